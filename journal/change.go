@@ -1,0 +1,51 @@
+package journal
+
+import "fmt"
+
+// An Edit replaces Old[Start:End] of its [Change] with Text, on behalf of a
+// finding. One finding may have many edits, in many files.
+type Edit struct {
+	Finding    string
+	Start, End int
+	Text       []byte
+}
+
+// A Change is everything that one apply does to one file.
+type Change struct {
+	// Path is relative to the root, with forward slashes.
+	Path string
+	// Create says that the file must not exist yet. Old is then empty, and the
+	// content is given by edits at 0,0.
+	Create bool
+	// Old is the content that the operator saw.
+	Old []byte
+	// Edits are sorted by Start and do not overlap.
+	Edits []Edit
+}
+
+// New returns the content of the file after the change. It fails if an edit is
+// out of range, out of order or overlaps another.
+func (c Change) New() ([]byte, error) {
+	if c.Create && len(c.Old) > 0 {
+		return nil, fmt.Errorf("%s: a file to be created cannot have old content", c.Path)
+	}
+	end := 0
+	for _, e := range c.Edits {
+		if e.Start < end || e.End < e.Start || e.End > len(c.Old) {
+			return nil, fmt.Errorf("%s: the edit of bytes %d to %d overlaps another, is out of order or lies outside the file's %d bytes",
+				c.Path, e.Start, e.End, len(c.Old))
+		}
+		end = e.End
+	}
+	return splice(c.Old, c.Edits), nil
+}
+
+// splice applies edits that are known to be in order and in range.
+func splice(old []byte, edits []Edit) []byte {
+	out, end := make([]byte, 0, len(old)), 0
+	for _, e := range edits {
+		out = append(append(out, old[end:e.Start]...), e.Text...)
+		end = e.End
+	}
+	return append(out, old[end:]...)
+}
