@@ -1,0 +1,69 @@
+package classify
+
+// A Verdict says what should become of a set of copies. The verdict-taxonomy
+// document of package references defines each one.
+type Verdict string
+
+// The five verdicts.
+const (
+	Extract           Verdict = "EXTRACT"
+	KeepPlacement     Verdict = "KEEP-placement"
+	KeepReinforcement Verdict = "KEEP-reinforcement"
+	KeepContextual    Verdict = "KEEP-contextual"
+	ReconcileDrifted  Verdict = "RECONCILE-drifted"
+)
+
+// The values of Finding.Source.
+const (
+	sourceRules    = "rules"
+	sourceModel    = "classifier"
+	sourceSafety   = "mechanical_floor"
+	sourceTemplate = "structural_template"
+	sourceCoerced  = "coerced"
+	sourceUnjudged = "unjudged"
+)
+
+// A Finding is a family's anchor and the variants that got one verdict against it.
+type Finding struct {
+	ID      string  `json:"id"`     // independent of line numbers and of where the clone lives
+	Family  string  `json:"family"` // shared by the findings that have the same anchor
+	Verdict Verdict `json:"verdict"`
+	// Source is who decided: "rules", "classifier", "mechanical_floor",
+	// "structural_template", "coerced", or "unjudged" when nobody did.
+	Source          string `json:"source"`
+	Confidence      string `json:"confidence"`       // "high", "medium" or "low"
+	InlineMandatory bool   `json:"inline_mandatory"` // the text must not go behind a link
+	Drift           bool   `json:"drift"`            // the copies disagree, whatever the verdict
+	// Differs means the rules judge sees drift between the texts, though a
+	// model gave another verdict.
+	Differs bool `json:"differs,omitempty"`
+	// Sibling marks all that a CLAUDE.md or GEMINI.md shares with the AGENTS.md
+	// beside it. Each variant is then a different shared text, with a site in
+	// both files, and not a version of the anchor.
+	Sibling            bool   `json:"sibling,omitempty"`
+	Rationale          string `json:"rationale"`
+	CounterfactualLoss string `json:"counterfactual_loss"`
+	Model              string `json:"model,omitempty"` // set, with PromptVersion, when a model was asked
+	PromptVersion      string `json:"prompt_version,omitempty"`
+	Sites              []Site `json:"sites"` // by variant, then path, then line; they never overlap
+}
+
+// A Site is one copy: a run of whole [segment.Part] values of one file.
+//
+// A site within one block leaves out the block's heading and tag lines. One
+// that spans blocks holds the headings and tags inside it, and its first
+// heading if every copy has the same.
+type Site struct {
+	BlockID      string   `json:"finding_id"` // of the block where the site starts
+	Path         string   `json:"path"`
+	StartLine    int      `json:"start_line"` // 1-based, inclusive
+	EndLine      int      `json:"end_line"`
+	Variant      int      `json:"variant"` // equal for identical text; 0 is the anchor
+	HeadingChain []string `json:"heading_chain"`
+	Protected    bool     `json:"inline_mandatory"` // it carries a safety marker, or lies in a block or tag that does
+	// Digest is equal for sites whose text is identical apart from line ends,
+	// wrapping and list-marker style, in any run and any later release.
+	Digest string `json:"digest"`
+	Start  int    `json:"start_byte"` // offsets in segment.Document.Source
+	End    int    `json:"end_byte"`
+}
