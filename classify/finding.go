@@ -61,9 +61,6 @@ type Site struct {
 	Variant      int      `json:"variant"` // equal for identical text; 0 is the anchor
 	HeadingChain []string `json:"heading_chain"`
 	Protected    bool     `json:"inline_mandatory"` // it carries a safety marker, or lies in a block or tag that does
-	// Digest is equal for sites whose text is identical apart from line ends,
-	// wrapping and list-marker style, in any run and any later release.
-	Digest string `json:"digest"`
-	Start  int    `json:"start_byte"` // offsets in segment.Document.Source
-	End    int    `json:"end_byte"`
+	Start        int      `json:"start_byte"`       // offsets in segment.Document.Source
+	End          int      `json:"end_byte"`
 }
