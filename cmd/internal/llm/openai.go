@@ -1,0 +1,140 @@
+package llm
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/sashabaranov/go-openai"
+)
+
+// openAIModel matches OpenAI's own models, which want the same fields behind a gateway as at home.
+var openAIModel = regexp.MustCompile(`^(o\d|gpt-\d)`)
+
+// openAI speaks Chat Completions and Embeddings, to OpenAI or a compatible server.
+type openAI struct {
+	*server
+	noTemperature atomic.Bool
+}
+
+func newOpenAI(cfg Config, at endpoint) *openAI {
+	o := &openAI{server: newServer(cfg, at)}
+	o.noTemperature.Store(o.hosted())
+	return o
+}
+
+func (o *openAI) hosted() bool { return o.vendor || openAIModel.MatchString(o.model) }
+
+func (o *openAI) sdk(client openai.HTTPDoer) *openai.Client {
+	config := openai.DefaultConfig(o.key)
+	config.BaseURL, config.HTTPClient = o.base, client
+	return openai.NewClientWithConfig(config)
+}
+
+func (o *openAI) ask(ctx context.Context, r Request) (reply, error) {
+	temperature := !o.noTemperature.Load()
+	resp, err := o.complete(ctx, r, temperature)
+	if temperature && errors.Is(err, ErrPermanent) && strings.Contains(strings.ToLower(err.Error()), "temperature") {
+		// A gateway in front of a model that takes no sampling settings.
+		o.noTemperature.Store(true)
+		resp, err = o.complete(ctx, r, false)
+	}
+	if err != nil {
+		return reply{}, err
+	}
+	if len(resp.Choices) == 0 {
+		return reply{}, o.unreadable("it has no choices")
+	}
+	choice := resp.Choices[0]
+	got := reply{Text: choice.Message.Content, inputTokens: resp.Usage.PromptTokens, outputTokens: resp.Usage.CompletionTokens}
+	for _, part := range choice.Message.MultiContent {
+		got.Text += part.Text
+	}
+	switch {
+	case choice.FinishReason == "error":
+		return reply{}, fmt.Errorf("%s failed while it wrote the reply", o.host)
+	case choice.Message.Refusal != "" || choice.FinishReason == openai.FinishReasonContentFilter:
+		got.Declined = refused
+	case choice.FinishReason == openai.FinishReasonLength:
+		got.Declined = cutOff
+	}
+	return got, nil
+}
+
+func (o *openAI) complete(ctx context.Context, r Request, temperature bool) (openai.ChatCompletionResponse, error) {
+	req := openai.ChatCompletionRequest{Model: o.model}
+	if r.System != "" {
+		req.Messages = append(req.Messages, openai.ChatCompletionMessage{Role: openai.ChatMessageRoleSystem, Content: r.System})
+	}
+	req.Messages = append(req.Messages, openai.ChatCompletionMessage{Role: openai.ChatMessageRoleUser, Content: r.User})
+	if len(r.Schema) > 0 {
+		req.ResponseFormat = &openai.ChatCompletionResponseFormat{
+			Type:       openai.ChatCompletionResponseFormatTypeJSONSchema,
+			JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: "reply", Strict: true, Schema: r.Schema},
+		}
+	}
+	if o.hosted() {
+		req.MaxCompletionTokens = hostedOutputTokens
+	} else {
+		req.MaxTokens = localOutputTokens //nolint:staticcheck // the only cap that Ollama and LM Studio know
+	}
+	extra := map[string]json.RawMessage{}
+	if temperature {
+		extra["temperature"] = json.RawMessage("0")
+	}
+	if o.host == "openrouter.ai" || strings.HasSuffix(o.host, ".openrouter.ai") {
+		// By default it may pick a provider that ignores the schema, and cut the middle out of the prompt.
+		extra["provider"] = json.RawMessage(`{"require_parameters":true}`)
+		extra["plugins"] = json.RawMessage(`[{"id":"context-compression","enabled":false}]`)
+		delete(extra, "temperature") // requiring it would rule out the models that take none
+	}
+	resp, err := o.sdk(withFields{o.server, extra}).CreateChatCompletion(ctx, req)
+	if err != nil {
+		return resp, o.fromSDK(err)
+	}
+	return resp, nil
+}
+
+// withFields adds to a request what the SDK cannot say, such as a temperature of zero.
+type withFields struct {
+	next   *server
+	fields map[string]json.RawMessage
+}
+
+func (w withFields) Do(req *http.Request) (*http.Response, error) {
+	var body map[string]json.RawMessage
+	if err := json.NewDecoder(req.Body).Decode(&body); err != nil {
+		return nil, err
+	}
+	maps.Copy(body, w.fields)
+	data, err := json.Marshal(body)
+	if err != nil {
+		return nil, err
+	}
+	req.Body, req.ContentLength = io.NopCloser(bytes.NewReader(data)), int64(len(data))
+	req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }
+	return w.next.Do(req)
+}
+
+func (o *openAI) embed(ctx context.Context, texts []string) ([][]float32, int, error) {
+	resp, err := o.sdk(o.server).CreateEmbeddings(ctx, openai.EmbeddingRequest{Model: openai.EmbeddingModel(o.model), Input: texts})
+	if err != nil {
+		return nil, 0, o.fromSDK(err)
+	}
+	// The order is not promised, and a server that leaves the index out keeps it.
+	slices.SortStableFunc(resp.Data, func(a, b openai.Embedding) int { return a.Index - b.Index })
+	vectors := make([][]float32, len(resp.Data))
+	for i, item := range resp.Data {
+		vectors[i] = item.Embedding
+	}
+	return vectors, resp.Usage.PromptTokens, nil
+}
