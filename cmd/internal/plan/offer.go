@@ -1,0 +1,62 @@
+package plan
+
+import "errors"
+
+// An Action is the edit on offer for a finding.
+type Action struct {
+	Kind          string `json:"kind"`           // extract, point, drop, hoist, import or sync
+	Home          string `json:"home,omitempty"` // the file that keeps the text
+	CopiesRemoved int    `json:"copies_removed"`
+	// TokensSaved estimates what leaves always-loaded context. Text that an
+	// agent is still sent, or is told to open, saves nothing.
+	TokensSaved int      `json:"tokens_saved"`
+	Summary     string   `json:"summary"`         // one sentence
+	Notes       []string `json:"notes,omitempty"` // what an agent will gain, lose or have to open
+}
+
+// The values of Action.Kind.
+const (
+	Extract = "extract"
+	Point   = "point"
+	Drop    = "drop"
+	Hoist   = "hoist"
+	Import  = "import"
+	Sync    = "sync"
+)
+
+// An Obstacle is a reason why a finding, or one of its sites, cannot be edited.
+type Obstacle struct {
+	Code    string `json:"code"`
+	Why     string `json:"why"`     // one sentence
+	Instead string `json:"instead"` // one sentence: what the operator can do
+}
+
+// An Offer is what can be done about one finding.
+type Offer struct {
+	Action  *Action  // nil when there is none or it is blocked
+	Blocked []string // the codes that block the whole finding; never nil
+	// Obstacles has one entry for each code in Blocked or SiteBlocked.
+	Obstacles []Obstacle
+	// SiteBlocked is parallel to the finding's sites, or nil. When only some
+	// sites are blocked, Action covers the rest and Blocked is empty.
+	SiteBlocked [][]string
+}
+
+// A Choice is what the operator said when approving a finding. It is stored.
+type Choice struct {
+	// Home is a root-relative folder for the shared file. It lifts the
+	// install-unit guard and no other.
+	Home string `json:"home,omitempty"`
+	// SyncPath and SyncLine name any line of the copy that is right.
+	SyncPath string `json:"sync_path,omitempty"`
+	SyncLine int    `json:"sync_line,omitempty"`
+	// Merged is text that the operator wrote, in place of SyncPath.
+	Merged string `json:"merged,omitempty"`
+}
+
+var (
+	// ErrBlocked means that a guard stops the edit, or that the finding has none.
+	ErrBlocked = errors.New("blocked")
+	// ErrBadChoice means an unknown id, a bad home, or a sync choice that is no site.
+	ErrBadChoice = errors.New("bad choice")
+)
