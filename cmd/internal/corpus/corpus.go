@@ -1,0 +1,177 @@
+// Package corpus decides which files to read, reads them, and says of each
+// when agents load it and what it ships with.
+//
+// Start with [Locate], then [Load]. Paths are root-relative, with slashes.
+package corpus
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strings"
+
+	"dedupe/segment"
+)
+
+// A Corpus is the markdown under some paths of one root. Its methods are safe
+// for concurrent use.
+type Corpus struct {
+	Root    Root
+	Config  Config
+	Files   []*File   // sorted by path
+	Skipped []Skipped // sorted by path
+	Mirrors []Mirror
+
+	disk         *disk
+	ignores      *ignores
+	scope        scope
+	configSource []byte              // nil without a config file
+	imported     map[string]bool     // what always-loaded files pull in with @path
+	linksTo      map[string][]string // real file or folder -> the symlinks to it
+	outside      memo[*File]
+	plugins      memo[bool]
+}
+
+// Options widen what [Load] reads.
+type Options struct {
+	IncludeGitignored bool
+}
+
+// A File is one markdown file that was read.
+type File struct {
+	Path       string
+	Doc        *segment.Document
+	Kind       Kind
+	Loading    Loading
+	Transcoded bool        // Doc.Source is not the bytes on disk
+	Aliases    []string    // the paths that reach it through a symlink
+	Managed    []LineRange // regions that a tool rewrites
+	CannotRead bool        // an agent whose tools cannot read files
+
+	raw []byte // the bytes on disk
+}
+
+// A LineRange is 1-based and inclusive.
+type LineRange struct{ Start, End int }
+
+// Skipped is a file or folder that was left out.
+type Skipped struct {
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
+	Detail string `json:"detail,omitempty"`
+}
+
+// The values of Skipped.Reason.
+const (
+	reasonGenerated   = "generated"
+	reasonVendored    = "vendored"
+	reasonTranslated  = "translated"
+	reasonQuoted      = "quoted"
+	reasonExcluded    = "excluded"
+	reasonIgnored     = "ignored"
+	reasonNotMarkdown = "not-markdown"
+	reasonRepository  = "nested-repository"
+	reasonSymlink     = "symlink"
+	reasonIrregular   = "not-a-file"
+	reasonUnreadable  = "unreadable"
+	reasonBinary      = "binary"
+	reasonEncoding    = "encoding"
+	reasonLimit       = "over-limit"
+)
+
+// A Mirror is a folder that repeats another, file for file.
+type Mirror struct {
+	Source string `json:"source"`
+	Copy   string `json:"copy"`
+	Files  int    `json:"files"`
+	Quoted bool   `json:"quoted"` // each page of Copy quotes its source in a fence, and was skipped
+	Stale  int    `json:"stale"`  // how many of the copies differ from their source
+}
+
+// Load reads the root's config and the markdown at or under paths. A file that
+// cannot be used is listed in Skipped and is never an error.
+func Load(root Root, paths []string, opts Options) (*Corpus, error) {
+	c := &Corpus{Root: root, disk: &disk{root: root.Dir}, scope: newScope(paths)}
+	c.ignores = &ignores{root: root, disk: c.disk}
+	if err := c.loadConfig(); err != nil {
+		return nil, err
+	}
+	c.readAll(c.choose(c.list(opts)))
+	c.followImports()
+	slices.SortFunc(c.Skipped, func(a, b Skipped) int {
+		return cmp.Or(strings.Compare(a.Path, b.Path), strings.Compare(a.Reason, b.Reason))
+	})
+	c.Skipped = slices.CompactFunc(c.Skipped, func(a, b Skipped) bool { return a.Path == b.Path })
+	return c, nil
+}
+
+// Digests maps each of Files, and the config file if there is one, to the
+// SHA-256 of the bytes that Load read from disk.
+func (c *Corpus) Digests() map[string]string {
+	digests := make(map[string]string, len(c.Files)+1)
+	add := func(path string, data []byte) {
+		sum := sha256.Sum256(data)
+		digests[path] = hex.EncodeToString(sum[:])
+	}
+	for _, f := range c.Files {
+		add(f.Path, f.raw)
+	}
+	if c.configSource != nil {
+		add(ConfigName, c.configSource)
+	}
+	return digests
+}
+
+// File returns the member of Files at path, or nil.
+func (c *Corpus) File(path string) *File {
+	n, found := slices.BinarySearchFunc(c.Files, path, func(f *File, path string) int {
+		return strings.Compare(f.Path, path)
+	})
+	if !found {
+		return nil
+	}
+	return c.Files[n]
+}
+
+// Lookup is like File, but also reads a file of the root that Load did not,
+// even a skipped one. For a symlink it returns the target, under its own Path.
+// It returns nil if the file is absent, unreadable or not markdown.
+func (c *Corpus) Lookup(path string) *File {
+	if f := c.File(path); f != nil || !isMarkdown(path) {
+		return f
+	}
+	target, err := c.disk.resolve(path)
+	if err != nil {
+		return nil
+	}
+	if f := c.File(target); f != nil {
+		return f
+	}
+	return c.outside.get(target, func() *File {
+		f, skipped := c.read(target)
+		if skipped != nil || c.parse(f) != nil {
+			return nil
+		}
+		return f
+	})
+}
+
+// Exists reports whether the root has a file, folder or symlink at path.
+func (c *Corpus) Exists(path string) bool {
+	_, err := c.disk.lstat(path)
+	return err == nil
+}
+
+// Ignored reports whether git's ignore rules match path, which need not exist.
+func (c *Corpus) Ignored(path string) bool {
+	info, err := c.disk.lstat(path)
+	return c.ignores.match(path, err == nil && info.IsDir())
+}
+
+// InScope reports whether path lies at or under one of the paths given to Load.
+func (c *Corpus) InScope(path string) bool { return c.scope.holds(path) }
+
+func (c *Corpus) skip(path, reason, detail string) {
+	c.Skipped = append(c.Skipped, Skipped{path, reason, detail})
+}

@@ -1,0 +1,194 @@
+package corpus
+
+import (
+	"path"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// Kind is what an agent takes a file for.
+type Kind uint8
+
+// The kinds of file.
+const (
+	Doc       Kind = iota // none of the below
+	Reference             // a supporting file of a skill or plugin
+	Agent
+	Command
+	Skill
+	Rule
+	Memory // AGENTS.md, CLAUDE.md, GEMINI.md, copilot-instructions.md, .cursorrules and the like
+)
+
+func (k Kind) String() string {
+	return [...]string{"doc", "reference", "agent", "command", "skill", "rule", "memory"}[k]
+}
+
+// KindOf returns what an agent would take a markdown file at p for, whether or
+// not there is one.
+func (c *Corpus) KindOf(p string) Kind {
+	name := path.Base(p)
+	kind := c.kindByPlace(p)
+	switch {
+	case isSkillName(name) && (kind == Doc || kind == Reference || strings.HasPrefix(name, "SKILL")):
+		return Skill
+	case isLegacyRules(name), oneOf(name, "copilot-instructions.md"), strings.HasSuffix(p, ".junie/guidelines.md"):
+		return Memory
+	case isMemoryName(name):
+		// In lower case it is as likely a page about agents.
+		capitals := name[:4] == strings.ToUpper(name[:4])
+		if capitals || kind == Doc && !inDocs(p) {
+			return Memory
+		}
+	}
+	return kind
+}
+
+func isSkillName(name string) bool { return oneOf(name, "SKILL.md") }
+
+func isMemoryName(name string) bool {
+	return oneOf(name, "AGENTS.md", "AGENTS.override.md", "AGENT.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md", "QWEN.md", "WARP.md")
+}
+
+func inDocs(p string) bool {
+	return inFolder(p, "docs", "doc", "documentation", "website", "site", "wiki")
+}
+
+// isProjectTree reports whether a folder of this name configures an agent for
+// the project that holds it.
+func isProjectTree(name string) bool {
+	return oneOf(name, ".claude", ".agents", ".agent", ".github", ".cursor", ".codex", ".gemini", ".windsurf", ".devin",
+		".cline", ".clinerules", ".opencode", ".roo", ".kiro", ".kilocode", ".continue", ".augment", ".amazonq", ".junie", ".qwen", ".trae")
+}
+
+// kindByPlace goes by the outermost folder that gives its contents a meaning.
+func (c *Corpus) kindByPlace(p string) Kind {
+	parent, inPlugin := ".", false
+	for folder, name := range descend(path.Dir(p)) {
+		if kind := c.kindOfContents(parent, name, p); kind != Doc {
+			return kind
+		}
+		if c.disk.folder(folder).isSkill && !inDocs(p[:len(folder)+1]+"x") {
+			return Reference
+		}
+		parent, inPlugin = folder, inPlugin || c.isPlugin(folder)
+	}
+	if kind := kindBySuffix(p); kind != Doc {
+		return kind
+	}
+	supports := inPlugin || c.disk.folder(".").isSkill || inFolder(p, "skills", "references") && c.isPlugin(".")
+	if supports && !isReadme(p) && !inDocs(p) {
+		return Reference
+	}
+	return Doc
+}
+
+// kindOfContents returns what the folder called name makes of the file p.
+func (c *Corpus) kindOfContents(parent, name, p string) Kind {
+	configured := isProjectTree(path.Base(parent))
+	scanned := configured || c.isPlugin(parent)
+	// A collection, such as templates/commands, is copied into place by hand.
+	collected := !inDocs(p) && !isReadme(p)
+	switch name = strings.ToLower(name); {
+	case name == ".clinerules" && inFolder(p, "workflows"):
+		return Command
+	case name == ".clinerules":
+		return Rule
+	case name == "commands" && (scanned || collected), configured && oneOf(name, "command", "prompts"),
+		configured && name == "workflows" && path.Base(parent) != ".github":
+		return Command
+	case name == "agents" && (scanned || collected), configured && oneOf(name, "agent", "chatmodes"):
+		return Agent
+	case name == "rules" && (scanned || collected && parent == "."),
+		configured && (oneOf(name, "instructions", "steering") || strings.HasPrefix(name, "rules-")):
+		return Rule
+	}
+	return Doc
+}
+
+func kindBySuffix(p string) Kind {
+	switch inner := path.Ext(stem(p)); {
+	case oneOf(path.Ext(p), ".mdc"), oneOf(inner, ".instructions"):
+		return Rule
+	case oneOf(inner, ".prompt"):
+		return Command
+	case oneOf(inner, ".agent", ".chatmode"):
+		return Agent
+	}
+	return Doc
+}
+
+func isReadme(p string) bool { return oneOf(stem(p), "README", "CHANGELOG", "LICENSE", "CONTRIBUTING") }
+
+// isPlugin reports whether folder has a plugin's manifest.
+func (c *Corpus) isPlugin(folder string) bool {
+	return c.plugins.get(folder, func() bool {
+		if strings.HasPrefix(path.Base(folder), ".") && folder != "." {
+			return false // it holds the manifest of its parent
+		}
+		for name := range c.disk.folder(folder).entries {
+			switch {
+			case name == "plugin.json", name == "gemini-extension.json",
+				name == ".github" && c.disk.has(path.Join(folder, name, "plugin", "plugin.json")),
+				name[0] == '.' && strings.HasSuffix(name, "plugin") && c.disk.has(path.Join(folder, name, "plugin.json")):
+				return true
+			}
+		}
+		return false
+	})
+}
+
+// Unit returns the folder, or the single file, that is installed as a whole
+// with p, which need not exist. "." is the repository.
+func (c *Corpus) Unit(p string) string {
+	if folder, ok := c.declaredUnit(p); ok {
+		return folder
+	}
+	for folder := p; folder != "." && folder != "/"; folder = path.Dir(folder) {
+		if c.isPlugin(folder) {
+			return folder
+		}
+	}
+	if c.isPlugin(".") {
+		return "."
+	}
+	for folder, name := range descend(p) {
+		switch {
+		case isProjectTree(name):
+			return "."
+		case c.disk.folder(folder).isSkill:
+			return folder
+		}
+	}
+	switch c.KindOf(p) {
+	case Skill:
+		return path.Dir(p)
+	case Agent, Command, Rule:
+		if !c.disk.folder(".").isSkill {
+			return p
+		}
+	}
+	return "."
+}
+
+// declaredUnit returns the outermost folder of p that ships_together lists.
+func (c *Corpus) declaredUnit(p string) (string, bool) {
+	declared := func(folder string) bool {
+		for _, glob := range c.Config.ShipsTogether {
+			if glob == folder || folder != "." && doublestar.MatchUnvalidated(glob, folder) {
+				return true
+			}
+		}
+		return false
+	}
+	if declared(".") {
+		return ".", true
+	}
+	for folder := range descend(p) {
+		if declared(folder) {
+			return folder, true
+		}
+	}
+	return "", false
+}

@@ -1,0 +1,100 @@
+package corpus
+
+import (
+	"iter"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// A scope is the set of files and folders that the user named.
+type scope map[string]bool
+
+func newScope(paths []string) scope {
+	s := scope{}
+	for _, p := range paths {
+		s[path.Clean(p)] = true
+	}
+	return s
+}
+
+func (s scope) holds(p string) bool {
+	for prefix := range descend(p) {
+		if s[prefix] {
+			return true
+		}
+	}
+	return s["."]
+}
+
+// descend yields each prefix of p with its last name, outermost first: for
+// "a/b" it yields ("a", "a") and ("a/b", "b"), and for "." nothing.
+func descend(p string) iter.Seq2[string, string] {
+	return func(yield func(prefix, name string) bool) {
+		if p == "." {
+			return
+		}
+		start := 0
+		for name := range strings.SplitSeq(p, "/") {
+			if !yield(p[:start+len(name)], name) {
+				return
+			}
+			start += len(name) + 1
+		}
+	}
+}
+
+// below returns the rest of p, which lies in folder.
+func below(folder, p string) string {
+	if folder == "." {
+		return p
+	}
+	return p[len(folder)+1:]
+}
+
+// oneOf reports whether name is among names, in any letter case.
+func oneOf(name string, names ...string) bool {
+	return slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(name, other) })
+}
+
+// inFolder reports whether some folder of p has one of the names.
+func inFolder(p string, names ...string) bool {
+	for _, name := range descend(path.Dir(p)) {
+		if oneOf(name, names...) {
+			return true
+		}
+	}
+	return false
+}
+
+func isMarkdown(p string) bool {
+	return oneOf(path.Ext(p), ".md", ".mdc", ".mdx", ".markdown") || isLegacyRules(path.Base(p))
+}
+
+func isLegacyRules(name string) bool {
+	return oneOf(name, ".cursorrules", ".windsurfrules", ".clinerules")
+}
+
+// stem returns the last name of p without its extension.
+func stem(p string) string { return strings.TrimSuffix(path.Base(p), path.Ext(p)) }
+
+// matchingGlob returns the first of the config's globs that matches p or a
+// folder above it, or "". A glob without a slash matches a name at any depth.
+func matchingGlob(globs []string, p string) string {
+	for _, glob := range globs {
+		pattern := strings.TrimSuffix(glob, "/")
+		anchored := strings.Contains(pattern, "/")
+		pattern = strings.TrimPrefix(pattern, "./")
+		for prefix, name := range descend(p) {
+			if anchored {
+				name = prefix
+			}
+			if doublestar.MatchUnvalidated(pattern, name) {
+				return glob
+			}
+		}
+	}
+	return ""
+}
