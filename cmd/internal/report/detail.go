@@ -1,0 +1,137 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strings"
+)
+
+// WriteFinding writes one finding in full for a terminal. Variants are numbered
+// from 1 in the order of f.Sites. The planned edit is left to [WritePatch].
+func WriteFinding(w io.Writer, r *Report, f Finding, o Options) error {
+	t := newTerminal(bufio.NewWriter(w), o)
+	t.title(&f)
+	t.paragraph("  ", plain, f.Rationale)
+	t.paragraph("  One shared copy would lose: ", plain, f.loss())
+	for _, v := range r.versions(&f) {
+		t.line()
+		t.line(span{"  " + v.caption, bold})
+		for _, site := range v.sites {
+			t.line(span{"    " + site.place, cyan}, span{site.remark, faint})
+		}
+		for _, line := range v.lines() {
+			t.quote(line...)
+		}
+	}
+	if lines := story(f.History); len(lines) > 0 {
+		t.line()
+		t.line(span{"  History", bold})
+		for _, line := range lines {
+			t.paragraph("    ", plain, line)
+		}
+	}
+	t.offer(&f)
+	return t.out.Flush()
+}
+
+func (t terminal) offer(f *Finding) {
+	if a := f.Offer.Action; a != nil {
+		t.line()
+		t.line(span{"  Edit: " + a.Kind, bold})
+		t.paragraph("    ", plain, describeAction(a))
+		for _, note := range a.Notes {
+			t.paragraph("    - ", plain, note)
+		}
+	}
+	for _, o := range f.Offer.Obstacles {
+		t.line()
+		t.line(span{"  " + f.obstacleCaption() + ": " + o.Code, bold})
+		t.paragraph("    ", plain, describeObstacle(o))
+	}
+}
+
+func (f *Finding) obstacleCaption() string {
+	if f.Offer.Action != nil {
+		return "Some copies stay"
+	}
+	return "Blocked"
+}
+
+// A version is a variant, ready to be shown.
+type version struct {
+	caption string
+	sites   []siteLabel
+	text    string
+	diff    []row // against the anchor; nil if the text is shown as it is
+}
+
+type siteLabel struct{ place, remark string }
+
+func (v version) lines() [][]span {
+	if v.diff != nil {
+		return changedLines(v.diff)
+	}
+	return firstLines(v.text, maxQuotedLines)
+}
+
+func (r *Report) versions(f *Finding) []version {
+	variants := f.variants()
+	versions := make([]version, len(variants))
+	index := 0
+	for i, sites := range variants {
+		v := version{caption: fmt.Sprintf("Version %d", i+1), text: r.source(sites[0])}
+		switch {
+		case f.Sibling:
+			v.caption = fmt.Sprintf("Shared passage %d", i+1)
+		case len(variants) == 1:
+			v.caption = count(len(sites), "identical copy")
+		case i > 0:
+			v.caption += fmt.Sprintf(": [-only in 1-] {+only in %d+}", i+1)
+			v.diff = wordDiff(versions[0].text, v.text)
+		}
+		for _, s := range sites {
+			label := siteLabel{place: lineRange(s)}
+			if codes := f.blockedAt(index); len(codes) > 0 && f.Offer.Action != nil {
+				label.remark = "  stays: " + strings.Join(codes, ", ")
+			}
+			v.sites = append(v.sites, label)
+			index++
+		}
+		versions[i] = v
+	}
+	return versions
+}
+
+// WritePatch writes a unified diff for a person to read. It is made printable,
+// so git may no longer accept it.
+func WritePatch(w io.Writer, patch string, o Options) error {
+	t := newTerminal(bufio.NewWriter(w), o)
+	for _, line := range patchLines(Printable(patch)) {
+		t.line(line)
+	}
+	return t.out.Flush()
+}
+
+func patchLines(patch string) []span {
+	var lines []span
+	for line := range strings.Lines(patch) {
+		lines = append(lines, span{text: strings.TrimSuffix(line, "\n")})
+	}
+	opens := func(i int, prefix string) bool { return i < len(lines) && strings.HasPrefix(lines[i].text, prefix) }
+	for i := range lines {
+		switch {
+		// A removed "-- x" or an added "++ x" only looks like a file header.
+		case opens(i, "diff "), opens(i, "--- ") && opens(i+1, "+++ ") && opens(i+2, "@@"),
+			opens(i, "+++ ") && i > 0 && lines[i-1].style == bold:
+			lines[i].style = bold
+		case opens(i, "@@"):
+			lines[i].style = cyan
+		case opens(i, "-"):
+			lines[i].style = red
+		case opens(i, "+"):
+			lines[i].style = green
+		}
+	}
+	return lines
+}

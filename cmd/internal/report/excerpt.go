@@ -1,0 +1,157 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/rivo/uniseg"
+)
+
+// marked renders a change so that it reads without colour: [-old-]{+new+}.
+// White space at the edges stays outside the marks.
+func marked(p piece) []span {
+	old, added := strings.TrimSpace(p.old), strings.TrimSpace(p.new)
+	if old == added { // only white space differs, so it has to be seen
+		show := strings.NewReplacer(" ", "·", "\t", "→", "\n", "¶")
+		return []span{{"[-" + show.Replace(p.old) + "-]", red}, {"{+" + show.Replace(p.new) + "+}", green}, {"\n", plain}}
+	}
+	side := p.new
+	if added == "" {
+		side = p.old
+	}
+	before, after, _ := strings.Cut(side, strings.TrimSpace(side))
+	spans := []span{{before, plain}}
+	if old != "" {
+		spans = append(spans, span{"[-" + old + "-]", red})
+	}
+	if added != "" {
+		spans = append(spans, span{"{+" + added + "+}", green})
+	}
+	return append(spans, span{after, plain})
+}
+
+// snippets shows up to limit changes, one a line with the words around it, and
+// says how many others there are. Changed words come before changed punctuation.
+func snippets(rows []row, width, limit int) (lines [][]span, more int) {
+	type position struct{ row, piece int }
+	var wordy, others []position
+	for i, r := range rows {
+		for j, p := range r {
+			switch {
+			case !p.changed:
+			case letters(p.old) != letters(p.new):
+				wordy = append(wordy, position{i, j})
+			default:
+				others = append(others, position{i, j})
+			}
+		}
+	}
+	all := append(wordy, others...)
+	for _, at := range all[:min(limit, len(all))] {
+		lines = append(lines, snippet(rows[at.row], at.piece, width))
+	}
+	return lines, len(all) - len(lines)
+}
+
+func letters(s string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, s)
+}
+
+// snippet fits the change r[at] and the rest of its line into width columns.
+func snippet(r row, at, width int) []span {
+	var before, after string
+	if at > 0 {
+		before = r[at-1].new
+		if i := strings.LastIndexByte(before, '\n'); i >= 0 {
+			before = before[i+1:]
+		} else if at > 1 {
+			before = ellipsis + before
+		}
+	}
+	spans := marked(r[at])
+	gap := spans[len(spans)-1].text
+	if at+1 < len(r) && !strings.Contains(gap, "\n") {
+		var ended bool
+		if after, _, ended = strings.Cut(gap+r[at+1].new, "\n"); !ended && at+2 < len(r) {
+			after += ellipsis
+		}
+	}
+	before = strings.TrimLeftFunc(strings.ReplaceAll(before, "\t", " "), unicode.IsSpace)
+	after = strings.TrimRightFunc(strings.ReplaceAll(after, "\t", " "), unicode.IsSpace)
+
+	const minContext = 12
+	reserved := uniseg.StringWidth(keepEnd(before, minContext)) + uniseg.StringWidth(keepStart(after, minContext))
+	change := fitChange(spans, width-reserved)
+	room := width - spansWidth(change)
+	before = keepEnd(before, room-uniseg.StringWidth(keepStart(after, room/2)))
+	after = keepStart(after, room-uniseg.StringWidth(before))
+	return slices.Concat([]span{{before, plain}}, change, []span{{after, plain}})
+}
+
+// fitChange puts the marked sides of a change on one line of width columns.
+func fitChange(spans []span, width int) []span {
+	const markWidth = 2
+	sides := slices.DeleteFunc(spans, func(s span) bool { return s.style == plain })
+	for i := range sides {
+		sides[i].text = oneLine(sides[i].text)
+	}
+	for i, s := range sides {
+		room := max(width/len(sides), width-spansWidth(sides)+uniseg.StringWidth(s.text))
+		closing := len(s.text) - markWidth
+		sides[i].text = keepStart(s.text[:closing], room-markWidth) + s.text[closing:]
+	}
+	return sides
+}
+
+// maxQuotedLines bounds what is shown of one text or one comparison.
+const maxQuotedLines = 200
+
+// changedLines shows every changed line whole, with a line of context.
+func changedLines(rows []row) [][]span {
+	var lines [][]span
+	for i, r := range rows {
+		if r.changed() {
+			lines = append(lines, breakLines(markedRow(r))...)
+			continue
+		}
+		same := breakLines([]span{{r[0].new, faint}})
+		head, tail := min(i, 1), min(len(rows)-1-i, 1)
+		if hidden := len(same) - head - tail; hidden > 1 {
+			gap := []span{{fmt.Sprintf("%s %d lines alike", ellipsis, hidden), faint}}
+			same = slices.Concat(same[:head], [][]span{gap}, same[len(same)-tail:])
+		}
+		lines = append(lines, same...)
+	}
+	return capLines(lines, maxQuotedLines)
+}
+
+func markedRow(r row) []span {
+	var spans []span
+	for _, p := range r {
+		if p.changed {
+			spans = append(spans, marked(p)...)
+		} else {
+			spans = append(spans, span{p.new, plain})
+		}
+	}
+	return spans
+}
+
+// firstLines shows the start of a text.
+func firstLines(text string, limit int) [][]span {
+	return capLines(breakLines([]span{{text, plain}}), limit)
+}
+
+func capLines(lines [][]span, limit int) [][]span {
+	if len(lines) <= limit+1 {
+		return lines
+	}
+	return append(lines[:limit], []span{{ellipsis + " " + count(len(lines)-limit, "more line"), faint}})
+}

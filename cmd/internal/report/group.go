@@ -1,0 +1,118 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"dedupe/cmd/internal/corpus"
+)
+
+// A group is findings that tell one story, shown in the place of the first.
+type group struct {
+	members []*Finding
+	mirror  *corpus.Mirror // set if the members only pair its two folders
+}
+
+func (g *group) lead() *Finding { return g.members[0] }
+
+// bond says what the other members have in common with the first.
+func (g *group) bond() string {
+	if g.mirror != nil {
+		return "between " + mirrorName(g.mirror)
+	}
+	if slices.ContainsFunc(g.members, func(f *Finding) bool { return f.Family != g.lead().Family }) {
+		return "about these files"
+	}
+	return "about this text"
+}
+
+func mirrorName(m *corpus.Mirror) string {
+	return printablePath(m.Source) + "/ and " + printablePath(m.Copy) + "/"
+}
+
+// selectFindings returns the findings that pass, by section and then by rank.
+func (r *Report) selectFindings(pass func(*Finding) bool) []*Finding {
+	var selected []*Finding
+	for i := range r.Findings {
+		if f := &r.Findings[i]; pass(f) {
+			selected = append(selected, f)
+		}
+	}
+	slices.SortStableFunc(selected, func(a, b *Finding) int { return cmp.Compare(a.section(), b.section()) })
+	return selected
+}
+
+func everything(*Finding) bool { return true }
+
+// maxTwinFiles is how many files can be called near twins of each other.
+const maxTwinFiles = 4
+
+// fold groups findings by mirror, family or set of files. Only a group's first
+// member names its files, so groups cannot grow in chains.
+func fold(findings []*Finding, mirrors []corpus.Mirror) []*group {
+	var groups []*group
+	byMirror := map[*corpus.Mirror]*group{}
+	byFamily, byFiles := map[string]*group{}, map[string]*group{}
+	for _, f := range findings {
+		paths := f.paths()
+		files := strings.Join(paths, "\x00")
+		mirror := mirrorOf(paths, mirrors)
+		g := cmp.Or(byFamily[f.Family], byFiles[files])
+		if mirror != nil {
+			g = byMirror[mirror]
+		}
+		if g == nil {
+			g = &group{mirror: mirror}
+			groups = append(groups, g)
+			if mirror == nil && len(paths) <= maxTwinFiles {
+				byFiles[files] = g
+			}
+		}
+		g.members = append(g.members, f)
+		if mirror != nil {
+			byMirror[mirror] = g
+		} else {
+			byFamily[f.Family] = g
+		}
+	}
+	return groups
+}
+
+// paths returns the files of f, sorted.
+func (f *Finding) paths() []string {
+	paths := make([]string, len(f.Sites))
+	for i, s := range f.Sites {
+		paths[i] = s.Path
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// mirrorOf returns the mirror that has some of paths in each folder and all of
+// them in the two, or nil.
+func mirrorOf(paths []string, mirrors []corpus.Mirror) *corpus.Mirror {
+	for i, m := range mirrors {
+		outer, inner := m.Source, m.Copy
+		if within(outer, inner) {
+			outer, inner = inner, outer
+		}
+		inInner, inOuter := 0, 0
+		for _, p := range paths {
+			if within(p, inner) {
+				inInner++
+			} else if within(p, outer) {
+				inOuter++
+			}
+		}
+		if inInner > 0 && inOuter > 0 && inInner+inOuter == len(paths) {
+			return &mirrors[i]
+		}
+	}
+	return nil
+}
+
+func within(path, folder string) bool {
+	rest, ok := strings.CutPrefix(path, folder)
+	return folder == "." || ok && strings.HasPrefix(rest, "/")
+}

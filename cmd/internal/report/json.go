@@ -1,0 +1,122 @@
+package report
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"unicode/utf8"
+
+	"dedupe/classify"
+	"dedupe/cmd/internal/history"
+	"dedupe/cmd/internal/plan"
+)
+
+const jsonSchema = 1
+
+type jsonSite struct {
+	classify.Site
+	Blocked []string `json:"blocked,omitempty"`
+}
+
+type jsonFinding struct {
+	classify.Finding
+	Sites          []jsonSite      `json:"sites"`
+	Action         *plan.Action    `json:"action"`
+	Blocked        []string        `json:"blocked"`
+	Obstacles      []plan.Obstacle `json:"obstacles,omitempty"`
+	Decision       string          `json:"decision"`
+	Baselined      bool            `json:"baselined"`
+	BaselineReason string          `json:"baseline_reason,omitempty"`
+	History        *history.Story  `json:"history,omitempty"`
+}
+
+func toJSON(f Finding) jsonFinding {
+	sites := make([]jsonSite, len(f.Sites))
+	for i, s := range f.Sites {
+		s.HeadingChain = orEmpty(s.HeadingChain)
+		sites[i] = jsonSite{s, f.blockedAt(i)}
+	}
+	return jsonFinding{
+		Finding: f.Finding, Sites: sites,
+		Action: f.Offer.Action, Blocked: orEmpty(f.Offer.Blocked), Obstacles: f.Offer.Obstacles,
+		Decision: f.Decision, Baselined: f.Baselined, BaselineReason: f.BaselineReason, History: f.History,
+	}
+}
+
+// orEmpty keeps a list from being written as null.
+func orEmpty[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}
+
+// writeJSON streams the report with one list element a line, which is quick to
+// write and can be searched and compared by line.
+func writeJSON(out *bufio.Writer, r *Report) error {
+	s := newJSONStream(out)
+	fmt.Fprintf(out, "{\n  \"schema\": %d,\n  \"judge\": ", jsonSchema)
+	s.value(r.Judge)
+	out.WriteString(",\n  \"stats\": ")
+	s.value(r.Stats)
+	s.list("findings", len(r.Findings), func(i int) { s.value(toJSON(r.Findings[i])) })
+	streamSlice(s, "skipped", r.Skipped)
+	streamSlice(s, "mirrors", r.Mirrors)
+	streamSlice(s, "warnings", r.Warnings)
+	streamSlice(s, "notes", r.Notes)
+	streamSlice(s, "diverged", r.Diverged)
+	streamSlice(s, "stale", r.Stale)
+	out.WriteString("\n}\n")
+	return s.err
+}
+
+// A jsonStream writes values piece by piece and remembers the first error.
+type jsonStream struct {
+	out     *bufio.Writer
+	buffer  bytes.Buffer
+	encoder *json.Encoder
+	err     error
+}
+
+func newJSONStream(out *bufio.Writer) *jsonStream {
+	s := &jsonStream{out: out}
+	s.encoder = json.NewEncoder(&s.buffer)
+	s.encoder.SetEscapeHTML(false)
+	return s
+}
+
+// value also escapes the control characters that JSON allows, since the output
+// may go to a terminal.
+func (s *jsonStream) value(v any) {
+	s.buffer.Reset()
+	if s.err == nil {
+		s.err = s.encoder.Encode(v)
+	}
+	rest := bytes.TrimSuffix(s.buffer.Bytes(), []byte("\n"))
+	for i := bytes.IndexFunc(rest, isUnsafe); i >= 0; i = bytes.IndexFunc(rest, isUnsafe) {
+		r, size := utf8.DecodeRune(rest[i:])
+		fmt.Fprintf(s.out, `%s\u%04x`, rest[:i], r)
+		rest = rest[i+size:]
+	}
+	s.out.Write(rest)
+}
+
+func (s *jsonStream) list(key string, n int, element func(i int)) {
+	fmt.Fprintf(s.out, ",\n  %q: [", key)
+	for i := range n {
+		if i > 0 {
+			s.out.WriteByte(',')
+		}
+		s.out.WriteString("\n    ")
+		element(i)
+	}
+	if n > 0 {
+		s.out.WriteString("\n  ")
+	}
+	s.out.WriteByte(']')
+}
+
+func streamSlice[T any](s *jsonStream, key string, list []T) {
+	s.list(key, len(list), func(i int) { s.value(list[i]) })
+}

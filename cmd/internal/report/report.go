@@ -1,0 +1,142 @@
+// Package report writes findings in the formats that people and CI systems read.
+//
+// Start with [Write]. Paths, headings, source text and a model's sentences are
+// all untrusted, and each format keeps them inert.
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strings"
+
+	"dedupe/classify"
+	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/history"
+	"dedupe/cmd/internal/plan"
+)
+
+// A Finding is a verdict with all that later stages know about it.
+type Finding struct {
+	classify.Finding
+	Offer          plan.Offer
+	Decision       string // "", approve, sync, skip, keep or defer
+	Baselined      bool
+	BaselineReason string
+	History        *history.Story
+}
+
+// Stats counts what was read and what was asked of a model.
+type Stats struct {
+	Files         int `json:"files"`
+	Blocks        int `json:"blocks"`
+	Pairs         int `json:"pairs"`
+	ModelCalls    int `json:"model_calls"`
+	CacheHits     int `json:"cache_hits"`
+	InputTokens   int `json:"input_tokens"`
+	OutputTokens  int `json:"output_tokens"`
+	Unjudged      int `json:"unjudged"`
+	Oversized     int `json:"oversized"`
+	IgnoredBlocks int `json:"ignored_blocks"`
+}
+
+// A Report is everything that a format can show.
+type Report struct {
+	Judge, Version string
+	Stats          Stats
+	Findings       []Finding // in rank order, drift first
+	Skipped        []corpus.Skipped
+	Mirrors        []corpus.Mirror
+	Warnings       []string // "path:line: problem"
+	Notes          []string // caps and filters that applied
+	Diverged       []pendingDivergence
+	Stale          []pendingStale
+	Next           string // the next command; may be empty
+
+	// Text returns the source of a site. If it is nil, no source is shown.
+	Text func(classify.Site) string
+	// Diff returns the unified diff of a finding's planned edit, or "". It may be nil.
+	Diff func(id string) string
+}
+
+// Options choose how much is shown, and how. JSON ignores them.
+type Options struct {
+	All   bool // also list kept, unjudged and baselined findings
+	Color bool
+	Width int    // in columns; 0 means 100
+	Gate  string // "", "drift" or "any": whatever fails this gate is listed
+}
+
+// Formats names the formats that Write knows.
+var Formats = []string{"text", "markdown", "json", "html", "sarif", "github"}
+
+// Write writes r to w. The same report always gives the same bytes.
+func Write(w io.Writer, format string, r *Report, o Options) error {
+	out := bufio.NewWriterSize(w, 64<<10)
+	var err error
+	switch format {
+	case "text":
+		writeText(newTerminal(out, o), r, o)
+	case "json":
+		err = writeJSON(out, r)
+	default:
+		err = fmt.Errorf("unknown format %q: use one of %s", format, strings.Join(Formats, ", "))
+	}
+	if err != nil {
+		return err
+	}
+	return out.Flush()
+}
+
+// Listed reports whether f is shown without Options.All.
+func Listed(f Finding) bool {
+	return !f.accepted() && (f.Drift || f.Verdict == classify.Extract || f.Offer.Action != nil)
+}
+
+// accepted reports whether the operator has said that these copies may stay.
+func (f *Finding) accepted() bool { return f.Baselined || f.Decision == "keep" }
+
+func (f *Finding) fails(gate string) bool {
+	return !f.accepted() && (gate == "drift" && f.Drift || gate == "any" && pendingGated(f.Finding))
+}
+
+func (o Options) lists(f *Finding) bool {
+	return o.All || Listed(*f) || f.fails(o.Gate)
+}
+
+// variants returns the sites of f by variant, the anchor first.
+func (f *Finding) variants() [][]classify.Site {
+	var variants [][]classify.Site
+	start := 0
+	for i, s := range f.Sites {
+		if i+1 == len(f.Sites) || f.Sites[i+1].Variant != s.Variant {
+			variants = append(variants, f.Sites[start:i+1])
+			start = i + 1
+		}
+	}
+	return variants
+}
+
+// blockedAt returns the codes that keep the edit away from the site with index i.
+func (f *Finding) blockedAt(i int) []string {
+	if i < len(f.Offer.SiteBlocked) {
+		return f.Offer.SiteBlocked[i]
+	}
+	return nil
+}
+
+// source returns a site's text, printable and ending in a line feed, or "".
+func (r *Report) source(s classify.Site) string {
+	if r.Text == nil {
+		return ""
+	}
+	return strings.TrimRight(Printable(r.Text(s)), "\n") + "\n"
+}
+
+// patch returns the planned edit, printable, or "".
+func (r *Report) patch(f *Finding) string {
+	if r.Diff == nil || f.Offer.Action == nil {
+		return ""
+	}
+	return Printable(r.Diff(f.ID))
+}

@@ -1,0 +1,235 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// What fits a screen.
+const (
+	screenGroups   = 5
+	screenDrift    = 3 // when other findings want room too
+	screenVariants = 3
+	screenChanges  = 2
+	screenListed   = 3 // of warnings and the like
+)
+
+// Leading returns the ids of the findings that the text form shows with an excerpt.
+func Leading(r *Report, o Options) []string {
+	var ids []string
+	for _, g := range onScreen(fold(r.selectFindings(o.lists), r.Mirrors), o) {
+		ids = append(ids, g.lead().ID)
+	}
+	return ids
+}
+
+// onScreen picks the groups that get an excerpt.
+func onScreen(groups []*group, o Options) []*group {
+	if o.All {
+		return groups
+	}
+	others := slices.IndexFunc(groups, func(g *group) bool { return g.lead().section() != drifted })
+	if others < 0 {
+		others = len(groups)
+	}
+	drift, rest := groups[:others], groups[others:]
+	drift = drift[:min(len(drift), max(screenDrift, screenGroups-len(rest)))]
+	return slices.Concat(drift, rest[:min(len(rest), screenGroups-len(drift))])
+}
+
+func writeText(t terminal, r *Report, o Options) {
+	t.paragraph("", plain, r.scope())
+	t.paragraph("", bold, r.outcome())
+	t.divergences(r, o)
+
+	groups := fold(r.selectFindings(o.lists), r.Mirrors)
+	shown := map[*Finding]bool{}
+	current := sectionCount
+	for _, g := range onScreen(groups, o) {
+		if s := g.lead().section(); s != current {
+			t.heading(sections[s].title, sections[s].style)
+			current = s
+		} else {
+			t.line()
+		}
+		t.brief(r, g.lead())
+		shown[g.lead()] = true
+		t.folded(g, o, shown)
+	}
+	if failing := r.selectFindings(func(f *Finding) bool { return !shown[f] && f.fails(o.Gate) }); len(failing) > 0 {
+		t.heading("Also failing --fail-on "+o.Gate, bold)
+		t.entries(failing, shown)
+	}
+	t.footer(r, o, r.selectFindings(func(f *Finding) bool { return !shown[f] }))
+}
+
+func (t terminal) heading(title string, s style) {
+	t.line()
+	t.line(span{"── " + title + " " + strings.Repeat("─", max(2, 36-len(title))), s})
+}
+
+func (t terminal) divergences(r *Report, o Options) {
+	if len(r.Diverged) == 0 {
+		return
+	}
+	t.heading("Changed in only some copies since the baseline", alarm)
+	for i, d := range r.Diverged {
+		if i == screenListed && !o.All && o.Gate == "" {
+			t.line(span{"and " + number(len(r.Diverged)-i) + " more", faint})
+			break
+		}
+		if i > 0 {
+			t.line()
+		}
+		if d.FindingID != "" {
+			t.line(span{d.FindingID, yellow})
+		}
+		t.placeList("  changed    ", baselinePlaces(d.Changed), len(d.Changed))
+		t.placeList("  unchanged  ", baselinePlaces(d.Unchanged), len(d.Unchanged))
+	}
+}
+
+// brief shows a finding in a few lines.
+func (t terminal) brief(r *Report, f *Finding) {
+	t.title(f)
+	variants := f.variants()
+	switch {
+	case f.Sibling:
+		t.placeList("  ", places(variants[0]), 2)
+		t.paragraph("  ", plain, "These files share "+count(len(variants), "passage")+".")
+	case len(variants) == 1:
+		t.placeList("  ", places(f.Sites), 2)
+		t.quote(span{keepStart(oneLine(r.source(f.Sites[0])), t.quoteWidth()), plain})
+	default:
+		t.briefVariants(r, f)
+	}
+	lines := story(f.History)
+	if len(lines) > screenListed {
+		lines = slices.Concat(lines[:1], []string{ellipsis + " " + count(len(lines)-2, "more commit")}, lines[len(lines)-1:])
+	}
+	for _, line := range lines {
+		t.paragraph("  ", faint, line)
+	}
+	if a := f.Offer.Action; a != nil && benefit(a) != "" {
+		t.paragraph("  "+a.Kind+": ", plain, describeAction(a))
+	} else if a == nil && len(f.Offer.Obstacles) > 0 {
+		t.paragraph("  ", faint, "no edit ("+strings.Join(f.Offer.Blocked, ", ")+"): "+describeObstacle(f.Offer.Obstacles[0]))
+	} else if a == nil && !f.Drift {
+		t.paragraph("  ", faint, f.Rationale)
+	}
+}
+
+func (t terminal) briefVariants(r *Report, f *Finding) {
+	variants := f.variants()
+	anchor := r.source(f.Sites[0])
+	for i, sites := range variants[:min(len(variants), screenVariants)] {
+		t.placeList(fmt.Sprintf("  %d ", i+1), places(sites), 1)
+		if i == 0 {
+			continue
+		}
+		limit := max(1, screenChanges/(len(variants)-1))
+		lines, more := snippets(wordDiff(anchor, r.source(sites[0])), t.quoteWidth()-len(" (+99 more)"), limit)
+		for j, line := range lines {
+			if j == len(lines)-1 && more > 0 {
+				line = append(line, span{" (+" + number(more) + " more)", faint})
+			}
+			t.quote(line...)
+		}
+	}
+	if more := len(variants) - screenVariants; more > 0 {
+		t.line(span{"  and " + count(more, "more version"), faint})
+	}
+}
+
+func (t terminal) title(f *Finding) {
+	ruling := f.ruling()
+	if s := f.standing(); s != "" {
+		ruling += ", " + s
+	}
+	spans := []span{{f.ID, yellow}, {"  ", plain}, {}, {"  " + ruling, faint}}
+	spans[2] = span{keepStart(f.title(), max(20, t.width-spansWidth(spans))), bold}
+	t.line(spans...)
+}
+
+// placeList names places on as few lines as will hold them, and counts those
+// that are past maxLines.
+func (t terminal) placeList(prefix string, names []string, maxLines int) {
+	for lines := 1; len(names) > 0; lines++ {
+		text := func(n int) []span {
+			spans := []span{{prefix, plain}, {strings.Join(names[:n], "  "), cyan}}
+			if lines == maxLines && n < len(names) {
+				spans = append(spans, span{"  +" + number(len(names)-n) + " more", faint})
+			}
+			return spans
+		}
+		n := 1
+		for n < len(names) && spansWidth(text(n+1)) <= t.width {
+			n++
+		}
+		t.line(text(n)...)
+		if lines == maxLines {
+			return
+		}
+		names, prefix = names[n:], strings.Repeat(" ", len(prefix))
+	}
+}
+
+// folded accounts for the other members of a group.
+func (t terminal) folded(g *group, o Options, shown map[*Finding]bool) {
+	others := g.members[1:]
+	if len(others) == 0 {
+		return
+	}
+	t.paragraph("  ", faint, fmt.Sprintf("+ %s more %s: %s", number(len(others)), g.bond(), strings.Join(tallyOf(others).phrases(), ", ")))
+	if o.All {
+		t.entries(others, shown)
+	}
+}
+
+// entries gives each finding one line.
+func (t terminal) entries(findings []*Finding, shown map[*Finding]bool) {
+	for _, f := range findings {
+		kind := sections[f.section()]
+		t.line(span{"  " + f.ID + "  ", yellow}, span{kind.title, kind.style}, span{"  " + firstFew(places(f.Sites), 2), cyan})
+		shown[f] = true
+	}
+}
+
+func (t terminal) footer(r *Report, o Options, hidden []*Finding) {
+	var lines []string
+	if len(hidden) > 0 {
+		lines = append(lines, "Not shown: "+strings.Join(tallyOf(hidden).phrases(), ", ")+". Add --all to list them, or use --format html.")
+	}
+	lines = append(lines, r.omissions()...)
+	if len(lines)+len(r.Warnings)+len(r.Stale) > 0 || r.Next != "" {
+		t.line()
+	}
+	for _, line := range lines {
+		t.paragraph("", plain, line)
+	}
+	if o.All {
+		for _, s := range r.Skipped {
+			t.line(span{"skipped: " + printablePath(s.Path) + " (" + describeSkip(s) + ")", faint})
+		}
+	}
+	t.remarks("warning", r.Warnings, o)
+	var stale []string
+	for _, s := range r.Stale {
+		stale = append(stale, describeStale(s))
+	}
+	t.remarks("stale baseline entry", stale, o)
+	if r.Next != "" {
+		t.line(span{"Next: ", plain}, span{printablePath(r.Next), bold})
+	}
+}
+
+func (t terminal) remarks(kind string, remarks []string, o Options) {
+	for i, remark := range remarks {
+		if i == screenListed && !o.All {
+			t.line(span{"and " + count(len(remarks)-i, "more "+kind), faint})
+			return
+		}
+		t.line(span{kind + ": ", yellow}, span{printablePath(remark), plain})
+	}
+}

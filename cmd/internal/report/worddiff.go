@@ -1,0 +1,173 @@
+package report
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/aymanbagabas/go-udiff/lcs"
+)
+
+// A piece is the same stretch of two texts. If it has not changed, its sides
+// differ in white space at most.
+type piece struct {
+	old, new string
+	changed  bool
+}
+
+// A row is a run of whole lines that face each other in two texts.
+type row []piece
+
+func (r row) changed() bool { return len(r) > 1 || r[0].changed }
+
+const (
+	// maxComparedBytes bounds the changed lines that are compared word by word.
+	// A larger row is one change.
+	maxComparedBytes = 64 << 10
+	// maxPasses bounds how often the middle of a long difference is searched again.
+	maxPasses = 12
+)
+
+// wordDiff compares two texts line by line, then the changed lines word by
+// word. The old sides of the pieces add up to a, and the new sides to b. White
+// space is a difference only if there is no other.
+func wordDiff(a, b string) []row {
+	var rows []row
+	found := false
+	for _, p := range align(splitLines(a), splitLines(b), strings.TrimSpace) {
+		r := row{p}
+		if p.changed && len(p.old)+len(p.new) <= maxComparedBytes {
+			r = joinNearChanges(align(splitWords(p.old), splitWords(p.new), strings.TrimSpace))
+		}
+		found = found || r.changed()
+		rows = append(rows, r)
+	}
+	if found {
+		return rows
+	}
+	rows = nil
+	for _, p := range align(splitLines(a), splitLines(b), func(s string) string { return strings.TrimSuffix(s, "\n") }) {
+		rows = append(rows, row{p})
+	}
+	return rows
+}
+
+// align matches up the tokens whose keys are equal.
+func align(a, b []string, key func(string) string) []piece {
+	keys := func(tokens []string) []string {
+		out := make([]string, len(tokens))
+		for i, token := range tokens {
+			out[i] = key(token)
+		}
+		return out
+	}
+	var pieces []piece
+	i, j := 0, 0
+	advance := func(toI, toJ int, changed bool) {
+		if toI > i || toJ > j {
+			pieces = append(pieces, piece{strings.Join(a[i:toI], ""), strings.Join(b[j:toJ], ""), changed})
+		}
+		i, j = toI, toJ
+	}
+	for _, d := range differences(keys(a), keys(b), maxPasses) {
+		advance(d.Start, d.ReplStart, false)
+		advance(d.End, d.ReplEnd, true)
+	}
+	advance(len(a), len(b), false)
+	return pieces
+}
+
+// differences repeats the library's search, which gives up after a hundred
+// edits and reports all that lies between its two ends as replaced.
+func differences(a, b []string, passes int) []lcs.Diff {
+	var all []lcs.Diff
+	for _, d := range lcs.DiffLines(a, b) {
+		removed, added := d.End-d.Start, d.ReplEnd-d.ReplStart
+		if passes == 0 || min(removed, added) < 4 || removed+added == len(a)+len(b) {
+			all = append(all, d)
+			continue
+		}
+		for _, inner := range differences(a[d.Start:d.End], b[d.ReplStart:d.ReplEnd], passes-1) {
+			all = append(all, lcs.Diff{
+				Start: d.Start + inner.Start, End: d.Start + inner.End,
+				ReplStart: d.ReplStart + inner.ReplStart, ReplEnd: d.ReplStart + inner.ReplEnd,
+			})
+		}
+	}
+	return all
+}
+
+// joinNearChanges makes one change of two that only a scrap of shared text
+// parts, since a rewritten sentence reads better whole than interleaved.
+func joinNearChanges(pieces []piece) row {
+	var joined row
+	for i := 0; i < len(pieces); i++ {
+		p := pieces[i]
+		for p.changed && i+2 < len(pieces) && isScrap(pieces[i+1], p, pieces[i+2]) {
+			p.old += pieces[i+1].old + pieces[i+2].old
+			p.new += pieces[i+1].new + pieces[i+2].new
+			i += 2
+		}
+		joined = append(joined, p)
+	}
+	return joined
+}
+
+func isScrap(shared, before, after piece) bool {
+	size := func(p piece) int { return max(len(p.old), len(p.new)) }
+	return size(shared) <= 12 && size(shared) <= min(size(before), size(after))
+}
+
+// splitLines keeps blank lines with the line above, so that they cannot pair
+// up unrelated paragraphs.
+func splitLines(s string) []string {
+	var lines []string
+	start, end := 0, 0
+	for line := range strings.Lines(s) {
+		if end > start && strings.TrimSpace(line) != "" {
+			lines = append(lines, s[start:end])
+			start = end
+		}
+		end += len(line)
+	}
+	if end > start {
+		lines = append(lines, s[start:end])
+	}
+	return lines
+}
+
+// splitWords cuts s into words and signs, each with the white space after it.
+// Scripts that are written without spaces are cut into characters.
+func splitWords(s string) []string {
+	var words []string
+	for s != "" {
+		rest := strings.TrimLeftFunc(s, unicode.IsSpace)
+		rest = strings.TrimLeftFunc(rest[wordLength(rest):], unicode.IsSpace)
+		words = append(words, s[:len(s)-len(rest)])
+		s = rest
+	}
+	return words
+}
+
+func wordLength(s string) int {
+	first, end := utf8.DecodeRuneInString(s)
+	for end < len(s) {
+		r, size := utf8.DecodeRuneInString(s[end:])
+		if strings.ContainsRune(".-_'’", r) { // 1.2.3, dry-run and don't are one word each
+			r, _ = utf8.DecodeRuneInString(s[end+size:])
+		}
+		if continues := unicode.IsMark(r) || isSpacedLetter(first) && isSpacedLetter(r); !continues {
+			break
+		}
+		end += size
+	}
+	return end
+}
+
+func isSpacedLetter(r rune) bool {
+	if !unicode.IsLetter(r) && !unicode.IsDigit(r) {
+		return false
+	}
+	return r < utf8.RuneSelf ||
+		!unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar, unicode.Tibetan)
+}

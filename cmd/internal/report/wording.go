@@ -1,0 +1,266 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"dedupe/classify"
+	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/history"
+	"dedupe/cmd/internal/plan"
+)
+
+// The sentences that all formats share. Every result is printable and on one line.
+
+func number(n int) string {
+	digits := strconv.Itoa(n)
+	for i := len(digits) - 3; i > 0 && n > 0; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	return digits
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	if stem, ok := strings.CutSuffix(noun, "y"); ok {
+		noun = stem + "ie"
+	}
+	return number(n) + " " + noun + "s"
+}
+
+func place(path string, line int) string {
+	return printablePath(path) + ":" + strconv.Itoa(line)
+}
+
+func lineRange(s classify.Site) string {
+	if s.EndLine == s.StartLine {
+		return place(s.Path, s.StartLine)
+	}
+	return place(s.Path, s.StartLine) + "-" + strconv.Itoa(s.EndLine)
+}
+
+// firstFew joins the first items and counts the others.
+func firstFew(items []string, limit int) string {
+	if len(items) <= limit {
+		return strings.Join(items, ", ")
+	}
+	return strings.Join(items[:limit], ", ") + " and " + number(len(items)-limit) + " more"
+}
+
+func places(sites []classify.Site) []string {
+	names := make([]string, len(sites))
+	for i, s := range sites {
+		names[i] = place(s.Path, s.StartLine)
+	}
+	return names
+}
+
+// scope says what was read and who judged it.
+func (r *Report) scope() string {
+	s := fmt.Sprintf("Read %s in %s. Judge: %s", count(r.Stats.Blocks, "block"), count(r.Stats.Files, "file"), oneLine(r.Judge))
+	if r.Judge == "rules" {
+		return s + " (not model-judged)."
+	}
+	s += fmt.Sprintf(" (%s, %s cached", count(r.Stats.ModelCalls, "call"), number(r.Stats.CacheHits))
+	if tokens := r.Stats.InputTokens + r.Stats.OutputTokens; tokens > 0 {
+		s += ", " + count(tokens, "token")
+	}
+	return s + ")."
+}
+
+// outcome counts all findings.
+func (r *Report) outcome() string {
+	switch {
+	case len(r.Findings) > 0:
+		return count(len(r.Findings), "finding") + ": " + strings.Join(tallyOf(r.selectFindings(everything)).phrases(), ", ") + "."
+	case len(r.Diverged) > 0:
+		return "No findings, but baselined copies have diverged."
+	}
+	return "No findings."
+}
+
+// omissions says what was not read or not judged.
+func (r *Report) omissions() []string {
+	var lines []string
+	if len(r.Skipped) > 0 {
+		byReason := map[string]int{}
+		for _, s := range r.Skipped {
+			byReason[oneLine(s.Reason)]++
+		}
+		var reasons []string
+		for _, reason := range slices.Sorted(maps.Keys(byReason)) {
+			reasons = append(reasons, number(byReason[reason])+" "+reason)
+		}
+		lines = append(lines, "Skipped: "+strings.Join(reasons, ", ")+".")
+	}
+	for _, m := range r.Mirrors {
+		if m.Quoted {
+			lines = append(lines, fmt.Sprintf("%s/ quotes %s/ (%s, %s out of date) and was not compared.",
+				printablePath(m.Copy), printablePath(m.Source), count(m.Files, "file"), number(m.Stale)))
+		}
+	}
+	if n := r.Stats.Oversized; n > 0 {
+		lines = append(lines, count(n, "block")+" too long to send to a model.")
+	}
+	if n := r.Stats.IgnoredBlocks; n > 0 {
+		lines = append(lines, count(n, "block")+" left out by dedupe:ignore.")
+	}
+	for _, note := range r.Notes {
+		lines = append(lines, oneLine(note))
+	}
+	return lines
+}
+
+func describeSkip(s corpus.Skipped) string {
+	return strings.TrimSuffix(oneLine(s.Reason+": "+s.Detail), ":")
+}
+
+// title names the text by its nearest heading.
+func (f *Finding) title() string {
+	for _, s := range f.Sites {
+		if n := len(s.HeadingChain); n > 0 && !f.Sibling {
+			return keepStart(oneLine(s.HeadingChain[n-1]), 80)
+		}
+	}
+	var names []string
+	for _, p := range f.paths() {
+		if name := printablePath(path.Base(p)); !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return firstFew(names, 2)
+}
+
+// ruling gives the verdict and who is behind it.
+func (f *Finding) ruling() string {
+	by := oneLine(f.Source)
+	switch f.Source {
+	case "unjudged":
+		return "needs a model"
+	case "rules":
+		by = "not model-judged"
+	case "classifier":
+		by = oneLine(cmp.Or(f.Model, "model") + ", " + f.Confidence + " confidence")
+	case "mechanical_floor":
+		by = "safety text"
+	case "structural_template":
+		by = "template heading"
+	case "coerced":
+		by = "no usable answer from the model"
+	}
+	if f.Drift && f.Verdict != classify.ReconcileDrifted {
+		by += ", drifted"
+	}
+	return oneLine(string(f.Verdict)) + " (" + by + ")"
+}
+
+// standing says what the operator has decided, or is empty.
+func (f *Finding) standing() string {
+	if f.Baselined {
+		return strings.TrimSuffix("baselined: "+oneLine(f.BaselineReason), ": ")
+	}
+	return map[string]string{
+		"approve": "approved", "sync": "approved for sync", "skip": "skipped", "keep": "kept by you", "defer": "deferred",
+	}[f.Decision]
+}
+
+// loss is what a model says one shared copy would lose, or empty.
+func (f *Finding) loss() string {
+	loss := oneLine(f.CounterfactualLoss)
+	if f.Source != "classifier" || strings.EqualFold(strings.TrimSuffix(loss, "."), "nothing") {
+		return ""
+	}
+	return loss
+}
+
+// benefit says what an edit buys. A sync buys agreement, which needs no figure.
+func benefit(a *plan.Action) string {
+	switch {
+	case a.Kind == plan.Sync:
+		return ""
+	case a.TokensSaved <= 0:
+		return fmt.Sprintf("Removes %s; saves no always-loaded tokens.", count(a.CopiesRemoved, "copy"))
+	}
+	return fmt.Sprintf("Removes %s; saves about %s of always-loaded context.", count(a.CopiesRemoved, "copy"), count(a.TokensSaved, "token"))
+}
+
+func describeAction(a *plan.Action) string {
+	return oneLine(a.Summary + " " + benefit(a))
+}
+
+func describeObstacle(o plan.Obstacle) string {
+	return oneLine(o.Why + " " + o.Instead)
+}
+
+// command is how to accept the edit on offer, or empty. It names no copy for a
+// sync, because only the operator knows which is right.
+func (f *Finding) command() string {
+	switch {
+	case f.Offer.Action == nil || f.Decision == "approve" || f.Decision == "sync":
+		return ""
+	case f.Offer.Action.Kind == plan.Sync:
+		return "dedupe report --sync " + f.ID + "=PATH:LINE"
+	}
+	return "dedupe report --approve " + f.ID
+}
+
+// story tells a finding's history, oldest first.
+func story(s *history.Story) []string {
+	if s == nil {
+		return nil
+	}
+	var lines []string
+	if s.LastIdentical != nil {
+		lines = append(lines, "last identical at "+describeCommit(*s.LastIdentical))
+	}
+	var changed []string
+	for i, c := range s.Changes {
+		changed = append(changed, place(c.Path, c.StartLine))
+		if i+1 == len(s.Changes) || s.Changes[i+1].Hash != c.Hash {
+			lines = append(lines, firstFew(changed, 2)+" changed in "+describeCommit(c.Commit))
+			changed = nil
+		}
+	}
+	return lines
+}
+
+func describeCommit(c history.Commit) string {
+	if c.Hash == "" {
+		return "the work tree (not committed)"
+	}
+	return keepStart(oneLine(fmt.Sprintf("%.8s %s %s", c.Hash, c.Date, c.Subject)), 100)
+}
+
+func baselinePlaces(list []pendingPlace) []string {
+	names := make([]string, len(list))
+	for i, p := range list {
+		names[i] = place(p.Path, p.Line)
+	}
+	return names
+}
+
+func describeDivergence(d pendingDivergence) string {
+	s := "Copies that the baseline knows no longer agree. Changed: " + firstFew(baselinePlaces(d.Changed), 5) + "."
+	if len(d.Unchanged) > 0 {
+		s += " Unchanged: " + firstFew(baselinePlaces(d.Unchanged), 5) + "."
+	}
+	return s
+}
+
+func describeStale(s pendingStale) string {
+	text := firstFew(s.Paths, 3)
+	if s.Heading != "" {
+		text = s.Heading + " in " + text
+	}
+	if s.Reason != "" {
+		text += " (" + s.Reason + ")"
+	}
+	return oneLine(text)
+}
