@@ -16,11 +16,18 @@ func newCodex(cfg Config, model string) (codex, error) {
 	return codex{c}, err
 }
 
-// Codex has no switch for all tools, so each that reaches outside the prompt is named.
+// Codex has no switch for all tools, so each is named. A feature that a release
+// does not know costs only a warning.
 var codexSettings = []string{
 	"project_doc_max_bytes=0",
-	"features.shell_tool=false",
 	"web_search=disabled",
+	"features.shell_tool=false",
+	"features.unified_exec=false",
+	"features.view_image=false",
+	"features.multi_agent=false",
+	"features.apps=false",
+	"features.plugins=false",
+	"features.hooks=false",
 }
 
 func (c codex) ask(ctx context.Context, r Request) (reply, error) {

@@ -54,6 +54,9 @@ func (o *openAI) ask(ctx context.Context, r Request) (reply, error) {
 	if len(resp.Choices) == 0 {
 		return reply{}, o.unreadable("it has no choices")
 	}
+	if resp.SystemFingerprint == "fp_ollama" && looksCut(r, resp.Usage.PromptTokens) {
+		return reply{}, fmt.Errorf("%w: Ollama read only %d tokens; use ollama:%s, which sets the context", ErrTooLong, resp.Usage.PromptTokens, o.model)
+	}
 	choice := resp.Choices[0]
 	got := reply{Text: choice.Message.Content, inputTokens: resp.Usage.PromptTokens, outputTokens: resp.Usage.CompletionTokens}
 	for _, part := range choice.Message.MultiContent {
@@ -68,6 +71,14 @@ func (o *openAI) ask(ctx context.Context, r Request) (reply, error) {
 		got.Declined = cutOff
 	}
 	return got, nil
+}
+
+// looksCut guesses whether Ollama's compatible API cut the prompt to fit, which
+// it tells only its log. The count then equals a context size, or is far too
+// small for the text.
+func looksCut(r Request, tokens int) bool {
+	const contextStep = 2048
+	return tokens >= contextStep && (tokens%contextStep == 0 || EstimateTokens(r.prompt()) > 2*tokens)
 }
 
 func (o *openAI) complete(ctx context.Context, r Request, temperature bool) (openai.ChatCompletionResponse, error) {
