@@ -31,6 +31,7 @@ type Corpus struct {
 	linksTo      map[string][]string // real file or folder -> the symlinks to it
 	outside      memo[*File]
 	plugins      memo[bool]
+	attributes   memo[[]attributeRule]
 }
 
 // Options widen what [Load] reads.
@@ -99,6 +100,8 @@ func Load(root Root, paths []string, opts Options) (*Corpus, error) {
 	}
 	c.readAll(c.choose(c.list(opts)))
 	c.followImports()
+	c.foldQuotes()
+	c.findMirrors()
 	slices.SortFunc(c.Skipped, func(a, b Skipped) int {
 		return cmp.Or(strings.Compare(a.Path, b.Path), strings.Compare(a.Reason, b.Reason))
 	})
@@ -125,13 +128,14 @@ func (c *Corpus) Digests() map[string]string {
 
 // File returns the member of Files at path, or nil.
 func (c *Corpus) File(path string) *File {
-	n, found := slices.BinarySearchFunc(c.Files, path, func(f *File, path string) int {
-		return strings.Compare(f.Path, path)
-	})
-	if !found {
-		return nil
+	if n, found := c.search(path); found {
+		return c.Files[n]
 	}
-	return c.Files[n]
+	return nil
+}
+
+func (c *Corpus) search(path string) (int, bool) {
+	return slices.BinarySearchFunc(c.Files, path, func(f *File, path string) int { return strings.Compare(f.Path, path) })
 }
 
 // Lookup is like File, but also reads a file of the root that Load did not,

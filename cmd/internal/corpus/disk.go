@@ -72,10 +72,14 @@ func (d *disk) typeOf(p string) (fs.FileMode, bool) {
 		return fs.ModeDir, true
 	}
 	parent := d.folder(path.Dir(p))
-	if mode, ok := parent.entries[path.Base(p)]; ok || parent.entries == nil {
-		return mode, ok
+	mode, ok := parent.entries[path.Base(p)]
+	if !ok && parent.entries != nil && !isASCII(p) {
+		// On macOS git composes the accents that the folder may list decomposed.
+		if info, err := d.lstat(p); err == nil {
+			return info.Mode().Type(), true
+		}
 	}
-	return 0, false
+	return mode, ok
 }
 
 func (d *disk) has(p string) bool {
@@ -100,7 +104,7 @@ func (d *disk) resolve(p string) (string, error) {
 		return "", err
 	}
 	target, inside := relativeTo(d.root, target)
-	if !inside || inFolder(target+"/.", ".git") || oneOf(path.Base(target), ".git") {
+	if !inside || inFolder(target+"/x", ".git") {
 		return "", errLeavesRoot
 	}
 	return target, nil

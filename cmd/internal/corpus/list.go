@@ -88,7 +88,7 @@ func (c *Corpus) explainAbsent(listed []string, opts Options) {
 // holdsAny reports whether some of the sorted paths lie in folder.
 func holdsAny(paths []string, folder string) bool {
 	n, _ := slices.BinarySearch(paths, folder+"/")
-	return n < len(paths) && (scope{folder: true}).holds(paths[n])
+	return n < len(paths) && within(folder, paths[n])
 }
 
 // choose returns the real paths of the markdown files to read, sorted.
@@ -143,7 +143,9 @@ func (c *Corpus) followLink(link string, listed []string, chosen map[string]bool
 	}
 	if mode.IsDir() {
 		c.skip(link, reasonSymlink, "the same folder as "+target)
-		c.chooseFolder(target, listed, chosen)
+		if !c.scope.holds(target) && !within(target, link) {
+			c.chooseFolder(target, listed, chosen)
+		}
 		return
 	}
 	if _, isListed := slices.BinarySearch(listed, target); !isListed && c.Ignored(target) {
@@ -154,18 +156,14 @@ func (c *Corpus) followLink(link string, listed []string, chosen map[string]bool
 	chosen[target] = true
 }
 
-// chooseFolder chooses the markdown of a linked folder, unless the link only
-// loops back to a folder that holds the scope.
+// chooseFolder chooses the markdown of a linked folder.
 func (c *Corpus) chooseFolder(folder string, listed []string, chosen map[string]bool) {
-	if c.scope.holds(folder) || (scope{folder: true}).holds(c.linksTo[folder][len(c.linksTo[folder])-1]) {
-		return
-	}
 	if c.Root.GitDir == "" {
 		listed = c.walk(nil, folder, Options{})
 		slices.Sort(listed)
 	}
 	first, _ := slices.BinarySearch(listed, folder+"/")
-	end, _ := slices.BinarySearch(listed, folder+"0") // '0' follows '/'
+	end, _ := slices.BinarySearch(listed, folder+afterSlash)
 	for _, p := range listed[first:end] {
 		if mode, ok := c.disk.typeOf(p); ok && mode.IsRegular() && isMarkdown(p) {
 			chosen[p] = true
@@ -178,7 +176,7 @@ func (c *Corpus) aliases(p string) []string {
 	var aliases []string
 	for prefix := range descend(p) {
 		for _, link := range c.linksTo[prefix] {
-			if !(scope{prefix: true}).holds(link) {
+			if !within(prefix, link) {
 				aliases = append(aliases, link+p[len(prefix):])
 			}
 		}

@@ -72,13 +72,9 @@ func (c *Corpus) assignRole(f *File) {
 // frontMatter returns the top-level keys in lower case, each with the text of
 // its value. A YAML parser would refuse real files, such as `globs: *.ts`.
 func frontMatter(doc *segment.Document) map[string]string {
-	head := doc.Source
-	if len(doc.Parts) > 0 {
-		head = head[:doc.Parts[0].Start]
-	}
 	fields, key := map[string]string{}, ""
 	const maxValue = 16 << 10
-	for line := range lines(head) {
+	for line := range lines(beforeParts(doc)) {
 		text := string(line)
 		if name, value, ok := strings.Cut(text, ":"); ok && unicode.IsLetter(rune(text[0])) {
 			key = strings.ToLower(strings.TrimSpace(name))
@@ -93,7 +89,13 @@ func frontMatter(doc *segment.Document) map[string]string {
 
 // lines yields the non-empty lines of text, whatever their ends.
 func lines(text []byte) iter.Seq[[]byte] {
-	return bytes.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' })
+	return func(yield func([]byte) bool) {
+		for line, rest := []byte(nil), text; len(rest) > 0; {
+			if line, rest = cutLine(rest); len(line) > 0 && !yield(line) {
+				return
+			}
+		}
+	}
 }
 
 func ruleIsInjected(p string, fields map[string]string) bool {

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
@@ -44,6 +45,15 @@ func descend(p string) iter.Seq2[string, string] {
 			start += len(name) + 1
 		}
 	}
+}
+
+// afterSlash is the byte after '/': the paths in a folder sort before folder+afterSlash.
+const afterSlash = "0"
+
+// within reports whether p is folder or lies in it.
+func within(folder, p string) bool {
+	rest, ok := strings.CutPrefix(p, folder)
+	return folder == "." || ok && (rest == "" || rest[0] == '/')
 }
 
 // below returns the rest of p, which lies in folder.
@@ -97,4 +107,8 @@ func matchingGlob(globs []string, p string) string {
 		}
 	}
 	return ""
+}
+
+func isASCII(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII })
 }

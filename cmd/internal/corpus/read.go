@@ -48,8 +48,8 @@ func (c *Corpus) readAll(paths []string) {
 
 // admit reads and parses p unless it is to be skipped, cheapest test first.
 func (c *Corpus) admit(p string) (*File, *Skipped) {
-	if glob := matchingGlob(c.Config.Exclude, p); glob != "" {
-		return nil, &Skipped{p, reasonExcluded, ConfigName + " excludes " + glob}
+	if skipped := c.skipByPath(p); skipped != nil {
+		return nil, skipped
 	}
 	f, skipped := c.read(p)
 	if skipped != nil {
@@ -58,7 +58,7 @@ func (c *Corpus) admit(p string) (*File, *Skipped) {
 	if err := c.parse(f); err != nil {
 		return nil, &Skipped{p, reasonLimit, err.Error()}
 	}
-	return f, nil
+	return f, c.skipByContent(f)
 }
 
 // read returns a file whose Doc holds only its Source.
@@ -84,7 +84,7 @@ func (c *Corpus) parse(f *File) (err error) {
 	if f.Doc, err = segment.Parse(f.Path, f.Doc.Source); err != nil {
 		return err
 	}
-	f.Aliases = c.aliases(f.Path)
+	f.Aliases, f.Managed = c.aliases(f.Path), managedRegions(f.Doc)
 	c.assignRole(f)
 	return nil
 }

@@ -1,0 +1,147 @@
+package corpus
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+)
+
+// nearlySame is the likeness at which one file is taken for a copy of another.
+const nearlySame = 0.6
+
+type folderPair struct{ source, copy string }
+
+// A twin is a file that repeats another.
+type twin struct {
+	source, copy *File
+	stale        bool
+}
+
+// findMirrors records the folders most of whose files repeat those at the same
+// relative paths of another folder.
+func (c *Corpus) findMirrors() {
+	twins := map[folderPair][]twin{}
+	for _, t := range c.twins() {
+		pair := splitAtCommonTail(t.source.Path, t.copy.Path)
+		twins[pair] = append(twins[pair], t)
+	}
+	for _, pair := range slices.SortedFunc(maps.Keys(twins), comparePairs) {
+		if mirror := narrowed(pair, twins[pair]); c.coversItsFolders(mirror, pair) {
+			c.Mirrors = append(c.Mirrors, mirror)
+		}
+	}
+	slices.SortStableFunc(c.Mirrors, func(a, b Mirror) int {
+		return comparePairs(folderPair{a.Source, a.Copy}, folderPair{b.Source, b.Copy})
+	})
+}
+
+func comparePairs(a, b folderPair) int {
+	return cmp.Or(strings.Compare(a.source, b.source), strings.Compare(a.copy, b.copy))
+}
+
+// twins compares each file with at most three others of its name: the first
+// that has the same folder name, the same opening, or the same ending.
+func (c *Corpus) twins() []twin {
+	files := slices.Clone(c.Files)
+	slices.SortStableFunc(files, func(a, b *File) int { return sourceRank(a.Path) - sourceRank(b.Path) })
+	first := map[[3]string]*File{}
+	sets := lineSets{}
+	var twins []twin
+	for _, f := range files {
+		if len(f.Doc.Blocks) == 0 {
+			continue
+		}
+		name, opening, ending := path.Base(f.Path), f.Doc.Blocks[0], f.Doc.Blocks[len(f.Doc.Blocks)-1]
+		found := false
+		for _, key := range [][3]string{
+			{name, "folder", path.Base(path.Dir(f.Path))},
+			{name, "opening", opening.BucketKey + strings.Join(opening.FirstLines, "")},
+			{name, "ending", ending.BucketKey + strings.Join(ending.FirstLines, "")},
+		} {
+			source, ok := first[key]
+			if !ok {
+				first[key] = f
+			} else if !found {
+				same := sameLines(body(source.Doc), body(f.Doc))
+				if found = same || sets.of(source).likeness(lineSetOf(body(f.Doc))) >= nearlySame; found {
+					twins = append(twins, twin{source, f, !same})
+				}
+			}
+		}
+	}
+	return twins
+}
+
+type lineSets map[*File]lineSet
+
+func (s lineSets) of(f *File) lineSet {
+	if s[f] == nil {
+		s[f] = lineSetOf(body(f.Doc))
+	}
+	return s[f]
+}
+
+// sourceRank puts first the side more likely to be written by hand.
+func sourceRank(p string) int {
+	switch {
+	case inDocs(p):
+		return 3
+	case strings.HasPrefix(p, ".claude/"):
+		return 1
+	case strings.HasPrefix(p, "."):
+		return 2
+	}
+	return 0
+}
+
+// splitAtCommonTail returns the folders below which two paths are the same.
+func splitAtCommonTail(source, copy string) folderPair {
+	for source != "." && copy != "." && path.Base(source) == path.Base(copy) {
+		source, copy = path.Dir(source), path.Dir(copy)
+	}
+	return folderPair{source, copy}
+}
+
+// narrowed returns the deepest folders that hold all the twins, short of a
+// single skill: .claude/skills and not .claude.
+func narrowed(pair folderPair, twins []twin) Mirror {
+	mirror := Mirror{Files: len(twins)}
+	common := path.Dir(below(pair.source, twins[0].source.Path))
+	for _, t := range twins {
+		tail := below(pair.source, t.source.Path)
+		for !within(common, tail) || common != "." && t.source.Kind == Skill && path.Dir(tail) == common {
+			common = path.Dir(common)
+		}
+		if t.stale {
+			mirror.Stale++
+		}
+	}
+	mirror.Source, mirror.Copy = path.Join(pair.source, common), path.Join(pair.copy, common)
+	return mirror
+}
+
+// coversItsFolders tells a mirror from two skills or plugins that share a few files.
+func (c *Corpus) coversItsFolders(m Mirror, outer folderPair) bool {
+	if within(m.Source, m.Copy) || within(m.Copy, m.Source) {
+		return false
+	}
+	if c.Unit(outer.source) != "." && c.Unit(outer.copy) != "." {
+		return m.Files >= 3 && 2*m.Files > max(c.countFiles(outer.source), c.countFiles(outer.copy))
+	}
+	source, copies := c.countFiles(m.Source), c.countFiles(m.Copy)
+	forAgents := isProjectTree(strings.SplitN(m.Copy, "/", 2)[0])
+	mostOfBoth := 2*m.Files > max(source, copies)
+	nearlyAllOfOne := 5*m.Files >= 4*min(source, copies)
+	if forAgents {
+		return mostOfBoth || nearlyAllOfOne
+	}
+	return m.Files >= 2 && mostOfBoth || m.Files >= 5 && nearlyAllOfOne
+}
+
+func (c *Corpus) countFiles(folder string) int {
+	first, _ := c.search(folder + "/")
+	end, _ := c.search(folder + afterSlash)
+	return end - first
+}
