@@ -1,0 +1,170 @@
+package classify
+
+import (
+	"math/bits"
+	"slices"
+)
+
+const (
+	seedTerms     = 3
+	maxSeedProbes = 12
+	chainLookback = 24
+	maxChains     = 64
+	// Text that only one side has is cheap to bridge, since that is what drift
+	// looks like. Where both sides have text of their own, they have parted.
+	oneSidedGapCost, twoSidedGapCost = 0.12, 0.8
+)
+
+// A match is a run of terms that two texts share.
+type match struct{ a, b, length int32 }
+
+// An aligner finds the stretches that two texts share. It keeps its buffers between calls.
+type aligner struct {
+	heads, next []int32
+	matches     []match
+	scores      []float32
+	previous    []int32
+	bag         bag
+}
+
+// chains returns runs of matches that advance together through both texts,
+// best first, each holding at least minTerms shared terms.
+func (al *aligner) chains(a, b []term, minTerms int) [][]match {
+	al.findMatches(a, b)
+	var chains [][]match
+	for rest := al.matches; len(chains) < maxChains && sharedTermCount(rest) >= minTerms; {
+		chain := al.bestChain(rest)
+		if sharedTermCount(chain) < minTerms {
+			break
+		}
+		chains = append(chains, chain)
+		first, last := chain[0], chain[len(chain)-1]
+		rest = slices.DeleteFunc(rest, func(m match) bool { return first.a <= m.a && m.a <= last.a })
+	}
+	return chains
+}
+
+func sharedTermCount(matches []match) int {
+	total := 0
+	for _, m := range matches {
+		total += int(m.length)
+	}
+	return total
+}
+
+// findMatches covers a from left to right with the longest runs that b has too.
+func (al *aligner) findMatches(a, b []term) {
+	al.matches = al.matches[:0]
+	mask := uint32(1)<<bits.Len(uint(2*len(b))) - 1
+	al.heads = append(al.heads[:0], make([]int32, mask+1)...)
+	al.next = append(al.next[:0], make([]int32, len(b))...)
+	for j := len(b) - seedTerms; j >= 0; j-- {
+		slot := gram(b[j:j+seedTerms]) & mask
+		al.next[j], al.heads[slot] = al.heads[slot], int32(j+1)
+	}
+	shift := 0 // of the latest match, which the next most likely continues
+	for i := 0; i+seedTerms <= len(a); {
+		expected := min(max(i+shift, 0), len(b))
+		best, length := expected, commonPrefix(a[i:], b[expected:])
+		candidate := al.heads[gram(a[i:i+seedTerms])&mask]
+		for probes := 0; candidate > 0 && probes < maxSeedProbes; probes++ {
+			j := int(candidate - 1)
+			if n := commonPrefix(a[i:], b[j:]); n > length || n == length && abs(j-expected) < abs(best-expected) {
+				best, length = j, n
+			}
+			candidate = al.next[j]
+		}
+		if length < seedTerms {
+			i++
+			continue
+		}
+		al.matches = append(al.matches, match{int32(i), int32(best), int32(length)})
+		shift, i = best-i, i+length
+	}
+}
+
+func commonPrefix(a, b []term) int {
+	n := 0
+	for n < len(a) && n < len(b) && a[n] == b[n] {
+		n++
+	}
+	return n
+}
+
+func abs[N int | int32](n N) N { return max(n, -n) }
+
+// bestChain is local alignment over matches: shared terms score, gaps cost.
+func (al *aligner) bestChain(matches []match) []match {
+	al.scores, al.previous = al.scores[:0], al.previous[:0]
+	best := 0
+	for i, m := range matches {
+		score, from := float32(0), -1
+		for j := i - 1; j >= max(0, i-chainLookback); j-- {
+			before := matches[j]
+			if m.b <= before.b || m.b+m.length <= before.b+before.length {
+				continue
+			}
+			gapA, gapB := m.a-before.a-before.length, m.b-before.b-before.length
+			cost := twoSidedGapCost*float32(abs(min(gapA, gapB))) + oneSidedGapCost*float32(abs(gapA-gapB))
+			if joined := al.scores[j] - cost; joined > score {
+				score, from = joined, j
+			}
+		}
+		al.scores, al.previous = append(al.scores, score+float32(m.length)), append(al.previous, int32(from))
+		if al.scores[i] > al.scores[best] {
+			best = i
+		}
+	}
+	var chain []match
+	for at := int32(best); at >= 0; at = al.previous[at] {
+		chain = append(chain, matches[at])
+	}
+	slices.Reverse(chain)
+	return chain
+}
+
+// A bag counts how many short runs of terms two texts have in common, in any order.
+type bag struct{ slots []bagSlot }
+
+type bagSlot struct {
+	key          uint32
+	added, taken int32
+}
+
+// overlap returns the shared runs of n terms as a fraction of both texts and of the shorter.
+func (g *bag) overlap(a, b []term, n int) (ofBoth, ofShorter float32) {
+	countA, countB := len(a)-n+1, len(b)-n+1
+	if countA <= 0 || countB <= 0 {
+		return 0, 0
+	}
+	g.slots = append(g.slots[:0], make([]bagSlot, 1<<bits.Len(uint(2*countA)))...)
+	for i := range countA {
+		key := gram(a[i : i+n])
+		slot := g.find(key)
+		slot.key, slot.added = key, slot.added+1
+	}
+	shared := 0
+	for i := range countB {
+		if slot := g.find(gram(b[i : i+n])); slot.taken < slot.added {
+			slot.taken++
+			shared++
+		}
+	}
+	return 2 * float32(shared) / float32(countA+countB), float32(shared) / float32(min(countA, countB))
+}
+
+func (g *bag) find(key uint32) *bagSlot {
+	for at := key; ; at++ {
+		if slot := &g.slots[at&uint32(len(g.slots)-1)]; slot.added == 0 || slot.key == key {
+			return slot
+		}
+	}
+}
+
+// resemblance returns how much of their wording two texts share, and whether
+// that makes one a near copy of the other or a copy inside it.
+func (g *bag) resemblance(a, b []term) (score float32, near bool) {
+	const minShared, minContained, minSharedIfContained = 0.55, 0.85, 0.1
+	ofBoth, ofShorter := g.overlap(a, b, 2)
+	return ofBoth, ofBoth >= minShared || ofShorter >= minContained && ofBoth >= minSharedIfContained
+}

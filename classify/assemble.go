@@ -1,0 +1,154 @@
+package classify
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+)
+
+// A draft is a finding while its questions are being gathered.
+type draft struct {
+	ruling
+	questions []*question // best first
+	priority  priority
+}
+
+// Findings returns every finding, whatever its verdict: drift first, then what
+// can be consolidated, then what is kept, then what nobody has judged.
+func (a *Analysis) Findings() []Finding {
+	type key struct {
+		anchor int32
+		outcome
+		identical bool
+	}
+	var drafts []*draft
+	byKey := map[key]*draft{}
+	for _, q := range a.allQuestions() {
+		r := a.rule(q)
+		// Identical copies keep a finding of their own unless a model has let them go with the rest.
+		k := key{q.anchor, r.outcome, q.identical() && r.source != sourceModel}
+		d := byKey[k]
+		if d == nil {
+			d = &draft{ruling: r, priority: q.priority}
+			byKey[k], drafts = d, append(drafts, d)
+		}
+		if d.questions = append(d.questions, q); r.confidence == "medium" {
+			d.confidence = r.confidence
+		}
+	}
+	slices.SortStableFunc(drafts, func(x, y *draft) int {
+		return cmp.Or(cmp.Compare(x.group(), y.group()), y.priority.compare(x.priority))
+	})
+
+	findings := make([]Finding, len(drafts))
+	ids := identifiers{}
+	for i, d := range drafts {
+		findings[i] = a.finish(d, ids)
+	}
+	return findings
+}
+
+func (d *draft) group() int {
+	switch {
+	case d.drift:
+		return 0
+	case d.verdict == Extract, d.questions[0].sibling != nil:
+		return 1
+	case d.source != sourceUnjudged:
+		return 2
+	}
+	return 3
+}
+
+func (a *Analysis) finish(d *draft, ids identifiers) Finding {
+	f := Finding{
+		Verdict: d.verdict, Source: d.source, Confidence: d.confidence, InlineMandatory: d.inlineMandatory,
+		Drift: d.drift, Differs: d.differs, Rationale: d.rationale, CounterfactualLoss: d.loss,
+	}
+	if d.source == sourceModel || d.source == sourceCoerced {
+		f.Model, f.PromptVersion = a.judge, promptVersion()
+	}
+	groups := a.variantSites(d)
+	first := d.questions[0]
+	var anchor span
+	if f.Sibling = first.sibling != nil; f.Sibling {
+		anchor = first.sibling.copied[0]
+	} else {
+		anchor = a.text(first.anchor)
+	}
+	f.Family = digest("family", a.files.block(anchor).ID, fmt.Sprint(a.files.hash(anchor), f.Sibling))
+
+	identity := []string{f.Family, string(d.verdict), fmt.Sprint(d.drift, d.inlineMandatory)}
+	for variant, sites := range groups {
+		identity = append(identity, fmt.Sprint(a.files.hash(sites[0])))
+		for _, s := range sites {
+			f.Sites = append(f.Sites, a.site(s, variant))
+		}
+	}
+	f.ID = ids.unique(identity)
+	return f
+}
+
+// variantSites returns a draft's sites, by variant.
+func (a *Analysis) variantSites(d *draft) [][]span {
+	if share := d.questions[0].sibling; share != nil {
+		groups := make([][]span, len(share.copied))
+		for i := range groups {
+			groups[i] = []span{share.original[i], share.copied[i]}
+		}
+		return groups
+	}
+	groups, copiesJudged := [][]span{nil}, false
+	gathered := map[int]*span{} // so that sites which many questions share are added once
+	for _, q := range d.questions {
+		if gathered[len(q.a)] != &q.a[0] {
+			gathered[len(q.a)], groups[0] = &q.a[0], append(groups[0], q.a...)
+		}
+		if q.identical() {
+			copiesJudged = true
+		} else {
+			groups = append(groups, q.other.sites)
+		}
+	}
+	slices.SortFunc(groups[0], compareSpans)
+	groups[0] = slices.Compact(groups[0])
+	if d.verdict == Extract && !copiesJudged {
+		// Nobody said that the anchor's own copies may go.
+		groups[0] = groups[0][:1]
+	}
+	return groups
+}
+
+func (a *Analysis) site(s span, variant int) Site {
+	doc, block := a.files[s.file].doc, a.files.block(s)
+	first, last := doc.Parts[s.first], doc.Parts[s.end-1]
+	return Site{
+		BlockID: block.ID, Path: doc.Path, StartLine: int(first.StartLine), EndLine: int(last.EndLine), Variant: variant,
+		HeadingChain: block.HeadingChain, Protected: a.isProtected(s), Start: int(first.Start), End: int(last.End),
+	}
+}
+
+// identifiers counts how often each id has been given out.
+type identifiers map[string]int
+
+func (ids identifiers) unique(fields []string) string {
+	id := digest(fields...)
+	if ids[id]++; ids[id] > 1 {
+		return digest(id, fmt.Sprint(ids[id]))
+	}
+	return id
+}
+
+// digest returns a short id for some fields.
+func digest(fields ...string) string { return fullDigest(fields...)[:12] }
+
+func fullDigest(fields ...string) string {
+	var text []byte
+	for _, field := range fields {
+		text = append(append(text, field...), 0x1f)
+	}
+	sum := sha256.Sum256(text)
+	return hex.EncodeToString(sum[:])
+}

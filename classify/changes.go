@@ -1,0 +1,179 @@
+package classify
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// A changeKind says what a hunk does to the meaning. From omittedItem on, the
+// kinds are material, in rising order of the harm that a stale copy can do.
+type changeKind uint8
+
+const (
+	cosmetic changeKind = iota
+	ownSubject
+	reworded
+	omittedItem
+	changedPath
+	omittedStep
+	changedObligation
+	changedNumber
+	changedCommand
+	changedNegation
+)
+
+var (
+	fillerWords = setOf("a", "an", "the", "and", "or", "of", "to", "in", "on", "for", "is", "are", "be", "it", "its", "this", "that", "these",
+		"your", "you", "with", "as", "at", "by", "from", "then", "also", "please", "which", "will", "do", "does", "e.g", "i.e", "etc", "&", "+", "→", "->", "=")
+	negations = setOf("not", "no", "never", "don't", "doesn't", "didn't", "cannot", "can't", "won't", "isn't", "aren't", "shouldn't", "mustn't",
+		"avoid", "without", "none", "neither", "nor", "forbidden", "prohibited", "disallow", "disallowed", "disable", "disabled", "false", "skip",
+		"nicht", "kein", "keine", "nie", "niemals", "pas", "jamais", "nunca", "não", "non", "не", "нет", "никогда", "нельзя", "不", "勿", "别", "禁", "无", "未")
+	obligations = setOf("must", "should", "may", "shall", "always", "optional", "optionally", "required", "require", "requires", "mandatory",
+		"recommended", "only", "can", "might", "prefer", "preferably", "ideally", "non-negotiable", "usually", "sometimes", "try",
+		"muss", "immer", "doit", "toujours", "debe", "siempre", "deve", "sempre", "всегда", "должен", "обязательно", "必", "须", "應", "应")
+	numberWords = setOf("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve", "fifteen", "twenty",
+		"thirty", "fifty", "hundred", "thousand", "once", "twice", "half", "<", ">", "<=", ">=", "≤", "≥",
+		"seconds", "minutes", "hours", "days", "weeks", "months", "hourly", "daily", "weekly", "monthly", "kb", "mb", "gb")
+	// positionWords number a place in the file, which differs with the file.
+	positionWords = setOf("step", "steps", "phase", "phases", "stage", "section", "chapter", "part", "figure", "table", "example", "option", "§")
+)
+
+// kindOf classifies a hunk. The subjects are the terms that only one side's paths and headings have.
+func kindOf(h hunk, subjectA, subjectB map[term]bool) changeKind {
+	onlyA, onlyB := without(h.a, h.b), without(h.b, h.a)
+	differing := slices.Concat(onlyA, onlyB)
+	switch {
+	case !slices.ContainsFunc(differing, func(w word) bool { return w.code || !fillerWords[w.key] }), sameTerms(h.a, h.b):
+		return cosmetic
+	case echoes(onlyA, onlyB, subjectA) && echoes(onlyB, onlyA, subjectB):
+		return ownSubject
+	case len(h.a) == 0 || len(h.b) == 0 || len(differing) >= 5*min(len(onlyA), len(onlyB))+5:
+		return kindOfOmission(h, differing)
+	}
+	const longestDetail = 6
+	short := max(len(onlyA), len(onlyB)) <= longestDetail
+	switch {
+	case short && countIn(onlyA, negations)%2 != countIn(onlyB, negations)%2:
+		return changedNegation
+	case short && isNumberChange(h, onlyA, onlyB):
+		return changedNumber
+	case short && countIn(differing, obligations) > 0:
+		return changedObligation
+	case short && slices.ContainsFunc(onlyA, isPath) && slices.ContainsFunc(onlyB, isPath):
+		return changedPath
+	case short && slices.ContainsFunc(onlyA, isCommand) && slices.ContainsFunc(onlyB, isCommand):
+		return changedCommand
+	case min(len(onlyA), len(onlyB)) == 0:
+		return kindOfOmission(h, differing)
+	}
+	return reworded
+}
+
+func kindOfOmission(h hunk, extra []word) changeKind {
+	const shortestStep, longestDetail = 4, 3
+	switch {
+	case len(extra) <= longestDetail && countIn(extra, negations) > 0:
+		return changedNegation
+	case len(extra) <= longestDetail && countIn(extra, obligations) > 0:
+		return changedObligation
+	case h.opensLine && len(extra) > 1, len(extra) >= shortestStep+1:
+		return omittedStep
+	case slices.ContainsFunc(extra, isCommand):
+		return changedCommand
+	case h.opensLine, h.inSeries, len(extra) >= shortestStep, slices.ContainsFunc(extra, isNumber), slices.ContainsFunc(extra, isPath):
+		return omittedItem
+	}
+	return reworded
+}
+
+// without returns the words of a that b does not have.
+func without(a, b []word) []word {
+	has := make(map[string]bool, len(b))
+	for _, w := range b {
+		has[w.key] = true
+	}
+	return slices.DeleteFunc(slices.Clone(a), func(w word) bool { return has[w.key] })
+}
+
+func countIn(words []word, set map[string]bool) int {
+	count := 0
+	for _, w := range words {
+		if set[strings.ToLower(w.key)] {
+			count++
+		}
+	}
+	return count
+}
+
+func termsOf(words []word) []term {
+	var terms []term
+	for _, w := range words {
+		terms, _ = appendTerms(terms, []byte(w.key))
+	}
+	return terms
+}
+
+// sameTerms reports whether two stretches of prose differ only in hyphens, spacing or word endings.
+func sameTerms(a, b []word) bool {
+	letters := func(words []word) (joined string, plain bool) {
+		for _, w := range words {
+			if w.code || isNumber(w) || isPath(w) || len(words) > 4 {
+				return "", false
+			}
+			joined += strings.ReplaceAll(w.key, "-", "")
+		}
+		return joined, joined != ""
+	}
+	lettersA, plainA := letters(a)
+	lettersB, plainB := letters(b)
+	return plainA && plainB && string(withoutEnding([]byte(lettersA))) == string(withoutEnding([]byte(lettersB)))
+}
+
+// echoes reports whether the words have a term of the subject that the other side lacks.
+func echoes(words, other []word, subject map[term]bool) bool {
+	theirs := termsOf(other)
+	content := slices.DeleteFunc(slices.Clone(words), func(w word) bool { return fillerWords[w.key] })
+	return slices.ContainsFunc(termsOf(content), func(t term) bool { return subject[t] && !slices.Contains(theirs, t) })
+}
+
+func isNumber(w word) bool { return numberWords[w.key] || strings.ContainsFunc(w.key, unicode.IsDigit) }
+
+// isNumberChange leaves out a renumbered step, and a name that merely has a digit in it.
+func isNumberChange(h hunk, a, b []word) bool {
+	if len(h.before) > 0 && positionWords[h.before[len(h.before)-1].key] {
+		return false
+	}
+	for _, x := range a {
+		for _, y := range b {
+			if isNumber(x) && isNumber(y) && (isQuantity(x) && isQuantity(y) || withoutDigits(x.key) == withoutDigits(y.key)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func isQuantity(w word) bool {
+	return numberWords[w.key] || len(withoutDigits(w.key)) <= 4 && !w.fenced
+}
+
+func withoutDigits(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsDigit(r) {
+			return -1
+		}
+		return r
+	}, text)
+}
+
+func isPath(w word) bool {
+	dot := strings.LastIndexByte(w.key, '.')
+	hasExtension := dot >= 0 && len(w.key)-dot > 2 && len(w.key)-dot <= 6 && !strings.ContainsFunc(w.key[dot+1:], func(r rune) bool { return !unicode.IsLower(r) })
+	return hasExtension || strings.Count(w.key, "/") > 1 || w.code && strings.Contains(w.key, "/")
+}
+
+func isCommand(w word) bool {
+	return w.code || strings.HasPrefix(w.key, "--") || strings.Contains(w.key, "_") ||
+		strings.ContainsFunc(strings.TrimLeftFunc(w.text, func(r rune) bool { return !unicode.IsLower(r) }), unicode.IsUpper) && unicode.IsLower([]rune(w.text)[0])
+}

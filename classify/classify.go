@@ -1,0 +1,144 @@
+// Package classify finds the copies among parsed documents and gives each set a verdict.
+//
+// [New] pairs the texts and applies the floors. [Analysis.Findings] then gives
+// the rules judge's verdicts, or a model's after [Analysis.Judge]. The package
+// touches neither disk nor network, and equal input gives equal findings.
+package classify
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"dedupe/segment"
+)
+
+const (
+	defaultMinWords    = 20
+	maxExhaustivePairs = 500_000
+)
+
+// Options adjust what counts as a copy and what is protected. The zero value is the default.
+type Options struct {
+	MinWords int // the shortest site; 0 means 20
+	// Exhaustive pairs all blocks of one bucket, however unlike.
+	Exhaustive bool
+	// SafetyMarkers are phrases added to the safety floor.
+	SafetyMarkers []string
+	// AddTemplateHeadings and RemoveTemplateHeadings amend the template floor.
+	AddTemplateHeadings, RemoveTemplateHeadings []string
+	// Importance ranks a file from 0 (a fixture or changelog) to 3 (always
+	// loaded by agents). Nil ranks all files alike.
+	Importance func(path string) int
+}
+
+// An Analysis holds the pairs found among some documents. It is not safe for concurrent use.
+type Analysis struct {
+	*grouper
+	markers   *safetyMarkers
+	slots     *templateSlots
+	siblings  []siblingShare
+	questions []*question // best first; nil after new pairs are nominated
+	judge     string      // the model's name; empty while the rules judge stands in
+}
+
+// New finds the pairs among docs, whose paths must be distinct and use slashes.
+// The documents must not change while the Analysis is in use.
+func New(docs []*segment.Document, opts Options) (*Analysis, error) {
+	markers, err := loadSafetyMarkers(opts)
+	if err != nil {
+		return nil, err
+	}
+	slots, err := parseTemplateSlots(referenceSection("template-headings", "Table"), opts.AddTemplateHeadings, opts.RemoveTemplateHeadings)
+	if err != nil {
+		return nil, fmt.Errorf("template-headings table: %w", err)
+	}
+	minWords := max(1, cmp.Or(opts.MinWords, defaultMinWords))
+
+	vs := collectBodies(readFiles(docs, opts.Importance), minWords)
+	near := findPassages(vs, minWords)
+	loose := sharedTerms(vs)
+	findRuns(vs, markers, minWords)
+	vs.settle()
+	vs.absorbContained()
+
+	a := &Analysis{grouper: newGrouper(vs), markers: markers, slots: slots, siblings: findSiblings(vs, minWords)}
+	a.groupNear(near)
+	a.groupLoose(loose)
+	if opts.Exhaustive {
+		err = a.pairBuckets()
+	}
+	return a, err
+}
+
+// Protected reports, for each block of each document, whether the safety floor covers it.
+func Protected(docs []*segment.Document, opts Options) ([][]bool, error) {
+	markers, err := loadSafetyMarkers(opts)
+	if err != nil {
+		return nil, err
+	}
+	protected := make([][]bool, len(docs))
+	inParallel(len(docs), func(_ *struct{}, i int) {
+		floor := newProtection(docs[i], markers)
+		protected[i] = make([]bool, len(docs[i].Blocks))
+		for block := range protected[i] {
+			protected[i][block] = floor.covers(int32(block))
+		}
+	})
+	return protected, nil
+}
+
+// Pairs returns how many questions a model would be asked.
+func (a *Analysis) Pairs() int { return len(a.openQuestions()) }
+
+func loadSafetyMarkers(opts Options) (*safetyMarkers, error) {
+	markers, err := parseSafetyMarkers(referenceSection("safety-markers", "Table"), opts.SafetyMarkers)
+	if err != nil {
+		return nil, fmt.Errorf("safety-markers table: %w", err)
+	}
+	return markers, nil
+}
+
+func readFiles(docs []*segment.Document, importance func(string) int) files {
+	docs = slices.SortedFunc(slices.Values(docs), func(a, b *segment.Document) int { return cmp.Compare(a.Path, b.Path) })
+	fs := make(files, len(docs))
+	inParallel(len(docs), func(r *fileReader, i int) { fs[i] = r.read(docs[i]) })
+	for i := range fs {
+		if fs[i].importance = maxImportance; importance != nil {
+			fs[i].importance = min(max(importance(fs[i].doc.Path), 0), maxImportance)
+		}
+	}
+	return fs
+}
+
+// pairBuckets asks about every two bodies that stand under one bucket key.
+func (a *Analysis) pairBuckets() error {
+	buckets := map[string][]int32{}
+	var keys []string
+	total := 0
+	for body := range int32(a.bodies) {
+		for _, site := range a.all[body].sites {
+			key := a.files.block(site).BucketKey
+			held := buckets[key]
+			if key == "" || len(held) > 0 && held[len(held)-1] == body {
+				continue
+			}
+			if len(held) == 0 {
+				keys = append(keys, key)
+			}
+			buckets[key], total = append(held, body), total+len(held)
+		}
+	}
+	if total > maxExhaustivePairs {
+		return fmt.Errorf("an exhaustive search would make %d pairs and the limit is %d; choose fewer files", total, maxExhaustivePairs)
+	}
+	for _, key := range keys {
+		for i, anchor := range buckets[key] {
+			for _, other := range buckets[key][i+1:] {
+				score, _ := a.bag.overlap(a.terms(anchor), a.terms(other), 1)
+				a.join(anchor, other, score/2)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,179 @@
+package classify
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/aymanbagabas/go-udiff/lcs"
+)
+
+// A word is what the rules judge compares.
+type word struct {
+	text      string // as written, for rationales
+	key       string // without emphasis, end punctuation or, in prose, letter case
+	line      int32  // of the canonical text: a paragraph, item, row or line of code
+	code      bool
+	fenced    bool
+	inExample bool // in a fence of program source, not of commands or prompts
+	unspaced  bool
+}
+
+// commandFences are the fence languages whose content an agent runs or follows.
+var commandFences = setOf("", "sh", "bash", "shell", "zsh", "console", "powershell", "pwsh", "ps1", "cmd", "bat", "text", "txt", "markdown", "md")
+
+func setOf(words ...string) map[string]bool {
+	set := make(map[string]bool, len(words))
+	for _, w := range words {
+		set[w] = true
+	}
+	return set
+}
+
+// appendWords splits canonical text into words.
+func appendWords(words []word, canonical string) []word {
+	var w word
+	for line := range strings.Lines(canonical) {
+		w.line++
+		if info, isFence := strings.CutPrefix(strings.TrimLeft(line, "-"), "```"); isFence && !strings.Contains(info, "`") {
+			w.fenced = !w.fenced
+			w.inExample = w.fenced && !commandFences[strings.ToLower(strings.TrimSpace(info))]
+			continue
+		}
+		inSpan := false
+		for field := range strings.FieldsSeq(line) {
+			ticks := strings.Count(field, "`")
+			w.code = w.fenced || inSpan || ticks > 0
+			inSpan = inSpan != (ticks%2 == 1)
+			words = appendField(words, field, w)
+		}
+	}
+	return words
+}
+
+// appendField makes a word of each letter of a script without spaces, and of each stretch between them.
+func appendField(words []word, field string, w word) []word {
+	for field != "" {
+		end := strings.IndexFunc(field, inUnspacedScript)
+		if w.unspaced = end == 0; w.unspaced {
+			_, end = utf8.DecodeRuneInString(field)
+		} else if end < 0 {
+			end = len(field)
+		}
+		w.text, field = field[:end], field[end:]
+		if w.key = keyOf(w); w.key != "" {
+			words = append(words, w)
+		}
+	}
+	return words
+}
+
+func keyOf(w word) string {
+	switch {
+	case w.fenced:
+		return w.text
+	case w.code:
+		return strings.ReplaceAll(strings.TrimRight(strings.TrimLeft(w.text, `*_("'[`), `*_)"'].,:;!?`), "`", "")
+	}
+	key := strings.TrimFunc(w.text, func(r rune) bool { return r != '%' && r != '-' && (unicode.IsPunct(r) || r == '|' || r == '\ufe0f') })
+	if key = strings.TrimRight(key, "-"); key == ">" && w.line == 1 {
+		return "" // the mark of a quote
+	}
+	return strings.ToLower(strings.ReplaceAll(key, "’", "'"))
+}
+
+// A hunk is a stretch where two texts differ. Either side may be empty.
+type hunk struct {
+	a, b []word
+	// opensLine is set where the longer side starts a paragraph, item, row or line of code.
+	opensLine bool
+	// inSeries is set where the longer side stands beside a comma.
+	inSeries bool
+	before   []word // the shared words that lead up to it
+}
+
+// diffWords returns the hunks between two texts and how many words they share.
+func diffWords(a, b []word) (hunks []hunk, shared int) {
+	keys := func(words []word) []string {
+		list := make([]string, len(words))
+		for i, w := range words {
+			list[i] = w.key
+		}
+		return list
+	}
+	shared = len(a)
+	for _, d := range joinClose(lcs.DiffLines(keys(a), keys(b)), a) {
+		shared -= d.End - d.Start
+		side, from, to := a, d.Start, d.End
+		if d.ReplEnd-d.ReplStart > d.End-d.Start {
+			side, from, to = b, d.ReplStart, d.ReplEnd
+		}
+		if d.Start == d.End || d.ReplStart == d.ReplEnd {
+			from, to = slideToBoundary(side, from, to)
+		}
+		h := hunk{a: a[d.Start:d.End], b: b[d.ReplStart:d.ReplEnd], before: side[max(0, from-3):from]}
+		if len(h.b) == 0 {
+			h.a = side[from:to]
+		} else if len(h.a) == 0 {
+			h.b = side[from:to]
+		}
+		h.opensLine = startsLine(side, from) || side[from].line != side[to-1].line
+		h.inSeries = endsClause(side[to-1]) || from > 0 && endsClause(side[from-1])
+		hunks = append(hunks, h)
+	}
+	return hunks, shared
+}
+
+// joinClose joins differences that only a small common word keeps apart.
+func joinClose(diffs []lcs.Diff, a []word) []lcs.Diff {
+	joined := diffs[:0]
+	for _, d := range diffs {
+		last := len(joined) - 1
+		if last >= 0 && (d.Start == joined[last].End || d.Start == joined[last].End+1 && fillerWords[a[d.Start-1].key]) {
+			joined[last].End, joined[last].ReplEnd = d.End, d.ReplEnd
+		} else {
+			joined = append(joined, d)
+		}
+	}
+	return joined
+}
+
+// slideToBoundary moves an insertion, where repeated words allow it, so that it starts a line.
+func slideToBoundary(words []word, from, to int) (int, int) {
+	for n := 0; !startsLine(words, from-n) && words[from-n-1].key == words[to-n-1].key; n++ {
+		if startsLine(words, from-n-1) {
+			return from - n - 1, to - n - 1
+		}
+	}
+	for n := 0; !startsLine(words, from) && to+n < len(words) && words[from+n].key == words[to+n].key; n++ {
+		if startsLine(words, from+n+1) {
+			return from + n + 1, to + n + 1
+		}
+	}
+	return from, to
+}
+
+func startsLine(words []word, at int) bool { return at == 0 || words[at-1].line != words[at].line }
+
+func endsClause(w word) bool { return strings.ContainsAny(w.text[len(w.text)-1:], ",;") }
+
+// quote renders words for a rationale, cut short if they are many.
+func quote(words []word) string {
+	const maxRunes = 60
+	var text strings.Builder
+	for i, w := range words {
+		if utf8.RuneCountInString(text.String()) > maxRunes {
+			text.WriteString("…")
+			break
+		}
+		if i > 0 && !w.unspaced && !words[i-1].unspaced {
+			text.WriteByte(' ')
+		}
+		text.WriteString(w.text)
+	}
+	plain := []rune(strings.TrimLeft(strings.TrimRight(strings.NewReplacer("**", "", "`", "").Replace(text.String()), ".,;: "), " "))
+	if len(plain) > 2*maxRunes {
+		plain = append(plain[:2*maxRunes], '…')
+	}
+	return `"` + string(plain) + `"`
+}

@@ -1,0 +1,144 @@
+package classify
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
+	"slices"
+
+	"dedupe/segment"
+)
+
+// A file is a document with what comparison needs to know of each part.
+type file struct {
+	doc        *segment.Document
+	parts      []partFacts // parallel to doc.Parts, with one more to mark the end
+	terms      []term
+	blockStart []int32 // each block's first part, with one more to mark the end
+	importance int
+	protection *protection // made when first needed
+}
+
+type partFacts struct {
+	hash        uint64 // of the canonical text
+	firstTerm   int32
+	wordsBefore int32
+	block       int32
+}
+
+// A span is a run of parts of one file: first up to, but not including, end.
+type span struct{ file, first, end int32 }
+
+func (s span) overlaps(t span) bool { return s.file == t.file && s.first < t.end && t.first < s.end }
+
+func (s span) contains(t span) bool { return s.file == t.file && s.first <= t.first && t.end <= s.end }
+
+func compareSpans(a, b span) int {
+	return cmp.Or(cmp.Compare(a.file, b.file), cmp.Compare(a.first, b.first), cmp.Compare(b.end, a.end))
+}
+
+// A fileReader holds the buffers that one worker reuses from file to file.
+type fileReader struct {
+	text  []byte
+	terms []term
+}
+
+func (r *fileReader) read(doc *segment.Document) file {
+	f := file{doc: doc, parts: make([]partFacts, 0, len(doc.Parts)+1), blockStart: make([]int32, 0, len(doc.Blocks)+1)}
+	r.terms = r.terms[:0]
+	words := 0
+	for b, block := range doc.Blocks {
+		f.blockStart = append(f.blockStart, int32(len(f.parts)))
+		for _, part := range block.Parts {
+			r.text = doc.Canonical(r.text[:0], part)
+			sum := sha256.Sum256(r.text)
+			f.parts = append(f.parts, partFacts{binary.BigEndian.Uint64(sum[:]), int32(len(r.terms)), int32(words), int32(b)})
+			if part.Kind == segment.Markup || block.Ignored || isBoilerplate(part.Kind, r.text) {
+				continue
+			}
+			var count int
+			if r.terms, count = appendTerms(r.terms, r.text); part.Kind != segment.Heading {
+				words += count
+			}
+		}
+	}
+	f.blockStart = append(f.blockStart, int32(len(f.parts)))
+	f.parts = append(f.parts, partFacts{0, int32(len(r.terms)), int32(words), int32(len(doc.Blocks))})
+	f.terms = slices.Clone(r.terms)
+	return f
+}
+
+// files are the documents under analysis, sorted by path.
+type files []file
+
+func (fs files) terms(s span) []term {
+	f := &fs[s.file]
+	return f.terms[f.parts[s.first].firstTerm:f.parts[s.end].firstTerm]
+}
+
+// words counts the words of a span, less its headings.
+func (fs files) words(s span) int {
+	f := &fs[s.file]
+	return int(f.parts[s.end].wordsBefore - f.parts[s.first].wordsBefore)
+}
+
+// hash is equal for spans that are one variant.
+func (fs files) hash(s span) uint64 {
+	var hash uint64
+	for _, part := range fs[s.file].parts[s.first:s.end] {
+		hash = mix(hash*31 + part.hash)
+	}
+	return hash
+}
+
+func (fs files) kind(file, part int32) segment.Kind { return fs[file].doc.Parts[part].Kind }
+
+// blockRange returns the first and last block that a span touches.
+func (fs files) blockRange(s span) (first, last int32) {
+	return fs[s.file].parts[s.first].block, fs[s.file].parts[s.end-1].block
+}
+
+// block returns the block where a span starts.
+func (fs files) block(s span) *segment.Block {
+	return &fs[s.file].doc.Blocks[fs[s.file].parts[s.first].block]
+}
+
+// blocks returns the span of whole blocks from first to last.
+func (fs files) blocks(file, first, last int32) span {
+	return span{file, fs[file].blockStart[first], fs[file].blockStart[last+1]}
+}
+
+// body returns a block without its heading and the markup at its edges. It may be empty.
+func (fs files) body(file, block int32) span {
+	s := fs.blocks(file, block, block)
+	if fs.kind(file, s.first) == segment.Heading {
+		s.first++
+	}
+	return fs.trimMarkup(s)
+}
+
+func (fs files) trimMarkup(s span) span {
+	for s.first < s.end && fs.kind(s.file, s.first) == segment.Markup {
+		s.first++
+	}
+	for s.first < s.end && fs.kind(s.file, s.end-1) == segment.Markup {
+		s.end--
+	}
+	return s
+}
+
+func (fs files) whole(file int32) span { return span{file, 0, int32(len(fs[file].doc.Parts))} }
+
+// canonical appends the canonical text of a span.
+func (fs files) canonical(dst []byte, s span) []byte {
+	doc := fs[s.file].doc
+	for _, part := range doc.Parts[s.first:s.end] {
+		dst = doc.Canonical(dst, part)
+	}
+	return dst
+}
+
+func (fs files) source(s span) []byte {
+	doc := fs[s.file].doc
+	return doc.Source[doc.Parts[s.first].Start:doc.Parts[s.end-1].End]
+}

@@ -1,0 +1,194 @@
+package classify
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
+
+// A question is one pair awaiting a verdict: the anchor's sites against one
+// other variant's, or against each other.
+type question struct {
+	anchor int32
+	a      []span
+	other  member // without sites when the anchor's own copies are the pair
+	// sibling replaces the fields above for a CLAUDE.md or GEMINI.md and its AGENTS.md.
+	sibling *siblingShare
+
+	floor      string // the source of the floor that settled it, if one did
+	oversized  bool
+	comparison comparison
+	priority   priority
+	answer     *ruling // a model's
+}
+
+func (q *question) identical() bool { return q.other.sites == nil }
+
+// sides returns the sites of text A and of text B.
+func (q *question) sides() (a, b []span) {
+	if q.sibling != nil {
+		return q.sibling.original, q.sibling.copied
+	}
+	return q.a, q.other.sites
+}
+
+// allQuestions returns every pair, floored or not, best first.
+func (a *Analysis) allQuestions() []*question {
+	if a.questions != nil {
+		return a.questions
+	}
+	var questions []*question
+	imported := map[int32][]span{}
+	for i := range a.siblings {
+		share := &a.siblings[i]
+		q := &question{sibling: share, anchor: -int32(i) - 1}
+		if slices.ContainsFunc(slices.Concat(share.original, share.copied), a.isProtected) {
+			q.floor = sourceSafety
+		}
+		questions, imported[share.copied[0].file] = append(questions, q), share.copied
+	}
+	for id := range int32(len(a.all)) {
+		if a.asksAboutItself(id) {
+			sites := slices.DeleteFunc(slices.Clone(a.all[id].sites), func(s span) bool {
+				return slices.ContainsFunc(imported[s.file], s.overlaps)
+			})
+			questions = append(questions, a.floorCopies(id, sites)...)
+		}
+	}
+	for _, anchor := range slices.Sorted(maps.Keys(a.families)) {
+		anchorSites := a.splitByFloor(a.all[anchor].sites)
+		for _, m := range a.families[anchor].members {
+			questions = append(questions, a.floorPair(anchor, anchorSites, m)...)
+		}
+	}
+	for _, q := range questions {
+		sitesA, sitesB := q.sides()
+		if !q.identical() {
+			q.comparison = a.rules.compare(q.anchor, q.other.variant)
+		}
+		q.oversized = a.files.oversized(sitesA[0]) || slices.ContainsFunc(sitesB, a.files.oversized)
+		q.priority = a.priorityOf(q)
+	}
+	slices.SortStableFunc(questions, func(x, y *question) int { return y.priority.compare(x.priority) })
+	a.questions = questions
+	return questions
+}
+
+// openQuestions returns the pairs that a model may be asked about, best first.
+func (a *Analysis) openQuestions() []*question {
+	return slices.DeleteFunc(slices.Clone(a.allQuestions()), func(q *question) bool { return q.floor != "" || q.oversized })
+}
+
+func (a *Analysis) isProtected(s span) bool { return a.files.protected(s, a.markers) }
+
+// floorSites are a variant's sites, sorted by what each floor makes of them.
+type floorSites struct {
+	all, protected, free []span
+	inSlot               map[string]int // how many free sites each template slot has
+}
+
+func (a *Analysis) splitByFloor(sites []span) floorSites {
+	split := floorSites{all: sites, inSlot: map[string]int{}}
+	split.protected, split.free = partition(sites, a.isProtected)
+	for _, s := range split.free {
+		if slot := a.slotOf(s); slot != "" {
+			split.inSlot[slot]++
+		}
+	}
+	return split
+}
+
+// slotOf returns the template slot that a site fills, if any. A whole file fills none.
+func (a *Analysis) slotOf(s span) string {
+	first, last := a.files.blockRange(s)
+	if first < last && s == a.files.whole(s.file) {
+		return ""
+	}
+	for _, block := range a.files[s.file].doc.Blocks[first : last+1] {
+		if a.slots.has(block.BucketKey) {
+			return block.BucketKey
+		}
+	}
+	return ""
+}
+
+// floorCopies applies the floors to identical sites. Those that a floor keeps
+// leave the question; a site left alone is paired with one of the others.
+func (a *Analysis) floorCopies(id int32, sites []span) []*question {
+	var questions []*question
+	ask := func(floor string, group, others []span) {
+		if len(group) == 1 && len(others) > 0 {
+			group = slices.SortedFunc(slices.Values([]span{group[0], others[0]}), compareSpans)
+		}
+		if len(group) > 1 {
+			questions = append(questions, &question{anchor: id, a: group, floor: floor})
+		}
+	}
+	split := a.splitByFloor(sites)
+	if len(split.free) == 1 {
+		ask(sourceSafety, sites, nil)
+		return questions
+	}
+	ask(sourceSafety, split.protected, split.free)
+	slotted, rest := partition(split.free, func(s span) bool { return split.inSlot[a.slotOf(s)] > 1 })
+	ask(sourceTemplate, slotted, nil)
+	ask("", rest, slotted)
+	return questions
+}
+
+// floorPair applies the floors, site by site, to the anchor and one other variant.
+func (a *Analysis) floorPair(anchor int32, sitesA floorSites, m member) []*question {
+	var questions []*question
+	ask := func(floor string, a, b []span) {
+		if len(a) > 0 && len(b) > 0 {
+			questions = append(questions, &question{anchor: anchor, a: a, other: member{m.variant, b, m.score}, floor: floor})
+		}
+	}
+	sitesB := a.splitByFloor(m.sites)
+	switch {
+	case len(sitesB.protected) == 0:
+		ask(sourceSafety, sitesA.protected, sitesB.all)
+	case len(sitesA.protected) == 0:
+		ask(sourceSafety, sitesA.all, sitesB.protected)
+	default:
+		ask(sourceSafety, sitesA.all, sitesB.all)
+	}
+	slottedB, restB := partition(sitesB.free, func(s span) bool { return sitesA.inSlot[a.slotOf(s)] > 0 })
+	if len(slottedB) > 0 {
+		ask(sourceTemplate, sitesA.free, slottedB)
+	}
+	ask("", sitesA.free, restB)
+	return questions
+}
+
+// partition does not copy when all the sites fall on one side.
+func partition(sites []span, test func(span) bool) (pass, fail []span) {
+	if !slices.ContainsFunc(sites, test) {
+		return nil, sites
+	}
+	for _, s := range sites {
+		if test(s) {
+			pass = append(pass, s)
+		} else {
+			fail = append(fail, s)
+		}
+	}
+	return pass, fail
+}
+
+// oversized reports whether a site is too long for a model, or lies in a block that is.
+func (fs files) oversized(s span) bool {
+	const maxSiteLines = 800
+	doc := fs[s.file].doc
+	return fs.block(s).Oversized || doc.Parts[s.end-1].EndLine-doc.Parts[s.first].StartLine >= maxSiteLines
+}
+
+// A priority orders questions, and the findings made of them.
+type priority struct {
+	class int // see priorityOf
+	value float32
+}
+
+func (p priority) compare(q priority) int {
+	return cmp.Or(cmp.Compare(p.class, q.class), cmp.Compare(p.value, q.value))
+}

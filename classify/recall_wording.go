@@ -1,0 +1,131 @@
+package classify
+
+import (
+	"cmp"
+	"slices"
+)
+
+const (
+	shingleTerms = 4
+	// One shingle in each window of this many is kept, so any shared run of
+	// shingleTerms+winnowWindow-1 terms leaves a fingerprint in both bodies.
+	winnowWindow = 6
+	// A body meets only the first few and the last few earlier holders of a
+	// fingerprint. That keeps 5,000 near-copies at 5,000 units of work.
+	firstHolders, lastHolders = 4, 3
+	closestNeighbours         = 3
+	minSharedPrints           = 2
+)
+
+// A pair is two variants, by number.
+type pair struct{ a, b int32 }
+
+// winnow calls emit with the fingerprints of a text.
+func winnow(terms []term, emit func(print uint32)) {
+	var window [winnowWindow]uint32
+	count, least := len(terms)-shingleTerms+1, -1
+	for i := range count {
+		window[i%winnowWindow] = gram(terms[i : i+shingleTerms])
+		previous := least
+		if least < 0 || least <= i-winnowWindow {
+			least = max(0, i-winnowWindow+1)
+			for j := least + 1; j <= i; j++ {
+				if window[j%winnowWindow] <= window[least%winnowWindow] {
+					least = j
+				}
+			}
+		} else if window[i%winnowWindow] <= window[least%winnowWindow] {
+			least = i
+		}
+		if least != previous {
+			emit(window[least%winnowWindow])
+		}
+	}
+}
+
+// sharedWording returns the pairs of bodies that are worth aligning.
+func sharedWording(vs *variants) []pair {
+	size := 0
+	for body := range int32(vs.bodies) {
+		size += len(vs.terms(body))*2/(winnowWindow+1) + 1
+	}
+	index := make([]uint64, 0, size)
+	for body := range int32(vs.bodies) {
+		winnow(vs.terms(body), func(print uint32) { index = append(index, uint64(print)<<32|uint64(body)) })
+	}
+
+	// holders lists, fingerprint after fingerprint, the bodies that share it.
+	var (
+		holders []int32
+		shares  = make([][]share, vs.bodies)
+	)
+	eachKey(sortByHighHalf(index), func(run []uint64) {
+		if run = slices.Compact(run); len(run) < 2 {
+			return
+		}
+		first := int32(len(holders))
+		for i, entry := range run {
+			if body := int32(entry); i > 0 {
+				shares[body] = append(shares[body], share{first, int32(len(holders))})
+			}
+			holders = append(holders, int32(entry))
+		}
+	})
+
+	found := make([][]pair, vs.bodies)
+	inParallel(vs.bodies, func(picker *neighbourPicker, body int) {
+		if len(shares[body]) >= minSharedPrints {
+			found[body] = picker.pick(int32(body), shares[body], holders)
+		}
+	})
+	return slices.Concat(found...)
+}
+
+// A share is the earlier holders of one of a body's fingerprints: holders[first:end].
+type share struct{ first, end int32 }
+
+type neighbourPicker struct {
+	meetings []uint64 // neighbour<<32 | index of the share
+	groups   [][]uint64
+	covered  []bool
+}
+
+// pick chooses a body's closest earlier neighbours, and any further one that
+// shares a stretch of the body that those do not.
+func (p *neighbourPicker) pick(body int32, shares []share, holders []int32) []pair {
+	p.meetings, p.groups = p.meetings[:0], p.groups[:0]
+	for i, s := range shares {
+		for at := s.first; at < s.end; at++ {
+			if at == s.first+firstHolders {
+				at = max(at, s.end-lastHolders)
+			}
+			p.meetings = append(p.meetings, uint64(holders[at])<<32|uint64(i))
+		}
+	}
+	slices.Sort(p.meetings)
+	eachKey(p.meetings, func(run []uint64) {
+		if len(run) >= minSharedPrints {
+			p.groups = append(p.groups, run)
+		}
+	})
+	slices.SortStableFunc(p.groups, func(a, b []uint64) int { return cmp.Compare(len(b), len(a)) })
+
+	var pairs []pair
+	p.covered = append(p.covered[:0], make([]bool, len(shares))...)
+	for rank, group := range p.groups {
+		fresh := 0
+		for _, meeting := range group {
+			if !p.covered[uint32(meeting)] {
+				fresh++
+			}
+		}
+		if rank >= closestNeighbours && fresh < minSharedPrints {
+			continue
+		}
+		for _, meeting := range group {
+			p.covered[uint32(meeting)] = true
+		}
+		pairs = append(pairs, pair{int32(group[0] >> 32), body})
+	}
+	return pairs
+}

@@ -1,0 +1,249 @@
+package classify
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"dedupe/segment"
+)
+
+const (
+	// Below this share of common wording two texts are not worth a diff.
+	minDriftResemblance = 0.45
+	// Drifted copies still share this much of the shorter text, and of the longer.
+	minSharedOfShorter, minSharedOfLonger = 0.78, 0.5
+)
+
+// A comparison is what the rules judge can show about two texts that differ.
+type comparison struct {
+	drift    bool
+	template bool     // they differ in each file's own subject
+	changes  []change // the material ones, most harmful first
+	harm     float32  // from 0 to 1
+}
+
+type change struct {
+	kind changeKind
+	a, b string // quoted; empty where that side has nothing
+}
+
+// The rulesJudge compares variants word by word, and remembers its answers.
+type rulesJudge struct {
+	*variants
+	known   map[pair]comparison
+	scratch rulesScratch
+}
+
+type rulesScratch struct {
+	text []byte
+	a, b []word
+	bag  bag
+}
+
+// prepare compares the ends of many links at once.
+func (j *rulesJudge) prepare(links []link) {
+	results := make([]comparison, len(links))
+	inParallel(len(links), func(s *rulesScratch, i int) { results[i] = j.examine(s, links[i].a, links[i].b) })
+	for i, l := range links {
+		j.known[l.pair] = results[i]
+	}
+}
+
+// compare gives one answer for a pair, with the sides of its changes in the order asked.
+func (j *rulesJudge) compare(a, b int32) comparison {
+	key := pair{min(a, b), max(a, b)}
+	c, found := j.known[key]
+	if !found {
+		c = j.examine(&j.scratch, key.a, key.b)
+		j.known[key] = c
+	}
+	if a > b {
+		c.changes = slices.Clone(c.changes)
+		for i, ch := range c.changes {
+			c.changes[i].a, c.changes[i].b = ch.b, ch.a
+		}
+	}
+	return c
+}
+
+func (j *rulesJudge) examine(s *rulesScratch, a, b int32) comparison {
+	if score, _ := s.bag.resemblance(j.terms(a), j.terms(b)); score < minDriftResemblance {
+		return comparison{}
+	}
+	s.text = j.files.canonical(s.text[:0], j.text(a))
+	s.a = appendWords(s.a[:0], string(s.text))
+	s.text = j.files.canonical(s.text[:0], j.text(b))
+	s.b = appendWords(s.b[:0], string(s.text))
+	hunks, shared := diffWords(s.a, s.b)
+	ofShorter, ofLonger := float32(shared)/float32(max(1, min(len(s.a), len(s.b)))), float32(shared)/float32(max(1, len(s.a), len(s.b)))
+	if ofShorter < minSharedOfShorter || ofLonger < minSharedOfLonger {
+		return comparison{}
+	}
+
+	subjectA, subjectB := j.subject(a), j.subject(b)
+	for t := range subjectA {
+		if subjectB[t] {
+			delete(subjectA, t)
+			delete(subjectB, t)
+		}
+	}
+	var t tally
+	for _, h := range withoutMoves(hunks) {
+		t.count(h, kindOf(h, subjectA, subjectB))
+	}
+	siteA, siteB := j.text(a), j.text(b)
+	c := comparison{template: t.kinds[ownSubject] > 0, drift: t.showsDrift(shared, siteA.file == siteB.file)}
+	if c.drift {
+		slices.SortStableFunc(t.changes, func(x, y change) int { return cmp.Compare(y.kind, x.kind) })
+		c.changes, c.harm = t.changes, t.harm(ofShorter)
+	}
+	return c
+}
+
+// withoutMoves drops each pair of hunks that only moves words to another place.
+func withoutMoves(hunks []hunk) []hunk {
+	const shortestMove = 2
+	keyOf := func(words []word) string {
+		keys := make([]string, len(words))
+		for i, w := range words {
+			keys[i] = w.key
+		}
+		slices.Sort(keys)
+		return strings.Join(keys, " ")
+	}
+	removed := map[string]int{}
+	for i, h := range hunks {
+		if len(h.a) >= shortestMove && len(h.b) == 0 {
+			removed[keyOf(h.a)] = i
+		}
+	}
+	for i, h := range hunks {
+		if len(removed) > 0 && len(h.a) == 0 {
+			if from, moved := removed[keyOf(h.b)]; moved && hunks[from].a != nil {
+				hunks[from].a, hunks[i].b = nil, nil
+			}
+		}
+	}
+	return slices.DeleteFunc(hunks, func(h hunk) bool { return len(h.a)+len(h.b) == 0 })
+}
+
+// subject returns the terms that the path or headings of every site of a variant have.
+func (j *rulesJudge) subject(id int32) map[term]bool {
+	const sampledSites = 8
+	var common map[term]bool
+	sites := j.all[id].sites
+	for _, site := range sites[:min(len(sites), sampledSites)] {
+		doc := j.files[site.file].doc
+		names := append([]string{strings.TrimSuffix(doc.Path, path.Ext(doc.Path)), title(doc)}, j.files.block(site).HeadingChain...)
+		terms, _ := appendTerms(nil, []byte(strings.Join(names, " ")))
+		if common == nil {
+			common = make(map[term]bool, len(terms))
+			for _, t := range terms {
+				common[t] = true
+			}
+		}
+		maps.DeleteFunc(common, func(t term, _ bool) bool { return !slices.Contains(terms, t) })
+	}
+	return common
+}
+
+func title(doc *segment.Document) string {
+	for _, block := range doc.Blocks[:min(len(doc.Blocks), 2)] {
+		if len(block.HeadingChain) > 0 {
+			return block.HeadingChain[0]
+		}
+	}
+	return ""
+}
+
+// A tally sums up the distinct hunks between two texts.
+type tally struct {
+	kinds        [changedNegation + 1]int
+	changes      []change
+	seen         map[[2]string]bool
+	swaps        int  // two-sided hunks that could be the blanks of a template
+	onlyA, onlyB bool // that side has a step or item of its own
+	outsideCode  bool // a material change is not in example code
+}
+
+func (t *tally) count(h hunk, kind changeKind) {
+	c := change{kind: kind}
+	if len(h.a) > 0 {
+		c.a = quote(h.a)
+	}
+	if len(h.b) > 0 {
+		c.b = quote(h.b)
+	}
+	if t.seen == nil {
+		t.seen = map[[2]string]bool{}
+	}
+	if kind == cosmetic || t.seen[[2]string{c.a, c.b}] {
+		return
+	}
+	t.seen[[2]string{c.a, c.b}] = true
+	t.kinds[kind]++
+	if kind == omittedItem || kind == omittedStep {
+		t.onlyA, t.onlyB = t.onlyA || len(h.a) > len(h.b), t.onlyB || len(h.b) > len(h.a)
+	} else if c.a != "" && c.b != "" && kind != ownSubject {
+		t.swaps++
+	}
+	if kind >= omittedItem {
+		t.changes = append(t.changes, c)
+		t.outsideCode = t.outsideCode || !slices.Concat(h.a, h.b)[0].inExample
+	}
+}
+
+// showsDrift tells an edit to one copy from a template filled in twice. An edit
+// leaves few differences, mostly on one side; a template swaps words throughout.
+func (t *tally) showsDrift(sharedWords int, sameFile bool) bool {
+	const wordsPerSwap = 80
+	details := t.kinds[changedNumber] + t.kinds[changedNegation] + t.kinds[changedObligation]
+	switch {
+	case len(t.changes) == 0:
+		return false
+	case t.kinds[ownSubject] > 0, sameFile:
+		// Commands, paths and extra steps go with the subject; a lone changed detail does not.
+		return details == 1 && len(t.changes) == 1 && t.kinds[reworded] == 0 && t.outsideCode
+	case t.onlyA && t.onlyB:
+		return t.swaps == 0 && len(t.changes) <= 2+sharedWords/wordsPerSwap
+	}
+	return t.swaps <= 2+sharedWords/wordsPerSwap
+}
+
+// harm estimates, from 0 to 1, how much it matters that an agent follows the wrong copy.
+func (t *tally) harm(shared float32) float32 {
+	byKind := map[changeKind]float32{
+		changedNegation: 1, changedCommand: 0.9, changedNumber: 0.9, changedObligation: 0.85,
+		omittedStep: 0.75, changedPath: 0.7, omittedItem: 0.5,
+	}
+	harm := byKind[t.changes[0].kind] * shared * shared / (1 + 0.25*float32(t.swaps+t.kinds[ownSubject]))
+	if !t.outsideCode {
+		harm /= 2
+	}
+	return harm
+}
+
+// describe names the worst differences, as one sentence.
+func (c comparison) describe(placeA, placeB string) string {
+	const named = 2
+	var details []string
+	for _, ch := range c.changes[:min(len(c.changes), named)] {
+		switch {
+		case ch.b == "":
+			details = append(details, fmt.Sprintf("only %s has %s", placeA, ch.a))
+		case ch.a == "":
+			details = append(details, fmt.Sprintf("only %s has %s", placeB, ch.b))
+		default:
+			details = append(details, fmt.Sprintf("%s became %s in %s", ch.a, ch.b, placeB))
+		}
+	}
+	sentence := strings.Join(details, "; ")
+	if more := len(c.changes) - named; more > 0 {
+		sentence += fmt.Sprintf("; and %d more", more)
+	}
+	return strings.ToUpper(sentence[:1]) + sentence[1:] + "."
+}

@@ -1,0 +1,102 @@
+package classify
+
+import (
+	"fmt"
+	"slices"
+)
+
+// A ruling is the answer to one question, from whoever gave it.
+type ruling struct {
+	outcome
+	confidence, rationale, loss string
+}
+
+// An outcome is what the rulings of one finding have in common.
+type outcome struct {
+	verdict                         Verdict
+	source                          string
+	inlineMandatory, drift, differs bool
+}
+
+const unknownLoss = "unknown"
+
+// rule applies the floors, then the model or, where none was chosen, the rules judge.
+func (a *Analysis) rule(q *question) ruling {
+	var r ruling
+	switch {
+	case q.floor == sourceSafety:
+		r = ruling{outcome{verdict: KeepContextual, source: sourceSafety, inlineMandatory: true}, "high",
+			"The text carries a safety marker or stands beside one, so it stays inline.", "a safety rule that the agent sees in place"}
+	case q.floor == sourceTemplate:
+		r = ruling{outcome{verdict: KeepPlacement, source: sourceTemplate}, "high",
+			"Each copy fills the same slot of a template.", "a section that readers expect in each file"}
+	case q.answer != nil:
+		r = *q.answer
+		r.differs = q.comparison.drift && !r.drift
+		return r
+	case a.judge != "":
+		return a.unasked(q)
+	default:
+		return a.ruleWithoutModel(q)
+	}
+	if r.drift = q.comparison.drift; r.drift {
+		r.rationale = a.describeDrift(q)
+	}
+	return r
+}
+
+func unjudged(rationale string) ruling {
+	return ruling{outcome{verdict: KeepContextual, source: sourceUnjudged}, "low", rationale, unknownLoss}
+}
+
+// unasked is for a pair that the chosen model did not answer.
+func (a *Analysis) unasked(q *question) ruling {
+	r := unjudged("The model gave no verdict on this pair.")
+	if q.oversized {
+		r.rationale = "The text is too long to send to a model."
+	}
+	if r.differs = q.comparison.drift; r.differs {
+		r.rationale += " " + a.describeDrift(q)
+	}
+	return r
+}
+
+func (a *Analysis) ruleWithoutModel(q *question) ruling {
+	switch {
+	case q.sibling != nil:
+		copied := a.files[q.sibling.copied[0].file].doc.Path
+		return ruling{outcome{verdict: Extract, source: sourceRules}, "high", copied + " repeats the AGENTS.md beside it.", "nothing"}
+	case q.identical() && !slices.ContainsFunc(q.a, func(s span) bool { return !a.files.isOpening(s) }):
+		return ruling{outcome{verdict: KeepPlacement, source: sourceRules}, "medium",
+			"The same text opens each file.", "the opening that tells the reader what the file is for"}
+	case q.identical():
+		rationale := fmt.Sprintf("The same %d words stand in %d places.", a.files.words(q.a[0]), len(q.a))
+		return ruling{outcome{verdict: Extract, source: sourceRules}, "high", rationale, "nothing"}
+	case q.comparison.drift:
+		return ruling{outcome{verdict: ReconcileDrifted, source: sourceRules, drift: true}, "medium", a.describeDrift(q), "whatever only one copy says"}
+	case q.comparison.template:
+		return unjudged("This looks like one template filled in for different subjects; it needs a model.")
+	}
+	return unjudged("The texts are alike but not the same; the pair needs a model.")
+}
+
+// isOpening reports whether a site is the first text of its file and not all of it.
+func (fs files) isOpening(s span) bool {
+	whole := fs.whole(s.file)
+	return fs.words(span{s.file, 0, s.first}) == 0 && fs.words(span{s.file, s.end, whole.end}) > 0
+}
+
+// describeDrift names each side by a path, and also by its heading where the two share a file.
+func (a *Analysis) describeDrift(q *question) string {
+	name := func(sites []span, other span) string {
+		text := a.files[sites[0].file].doc.Path
+		if chain := a.files.block(sites[0]).HeadingChain; sites[0].file == other.file && len(chain) > 0 {
+			text = fmt.Sprintf("the copy under %q", chain[len(chain)-1])
+		}
+		if len(sites) > 1 {
+			text += fmt.Sprintf(" (and %d like it)", len(sites)-1)
+		}
+		return text
+	}
+	return q.comparison.describe(name(q.a, q.other.sites[0]), name(q.other.sites, q.a[0]))
+}

@@ -1,0 +1,219 @@
+package classify
+
+import (
+	"slices"
+
+	"dedupe/segment"
+)
+
+// A runFinder joins identical neighbouring blocks, and finds identical files.
+type runFinder struct {
+	*variants
+	markers  *safetyMarkers
+	minWords int
+	// joined holds, for each block in a run, how many copies that run has.
+	joined map[span]int
+}
+
+// A blockRun is the blocks from first to last of one file.
+type blockRun struct{ file, first, last int32 }
+
+func findRuns(vs *variants, markers *safetyMarkers, minWords int) {
+	r := runFinder{vs, markers, minWords, map[span]int{}}
+	var wholeFiles, bodies []span
+	for f := range int32(len(vs.files)) {
+		blocks := vs.files[f].doc.Blocks
+		if len(blocks) > 1 && !slices.ContainsFunc(blocks, func(b segment.Block) bool { return b.Ignored }) {
+			wholeFiles = append(wholeFiles, vs.files.whole(f))
+		}
+		for b := range int32(len(blocks)) {
+			if body := vs.files.body(f, b); vs.files.words(body) > 0 {
+				bodies = append(bodies, body)
+			}
+		}
+	}
+	for _, copies := range vs.files.identicalGroups(wholeFiles) {
+		r.record(copies)
+	}
+	for _, copies := range vs.files.identicalGroups(bodies) {
+		if r.joined[copies[0]] != len(copies) {
+			r.extend(copies)
+		}
+	}
+}
+
+// identicalGroups returns the spans that have a copy, grouped, in the order given.
+func (fs files) identicalGroups(spans []span) [][]span {
+	index := make([]uint64, len(spans))
+	for i, s := range spans {
+		index[i] = fs.hash(s)<<32 | uint64(i)
+	}
+	var groups [][]span
+	eachKey(sortByHighHalf(index), func(run []uint64) {
+		for len(run) > 1 {
+			var group []span
+			hash := fs.hash(spans[uint32(run[0])])
+			run = slices.DeleteFunc(run, func(entry uint64) bool {
+				s := spans[uint32(entry)]
+				same := fs.hash(s) == hash
+				if same {
+					group = append(group, s)
+				}
+				return same
+			})
+			if len(group) > 1 {
+				groups = append(groups, group)
+			}
+		}
+	})
+	slices.SortFunc(groups, func(a, b []span) int { return compareSpans(a[0], b[0]) })
+	return groups
+}
+
+// extend grows the copies of one body into the longest run that all of them share.
+func (r runFinder) extend(copies []span) {
+	runs := make([]blockRun, len(copies))
+	for i, body := range copies {
+		block, _ := r.files.blockRange(body)
+		runs[i] = blockRun{body.file, block, block}
+	}
+	for r.sameBlock(runs, func(run blockRun) int32 { return run.first }) && r.canJoin(runs, -1) {
+		for i := range runs {
+			runs[i].first--
+		}
+	}
+	for r.canJoin(runs, +1) {
+		for i := range runs {
+			runs[i].last++
+		}
+	}
+	if runs[0].first == runs[0].last {
+		return
+	}
+	withHeading := r.sameBlock(runs, func(run blockRun) int32 { return run.first })
+	sites := make([]span, len(runs))
+	for i, run := range runs {
+		sites[i] = r.files.blocks(run.file, run.first, run.last)
+		if !withHeading {
+			sites[i].first = copies[i].first
+		}
+	}
+	r.markJoined(sites)
+	for _, piece := range r.files.balancedPieces(sites[0]) {
+		if first, last := r.files.blockRange(piece); first == last {
+			continue
+		}
+		pieces := make([]span, len(sites))
+		for i, site := range sites {
+			pieces[i] = span{site.file, site.first + piece.first - sites[0].first, site.end + piece.end - sites[0].end}
+		}
+		r.record(pieces)
+	}
+}
+
+// sameBlock reports whether the chosen block of every run is the same, heading included.
+func (r runFinder) sameBlock(runs []blockRun, choose func(blockRun) int32) bool {
+	hashOf := func(run blockRun) uint64 { return r.files.hash(r.files.blocks(run.file, choose(run), choose(run))) }
+	want := hashOf(runs[0])
+	return !slices.ContainsFunc(runs[1:], func(run blockRun) bool { return hashOf(run) != want })
+}
+
+// canJoin reports whether every run can take in the next block in a direction.
+func (r runFinder) canJoin(runs []blockRun, step int32) bool {
+	edge := func(run blockRun) int32 {
+		if step < 0 {
+			return run.first
+		}
+		return run.last
+	}
+	next := func(run blockRun) int32 { return edge(run) + step }
+	for i, run := range runs {
+		blocks := r.files[run.file].doc.Blocks
+		if next(run) < 0 || int(next(run)) == len(blocks) || blocks[next(run)].Ignored {
+			return false
+		}
+		if j := i + int(step); j >= 0 && j < len(runs) && runs[j].file == run.file && runs[j].first <= next(run) && next(run) <= runs[j].last {
+			return false
+		}
+	}
+	if !r.sameBlock(runs, next) || !r.sameTail(runs) {
+		return false
+	}
+	return !slices.ContainsFunc(runs, func(run blockRun) bool {
+		protected := func(block int32) bool { return r.files.protected(r.files.blocks(run.file, block, block), r.markers) }
+		return protected(edge(run)) != protected(next(run))
+	})
+}
+
+// sameTail reports whether the runs' last blocks agree from their bodies on:
+// a rule or closing tag after a body would lie inside a longer run.
+func (r runFinder) sameTail(runs []blockRun) bool {
+	hashOf := func(run blockRun) uint64 {
+		s := r.files.blocks(run.file, run.last, run.last)
+		s.first = r.files.body(run.file, run.last).first
+		return r.files.hash(s)
+	}
+	want := hashOf(runs[0])
+	return !slices.ContainsFunc(runs[1:], func(run blockRun) bool { return hashOf(run) != want })
+}
+
+// balancedPieces cuts a span at each tag whose partner lies outside it, and
+// drops the headings and rules that would dangle at the end of a piece.
+func (fs files) balancedPieces(s span) []span {
+	parts := fs[s.file].doc.Parts
+	var cuts, open []int32
+	for at := s.first; at < s.end; at++ {
+		switch {
+		case parts[at].Nesting > 0:
+			open = append(open, at)
+		case parts[at].Nesting < 0 && len(open) > 0:
+			open = open[:len(open)-1]
+		case parts[at].Nesting < 0:
+			cuts = append(cuts, at)
+		}
+	}
+	var pieces []span
+	first := s.first
+	for _, cut := range append(append(cuts, open...), s.end) {
+		piece := span{s.file, first, cut}
+		for piece.first < piece.end && isFrame(parts[piece.end-1]) {
+			piece.end--
+		}
+		if first = cut + 1; piece.first < piece.end {
+			pieces = append(pieces, piece)
+		}
+	}
+	return pieces
+}
+
+func isFrame(part segment.Part) bool {
+	return part.Kind == segment.Heading || part.Kind == segment.Markup && part.Nesting == 0
+}
+
+func (r runFinder) markJoined(sites []span) {
+	first, last := r.files.blockRange(sites[0])
+	for block := first; block <= last; block++ {
+		r.joined[r.files.body(sites[0].file, block)] = len(sites)
+	}
+}
+
+// record adds a run, unless it is just one block's body with a frame of headings.
+func (r runFinder) record(sites []span) {
+	r.markJoined(sites)
+	words, bodies := r.files.words(sites[0]), 0
+	first, last := r.files.blockRange(sites[0])
+	for block := first; block <= last; block++ {
+		if r.files.words(r.files.body(sites[0].file, block)) > 0 {
+			bodies++
+		}
+	}
+	if words < r.minWords || bodies < 2 && sites[0] != r.files.whole(sites[0].file) {
+		return
+	}
+	hash := r.files.hash(sites[0])
+	for _, site := range sites {
+		if r.files.hash(site) == hash {
+			r.add(site)
+		}
+	}
+}

@@ -1,0 +1,200 @@
+package classify
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"dedupe/segment"
+)
+
+// safetyMarkers are the rules of the safety floor, by kind.
+type safetyMarkers struct {
+	tags, openers, phrases, anyCase [][]byte
+}
+
+func parseSafetyMarkers(table string, extraPhrases []string) (*safetyMarkers, error) {
+	rows, err := parseTable(table)
+	if err != nil {
+		return nil, err
+	}
+	all := &safetyMarkers{}
+	for _, row := range rows {
+		var alone safetyMarkers
+		if !alone.add(row.kind, row.value) {
+			return nil, fmt.Errorf("unknown kind %q", row.kind)
+		}
+		if err := row.check(func(example string) bool { return alone.foundIn([]byte(example)) }); err != nil {
+			return nil, err
+		}
+		all.add(row.kind, row.value)
+	}
+	for _, phrase := range extraPhrases {
+		all.add("phrase", phrase)
+	}
+	return all, nil
+}
+
+func (m *safetyMarkers) add(kind, marker string) (known bool) {
+	plain := flatten([]byte(marker))
+	switch kind {
+	case "tag":
+		m.tags = append(m.tags, append([]byte("<"), plain...))
+	case "opener":
+		m.openers = append(m.openers, plain)
+	case "phrase":
+		m.phrases = append(m.phrases, plain)
+	case "any-case":
+		m.anyCase = append(m.anyCase, bytes.ToLower(plain))
+	default:
+		return false
+	}
+	return true
+}
+
+// foundIn reports whether markdown text carries a marker.
+func (m *safetyMarkers) foundIn(text []byte) bool {
+	for line := range bytes.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
+		if m.opensLine(line) {
+			return true
+		}
+	}
+	text = flatten(text)
+	return slices.ContainsFunc(m.tags, func(tag []byte) bool { return hasTag(text, tag) }) ||
+		containsAny(text, m.phrases) || containsAny(bytes.ToLower(text), m.anyCase)
+}
+
+func (m *safetyMarkers) opensLine(line []byte) bool {
+	for _, ticked := range []string{"[x]", "[X]"} {
+		if at := bytes.IndexFunc(line, unicode.IsLetter); at > 0 && bytes.HasPrefix(line[at-1:], []byte(ticked)) {
+			line = line[at+1:]
+		}
+	}
+	line = bytes.TrimLeftFunc(line, func(r rune) bool { return !unicode.IsLetter(r) && r != '`' && r != '<' })
+	for _, opener := range m.openers {
+		if len(line) == 0 || line[0] != opener[0] {
+			continue
+		}
+		rest, found := bytes.CutPrefix(flatten(line), opener)
+		if next, _ := utf8.DecodeRune(rest); found && !unicode.In(next, unicode.Latin, unicode.Digit) {
+			return true
+		}
+	}
+	return false
+}
+
+func hasTag(text, open []byte) bool {
+	for {
+		_, rest, found := bytes.Cut(text, open)
+		if !found || len(rest) == 0 {
+			return false
+		}
+		if rest[0] == '>' || rest[0] == ' ' {
+			return true
+		}
+		text = rest
+	}
+}
+
+func containsAny(text []byte, phrases [][]byte) bool {
+	return slices.ContainsFunc(phrases, func(phrase []byte) bool { return len(phrase) > 0 && bytes.Contains(text, phrase) })
+}
+
+// flatten drops emphasis and turns each run of white space into one space.
+func flatten(text []byte) []byte {
+	text = norm.NFC.Bytes(text)
+	flat := make([]byte, 0, len(text))
+	for i := 0; i < len(text); i++ {
+		c := text[i]
+		if c == 0xc2 && bytes.HasPrefix(text[i:], []byte("\u00a0")) {
+			c = ' '
+			i++
+		}
+		switch c {
+		case '*':
+		case '_':
+			if i > 0 && i+1 < len(text) && isASCIIWord(text[i-1]) && isASCIIWord(text[i+1]) {
+				flat = append(flat, c)
+			}
+		case ' ', '\t', '\r', '\n':
+			if len(flat) > 0 && flat[len(flat)-1] != ' ' {
+				flat = append(flat, ' ')
+			}
+		default:
+			flat = append(flat, c)
+		}
+	}
+	return flat
+}
+
+// protection says which blocks of a document the safety floor covers. Most
+// blocks are in no pair, so each answer is worked out on demand.
+type protection struct {
+	doc     *segment.Document
+	markers *safetyMarkers
+	answers []answer // by block
+}
+
+type answer uint8
+
+const (
+	unknown answer = iota
+	yes
+	no
+)
+
+// newProtection starts by covering every block of each outermost tag section
+// that carries a marker anywhere.
+func newProtection(doc *segment.Document, markers *safetyMarkers) *protection {
+	p := &protection{doc, markers, make([]answer, len(doc.Blocks))}
+	depth, opener := 0, 0
+	for i, block := range doc.Blocks {
+		if depth == 0 {
+			opener = i
+		}
+		for _, part := range block.Parts {
+			depth += int(part.Nesting)
+		}
+		if depth == 0 && opener < i && p.marked(opener, i) {
+			for inside := opener; inside <= i; inside++ {
+				p.answers[inside] = yes
+			}
+		}
+	}
+	return p
+}
+
+func (p *protection) marked(firstBlock, lastBlock int) bool {
+	last := p.doc.Blocks[lastBlock].Parts
+	return p.markers.foundIn(p.doc.Source[p.doc.Blocks[firstBlock].Parts[0].Start:last[len(last)-1].End])
+}
+
+func (p *protection) covers(block int32) bool {
+	if p.answers[block] == unknown {
+		p.answers[block] = no
+		if p.marked(int(block), int(block)) || p.markers.foundIn([]byte(strings.Join(p.doc.Blocks[block].HeadingChain, "\n"))) {
+			p.answers[block] = yes
+		}
+	}
+	return p.answers[block] == yes
+}
+
+// protected reports whether the safety floor covers any block that a span touches.
+func (fs files) protected(s span, markers *safetyMarkers) bool {
+	f := &fs[s.file]
+	if f.protection == nil {
+		f.protection = newProtection(f.doc, markers)
+	}
+	first, last := fs.blockRange(s)
+	for block := first; block <= last; block++ {
+		if f.protection.covers(block) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,132 @@
+package classify
+
+import (
+	"unicode"
+	"unicode/utf8"
+)
+
+// A term is the hash of a word's stem.
+type term = uint32
+
+const (
+	fnvOffset  = 2166136261
+	fnvPrime   = 16777619
+	stemLength = 6
+)
+
+func isASCIIWord(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' || isDigit(c) }
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+// inUnspacedScript reports whether r is a letter of a script that does not mark where words end.
+func inUnspacedScript(r rune) bool {
+	const thaiStart = 0x0e00
+	return r >= thaiStart && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana,
+		unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar, unicode.Tibetan)
+}
+
+// appendTerms appends the terms of canonical text and also returns its length
+// in words. A path is one word of several terms. Where a script has no spaces,
+// each pair of neighbouring letters is a term and two letters make a word.
+func appendTerms(terms []term, text []byte) ([]term, int) {
+	var (
+		words, letters int
+		counted        bool // the current run of non-spaces
+		previous       rune
+	)
+	for i := 0; i < len(text); {
+		c := text[i]
+		if c < utf8.RuneSelf && !isASCIIWord(c) {
+			counted, previous = counted && c > ' ', 0
+			i++
+			continue
+		}
+		start := i
+		for i < len(text) && isASCIIWord(text[i]) {
+			i++
+		}
+		if i < len(text) && text[i] >= utf8.RuneSelf {
+			i += wordLength(text[i:])
+		}
+		if i > start {
+			terms = append(terms, stemHash(text[start:i]))
+			if !counted {
+				words, counted = words+1, true
+			}
+			continue
+		}
+		r, size := utf8.DecodeRune(text[i:])
+		i += size
+		if !inUnspacedScript(r) {
+			previous = 0
+			continue
+		}
+		terms = append(terms, ((fnvOffset^uint32(previous))*fnvPrime^uint32(r))*fnvPrime)
+		previous, counted = r, false
+		letters++
+	}
+	return terms, words + letters/2
+}
+
+// wordLength returns how many leading bytes are letters of scripts that use spaces.
+func wordLength(text []byte) int {
+	n := 0
+	for n < len(text) {
+		r, size := utf8.DecodeRune(text[n:])
+		if !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) || inUnspacedScript(r) || unicode.Is(unicode.Variation_Selector, r) {
+			break
+		}
+		n += size
+	}
+	return n
+}
+
+// stemHash hashes the first letters of a word, less any common English ending,
+// so that inflected forms meet. Digits count wherever they are.
+func stemHash(word []byte) term {
+	word = withoutEnding(word)
+	hash, kept := uint32(fnvOffset), 0
+	for i := 0; i < len(word); {
+		r, size := rune(word[i]|0x20), 1
+		if word[i] >= utf8.RuneSelf {
+			r, size = utf8.DecodeRune(word[i:])
+			r = unicode.ToLower(r)
+		}
+		if kept < stemLength || r <= '9' {
+			hash = (hash ^ uint32(r)) * fnvPrime
+		}
+		i, kept = i+size, kept+1
+	}
+	return hash
+}
+
+func withoutEnding(word []byte) []byte {
+	n := len(word)
+	if n > 3 && word[n-1]|0x20 == 's' && word[n-2]|0x20 != 's' {
+		n--
+	}
+	switch last := word[n-1] | 0x20; {
+	case n > 5 && last == 'g' && word[n-2]|0x20 == 'n' && word[n-3]|0x20 == 'i':
+		n -= 3
+	case n > 4 && last == 'd' && word[n-2]|0x20 == 'e':
+		n -= 2
+	case n > 3 && last == 'e':
+		n--
+	}
+	return word[:n]
+}
+
+// mix spreads the bits of a hash that was built by multiplying.
+func mix(x uint64) uint64 {
+	x = (x ^ x>>32) * 0x9e3779b97f4a7c15
+	return x ^ x>>29
+}
+
+// gram hashes a short run of terms.
+func gram(terms []term) uint32 {
+	var hash uint64
+	for _, t := range terms {
+		hash = (hash + uint64(t) + 1) * 0xff51afd7ed558ccd
+	}
+	return uint32(mix(hash) >> 32)
+}
