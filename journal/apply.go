@@ -1,19 +1,233 @@
 package journal
 
-import "errors"
+import (
+	"cmp"
+	"crypto/rand"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"time"
+)
 
-var errUnbuilt = errors.New("the journal cannot write yet")
-
-// Apply writes changes under root, behind the clean-tree gate.
+// Apply writes the changes into the git work tree whose top folder is root.
+//
+// It refuses unless [Check] passes, every file to be edited is committed and
+// still holds its Old bytes, and every file to be created is new and would not
+// be ignored by git. It never writes through a symbolic link, into a git
+// directory or into a submodule. A change that alters nothing is checked and
+// left out.
+//
+// verify, unless nil, is called once every file is written. If it or a write
+// fails, the files are restored before Apply returns; the entry's state says
+// whether that succeeded. If the process dies, each file is wholly old or wholly
+// new, and [Rollback] restores them all.
 func Apply(root string, changes []Change, verify func() error) (Entry, error) {
-	return Entry{}, errUnbuilt
+	repo, err := findRepository(root)
+	if err != nil {
+		return Entry{}, err
+	}
+	if !sameFolder(root, repo.top) {
+		return Entry{}, refuse("%s is not the top of its git work tree, which is %s", shown(root), repo.top)
+	}
+	s, err := begin(repo, createIfAbsent)
+	if err != nil {
+		return Entry{}, err
+	}
+	defer s.end()
+	files, err := s.admit(changes)
+	if err != nil {
+		return Entry{}, err
+	}
+	r := s.newRecord(files)
+	if err := s.store.save(r, files); err != nil {
+		return Entry{}, fail("%v; no file was changed, so fix that and run `dedupe apply` again", err)
+	}
+	s.store.records = append(s.store.records, r)
+	if err := s.carryOut(r, files, verify); err != nil {
+		return s.abandon(r, files, err)
+	}
+	return r.entry(), nil
 }
 
-// Rollback undoes an apply.
-func Rollback(root string, undo Undo) (Entry, error) { return Entry{}, errUnbuilt }
+// admit runs every check and returns the files in the order they will be written.
+func (s *session) admit(changes []Change) ([]*file, error) {
+	if err := gate(s.repo, s.store.records); err != nil {
+		return nil, err
+	}
+	var files []*file
+	seen, token := map[string]bool{}, rand.Text()[:8]
+	for i, c := range changes {
+		if seen[c.Path] {
+			return nil, refuse("%s has two changes in one apply; approve fewer findings at a time with `dedupe report`", shown(c.Path))
+		}
+		seen[c.Path] = true
+		f, err := s.admitChange(c)
+		if err != nil {
+			return nil, err
+		}
+		if !f.with(edit.live).sameBytes(f.Old) {
+			f.Temp = path.Join(path.Dir(c.Path), fmt.Sprintf(".dedupe-%s-%d.tmp", token, i))
+			files = append(files, f)
+		}
+	}
+	if len(files) == 0 {
+		return nil, refuse("there is nothing to change; approve a finding with `dedupe report`")
+	}
+	slices.SortStableFunc(files, func(a, b *file) int { return cmp.Compare(a.turn(), b.turn()) })
+	return files, gateTargets(s.repo, files)
+}
 
-// Log lists the applies, oldest first. It creates nothing.
-func Log(root string) ([]Entry, error) { return nil, errUnbuilt }
+// turn orders the writes so that moved text arrives before it leaves: new
+// files, then files that only gain text, then the rest.
+func (f *file) turn() int {
+	switch {
+	case !f.Old.Exists:
+		return 0
+	case !slices.ContainsFunc(f.Edits, func(e edit) bool { return e.End > e.Start }):
+		return 1
+	}
+	return 2
+}
 
-// Check reports whether Apply would pass the gate.
-func Check(root string) error { return errUnbuilt }
+func (s *session) admitChange(c Change) (*file, error) {
+	if _, err := c.New(); err != nil {
+		return nil, refuse("%v", err)
+	}
+	now, err := s.disk.read(c.Path)
+	switch {
+	case err != nil && c.Create:
+		return nil, refuse("cannot create %s: %v; %s", shown(c.Path), err, adviceHome)
+	case err != nil:
+		return nil, refuse("cannot edit %s: %v; leave it out with `dedupe report --skip ID`", shown(c.Path), err)
+	case c.Create && now.Exists:
+		return nil, refuse("cannot create %s: it already exists; %s", shown(c.Path), adviceHome)
+	case !now.sameBytes(content{Exists: !c.Create, Data: c.Old}):
+		return nil, refuse("%s has changed since the edit was planned; start again with `dedupe setup`", shown(c.Path))
+	}
+	f := &file{Path: c.Path, Old: now}
+	for _, e := range c.Edits {
+		f.Edits = append(f.Edits, edit{Finding: e.Finding, Start: e.Start, End: e.End, Text: e.Text})
+	}
+	return f, nil
+}
+
+func (s *session) newRecord(files []*file) *record {
+	r := &record{Number: len(s.store.records) + 1, Time: time.Now().UTC().Truncate(time.Second), State: stateUnfinished}
+	for _, f := range files {
+		r.Paths = append(r.Paths, f.Path)
+		for _, e := range f.Edits {
+			r.Findings = append(r.Findings, e.Finding)
+		}
+		for _, folder := range parents(f.Path) {
+			if !f.Old.Exists && (s.disk.lookAt(folder) == nil || s.madeByAnApply(folder)) {
+				r.Folders = append(r.Folders, folder)
+			}
+		}
+	}
+	for _, names := range []*[]string{&r.Paths, &r.Findings, &r.Folders} {
+		slices.Sort(*names)
+		*names = slices.Compact(*names)
+	}
+	return r
+}
+
+// madeByAnApply lets applies share a folder, which goes with whichever of them
+// is rolled back last.
+func (s *session) madeByAnApply(folder string) bool {
+	return slices.ContainsFunc(s.store.records, func(r *record) bool {
+		return r.State != stateRolledBack && slices.Contains(r.Folders, folder)
+	})
+}
+
+func (s *session) carryOut(r *record, files []*file, verify func() error) error {
+	if written, err := s.writeAll(files); err != nil {
+		// Whatever these hold now is not our doing, and must be left alone.
+		for _, f := range files[written:] {
+			if now, err := s.disk.read(f.Path); err != nil || !now.sameBytes(f.with(edit.live)) {
+				f.choose(r.Findings)
+				f.settle(true)
+			}
+		}
+		return err
+	}
+	if verify != nil {
+		if err := s.verify(r, files, verify); err != nil {
+			return err
+		}
+	}
+	done := *r
+	done.State = stateApplied
+	if err := s.store.save(&done, nil); err != nil {
+		return err
+	}
+	*r = done
+	return nil
+}
+
+func (s *session) writeAll(files []*file) (written int, err error) {
+	for i, f := range files {
+		if i > 0 && f.turn() != files[i-1].turn() {
+			if err := s.disk.sync(); err != nil {
+				return i, err
+			}
+		}
+		if err := s.disk.swap(f, f.Old, f.with(edit.live)); err != nil {
+			return i, fail("cannot write %s: %v", shown(f.Path), cause(err))
+		}
+	}
+	return len(files), s.disk.sync()
+}
+
+// verify runs the check and journals what it did to the files, which a rollback
+// then undoes with the rest.
+func (s *session) verify(r *record, files []*file, check func() error) error {
+	before := make([]content, len(files))
+	for i, f := range files {
+		before[i], _ = s.disk.read(f.Path) // for the mode; the bytes are known
+		before[i].Data = f.with(edit.live).Data
+	}
+	failure := check()
+	var changed []*file
+	for i, f := range files {
+		if now, err := s.disk.read(f.Path); err == nil && !now.same(before[i]) {
+			f.Verified, f.HasVerified = now, true
+			changed = append(changed, f)
+		}
+	}
+	if len(changed) > 0 {
+		if err := s.store.save(r, files); err != nil {
+			for _, f := range changed {
+				f.HasVerified = false // not journaled, so not ours to undo
+			}
+			return err
+		}
+	}
+	note := s.copyOut(r, changed)
+	if failure != nil {
+		return fail("verification failed: %v%s", failure, note)
+	}
+	return nil
+}
+
+// copyOut puts what the verify command wrote where a person can read it, and
+// says where. The journal has it too, so a failure here loses nothing.
+func (s *session) copyOut(r *record, changed []*file) (note string) {
+	folder := filepath.Join(filepath.Dir(s.store.path), "verify-"+r.id())
+	for _, f := range changed {
+		name := filepath.Join(folder, filepath.FromSlash(f.Path))
+		if f.Verified.Exists && os.MkdirAll(filepath.Dir(name), 0o700) == nil && os.WriteFile(name, f.Verified.Data, 0o600) == nil {
+			note = fmt.Sprintf(" (its own changes to the files are saved in %s)", folder)
+		}
+	}
+	return note
+}
+
+// abandon rolls back an apply that failed.
+func (s *session) abandon(r *record, files []*file, reason error) (Entry, error) {
+	if _, err := s.undo(r, files, intent{Findings: r.Findings}); err != nil {
+		return r.entry(), fail("%v. Rolling back failed too: %v", reason, err)
+	}
+	return r.entry(), fail("%v; each edited file is as it was before, so fix that and run `dedupe apply` again", reason)
+}

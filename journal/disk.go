@@ -1,0 +1,233 @@
+package journal
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// step performs one write. Tests replace it, to fail or die at each in turn.
+var step = func(_ string, write func() error) error { return write() }
+
+const modeBits = fs.ModePerm | fs.ModeSetuid | fs.ModeSetgid | fs.ModeSticky
+
+// A disk reads and writes the files of a work tree. os.Root keeps it inside the
+// tree even if a folder is swapped for a link after it was checked.
+type disk struct {
+	root     *os.Root
+	gitDir   fs.FileInfo
+	unsynced map[string]bool // folders
+}
+
+func openDisk(repo repository) (*disk, error) {
+	gitDir, err := os.Stat(repo.gitDir)
+	if err != nil {
+		return nil, refuse("cannot read %s: %v", repo.gitDir, cause(err))
+	}
+	root, err := os.OpenRoot(repo.top)
+	if err != nil {
+		return nil, refuse("cannot read %s: %v", repo.top, cause(err))
+	}
+	return &disk{root: root, gitDir: gitDir, unsynced: map[string]bool{}}, nil
+}
+
+func (d *disk) close() { _ = d.root.Close() }
+
+// parents lists the folders above name, outermost first, without the root.
+func parents(name string) []string {
+	var folders []string
+	for i := range len(name) {
+		if name[i] == '/' {
+			folders = append(folders, name[:i])
+		}
+	}
+	return folders
+}
+
+// reach fails unless the way to name leads through plain folders of this work
+// tree. It returns the folders on the way that do not exist.
+func (d *disk) reach(name string) (missing []string, err error) {
+	if _, err := filepath.Localize(name); err != nil || name == "." {
+		return nil, errors.New("it is not a plain path inside the work tree")
+	}
+	for part := range strings.SplitSeq(name, "/") {
+		if strings.EqualFold(strings.TrimRight(part, ". "), ".git") {
+			return nil, errors.New("it is inside a git directory")
+		}
+	}
+	folders := parents(name)
+	for i, folder := range folders {
+		info, err := d.root.Lstat(folder)
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			return folders[i:], nil
+		case err != nil:
+			return nil, cause(err)
+		case !info.IsDir():
+			return nil, fmt.Errorf("%s is a symbolic link or a file, not a folder", shown(folder))
+		case os.SameFile(info, d.gitDir):
+			return nil, errors.New("it is inside a git directory")
+		}
+		if _, err := d.root.Lstat(folder + "/.git"); err == nil {
+			return nil, fmt.Errorf("%s is a submodule or another repository", shown(folder))
+		}
+	}
+	return nil, nil
+}
+
+// read returns what is at name, which must be a regular file or nothing.
+func (d *disk) read(name string) (content, error) {
+	if _, err := d.reach(name); err != nil {
+		return content{}, err
+	}
+	info, err := d.root.Lstat(name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return content{}, nil
+	case err != nil:
+		return content{}, cause(err)
+	case !info.Mode().IsRegular():
+		return content{}, errors.New("it is a symbolic link, a folder or a device, not a regular file")
+	}
+	data, err := d.root.ReadFile(name)
+	return content{Exists: true, Data: data, Mode: info.Mode() & modeBits}, cause(err)
+}
+
+// swap turns the file from one content into another, atomically. It is durable
+// after the next sync.
+func (d *disk) swap(f *file, from, to content) error {
+	if to.Exists {
+		if err := d.stage(f, to); err != nil {
+			return err
+		}
+	}
+	// As late as possible, since an editor may have saved the file meanwhile.
+	now, err := d.read(f.Path)
+	if err != nil {
+		return err
+	}
+	if !now.sameBytes(from) {
+		return errors.New("another program has just changed it")
+	}
+	d.unsynced[path.Dir(f.Path)] = true
+	switch {
+	case !to.Exists:
+		return step("remove", func() error { return d.root.Remove(f.Path) })
+	case !from.Exists:
+		return renameNew(d.root, f.Temp, f.Path)
+	}
+	return step("rename", func() error { return d.root.Rename(f.Temp, f.Path) })
+}
+
+// stage makes c durable under the file's temporary name.
+func (d *disk) stage(f *file, c content) error {
+	missing, err := d.reach(f.Path)
+	if err != nil {
+		return err
+	}
+	for _, folder := range missing {
+		d.unsynced[path.Dir(folder)] = true
+		if err := step("mkdir", func() error { return d.root.Mkdir(folder, 0o777) }); err != nil {
+			return err
+		}
+	}
+	perm := c.Mode.Perm()
+	if perm == 0 {
+		perm = 0o666
+	}
+	var temp *os.File
+	err = step("create", func() (err error) {
+		temp, err = d.root.OpenFile(f.Temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	defer temp.Close()
+	if err := step("write", func() error { _, err := temp.Write(c.Data); return err }); err != nil {
+		return err
+	}
+	if original, err := d.root.Lstat(f.Path); err == nil {
+		keepOwner(temp, original)
+	}
+	if info, err := temp.Stat(); c.Mode != 0 && (err != nil || info.Mode()&modeBits != c.Mode) { // the umask interfered
+		if err := step("chmod", func() error { return temp.Chmod(c.Mode) }); err != nil {
+			return err
+		}
+	}
+	if err := step("sync", temp.Sync); err != nil {
+		return err
+	}
+	return temp.Close()
+}
+
+// renameNew is a rename that fails if the new name is taken.
+func renameNew(root *os.Root, temp, name string) error {
+	var linkErr error
+	err := step("link", func() error {
+		if linkErr = root.Link(temp, name); linkErr == nil {
+			return nil
+		}
+		// The file system may have no hard links, which leaves looking first.
+		if _, err := root.Lstat(name); !errors.Is(err, fs.ErrNotExist) {
+			return fs.ErrExist
+		}
+		return root.Rename(temp, name)
+	})
+	if err != nil || linkErr != nil {
+		return err
+	}
+	return step("unlink", func() error { return root.Remove(temp) })
+}
+
+// removeTemp clears up after an interrupted swap.
+func (d *disk) removeTemp(f *file) error {
+	if d.lookAt(f.Temp) == nil {
+		return nil
+	}
+	d.unsynced[path.Dir(f.Temp)] = true
+	return step("unlink", func() error { return d.root.Remove(f.Temp) })
+}
+
+// removeEmpty removes those of the folders, given parents first, that are empty.
+func (d *disk) removeEmpty(folders []string) error {
+	for _, folder := range slices.Backward(folders) {
+		if info := d.lookAt(folder); info == nil || !info.IsDir() {
+			continue
+		}
+		if inside, err := fs.ReadDir(d.root.FS(), folder); err != nil || len(inside) > 0 {
+			continue
+		}
+		if err := step("rmdir", func() error { return d.root.Remove(folder) }); err != nil {
+			return fail("cannot remove the folder %s: %v", shown(folder), cause(err))
+		}
+		delete(d.unsynced, folder)
+		d.unsynced[path.Dir(folder)] = true
+	}
+	return nil
+}
+
+// lookAt returns nil for what is absent or no longer within reach.
+func (d *disk) lookAt(name string) fs.FileInfo {
+	if _, err := d.reach(name); err != nil {
+		return nil
+	}
+	info, _ := d.root.Lstat(name)
+	return info
+}
+
+// sync makes the renames and removals so far durable.
+func (d *disk) sync() error {
+	for folder := range d.unsynced {
+		if err := syncFolder(d.root, folder); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return fail("cannot sync the folder %s: %v", shown(folder), cause(err))
+		}
+		delete(d.unsynced, folder)
+	}
+	return nil
+}

@@ -1,0 +1,139 @@
+package journal
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"io/fs"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// The types in this file are stored with encoding/gob, so their field names are
+// part of the journal's format.
+
+const (
+	stateUnfinished = "unfinished"
+	stateApplied    = "applied"
+	stateUndoing    = "rollback unfinished"
+	statePartly     = "partly rolled back"
+	stateRolledBack = "rolled back"
+)
+
+// A record is what is known about one apply without reading its files.
+type record struct {
+	Number                            int
+	Time                              time.Time
+	State                             string
+	Findings, RolledBack, Paths, Kept []string
+	Folders                           []string // that the apply made, parents first
+	Undoing                           intent   // set in stateUndoing
+}
+
+// An intent is a rollback that was begun.
+type intent struct {
+	Findings       []string
+	KeepLaterEdits bool
+}
+
+// A file holds all that is needed to undo one change.
+type file struct {
+	Path  string
+	Temp  string // where new content waits for its rename
+	Old   content
+	Edits []edit
+	// Verified, if HasVerified, is what the verify command made of the file.
+	Verified    content
+	HasVerified bool
+	Kept        bool
+	// Next is the digest of what an unfinished rollback means to write.
+	Next []byte
+}
+
+type edit struct {
+	Finding    string
+	Start, End int
+	Text       []byte
+	Undone     bool
+	Undoing    bool // undone if the file has come to match Next
+}
+
+// A content is the state of one path. The zero value is an absent file.
+type content struct {
+	Exists bool
+	Data   []byte
+	Mode   fs.FileMode // zero in a file yet to be created, which the umask decides
+}
+
+func (c content) sameBytes(other content) bool {
+	return c.Exists == other.Exists && bytes.Equal(c.Data, other.Data)
+}
+
+func (c content) same(other content) bool { return c.sameBytes(other) && c.Mode == other.Mode }
+
+func (c content) digest() []byte {
+	if !c.Exists {
+		return []byte("absent")
+	}
+	sum := sha256.Sum256(c.Data)
+	return sum[:]
+}
+
+func (e edit) live() bool { return !e.Undone }
+
+// stays reports whether the edit will outlast the rollback being planned.
+func (e edit) stays() bool { return !e.Undone && !e.Undoing }
+
+// with returns the file as the chosen edits alone would leave it.
+func (f *file) with(chosen func(edit) bool) content {
+	var edits []Edit
+	for _, e := range f.Edits {
+		if chosen(e) {
+			edits = append(edits, Edit{Start: e.Start, End: e.End, Text: e.Text})
+		}
+	}
+	if len(edits) == 0 {
+		return f.Old
+	}
+	return content{Exists: true, Data: splice(f.Old.Data, edits), Mode: f.Old.Mode}
+}
+
+// settle ends the file's part in a rollback, whose write did or did not happen.
+func (f *file) settle(written bool) {
+	for i := range f.Edits {
+		e := &f.Edits[i]
+		e.Undone, e.Undoing = e.Undone || e.Undoing && written, false
+	}
+	f.Next = nil
+}
+
+func (r *record) id() string { return strconv.Itoa(r.Number) }
+
+func (r *record) interrupted() bool { return r.State == stateUnfinished || r.State == stateUndoing }
+
+// conclude derives the state after a rollback from what is left in the files.
+func (r *record) conclude(files []*file) {
+	live := map[string]bool{}
+	r.Kept, r.Undoing = nil, intent{}
+	for _, f := range files {
+		for _, e := range f.Edits {
+			live[e.Finding] = live[e.Finding] || e.live()
+		}
+		if f.Kept {
+			r.Kept = append(r.Kept, f.Path)
+		}
+	}
+	slices.Sort(r.Kept)
+	r.RolledBack = slices.DeleteFunc(slices.Clone(r.Findings), func(id string) bool { return live[id] })
+	r.State = statePartly
+	if len(r.RolledBack) == len(r.Findings) {
+		r.State = stateRolledBack
+	}
+}
+
+func (r *record) entry() Entry {
+	return Entry{
+		ID: r.id(), Time: r.Time, State: r.State,
+		Findings: r.Findings, RolledBack: r.RolledBack, Paths: r.Paths, Kept: r.Kept,
+	}
+}

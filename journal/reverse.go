@@ -1,0 +1,112 @@
+package journal
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+)
+
+// contextLines bounds how far around an edit we look to tell it from its likes.
+const contextLines = 8
+
+type span struct{ start, end int }
+
+// reverseWithin undoes the chosen edits in now, which someone else has changed
+// too. An edit that cannot be found beyond doubt is withdrawn and kept.
+func (f *file) reverseWithin(now []byte) []byte {
+	type reversal struct {
+		span
+		of *edit
+	}
+	var found []reversal
+	written, shift := f.with(edit.live).Data, 0
+	for i := range f.Edits {
+		e := &f.Edits[i]
+		if e.Undone {
+			continue
+		}
+		at := span{e.Start + shift, e.Start + shift + len(e.Text)}
+		shift += len(e.Text) - (e.End - e.Start)
+		if !e.Undoing {
+			continue
+		}
+		old := f.Old.Data[e.Start:e.End]
+		ours, intact := locate(written, at, now)
+		theirs, back := locate(splice(written, []Edit{{Start: at.start, End: at.end, Text: old}}), span{at.start, at.start + len(old)}, now)
+		back = back && len(old) > 0
+		// What we wrote can be a part of the old text, and so seem intact once that is back.
+		withinOld := back && (len(e.Text) == 0 || theirs.start <= ours.start && ours.end <= theirs.end)
+		switch {
+		case intact && !withinOld:
+			found = append(found, reversal{ours, e})
+		case !back:
+			e.Undoing, f.Kept = false, true
+		}
+	}
+	slices.SortStableFunc(found, func(a, b reversal) int { return cmp.Compare(a.start, b.start) })
+	var edits []Edit
+	end := 0
+	for _, r := range found {
+		if r.start < end {
+			r.of.Undoing, f.Kept = false, true
+			continue
+		}
+		edits, end = append(edits, Edit{Start: r.start, End: r.end, Text: f.Old.Data[r.of.Start:r.of.End]}), r.end
+	}
+	return splice(now, edits)
+}
+
+// locate finds in now the text that was at a span of was. The lines that hold
+// it must be intact. If they are not unique, or the span is empty, the lines
+// above and below must single out one place and not disagree.
+func locate(was []byte, at span, now []byte) (span, bool) {
+	lines := span{lineStart(was, at.start), at.end}
+	if lineStart(was, at.end) != at.end {
+		lines.end = lineEnd(was, at.end)
+	}
+	// search widens the lines until they occur once in both texts.
+	search := func(widen func(span) span, tries int) (span, bool) {
+		window := lines
+		for range tries {
+			window = widen(window)
+			text := was[window.start:window.end]
+			if len(bytes.TrimSpace(text)) == 0 || len(occurrences(was, text)) != 1 {
+				continue
+			}
+			if hits := occurrences(now, text); len(hits) == 1 {
+				return span{hits[0] + at.start - window.start, hits[0] + at.end - window.start}, true
+			}
+		}
+		return span{}, false
+	}
+	if alone, ok := search(func(w span) span { return w }, 1); ok {
+		return alone, true
+	}
+	above, okAbove := search(func(w span) span { return span{lineStart(was, max(w.start-1, 0)), w.end} }, contextLines)
+	below, okBelow := search(func(w span) span { return span{w.start, lineEnd(was, w.end)} }, contextLines)
+	if okAbove {
+		return above, !okBelow || above == below
+	}
+	return below, okBelow
+}
+
+func lineStart(text []byte, at int) int { return bytes.LastIndexByte(text[:at], '\n') + 1 }
+
+func lineEnd(text []byte, at int) int {
+	if i := bytes.IndexByte(text[at:], '\n'); i >= 0 {
+		return at + i + 1
+	}
+	return len(text)
+}
+
+// occurrences returns where lines occur in text as whole lines, stopping at two.
+func occurrences(text, lines []byte) []int {
+	var hits []int
+	for at := 0; at < len(text) && len(hits) < 2; at = lineEnd(text, at) {
+		rest, ok := bytes.CutPrefix(text[at:], lines)
+		if ok && (lines[len(lines)-1] == '\n' || len(rest) == 0 || rest[0] == '\n' || rest[0] == '\r') {
+			hits = append(hits, at)
+		}
+	}
+	return hits
+}

@@ -1,0 +1,45 @@
+package journal
+
+// A session is one apply or rollback: the work tree and its locked journal.
+type session struct {
+	repo  repository
+	store *store
+	disk  *disk
+}
+
+func begin(repo repository, how access) (*session, error) {
+	s, err := openStore(repo.gitDir, how)
+	if err != nil {
+		return nil, err
+	}
+	d, err := openDisk(repo)
+	if err != nil {
+		s.close()
+		return nil, err
+	}
+	return &session{repo: repo, store: s, disk: d}, nil
+}
+
+func (s *session) end() {
+	s.disk.close()
+	s.store.close()
+}
+
+// Log lists the applies in the work tree that holds root, oldest first. Outside
+// a git repository there are none. It creates nothing.
+func Log(root string) ([]Entry, error) {
+	repo, err := findRepository(root)
+	if err != nil {
+		return nil, nil //nolint:nilerr // no repository, so no applies
+	}
+	s, err := openStore(repo.gitDir, readOnly)
+	if err != nil {
+		return nil, err
+	}
+	defer s.close()
+	var entries []Entry
+	for _, r := range s.records {
+		entries = append(entries, r.entry())
+	}
+	return entries, nil
+}
