@@ -5,6 +5,8 @@ package history
 import (
 	"context"
 	"errors"
+	"io/fs"
+	"os"
 )
 
 // A Copy is a range of lines in a working file, 1-based and inclusive. Path is
@@ -31,19 +33,77 @@ type Change struct {
 
 // A Story is the history of the copies of one passage.
 type Story struct {
-	// LastIdentical is nil if the copies were never seen to be identical.
+	// LastIdentical is the last commit in which the copies were identical. It
+	// is nil if they never were, as far as can be seen.
 	LastIdentical *Commit `json:"last_identical"`
-	// Changes are oldest first.
+	// Changes are those since, oldest first. Of more than maxChanges, the first
+	// half and the last half are kept.
 	Changes []Change `json:"changes"`
 }
 
-// Trace returns a story for each finding, nil where there is none.
+const maxChanges = 20
+
+// Trace returns a story for each finding, given as its copies. The story is nil
+// where git has nothing to tell: in a shallow clone, without git, if a file is
+// untracked, or if the copies have differed in the same way from the start.
+//
+// It reads the first-parent history of HEAD, so what a branch changed is put
+// down to the commit that merged it.
 func Trace(ctx context.Context, root string, findings [][]Copy) []*Story {
-	return make([]*Story, len(findings))
+	stories := make([]*Story, len(findings))
+	if len(findings) == 0 {
+		return stories
+	}
+	t, err := newTracer(ctx, root, findings)
+	if err != nil {
+		return stories
+	}
+	defer t.close()
+	for i, copies := range findings {
+		if story, err := t.tell(ctx, copies); err == nil {
+			stories[i] = story
+		}
+	}
+	return stories
 }
 
-// ChangedSince returns the paths that differ between the work tree and the
-// merge base of ref and HEAD.
-func ChangedSince(ctx context.Context, root, ref string) (map[string]bool, error) {
-	return nil, errors.New("history cannot be read yet")
+type tracer struct {
+	*library
+	commits  []Commit
+	versions map[string][]version
+}
+
+func newTracer(ctx context.Context, root string, findings [][]Copy) (*tracer, error) {
+	repo := repository{root: root}
+	if shallow, err := repo.shallow(ctx); shallow || err != nil {
+		return nil, errNoHistory
+	}
+	line, err := readTimeline(ctx, repo)
+	if err != nil {
+		return nil, err
+	}
+	var paths []string
+	for _, copies := range findings {
+		for _, c := range copies {
+			if fs.ValidPath(c.Path) { // git would reject the whole batch
+				paths = append(paths, c.Path)
+			}
+		}
+	}
+	t := &tracer{library: &library{texts: map[string]*text{}, numbers: map[string]rune{"": blank}}, commits: line.commits}
+	if t.versions, err = line.versions(ctx, paths); err != nil {
+		return nil, err
+	}
+	if t.root, err = os.OpenRoot(root); err != nil {
+		return nil, err
+	}
+	if t.blobs, err = repo.blobs(ctx); err != nil {
+		return nil, errors.Join(err, t.root.Close())
+	}
+	return t, nil
+}
+
+func (t *tracer) close() {
+	t.blobs.close()
+	_ = t.root.Close()
 }
