@@ -1,0 +1,211 @@
+package plan
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// The blocked codes.
+const (
+	codeInstallUnit  = "install-unit"
+	codeAlwaysLoaded = "always-loaded"
+	codePlaceholder  = "placeholder"
+	codeStructure    = "structure"
+	codeLink         = "link"
+	codeGenerated    = "generated"
+	codeMirror       = "mirror"
+	codeDiffers      = "differs"
+	codeOverlap      = "overlap"
+)
+
+var codeOrder = []string{
+	codeInstallUnit, codeAlwaysLoaded, codePlaceholder, codeStructure, codeLink,
+	codeGenerated, codeMirror, codeDiffers, codeOverlap,
+}
+
+// A guard is one reason not to edit. Its sentences may name {file}, {site} and {detail}.
+type guard Obstacle
+
+const (
+	keepAndWatch = "Keep the copies and run dedupe baseline, which reports them again if they drift."
+	editByHand   = "Make this edit by hand, or keep the copies."
+)
+
+var (
+	shipsAlone = &guard{codeInstallUnit,
+		"{detail} can be installed without the other copies, so a link out of it would break.",
+		"Keep the copies; or, if they always ship together, list their folder under ships_together in .dedupe.toml or approve with --home DIR."}
+	noPlaceForHome = &guard{codeInstallUnit,
+		"A shared file inside {detail} would be git-ignored or be loaded as an agent, command or rule.",
+		"Approve with --home DIR to name a folder for it."}
+
+	staysLoaded = &guard{codeAlwaysLoaded,
+		"Agents are given {file} without asking, and might not open a link from it.", keepAndWatch}
+	protectedText = &guard{codeAlwaysLoaded,
+		"The text at {site} is a safety rule, which never goes behind a link.", keepAndWatch}
+	cannotRead = &guard{codeAlwaysLoaded,
+		"The agent in {file} has no tool that reads files, so it could not follow a link.",
+		"Keep its copy, or add a file-reading tool to its tools."}
+	overridden = &guard{codeAlwaysLoaded,
+		"{detail} hides the ancestor that would keep the text.",
+		"Keep the nested copy, or remove the override file."}
+	readerLeftOut = &guard{codeAlwaysLoaded,
+		"Some agents get this text through {detail}, and no file of that name brings them the ancestor.",
+		"Add a file of that name beside the ancestor that imports it, or keep the nested copy."}
+	chainTooLong = &guard{codeAlwaysLoaded,
+		"The AGENTS.md files down to {detail} would pass 32 KiB, where Codex stops reading.",
+		"Shorten those files first, or keep the copies."}
+	importNotRead = &guard{codeAlwaysLoaded,
+		"{file} is also read as {detail}, where an import of AGENTS.md would not work.", keepAndWatch}
+	importsBack = &guard{codeAlwaysLoaded,
+		"{detail} imports {file}, so an import the other way would be a loop.",
+		"Remove that import first, or delete the repeated text by hand."}
+	loadedApart = &guard{codeAlwaysLoaded,
+		"An agent that reads {file} is not sure to have been given {detail}.",
+		"Apply the edit for the other copies, then analyze again."}
+
+	worksInPlace = &guard{codePlaceholder,
+		"The text at {site} holds {detail}, which is filled in only where it stands.", keepAndWatch}
+
+	outOfDate = &guard{codeStructure,
+		"{file} no longer matches the finding.", "Run dedupe setup and dedupe analyze again."}
+	malformed = &guard{codeStructure,
+		"{file} is malformed at line {detail}.", "Repair the file, then analyze again."}
+	notUTF8 = &guard{codeStructure,
+		"{file} is not UTF-8, so it cannot be rewritten byte for byte.", "Save it as UTF-8, then analyze again."}
+	splitsTag = &guard{codeStructure,
+		"The text at {site} holds a tag without its partner.", editByHand}
+	splitsList = &guard{codeStructure,
+		"The text at {site} is only part of a list.", editByHand}
+	leadInDangles = &guard{codeStructure,
+		"The text at {site} belongs to the sentence before it, which would be left dangling.", editByHand}
+	introducesRest = &guard{codeStructure,
+		"The text at {site} introduces what follows it.", editByHand}
+	noHeadingToLink = &guard{codeStructure,
+		"No copy in {file} is a whole section, so there is no heading to link to.",
+		"Give one copy a heading of its own, then analyze again."}
+	usedAsIs = &guard{codeStructure,
+		"{file} is a template, example or record that is used as it stands, so a link in it would not be followed.", keepAndWatch}
+
+	linkMeansAnother = &guard{codeLink,
+		"{detail} in the text at {site} means a different file at each copy.", keepAndWatch}
+	pathBreaks = &guard{codeLink,
+		"{detail} in the text at {site} is not a link that can be rewritten, and would not work from another folder.",
+		"Make it a markdown link or a path from the root, then analyze again."}
+	linkedInto = &guard{codeLink,
+		"{detail} links to a heading or anchor in the text at {site}.",
+		"Change that link first, or keep the copies."}
+	definitionApart = &guard{codeLink,
+		"The text at {site} would be parted from a use or the definition of [{detail}].",
+		"Write that link inline, then analyze again."}
+	linkLeavesUnit = &guard{codeLink,
+		"The right copy links to {detail}, which does not ship with {file}.",
+		"Give that file its own copy of the target, or write the merged text yourself."}
+	reachedBySymlink = &guard{codeLink,
+		"{file} is also reached through a symlink, and no relative link works from both places.", keepAndWatch}
+	tooManyLinks = &guard{codeLink,
+		"The text at {site} has too many links to check.", editByHand}
+
+	managedRegion = &guard{codeGenerated,
+		"The text at {site} is in a region that a tool rewrites.", "Change it in that tool's source instead."}
+	gitIgnored = &guard{codeGenerated,
+		"{file} is git-ignored, so other checkouts do not have it.", "Commit the file, or keep the copies."}
+
+	mirrored = &guard{codeMirror,
+		"{file} mirrors {detail}, which is kept for another agent.",
+		"Keep both and sync them when they drift, or make one a symlink to the other."}
+
+	judgesDisagree = &guard{codeDiffers,
+		"The model would merge these copies, but they differ in a number, command, path, negation or step.",
+		"Name the right copy with --sync, apply, then analyze again."}
+	ancestorDiffers = &guard{codeDiffers,
+		"The text at {site} is worded differently in {detail}, which would be the one to stay.",
+		"Name the right copy with --sync, apply, then analyze again."}
+	driftStands = &guard{codeDiffers,
+		"The two files disagree in finding {detail}, and an import would give an agent both versions.",
+		"Sync finding {detail} and apply it, then analyze again."}
+
+	outranked = &guard{codeOverlap,
+		"Finding {detail} ranks higher, and edits or relies on the text at {site}.",
+		"Settle finding {detail} first: apply it, then analyze again."}
+	approvedFirst = &guard{codeOverlap,
+		"Finding {detail} is approved, and edits or relies on the same text.",
+		"Apply finding {detail} and analyze again, or take its approval back with --skip."}
+)
+
+// A hit is a guard that fired. The zero value is none.
+type hit struct {
+	guard  *guard
+	at     *site
+	detail string
+}
+
+func (h hit) obstacle() Obstacle {
+	names := []string{"{detail}", h.detail}
+	if h.at != nil {
+		names = append(names, "{file}", h.at.Path, "{site}", h.at.String())
+	}
+	fill := strings.NewReplacer(names...).Replace
+	return Obstacle{Code: h.guard.Code, Why: fill(h.guard.Why), Instead: fill(h.guard.Instead)}
+}
+
+func (s *site) String() string { return s.Path + ":" + strconv.Itoa(s.StartLine) }
+
+// block records that a guard keeps this copy where it is.
+func (s *site) block(g *guard, detail string) {
+	s.hits = append(s.hits, hit{g, s, detail})
+}
+
+func (s *site) free() bool { return len(s.hits) == 0 }
+
+// firstOfEach returns the first hit of each code, in the order of the codes.
+func firstOfEach(hits []hit) []hit {
+	var first []hit
+	for _, code := range codeOrder {
+		if i := slices.IndexFunc(hits, func(h hit) bool { return h.guard.Code == code }); i >= 0 {
+			first = append(first, hits[i])
+		}
+	}
+	return first
+}
+
+func codesOf(hits []hit) []string {
+	codes := []string{}
+	for _, h := range firstOfEach(hits) {
+		codes = append(codes, h.guard.Code)
+	}
+	return codes
+}
+
+func obstaclesOf(hits []hit) []Obstacle {
+	var obstacles []Obstacle
+	for _, h := range firstOfEach(hits) {
+		obstacles = append(obstacles, h.obstacle())
+	}
+	return obstacles
+}
+
+func hitsOf(sites []*site) []hit {
+	var hits []hit
+	for _, s := range sites {
+		hits = append(hits, s.hits...)
+	}
+	return hits
+}
+
+// blocked returns the draft of a finding that has no edit.
+func blocked(hits ...hit) *draft {
+	return &draft{offer: Offer{Blocked: codesOf(hits), Obstacles: obstaclesOf(hits)}}
+}
+
+// offering returns an offer of action for the sites that no guard has stopped.
+func offering(action *Action, sites []*site) Offer {
+	offer := Offer{Action: action, Obstacles: obstaclesOf(hitsOf(sites))}
+	if len(offer.Obstacles) > 0 {
+		for _, s := range sites {
+			offer.SiteBlocked = append(offer.SiteBlocked, codesOf(s.hits))
+		}
+	}
+	return offer
+}

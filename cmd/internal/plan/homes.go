@@ -1,0 +1,187 @@
+package plan
+
+import (
+	"maps"
+	"path"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"dedupe/classify"
+	"dedupe/cmd/internal/corpus"
+)
+
+// probeName stands for a shared file that has no name yet.
+const probeName = "shared-text.md"
+
+// homes decides where new shared files go.
+type homes struct {
+	corpus *corpus.Corpus
+	skills map[string]string
+	usable map[string]bool
+	taken  names
+	// byChoice holds, for a folder that the operator named, the home that each
+	// finding would have there, whichever of them are approved.
+	byChoice map[string]map[int]destination
+}
+
+func newHomes(c *corpus.Corpus) homes {
+	return homes{corpus: c, skills: map[string]string{}, usable: map[string]bool{}, taken: names{}, byChoice: map[string]map[int]destination{}}
+}
+
+// skillFolder returns the nearest folder at or above dir that has a SKILL.md, or "".
+func (h *homes) skillFolder(dir string) string {
+	skill, known := h.skills[dir]
+	switch {
+	case known:
+		return skill
+	case h.corpus.File(path.Join(dir, "SKILL.md")) != nil || h.corpus.Exists(path.Join(dir, "SKILL.md")):
+		skill = dir
+	case dir != ".":
+		skill = h.skillFolder(path.Dir(dir))
+	}
+	h.skills[dir] = skill
+	return skill
+}
+
+// canHold reports whether a file in dir would be tracked, and read only when linked.
+func (h *homes) canHold(dir string) bool {
+	usable, known := h.usable[dir]
+	if !known {
+		usable = h.accepts(path.Join(dir, probeName))
+		h.usable[dir] = usable
+	}
+	return usable
+}
+
+func (h *homes) accepts(file string) bool {
+	return h.corpus.KindOf(file) <= corpus.Reference && !h.corpus.Ignored(file)
+}
+
+// folderFor returns the nearest folder of the sites' unit that can hold their
+// shared file, or "".
+func (h *homes) folderFor(sites []*site) string {
+	unit, dir := sites[0].file.unit, sites[0].file.dir
+	fits := func(dir string) bool { return h.canHold(dir) && h.corpus.Unit(path.Join(dir, probeName)) == unit }
+	if configured := path.Clean(h.corpus.Config.Home); h.corpus.Config.Home != "" && fits(configured) {
+		return configured
+	}
+	for _, s := range sites {
+		dir = commonDir(dir, s.file.dir)
+	}
+	if skill := h.skillFolder(dir); skill != "" && fits(path.Join(skill, "references")) {
+		return path.Join(skill, "references")
+	}
+	for ; within(dir, unit); dir = path.Dir(dir) {
+		if shared := path.Join(dir, "shared"); (dir == unit || !isCollection(below(dir, unit))) && fits(shared) {
+			return shared
+		}
+		if dir == "." {
+			break
+		}
+	}
+	return ""
+}
+
+// isCollection reports whether a tool may take whatever lies in dir for one more of a kind.
+func isCollection(dir string) bool {
+	for name := range strings.SplitSeq(dir, "/") {
+		if oneOf(name, "skills", "commands", "agents", "rules", "prompts", "instructions", "chatmodes", "workflows") {
+			return true
+		}
+	}
+	return oneOf(path.Base(dir), "plugins", "extensions", "packages")
+}
+
+// names counts the uses of each path, in lower case for the sake of file
+// systems that ignore case.
+type names map[string]int
+
+// reserve gives out the first of a naming's file names that is still free in dir.
+func (h *homes) reserve(taken names, dir string, n naming) destination {
+	try := func(stem string) (destination, bool) {
+		file := path.Join(dir, stem+".md")
+		key := strings.ToLower(file)
+		if taken[key] > 0 || h.corpus.Exists(file) || !h.accepts(file) {
+			return destination{}, false
+		}
+		taken[key]++
+		return destination{path: file, title: n.title}, true
+	}
+	for _, stem := range n.stems {
+		if to, ok := try(stem); ok {
+			return to
+		}
+	}
+	// An ignore rule can match every name that is made from the stem.
+	const patience = 100
+	for stem, tries := n.stems[0], 1; ; tries++ {
+		if tries == patience {
+			stem = strings.TrimSuffix(probeName, ".md")
+		}
+		counter := strings.ToLower(path.Join(dir, stem)) + "/"
+		taken[counter]++
+		numbered := stem + "-" + strconv.Itoa(taken[counter]+1)
+		if to, ok := try(numbered); ok {
+			return to
+		}
+		if file := path.Join(dir, numbered+".md"); tries > patience && !h.corpus.Exists(file) && taken[strings.ToLower(file)] == 0 {
+			return destination{path: file, title: n.title}
+		}
+	}
+}
+
+// newHome names the shared file of an extract.
+func (r *removal) newHome(o *option) destination {
+	h := &r.homes
+	if r.homeDir == "" {
+		return h.reserve(h.taken, o.dir, nameFor(o.removed))
+	}
+	if h.byChoice[o.dir] == nil {
+		h.byChoice[o.dir] = r.nameAllIn(o.dir)
+	}
+	return h.byChoice[o.dir][r.rank]
+}
+
+func (p *Plan) nameAllIn(dir string) map[int]destination {
+	taken, named := maps.Clone(p.homes.taken), map[int]destination{}
+	for rank := range p.findings {
+		f := &p.findings[rank]
+		if f.Verdict != classify.Extract {
+			continue
+		}
+		sites, failed := p.removalSites(f)
+		if failed != nil {
+			continue
+		}
+		n := nameFor(sites)
+		if a := p.offered[rank].offer.Action; a != nil && a.Kind == Extract && path.Dir(a.Home) == dir {
+			named[rank] = destination{path: a.Home, title: n.title}
+		} else {
+			named[rank] = p.homes.reserve(taken, dir, n)
+		}
+	}
+	return named
+}
+
+// draftAtHome is the finding's edit with its shared file in dir. An edit that
+// needs no shared file is as it was offered.
+func (p *Plan) draftAtHome(rank int, dir string) (*draft, error) {
+	clean := path.Clean(filepath.ToSlash(dir))
+	if !filepath.IsLocal(dir) || strings.Contains(clean, `\`) || strings.Contains(strings.ToLower("/"+clean+"/"), "/.git/") {
+		return nil, badChoice("--home %s: name a folder inside the repository, by its path from the root", dir)
+	}
+	probe := path.Join(clean, probeName)
+	if kind := p.corpus.KindOf(probe); kind > corpus.Reference {
+		return nil, badChoice("--home %s: agents would load a file there as one more %s; name another folder", dir, kind)
+	}
+	if p.corpus.Ignored(probe) {
+		return nil, badChoice("--home %s: git ignores that folder, so other checkouts would lack the text; name another", dir)
+	}
+	f, offered := &p.findings[rank], p.offered[rank]
+	if a := offered.offer.Action; f.Verdict != classify.Extract || f.InlineMandatory || f.Sibling || f.Drift ||
+		a != nil && a.Kind != Extract && a.Kind != Point {
+		return offered, nil
+	}
+	return p.draftRemoval(rank, clean), nil
+}

@@ -1,0 +1,376 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"dedupe/segment"
+)
+
+// twins are a CLAUDE.md or GEMINI.md and the AGENTS.md that it repeats.
+type twins struct {
+	*Plan
+	importer, agents *file
+	// match holds, for each part of the importer that can go, the parts of
+	// AGENTS.md that say the same.
+	match []span
+	gone  []bool
+}
+
+func (p *Plan) draftImport(rank int) *draft {
+	sites, failed := p.sites(&p.findings[rank])
+	if failed != nil {
+		return failed
+	}
+	kept := filter(sites, func(s *site) bool { return oneOf(s.file.name, agentsName) })
+	copies := filter(sites, func(s *site) bool { return !oneOf(s.file.name, agentsName) })
+	if len(kept) == 0 || len(copies) == 0 {
+		return &draft{}
+	}
+	byFile := groupBy(copies, func(s *site) *file { return s.file })
+	action := &Action{Kind: Import, Home: kept[0].Path}
+	d := &draft{}
+	var edits []edit
+	var done []*site
+	for _, own := range byFile {
+		t := &twins{Plan: p, importer: own[0].file, agents: kept[0].file}
+		if !t.check(rank, own, kept) {
+			continue
+		}
+		done = append(done, own[0])
+		action.CopiesRemoved += len(filter(own, (*site).free))
+		action.TokensSaved += t.tokensSaved()
+		action.Notes = append(action.Notes, t.notes(kept)...)
+		d.claims, edits = append(d.claims, t.held()...), append(edits, t.edits()...)
+	}
+	if len(done) == 0 {
+		return blocked(hitsOf(sites)...)
+	}
+	action.Summary = fmt.Sprintf("Replace what %s repeats with an import of %s.", listed(pathsOf(done)), action.Home)
+	d.offer, d.write = offering(action, sites), func() []edit { return edits }
+	return d
+}
+
+// check marks what can go from the importer, and reports whether anything can.
+func (t *twins) check(rank int, own, kept []*site) bool {
+	h := t.fileGuard(own[0], kept[0])
+	if h.guard == nil {
+		t.markSites(own, kept)
+		t.markShortParts()
+		t.keepWhatIsNeeded()
+		t.markEmptyFrames()
+		for _, c := range t.held() {
+			if other, ok := t.claims.above(rank, c); ok {
+				h = hit{outranked, own[0], t.findings[other].ID}
+			}
+		}
+	}
+	for _, s := range own {
+		switch {
+		case h.guard != nil:
+			s.hits = append(s.hits, h)
+		case slices.Contains(t.gone[s.first:s.end], true):
+		case s.isManaged() || t.match[s.first].file != nil && t.match[s.first].isManaged():
+			s.block(managedRegion, "")
+		case s.edgeGuard(false) != nil:
+			s.block(s.edgeGuard(false), "")
+		default:
+			s.block(linkedInto, "Another place")
+		}
+	}
+	return slices.ContainsFunc(own, (*site).free)
+}
+
+func (t *twins) fileGuard(own, kept *site) hit {
+	for _, s := range []*site{own, kept} {
+		if h := s.file.unwritable(); h.guard != nil {
+			return hit{h.guard, s, h.detail}
+		}
+	}
+	if t.importer.isUsedAsIs() {
+		return hit{usedAsIs, own, ""}
+	}
+	if t.agents.imports(t.importer) {
+		return hit{importsBack, own, t.agents.Path}
+	}
+	for _, alias := range t.importer.Aliases {
+		if !oneOf(strings.TrimPrefix(alias, strings.TrimSuffix(t.importer.Path, t.importer.name)), importers...) {
+			return hit{importNotRead, own, alias}
+		}
+	}
+	if id := t.driftBetween(t.importer, t.agents); id != "" {
+		return hit{driftStands, own, id}
+	}
+	return hit{}
+}
+
+// driftBetween returns a finding in which the two files disagree, or "".
+func (p *Plan) driftBetween(a, b *file) string {
+	if p.drifting == nil {
+		p.drifting = map[string][]int{}
+		for rank := range p.findings {
+			if f := &p.findings[rank]; (f.Drift || f.Differs) && !f.Sibling {
+				for _, s := range f.Sites {
+					p.drifting[s.Path] = append(p.drifting[s.Path], rank)
+				}
+			}
+		}
+	}
+	for _, rank := range slices.Compact(slices.Clone(p.drifting[a.Path])) {
+		f, variants := &p.findings[rank], map[string][]int{}
+		for _, s := range f.Sites {
+			if s.Path == a.Path || s.Path == b.Path {
+				variants[s.Path] = append(variants[s.Path], s.Variant)
+			}
+		}
+		if len(variants[b.Path]) > 0 && !slices.Equal(slices.Compact(variants[a.Path]), slices.Compact(variants[b.Path])) {
+			return f.ID
+		}
+	}
+	return ""
+}
+
+func (t *twins) markSites(own, kept []*site) {
+	t.match, t.gone = make([]span, len(t.importer.Doc.Parts)), make([]bool, len(t.importer.Doc.Parts))
+	byVariant := map[int]span{}
+	for _, s := range slices.Backward(kept) {
+		byVariant[s.Variant] = s.span
+	}
+	for _, s := range own {
+		twin, ok := byVariant[s.Variant]
+		for i := s.first; i < s.end && ok; i++ {
+			if t.match[i] = twin; twin.end-twin.first == s.end-s.first {
+				t.match[i] = span{t.agents, twin.first + i - s.first, twin.first + i - s.first + 1}
+			}
+			t.gone[i] = t.importer.isContent(i)
+		}
+	}
+}
+
+// partKeys identifies each part by its text and the headings that it stands under.
+func (f *file) partKeys() []string {
+	keys := make([]string, 0, len(f.Doc.Parts))
+	for _, block := range f.Doc.Blocks {
+		chain := block.HeadingChain
+		if outline := f.headings(); len(chain) > 0 && len(outline) > 0 && f.isTitle(&outline[0]) && len(keys) >= outline[0].part {
+			chain = chain[1:] // the title is the file's own
+		}
+		place := strings.ToLower(strings.Join(chain, "\x00")) + "\x00"
+		for _, part := range block.Parts {
+			keys = append(keys, string(f.Doc.Canonical([]byte(place), part)))
+		}
+	}
+	return keys
+}
+
+// markShortParts adds what is too short to be a site, where AGENTS.md has the
+// same under the same headings.
+func (t *twins) markShortParts() {
+	inAgents := map[string]int{}
+	for i, key := range t.agents.partKeys() {
+		inAgents[key] = i
+	}
+	for i, key := range t.importer.partKeys() {
+		if twin, ok := inAgents[key]; ok && !t.gone[i] && t.importer.isContent(i) {
+			t.match[i], t.gone[i] = span{t.agents, twin, twin + 1}, true
+		}
+	}
+}
+
+// keepWhatIsNeeded puts back the parts that the importer's own text depends on.
+// Text that is said twice does no harm; a step missing from a list does.
+func (t *twins) keepWhatIsNeeded() {
+	f, at := t.importer, 0
+	for _, block := range f.Doc.Blocks {
+		whole := span{f, at, at + len(block.Parts)}
+		for at = whole.first; at < whole.end; at++ {
+			if t.gone[at] && (block.Ignored || span{f, at, at + 1}.isManaged() || t.match[at].isManaged()) {
+				t.gone[at] = false
+			}
+		}
+	}
+	for first := 0; first < len(t.gone); {
+		end := first + 1
+		for f.isContent(end) && (f.leadsOn(end-1) || f.continuesSteps(end)) {
+			end++
+		}
+		if slices.Contains(t.gone[first:end], false) {
+			clear(t.gone[first:end])
+		}
+		first = end
+	}
+	for part, labels := range f.definitionsOf().inPart {
+		for _, l := range labels {
+			if !t.gone[part] {
+				t.gone[l.defined] = false
+			}
+		}
+	}
+}
+
+// markEmptyFrames adds the headings, tags and rules that have nothing left in them.
+func (t *twins) markEmptyFrames() {
+	f := t.importer
+	for i := range t.gone {
+		// A lead-in stays while any bullet of its list does.
+		if f.leadsOn(i) && t.gone[i] && f.is(i+1, segment.Item) {
+			for item := i + 1; item == i+1 || f.continuesList(item); item++ {
+				t.gone[i] = t.gone[i] && t.gone[item]
+			}
+		}
+	}
+	var open []int
+	stays := -1 // the last part so far that stays
+	for i, part := range f.Doc.Parts {
+		switch {
+		case part.Nesting > 0:
+			open = append(open, i)
+		case part.Nesting < 0 && len(open) > 0:
+			opener := open[len(open)-1]
+			if open = open[:len(open)-1]; stays < opener && !(span{f, opener, i + 1}).isManaged() {
+				for n := opener; n <= i; n++ {
+					t.gone[n] = true
+				}
+			} else {
+				stays = i
+			}
+		case f.isRule(i):
+			t.gone[i] = i == 0 || t.gone[i-1]
+		case part.Kind == segment.Markup:
+			t.gone[i] = t.match[i].file != nil && t.match[i].tagsBalance() && !(span{f, i, i + 1}).isManaged()
+			fallthrough
+		case part.Kind != segment.Heading:
+			if !t.gone[i] {
+				stays = i
+			}
+		}
+	}
+	t.markEmptyHeadings()
+}
+
+func (t *twins) markEmptyHeadings() {
+	f, next := t.importer, 0 // the level of what follows and stays
+	for i := len(t.gone) - 1; i >= 0; i-- {
+		one := span{f, i, i + 1}
+		switch {
+		case t.gone[i], f.isRule(i):
+		case f.is(i, segment.Heading):
+			level := f.levelAt(i)
+			emptied := next <= level && (t.match[i].file != nil || i+1 < len(t.gone) && t.gone[i+1])
+			if t.gone[i] = emptied && !one.isManaged() && !t.isLinked(one); !t.gone[i] {
+				next = level
+			}
+		default:
+			next = f.levelAt(i)
+		}
+	}
+}
+
+// isLinked reports whether text that stays links to a heading.
+func (t *twins) isLinked(heading span) bool {
+	return slices.ContainsFunc(t.linksInto(t.importer, heading.anchors()), func(from origin) bool {
+		part, _ := slices.BinarySearchFunc(t.importer.Doc.Parts, from.offset, func(p segment.Part, offset int) int { return int(p.End) - 1 - offset })
+		return from.file != t.importer.File || part == len(t.gone) || !t.gone[part]
+	})
+}
+
+// runs returns the longest spans that go.
+func (t *twins) runs() []span {
+	var runs []span
+	for i, gone := range t.gone {
+		switch {
+		case gone && i > 0 && t.gone[i-1]:
+			runs[len(runs)-1].end++
+		case gone:
+			runs = append(runs, span{t.importer, i, i + 1})
+		}
+	}
+	return runs
+}
+
+func (t *twins) held() []claim {
+	var held []claim
+	for _, run := range t.runs() {
+		held = append(held, claim{span: run})
+	}
+	for i, twin := range t.match {
+		if t.gone[i] && twin.file != nil && (i == 0 || !t.gone[i-1] || twin != t.match[i-1]) {
+			held = append(held, claim{twin, true})
+		}
+	}
+	return held
+}
+
+func (t *twins) edits() []edit {
+	var edits []edit
+	if f := t.importer; !f.imports(t.agents) {
+		line := "@" + t.agents.name
+		if slices.Contains(t.gone, false) {
+			line += f.eol + f.eol
+		} else if endsLine(f.Doc.Source) {
+			line += f.eol
+		}
+		start := int(f.Doc.Parts[0].Start)
+		edits = append(edits, edit{file: f, start: start, end: start, text: line})
+	}
+	for _, run := range t.runs() {
+		edits = append(edits, run.remove())
+	}
+	return edits
+}
+
+// tokensSaved is nothing unless the agent was already given both files.
+func (t *twins) tokensSaved() int {
+	size := 0
+	if t.importer.imports(t.agents) {
+		for _, run := range t.runs() {
+			size += len(run.bytes())
+		}
+	}
+	return tokens(size)
+}
+
+// notes say what only AGENTS.md had, which the importer's readers now get.
+func (t *twins) notes(kept []*site) []string {
+	if t.importer.imports(t.agents) {
+		return nil
+	}
+	had := map[string]bool{}
+	for _, part := range t.importer.Doc.Parts {
+		had[string(t.importer.Doc.Canonical(nil, part))] = true
+	}
+	shared := make([]bool, len(t.agents.Doc.Parts))
+	for _, s := range kept {
+		for i := s.first; i < s.end; i++ {
+			shared[i] = true
+		}
+	}
+	var notes []string
+	at, doc := 0, t.agents.Doc
+	for _, block := range doc.Blocks {
+		var fresh []int
+		for _, part := range block.Parts {
+			if t.agents.isContent(at) && !shared[at] && !had[string(doc.Canonical(nil, part))] {
+				fresh = append(fresh, at)
+			}
+			at++
+		}
+		if len(fresh) > 0 {
+			notes = append(notes, t.gainNote(block, fresh))
+		}
+	}
+	return notes
+}
+
+func (t *twins) gainNote(block segment.Block, fresh []int) string {
+	where := fmt.Sprintf("%s:%d", t.agents.Path, t.agents.Doc.Parts[fresh[0]].StartLine)
+	if n := len(block.HeadingChain); n > 0 {
+		where += " (" + block.HeadingChain[n-1] + ")"
+	}
+	first, more, _ := strings.Cut(strings.TrimSpace(withLF(t.agents.text(fresh[0]))), "\n")
+	if more != "" || len(fresh) > 1 {
+		first += " ..."
+	}
+	return fmt.Sprintf("New to readers of %s, from %s: %s", t.importer.Path, where, first)
+}

@@ -1,0 +1,293 @@
+package plan
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"dedupe/cmd/internal/corpus"
+	"dedupe/segment"
+)
+
+// maxPointerWords keeps a pointer, path and all, too short to be reported as a copy.
+const maxPointerWords = 16
+
+// sharedOption returns the best point or extract among files that ship together.
+func (r *removal) sharedOption() *option {
+	type company struct{ unit, meaning string }
+	linkable := filter(r.sound, func(s *site) bool { return s.file.Loading != corpus.Always && !s.file.CannotRead })
+	var best *option
+	for _, group := range groupBy(linkable, func(s *site) company {
+		if r.homeDir != "" {
+			return company{meaning: s.meaning}
+		}
+		return company{s.file.unit, s.meaning}
+	}) {
+		if len(group)-1 <= best.copies() || inOneFile(group) && r.homeDir == "" {
+			continue
+		}
+		if r.homeDir == "" {
+			best = better(best, r.pointOption(group))
+		}
+		best = better(best, r.extractOption(filter(group, (*site).free)))
+	}
+	return best
+}
+
+func inOneFile(sites []*site) bool {
+	return !slices.ContainsFunc(sites, func(s *site) bool { return s.file != sites[0].file })
+}
+
+// pointOption makes a reference file or a doc the home, if a link can name just the text.
+func (r *removal) pointOption(group []*site) *option {
+	var home *site
+	for _, s := range group {
+		if isAnchor(s) && s.file.Kind <= corpus.Reference && !oneOf(s.file.name, "README.md") && r.canBeLinked(s) &&
+			(home == nil || homeliness(s) > homeliness(home)) {
+			home = s
+		}
+	}
+	if home == nil {
+		return nil
+	}
+	removed := filter(group, func(s *site) bool { return s != home && s.free() })
+	return &option{kind: Point, text: home, removed: reaching(removed, home.Path)}
+}
+
+// homeliness prefers a whole file to a section, and then the shallower file.
+func homeliness(s *site) int {
+	const wholeFile = 1000
+	score := -strings.Count(s.Path, "/")
+	if s.isWholeFile() {
+		score += wholeFile
+	}
+	return score
+}
+
+// canBeLinked reports whether a link to the site brings its text and no more.
+func (r *removal) canBeLinked(s *site) bool {
+	h := s.section()
+	if !s.isWholeFile() && (h == nil || !s.file.hasOwnAnchor(h)) {
+		return false
+	}
+	_, held := r.claims.above(r.rank, claim{s.withHeading(), true})
+	return !held
+}
+
+func (s span) withHeading() span {
+	if s = s.body(); s.file.is(s.first-1, segment.Heading) {
+		s.first--
+	}
+	return s
+}
+
+func (r *removal) extractOption(group []*site) *option {
+	text := firstAnchor(group)
+	if text == nil || len(group) < 2 || inOneFile(group) && r.homeDir == "" {
+		return nil
+	}
+	dir := r.homeDir
+	if dir == "" {
+		dir = r.homes.folderFor(group)
+	}
+	if dir == "" {
+		leave(group, noPlaceForHome, text.file.unit)
+		return nil
+	}
+	if name := r.brokenPath(text, dir); name != "" {
+		leave(group, pathBreaks, name)
+		return nil
+	}
+	group = reaching(group, path.Join(dir, probeName))
+	if text = firstAnchor(group); text == nil {
+		return nil
+	}
+	return &option{kind: Extract, text: text, removed: group, dir: dir}
+}
+
+// reaching returns the sites from which a link to home can be written.
+func reaching(sites []*site, home string) []*site {
+	return filter(sites, func(s *site) bool {
+		if s.file.linkTo(home) == "" {
+			leave([]*site{s}, reachedBySymlink, "")
+			return false
+		}
+		return true
+	})
+}
+
+// linkTo returns a relative path to home that works under each of the file's
+// names, or "". Climbing further than needed can be what makes it work.
+func (f *file) linkTo(home string) string {
+	for from := commonDir(f.dir, home); ; from = path.Dir(from) {
+		way := path.Join(relativePath(f.dir, from), below(home, from))
+		// Where a skill's whole folder is linked, its files travel together.
+		travels := f.skill != "" && within(from, f.skill)
+		if !slices.ContainsFunc(f.Aliases, func(alias string) bool {
+			return path.Join(path.Dir(alias), way) != home && (!travels || !strings.HasSuffix(alias, path.Base(f.skill)+"/"+below(f.Path, f.skill)))
+		}) {
+			return way
+		}
+		if from == "." {
+			return ""
+		}
+	}
+}
+
+// sameFileOption points the copies in one file at one of them. The text stays
+// in the file, so this is open to files that are always loaded too.
+func (r *removal) sameFileOption() *option {
+	var best *option
+	for _, group := range groupBy(r.sound, func(s *site) *file { return s.file }) {
+		if len(group) < 2 {
+			continue
+		}
+		i := slices.IndexFunc(group, func(s *site) bool { return isAnchor(s) && r.canBeLinked(s) })
+		if i < 0 {
+			leave(group, noHeadingToLink, "")
+			continue
+		}
+		home := group[i]
+		best = better(best, &option{kind: Point, text: home, removed: filter(group, func(s *site) bool {
+			return s != home && s.free() && s.meaning == home.meaning && s.edgeGuard(true) == nil
+		})})
+	}
+	return best
+}
+
+// draftPointers puts a pointer in place of each removed site.
+func (r *removal) draftPointers(o *option) *draft {
+	action := &Action{}
+	d := &draft{offer: Offer{Action: action}}
+	var to destination
+	if o.kind == Extract {
+		to = r.newHome(o)
+		action.Summary = fmt.Sprintf("Move the text to a new file, %s, and link to it from %s.", to.path, count(len(o.removed), "place", "places"))
+	} else {
+		to = o.text.destination()
+		d.claims = append(d.claims, claim{o.text.withHeading(), true})
+		action.Summary = fmt.Sprintf("Keep the text at %s and link to it from %s.", o.text, count(len(o.removed), "other place", "other places"))
+	}
+	action.Home = to.path
+	for _, s := range o.removed {
+		d.claims = append(d.claims, claim{span: s.span})
+		if s.file.Loading == corpus.Always {
+			action.TokensSaved += tokens(len(s.body().bytes()) - len(s.pointer(to)))
+		}
+	}
+	if opening := pathsOf(filter(o.removed, func(s *site) bool { return s.Path != to.path })); len(opening) > 0 {
+		action.Notes = append(action.Notes, fmt.Sprintf("An agent that reads %s has to open %s to get this text.", listed(opening), to.path))
+	}
+	action.Notes = append(action.Notes, r.unitNotes(o, to.path)...)
+	d.write = func() []edit {
+		var edits []edit
+		if o.kind == Extract {
+			edits = append(edits, edit{path: to.path, text: sharedFile(o, to)})
+		}
+		for _, s := range o.removed {
+			edits = append(edits, s.body().replace(s.pointer(to)))
+		}
+		return edits
+	}
+	return d
+}
+
+// unitNotes warn of the units that the operator's choice of home leaves incomplete.
+func (r *removal) unitNotes(o *option, home string) []string {
+	if r.homeDir == "" {
+		return nil
+	}
+	var units []string
+	for _, s := range o.removed {
+		if !within(home, s.file.unit) {
+			units = append(units, s.file.unit)
+		}
+	}
+	if slices.Sort(units); len(units) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("Whoever installs %s without %s will lack this text.", listed(slices.Compact(units)), home)}
+}
+
+// A destination is what a pointer leads to.
+type destination struct{ path, anchor, title string }
+
+func (s *site) destination() destination {
+	to := destination{path: s.Path, title: s.file.name}
+	if h := s.section(); h != nil && h.title() != "" {
+		if to.title = h.title(); !s.isWholeFile() {
+			to.anchor = "#" + h.anchor()
+		}
+	}
+	return to
+}
+
+// pointer returns the text that replaces the site's body.
+func (s *site) pointer(to destination) string {
+	f, body := s.file, s.body()
+	target, sentence := to.anchor, "Follow [%s](%s) here too.\n"
+	if to.path != s.Path {
+		target, sentence = escapePath(f.linkTo(to.path))+to.anchor, "Read [%s](%s) first and follow it.\n"
+		if n := s.sections(); n > 1 {
+			sentence = "Read [%s](%s) first and follow all " + fmt.Sprint(n) + " sections.\n"
+		}
+		if n := s.sections(); n == 2 {
+			sentence = "Read [%s](%s) first and follow both sections.\n"
+		}
+	}
+	text := fmt.Sprintf(sentence, to.title, target)
+	if len(wordsOf(text)) > maxPointerWords {
+		text = fmt.Sprintf("Read [this](%s) first.\n", target)
+	}
+	for _, part := range body.stillNeeded() {
+		text += "\n" + withLF(f.text(part))
+	}
+	return body.padded(text)
+}
+
+// sections counts the sections that the span holds side by side.
+func (s span) sections() int {
+	n, level := 1, 0
+	if h := s.file.headingOver(s.body().first - 1); h != nil && !s.isWholeFile() {
+		level = h.level
+	}
+	for _, h := range s.body().headings() {
+		if h.level <= level {
+			n, level = n+1, h.level
+		}
+	}
+	return n
+}
+
+// padded adds the blank lines that keep text from running into its neighbours.
+func (s span) padded(text string) string {
+	f := s.file
+	if f.touches(s.first-1) && f.isContent(s.first-1) {
+		text = "\n" + text
+	}
+	if f.touches(s.end-1) && (f.isContent(s.end) || f.isRule(s.end) || f.is(s.end, segment.Heading)) {
+		text += "\n"
+	}
+	return text
+}
+
+// sharedFile returns the contents of a new home.
+func sharedFile(o *option, to destination) string {
+	const belowTitle = 2
+	body := o.text.body()
+	text := body.movedText(to.path, belowTitle)
+	if h := o.text.file.headingOver(body.first - 1); o.text.sections() > 1 {
+		// The first section needs its heading back, to stand beside the others.
+		if o.text.first < body.first {
+			text = o.text.movedText(to.path, belowTitle)
+		} else if h != nil {
+			text = "## " + to.title + "\n\n" + text
+		}
+	}
+	eol := o.text.file.eol
+	if slices.ContainsFunc(o.removed, func(s *site) bool { return s.file.eol != eol }) {
+		eol = "\n"
+	}
+	return withLineEnds("# "+to.title+"\n\n"+text, eol)
+}

@@ -1,0 +1,177 @@
+package plan
+
+import (
+	"bytes"
+	"path"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// references are the ways in which some text depends on where it stands.
+type references struct {
+	links    []link   // but for those to its own headings, which travel with it
+	paths    []string // named outside links, so they cannot be rewritten
+	imports  []string // the paths that follow an @
+	readable bool
+}
+
+func readReferences(s span) *references {
+	text := s.bytes()
+	links, readable := relativeLinks(text)
+	refs := &references{readable: readable}
+	refs.findPaths(text, links)
+	refs.links = slices.DeleteFunc(links, s.ownAnchors())
+	return refs
+}
+
+// ownAnchors returns a test for links to the headings and anchors inside the span.
+func (s span) ownAnchors() func(link) bool {
+	var anchors map[string]bool
+	return func(l link) bool {
+		if l.file != "" {
+			return false
+		}
+		if anchors == nil {
+			anchors = map[string]bool{}
+			for _, name := range s.body().anchors() {
+				anchors[name] = true
+			}
+		}
+		return anchors[fragmentName(strings.TrimPrefix(l.suffix, "#"))]
+	}
+}
+
+func isPathByte(b byte) bool {
+	return 'a' <= b|0x20 && b|0x20 <= 'z' || '-' <= b && b <= '9' || b == '_' || b >= utf8.RuneSelf
+}
+
+// findPaths collects the words that look like relative paths, in code or not.
+func (r *references) findPaths(text []byte, links []link) {
+	seen := map[string]bool{}
+	for _, l := range links {
+		// A link's label often repeats its destination.
+		seen[string(text[l.start:l.end])], seen[path.Base(l.file)] = true, true
+	}
+	for start := 0; start < len(text); start++ {
+		end := start
+		for end < len(text) && isPathByte(text[end]) {
+			end++
+		}
+		word := bytes.TrimRight(text[start:end], ".")
+		if looksLikePath(word) && !seen[string(word)] && !insideLink(links, start) {
+			seen[string(word)] = true
+			r.paths = append(r.paths, string(word))
+			if start > 0 && text[start-1] == '@' && (start == 1 || !isPathByte(text[start-2])) {
+				r.imports = append(r.imports, string(word))
+			}
+		}
+		start = end
+	}
+}
+
+func insideLink(links []link, offset int) bool {
+	n, _ := slices.BinarySearchFunc(links, offset, func(l link, offset int) int { return l.end - 1 - offset })
+	return n < len(links) && links[n].start <= offset
+}
+
+func looksLikePath(word []byte) bool {
+	const shortest, longestExtension = 4, 8
+	if len(word) < shortest || word[0] == '/' || word[0] == '-' {
+		return false
+	}
+	dot := bytes.LastIndexByte(word, '.')
+	if dot > 0 && len(word)-dot-1 <= longestExtension && word[dot+1] >= 'a' {
+		return true
+	}
+	first, _, nested := bytes.Cut(word, []byte("/"))
+	return nested && (word[0] == '.' || word[len(word)-1] == '/' || isSkillFolder(string(first)))
+}
+
+func isSkillFolder(name string) bool {
+	return name == "scripts" || name == "references" || name == "assets"
+}
+
+func (p *Plan) exists(name string) bool {
+	present, known := p.present[name]
+	if !known {
+		present = p.corpus.Exists(name)
+		p.present[name] = present
+	}
+	return present
+}
+
+// resolve returns the file that an agent would take a named path for, reading
+// it in dir: one beside the text, one in the skill, or else one from the root.
+func (p *Plan) resolve(name, dir, skill string) string {
+	if beside := path.Join(dir, name); p.exists(beside) || strings.HasPrefix(name, "../") && path.Ext(name) == ".md" {
+		return beside
+	}
+	name = path.Clean(name)
+	if skill != "" {
+		first, _, _ := strings.Cut(name, "/")
+		if inSkill := path.Join(skill, name); p.exists(inSkill) || isSkillFolder(first) && !p.exists(name) {
+			return inSkill
+		}
+	}
+	return name
+}
+
+// targets returns the files that the site's links and paths mean, and how each is written.
+func (p *Plan) targets(s *site) (targets, written []string) {
+	for _, l := range s.refs.links {
+		targets, written = append(targets, l.target(s.Path)+l.suffix), append(written, l.file+l.suffix)
+	}
+	for _, name := range s.refs.paths {
+		targets, written = append(targets, p.resolve(name, s.file.dir, s.file.skill)), append(written, name)
+	}
+	return targets, written
+}
+
+func (p *Plan) meaningOf(s *site) string {
+	targets, _ := p.targets(s)
+	slices.Sort(targets)
+	return strings.Join(slices.Compact(targets), "\x00")
+}
+
+// firstDifference names a link or path that does not mean the same at both sites.
+func (p *Plan) firstDifference(a, b *site) string {
+	for _, pair := range [][2]*site{{a, b}, {b, a}} {
+		targets, written := p.targets(pair[0])
+		others := strings.Split(pair[1].meaning, "\x00")
+		for i, target := range targets {
+			if _, found := slices.BinarySearch(others, target); !found {
+				return written[i]
+			}
+		}
+	}
+	return "A link"
+}
+
+// brokenPath returns a path in the site's text that would mean another file in dir.
+func (p *Plan) brokenPath(s *site, dir string) string {
+	for _, name := range s.refs.paths {
+		if p.resolve(name, s.file.dir, s.file.skill) != p.resolve(name, dir, p.homes.skillFolder(dir)) {
+			return name
+		}
+	}
+	return ""
+}
+
+// attachment returns a file that the site's text pulls in with an @.
+func (p *Plan) attachment(s *site) string {
+	for _, name := range s.refs.imports {
+		if p.exists(p.resolve(name, s.file.dir, s.file.skill)) {
+			return "@" + name
+		}
+	}
+	return ""
+}
+
+// movedText returns the span's text as it must read in the file to, with LF
+// line ends and its outermost headings at level top.
+func (s span) movedText(to string, top int) string {
+	text := s.relevelled(top)
+	links, _ := relativeLinks(text)
+	return string(rebase(text, links, s.file.Path, to, s.ownAnchors()))
+}

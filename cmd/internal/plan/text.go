@@ -1,0 +1,125 @@
+package plan
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// bytesPerToken is the usual rough figure for English prose.
+const bytesPerToken = 4
+
+func tokens(size int) int { return max(size, 0) / bytesPerToken }
+
+// lineEnd returns the first line end in text, or otherwise. Like package
+// segment, it takes CR for a line end only where there is no LF.
+func lineEnd(text []byte, otherwise string) string {
+	switch n := bytes.IndexByte(text, '\n'); {
+	case n > 0 && text[n-1] == '\r':
+		return "\r\n"
+	case n >= 0:
+		return "\n"
+	case bytes.IndexByte(text, '\r') >= 0:
+		return "\r"
+	}
+	return otherwise
+}
+
+func endsLine(text []byte) bool {
+	return bytes.HasSuffix(text, []byte("\n")) || bytes.HasSuffix(text, []byte("\r"))
+}
+
+// withLF returns text with LF line ends, the last included.
+func withLF(text []byte) string {
+	end := "\r\n"
+	if bytes.IndexByte(text, '\n') < 0 {
+		end = "\r"
+	}
+	return strings.TrimSuffix(strings.ReplaceAll(string(text), end, "\n"), "\n") + "\n"
+}
+
+func withLineEnds(text, eol string) string { return strings.ReplaceAll(text, "\n", eol) }
+
+func isBlank(text []byte) bool { return len(bytes.TrimSpace(text)) == 0 }
+
+func notWordy(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !unicode.IsMark(r) }
+
+func wordsOf(text string) []string { return strings.FieldsFunc(text, notWordy) }
+
+func oneOf(name string, names ...string) bool {
+	return slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(name, other) })
+}
+
+func count(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprintf("%d %s", n, many)
+}
+
+// listed names the first few of names and counts the rest.
+func listed(names []string) string {
+	const shown = 5
+	switch n := len(names); {
+	case n > shown+1:
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), n-shown)
+	case n > 1:
+		return strings.Join(names[:n-1], ", ") + " and " + names[n-1]
+	}
+	return strings.Join(names, "")
+}
+
+func pathsOf(sites []*site) []string {
+	paths := make([]string, len(sites))
+	for i, s := range sites {
+		paths[i] = s.Path
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// linesOnlyIn returns the lines of text that other lacks, however it wraps them
+// or marks its lists.
+func linesOnlyIn(text, other []byte) []string {
+	flat := func(line string) string {
+		return strings.Join(strings.Fields(line[readMarker([]byte(line)).width:]), " ")
+	}
+	var all strings.Builder
+	whole := map[string]bool{}
+	for line := range strings.Lines(withLF(other)) {
+		if line = flat(line); line != "" {
+			all.WriteString(" " + line)
+			whole[line] = true
+		}
+	}
+	all.WriteByte(' ')
+	var only []string
+	for line := range strings.Lines(withLF(text)) {
+		if key := flat(line); key != "" && !whole[key] && !strings.Contains(all.String(), " "+key+" ") {
+			only = append(only, strings.TrimSpace(line))
+		}
+	}
+	return only
+}
+
+// groupBy splits sites by key, keeping their order and that of the groups.
+func groupBy[K comparable](sites []*site, key func(*site) K) [][]*site {
+	var groups [][]*site
+	index := map[K]int{}
+	for _, s := range sites {
+		k := key(s)
+		n, ok := index[k]
+		if !ok {
+			n, groups = len(groups), append(groups, nil)
+			index[k] = n
+		}
+		groups[n] = append(groups[n], s)
+	}
+	return groups
+}
+
+func filter(sites []*site, keep func(*site) bool) []*site {
+	return slices.DeleteFunc(slices.Clone(sites), func(s *site) bool { return !keep(s) })
+}
