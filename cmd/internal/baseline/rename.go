@@ -1,0 +1,171 @@
+package baseline
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"dedupe/classify"
+)
+
+// A departure is a recorded file that is no longer there.
+type departure struct {
+	path    string
+	texts   []*text
+	records []*record
+	size    int
+}
+
+// An arrival is a file with findings that no entry names.
+type arrival struct {
+	path     string
+	page     *page
+	sketches []sketch // of its copies that can fail a gate
+	taken    bool
+}
+
+// renames pairs departures with arrivals, one to one, so that renaming a file
+// and adding another still leaves a new copy.
+func (ps *pages) renames(entries []entry, findings []classify.Finding) map[string]string {
+	departures, recorded := ps.departures(entries)
+	if len(departures) == 0 {
+		return nil
+	}
+	index := ps.indexArrivals(findings, recorded)
+	renamed := map[string]string{}
+	for _, d := range departures {
+		var best *arrival
+		var most int
+		for _, a := range index.candidates(d) {
+			if score := d.likeness(a); score > most {
+				best, most = a, score
+			}
+		}
+		if best != nil {
+			best.taken, renamed[d.path] = true, best.path
+		}
+	}
+	return renamed
+}
+
+// departures come largest first, since a small one would fit a large one's file too.
+func (ps *pages) departures(entries []entry) (departures []*departure, recorded map[string]bool) {
+	byPath := map[string]*departure{}
+	recorded = map[string]bool{}
+	for _, e := range entries {
+		for t := range e.Texts {
+			text := &e.Texts[t]
+			for r, record := range text.Copies {
+				if recorded[record.Path] = true; ps.at(record.Path) != nil || !ps.tree.InScope(record.Path) {
+					continue
+				}
+				d := cmp.Or(byPath[record.Path], &departure{path: record.Path})
+				d.texts, d.records, d.size = append(d.texts, text), append(d.records, &text.Copies[r]), d.size+len(text.Parts)
+				byPath[d.path] = d
+			}
+		}
+	}
+	return slices.SortedFunc(maps.Values(byPath), func(a, b *departure) int {
+		return cmp.Or(b.size-a.size, strings.Compare(a.path, b.path))
+	}), recorded
+}
+
+// An arrivalIndex is keyed by marks, bands and the ends of paths.
+type arrivalIndex map[uint64][]*arrival
+
+func (ps *pages) indexArrivals(findings []classify.Finding, recorded map[string]bool) arrivalIndex {
+	byPath := map[string]*arrival{}
+	for _, f := range findings {
+		gated := Gated(f)
+		for _, group := range ps.groupsOf(f) {
+			for _, site := range group.sites {
+				if recorded[site.path] {
+					continue
+				}
+				a := cmp.Or(byPath[site.path], &arrival{path: site.path, page: site.page})
+				if byPath[a.path] = a; gated {
+					a.sketches = append(a.sketches, site.page.wordingOf(site.span).sketch())
+				}
+			}
+		}
+	}
+	index := arrivalIndex{}
+	for _, name := range slices.Sorted(maps.Keys(byPath)) {
+		a := byPath[name]
+		for _, key := range indexKeys(name, a.page.marks, a.sketches) {
+			index[key] = append(index[key], a)
+		}
+	}
+	return index
+}
+
+func indexKeys(name string, parts marks, sketches []sketch) []uint64 {
+	keys := []uint64{hash(path.Base(name)), hash(path.Base(path.Dir(name)) + "/" + path.Base(name))}
+	for _, m := range parts {
+		keys = append(keys, uint64(m))
+	}
+	for _, s := range sketches {
+		bands := s.bands()
+		keys = append(keys, bands[:]...)
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+// candidates returns a few arrivals that share the departure's rarest keys.
+func (index arrivalIndex) candidates(d *departure) []*arrival {
+	var parts marks
+	var sketches []sketch
+	for n, t := range d.texts {
+		parts, sketches = append(append(parts, t.Parts...), d.records[n].Before, d.records[n].After), append(sketches, t.Sketch)
+	}
+	keys := indexKeys(d.path, parts, sketches)
+	slices.SortStableFunc(keys, func(a, b uint64) int { return len(index[a]) - len(index[b]) })
+	var found []*arrival
+	for _, key := range keys {
+		for len(index[key]) > 0 && index[key][0].taken {
+			index[key] = index[key][1:]
+		}
+		for _, a := range index[key][:min(len(index[key]), maxTries/4)] {
+			if !a.taken && len(found) < maxTries && !slices.Contains(found, a) {
+				found = append(found, a)
+			}
+		}
+	}
+	return found
+}
+
+// likeness is zero unless a has one of the texts. An edited text counts only in
+// a file that can fail a gate: any other may have been there all along, alike
+// but never recorded.
+func (d *departure) likeness(a *arrival) int {
+	has := func(m mark) int { return count(len(a.page.positionsOf(m)) > 0) }
+	content, context := 0, sharedTail(d.path, a.path)
+	for n, t := range d.texts {
+		present := 0
+		for _, m := range t.Parts {
+			present += has(m)
+		}
+		edited := len(a.sketches) > 0 && 2*present >= len(t.Parts) ||
+			slices.ContainsFunc(a.sketches[:min(len(a.sketches), 8*maxTries)], t.Sketch.resembles)
+		if present == len(t.Parts) || edited {
+			content += 1 + present
+		}
+		record := d.records[n]
+		context += has(record.Before) + has(record.After) + count(len(a.page.byHeading[record.Heading]) > 0)
+	}
+	if content == 0 {
+		return 0
+	}
+	return 4*content + context
+}
+
+func sharedTail(a, b string) int {
+	names := 0
+	for ; a != "." && a != "/" && path.Base(a) == path.Base(b); a, b = path.Dir(a), path.Dir(b) {
+		names++
+	}
+	return names
+}
