@@ -1,0 +1,146 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"dedupe/classify"
+)
+
+type analyzeOptions struct {
+	judgeOptions
+	exhaustive, triage  bool
+	embed, embedBaseURL string
+}
+
+func newAnalyzeCommand() *cobra.Command {
+	var opts analyzeOptions
+	cmd := &cobra.Command{
+		Use:   "analyze",
+		Short: "Phase 2: give every pair of similar texts a verdict",
+		Long: `Phase 2: give every pair of similar texts a verdict.
+
+Without --judge, the judge is DEDUPE_JUDGE, or else "judge" in dedupe/config.toml
+under your user configuration folder, or else the rules judge, which needs no model.`,
+		Example: `  dedupe analyze --judge rules
+  dedupe analyze --judge claude --max-pairs 40
+  dedupe analyze --judge openai:local --base-url http://127.0.0.1:8080/v1
+  dedupe analyze --judge ollama:qwen3 --embed ollama:all-minilm`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := cmp.Or(opts.check(cmd), opts.applyDefaults()); err != nil {
+				return err
+			}
+			return runAnalyze(cmd.Context(), opts)
+		},
+	}
+	opts.addFlags(cmd)
+	cmd.Flags().BoolVar(&opts.exhaustive, "exhaustive", false, "also pair all blocks with the same heading, however unlike")
+	cmd.Flags().BoolVar(&opts.triage, "triage", false, "also ask the judge to pair blocks from their paths and headings")
+	cmd.Flags().StringVar(&opts.embed, "embed", "", "also pair blocks by meaning, with this `SPEC`: openai:MODEL or ollama:MODEL")
+	cmd.Flags().StringVar(&opts.embedBaseURL, "embed-base-url", "", "`URL` of the embedding server")
+	return cmd
+}
+
+func runAnalyze(ctx context.Context, opts analyzeOptions) error {
+	w, err := currentWorkspace()
+	if err != nil {
+		return err
+	}
+	manifest, c, err := w.openManifest()
+	if err != nil {
+		return err
+	}
+	m, err := opts.chooseModel()
+	if err != nil {
+		return err
+	}
+	options := classifyOptions(c)
+	options.Exhaustive = opts.exhaustive
+	analysis, err := classify.New(documents(c), options)
+	if err != nil {
+		return err
+	}
+	if err := nominate(ctx, analysis, m, opts); err != nil {
+		return err
+	}
+	if m == nil {
+		return w.finishAnalysis(newVerdicts(c, analysis, rulesJudge), manifest)
+	}
+
+	outage := m.consult(ctx, "judging", analysis.Judge)
+	if outage != nil && (statusOf(outage) != statusFailed || errors.Is(outage, classify.ErrHalted)) {
+		return outage
+	}
+	v, usage := newVerdicts(c, analysis, m.Name()), m.Usage()
+	v.Stats.ModelCalls, v.Stats.CacheHits = usage.Calls, usage.CacheHits
+	v.Stats.InputTokens, v.Stats.OutputTokens = usage.InputTokens, usage.OutputTokens
+	if left := v.Stats.Pairs - opts.maxPairs; opts.maxPairs > 0 && left > 0 {
+		v.Notes = append(v.Notes, fmt.Sprintf("--max-pairs %d left %s unjudged.", opts.maxPairs, plural(left, "pair")))
+	}
+	if outage != nil {
+		v.Notes = append(v.Notes, "The judge failed on some pairs, which stay unjudged.")
+	}
+	m.summarize(say)
+	return cmp.Or(w.finishAnalysis(v, manifest), outage)
+}
+
+// chooseModel returns nil for the rules judge.
+func (o analyzeOptions) chooseModel() (*model, error) {
+	if o.embedBaseURL != "" && o.embed == "" {
+		return nil, errors.New("--embed-base-url goes with --embed SPEC")
+	}
+	if o.spec == "" && canPrompt() {
+		var err error
+		if o.spec, err = askForJudge(); err != nil {
+			return nil, err
+		}
+	}
+	m, err := o.open()
+	if err == nil && m == nil && o.triage {
+		return nil, errors.New("--triage needs a model; add --judge SPEC")
+	}
+	return m, err
+}
+
+func askForJudge() (string, error) {
+	const other = "another: I will type it"
+	labels := []string{rulesJudge + ": no model; finds identical copies and plain drift"}
+	for _, program := range []string{"claude", "codex"} {
+		if _, err := exec.LookPath(program); err == nil {
+			labels = append(labels, program+": the installed CLI, on your own subscription")
+		}
+	}
+	labels = append(labels, other)
+	picked, err := choose("Which judge?", labels)
+	if err != nil || labels[picked] != other {
+		return judgeKind(labels[picked]), err
+	}
+	spec, err := askLine("Judge (anthropic:MODEL, openai:MODEL, ollama:MODEL or cmd:COMMAND):")
+	return strings.TrimSpace(spec), err
+}
+
+func (w workspace) finishAnalysis(v verdicts, m manifest) error {
+	if err := w.writeVerdicts(v, m); err != nil {
+		return err
+	}
+	count := func(test func(classify.Finding) bool) int {
+		return len(slices.DeleteFunc(slices.Clone(v.Findings), func(f classify.Finding) bool { return !test(f) }))
+	}
+	drifted := count(func(f classify.Finding) bool { return f.Drift })
+	extract := count(func(f classify.Finding) bool { return f.Verdict == classify.Extract })
+	say("%s from %s, judged by %s: %d drifted, %d to extract, %d kept, %d unjudged.", plural(len(v.Findings), "finding"), plural(v.Stats.Pairs, "pair"),
+		v.Judge, drifted, extract, len(v.Findings)-drifted-extract-v.Stats.Unjudged, v.Stats.Unjudged)
+	for _, text := range v.Notes {
+		say("%s", text)
+	}
+	say("Next: %s", w.command("report"))
+	return nil
+}

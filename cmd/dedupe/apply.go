@@ -1,0 +1,179 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"dedupe/cmd/internal/plan"
+	"dedupe/cmd/internal/report"
+	"dedupe/journal"
+)
+
+type applyOptions struct {
+	yes, dryRun, rollback bool
+	verify                string
+	undo                  journal.Undo
+}
+
+func newApplyCommand() *cobra.Command {
+	var opts applyOptions
+	cmd := &cobra.Command{
+		Use:   "apply",
+		Short: "Phase 4: make the approved edits, in a clean git tree, with an undo",
+		Example: `  dedupe apply
+  dedupe apply --dry-run | git apply --stat
+  dedupe apply --yes --verify 'make lint'`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if opts.rollback {
+				return cobra.MaximumNArgs(1)(cmd, args)
+			}
+			return cobra.NoArgs(cmd, args)
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if opts.rollback {
+				return runRollback(opts.undo, args)
+			}
+			if opts.undo != (journal.Undo{}) {
+				return errors.New("--finding and --keep-later-edits go with `dedupe rollback`")
+			}
+			return runApply(cmd.Context(), opts)
+		},
+	}
+	flags := cmd.Flags()
+	flags.BoolVarP(&opts.yes, "yes", "y", false, "do not confirm each approved finding again")
+	flags.BoolVar(&opts.dryRun, "dry-run", false, "print the edits as a patch and change nothing")
+	flags.StringVar(&opts.verify, "verify", "", "run `CMD` at the root after editing, and roll back if it fails")
+	flags.BoolVar(&opts.rollback, "rollback", false, "the same as dedupe rollback")
+	addUndoFlags(cmd, &opts.undo)
+	cmd.MarkFlagsMutuallyExclusive("rollback", "dry-run")
+	cmd.MarkFlagsMutuallyExclusive("rollback", "verify")
+	return cmd
+}
+
+func runApply(ctx context.Context, opts applyOptions) error {
+	w, err := currentWorkspace()
+	if err != nil {
+		return err
+	}
+	if !opts.dryRun {
+		if err := journal.Check(w.root.Dir); err != nil {
+			return journalStatus(err)
+		}
+	}
+	r, err := w.openDecided()
+	if err != nil {
+		return err
+	}
+	chosen, err := r.approved()
+	if err != nil {
+		return err
+	}
+	if opts.dryRun {
+		return printPatch(r, chosen)
+	}
+	if !opts.yes {
+		if err := confirmEach(r, chosen); err != nil {
+			return err
+		}
+	}
+	changes, err := r.plan.Changes(chosen)
+	if err != nil {
+		return planStatus(err)
+	}
+	// Ctrl-C then stops only a --verify command, and the apply undoes itself.
+	_, stop := interruptible(ctx)
+	defer stop(nil)
+	entry, err := journal.Apply(w.root.Dir, changes, verifier(w, opts.verify))
+	if err != nil {
+		return journalStatus(err)
+	}
+	say("Applied %s to %s as apply %s:", plural(len(entry.Findings), "finding"), plural(len(entry.Paths), "file"), entry.ID)
+	listPaths(entry.Paths)
+	say("Next: read `git diff` and commit, or undo with `%s`", w.command("rollback"))
+	return nil
+}
+
+// approved returns the approved findings, once each edit is shown to be the one that was approved.
+func (r *results) approved() (map[string]plan.Choice, error) {
+	chosen, again := approvedChoices(r.decided), r.workspace.command("report")
+	switch {
+	case r.lapsed:
+		return nil, refusal("the approvals are older than the last analysis; run `%s` again", again)
+	case len(chosen) == 0:
+		return nil, refusal("nothing is approved (%s undecided); approve findings with `%s`", plural(r.undecided(), "finding"), again)
+	}
+	for _, f := range r.Findings {
+		if choice, isApproved := chosen[f.ID]; isApproved {
+			if digest, err := editDigest(r.plan, f.ID, choice); err != nil || digest != r.decided[f.ID].Edit {
+				return nil, refusal("the edit for %s is no longer the one that was approved; see `%s --show %[1]s`, then approve or skip it", f.ID, again)
+			}
+		}
+	}
+	if undecided := r.undecided(); undecided > 0 {
+		note("Leaving out %s.", plural(undecided, "undecided finding"))
+	}
+	return chosen, nil
+}
+
+func printPatch(r *results, chosen map[string]plan.Choice) error {
+	patch, err := patchOf(r.plan, chosen)
+	if err != nil {
+		return err
+	}
+	if isTerminal(os.Stdout) {
+		return writeOutput("", func(w io.Writer) error { return report.WritePatch(w, patch, displayOptions(os.Stdout)) })
+	}
+	return writeOutput("", writeBytes([]byte(patch)))
+}
+
+// confirmEach removes from chosen whatever the operator turns down.
+func confirmEach(r *results, chosen map[string]plan.Choice) error {
+	if !canPrompt() {
+		return refusal("there is no terminal to confirm on; read `%s`, then pass --yes", r.workspace.command("apply", "--dry-run"))
+	}
+	for _, f := range r.Findings {
+		if _, isApproved := chosen[f.ID]; !isApproved {
+			continue
+		}
+		agreed, err := confirmPatch(r.plan.Offer(f.ID), r.plannedPatch(f.ID), "Apply "+f.ID+"?")
+		if err != nil {
+			return err
+		}
+		if !agreed {
+			delete(chosen, f.ID)
+		}
+	}
+	if len(chosen) == 0 {
+		return refusal("no finding was confirmed, so nothing changed")
+	}
+	return nil
+}
+
+func verifier(w workspace, line string) func() error {
+	if line == "" {
+		return nil
+	}
+	return func() error {
+		cmd := shellCommand(line)
+		cmd.Dir = w.root.Dir
+		if err := cmd.Run(); err != nil {
+			// Not wrapped: a missing program must not read as an unknown apply id.
+			return fmt.Errorf("%q: %s", line, err.Error())
+		}
+		return nil
+	}
+}
+
+func listPaths(paths []string) {
+	const shown = 20
+	say("  %s", strings.Join(paths[:min(len(paths), shown)], "\n  "))
+	if len(paths) > shown {
+		say("  and %d more, which `dedupe log --format json` lists", len(paths)-shown)
+	}
+}

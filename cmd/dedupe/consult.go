@@ -1,0 +1,106 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+
+	"github.com/schollz/progressbar/v3"
+
+	"dedupe/classify"
+	"dedupe/cmd/internal/llm"
+)
+
+var errOnlyCounting = errors.New("only counting")
+
+func requestFor(p classify.Prompt) llm.Request {
+	return llm.Request{Key: p.Key, System: p.Instructions, User: p.Data, Schema: json.RawMessage(p.Schema)}
+}
+
+// declinedError is a back end's refusal in the form that classify recognises.
+type declinedError struct{ error }
+
+func (declinedError) Is(target error) bool { return target == classify.ErrDeclined }
+
+// consult runs a step of the analysis twice: once to count its questions for
+// the cost ceiling, then to ask them.
+func (m *model) consult(ctx context.Context, label string, step func(context.Context, classify.Judge) error) error {
+	var price cost
+	judge := classify.Judge{Name: m.Name(), MaxPairs: m.options.maxPairs, Ask: func(_ context.Context, p classify.Prompt) (string, error) {
+		price.add(m, requestFor(p))
+		return "", errOnlyCounting
+	}}
+	if err := step(ctx, judge); err != nil {
+		return err
+	}
+	if err := m.approve(price); err != nil {
+		return err
+	}
+
+	var rejected []string
+	judge.Jobs, judge.Rejected = m.options.jobs, func(key string) { rejected = append(rejected, key) }
+	judge.Ask = func(ctx context.Context, p classify.Prompt) (string, error) {
+		reply, err := m.ask(ctx, requestFor(p))
+		if errors.Is(err, llm.ErrDeclined) {
+			err = declinedError{err}
+		}
+		return reply, err
+	}
+	err := m.run(ctx, label, price.questions, func(ctx context.Context) error { return step(ctx, judge) })
+	switch {
+	case errors.Is(err, classify.ErrHalted):
+		// Otherwise the same replies would halt every later run from the cache.
+		for _, key := range rejected {
+			err = errors.Join(err, m.Forget(key))
+		}
+		return failure("%w; no verdicts were recorded, so try a more capable model", err)
+	case errors.Is(err, errInterrupted):
+		note("The replies so far are cached; run the same command to go on.")
+	case err == nil:
+		return m.unanswered()
+	}
+	return err
+}
+
+// nominate adds the pairs that --embed and --triage find.
+func nominate(ctx context.Context, analysis *classify.Analysis, m *model, opts analyzeOptions) error {
+	if opts.embed != "" {
+		if err := nominateByMeaning(ctx, analysis, opts); err != nil {
+			return err
+		}
+	}
+	if opts.triage {
+		return m.consult(ctx, "triage", analysis.Triage)
+	}
+	return nil
+}
+
+func nominateByMeaning(ctx context.Context, analysis *classify.Analysis, opts analyzeOptions) error {
+	embedder, err := llm.OpenEmbedder(llm.Config{Spec: opts.embed, BaseURL: opts.embedBaseURL, CacheDir: cacheDir(), Timeout: opts.timeout})
+	if err != nil {
+		return err
+	}
+	var bar *progressbar.ProgressBar
+	embedder.Progress = func(done, total int) {
+		if bar == nil {
+			bar = newProgressBar("embedding", total)
+		}
+		_ = bar.Set(done)
+	}
+	ctx, stop := interruptible(ctx)
+	defer stop(nil)
+	err = analysis.Embed(ctx, embedder.Embed)
+	if bar != nil {
+		_ = bar.Finish()
+	}
+	if err != nil {
+		return cmp.Or(context.Cause(ctx), withStatus(statusFailed, err))
+	}
+	usage := embedder.Usage()
+	note("%s: %s, %s from the cache.", embedder.Name(), plural(usage.Calls, "call"), plural(usage.CacheHits, "vector"))
+	if err := embedder.CacheErr(); err != nil {
+		note("warning: vectors could not be cached: %v; set DEDUPE_CACHE_DIR to a writable folder", err)
+	}
+	return nil
+}

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"dedupe/journal"
+)
+
+// Errors travel up to exitStatus. One that carries no status is bad usage or input.
+const (
+	statusMatched     = 1 // --fail-on
+	statusBadInput    = 2
+	statusRefused     = 3 // nothing was changed
+	statusFailed      = 4 // the judge, a write or --verify
+	statusInterrupted = 130
+)
+
+var errInterrupted = withStatus(statusInterrupted, errors.New("interrupted"))
+
+type statusError struct {
+	error
+	status int
+}
+
+func (e statusError) Unwrap() error { return e.error }
+
+func withStatus(status int, err error) error {
+	if err == nil {
+		return nil
+	}
+	return statusError{err, status}
+}
+
+func refusal(format string, args ...any) error {
+	return withStatus(statusRefused, fmt.Errorf(format, args...))
+}
+
+func failure(format string, args ...any) error {
+	return withStatus(statusFailed, fmt.Errorf(format, args...))
+}
+
+func journalStatus(err error) error {
+	switch {
+	case errors.Is(err, journal.ErrRefused):
+		return withStatus(statusRefused, err)
+	case errors.Is(err, fs.ErrNotExist):
+		return withStatus(statusBadInput, err)
+	}
+	return withStatus(statusFailed, err)
+}
+
+func statusOf(err error) int {
+	if known, ok := errors.AsType[statusError](err); ok {
+		return known.status
+	}
+	return statusBadInput
+}
+
+func exitStatus(err error) int {
+	if err == nil {
+		return 0
+	}
+	note("dedupe: %v", err)
+	return statusOf(err)
+}

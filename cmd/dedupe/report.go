@@ -1,0 +1,217 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"dedupe/cmd/internal/plan"
+	"dedupe/cmd/internal/report"
+)
+
+type reportOptions struct {
+	viewOptions
+	approve, keep, skip, deferred, sync []string
+	home, show                          string
+	formatGiven                         bool
+}
+
+func newReportCommand() *cobra.Command {
+	opts := reportOptions{viewOptions: viewOptions{history: true}}
+	cmd := &cobra.Command{
+		Use:   "report",
+		Short: "Phase 3: show the findings and record what to do about each",
+		Long: `Phase 3: show the findings and record what to do about each.
+
+On a terminal it asks about each finding, unless --format or a decision is given.
+No file is edited until apply. Paths in --sync and --home start at the root of
+the repository, like those in the report.`,
+		Example: `  dedupe report
+  dedupe report --show 5d41402abc4b
+  dedupe report --approve 5d41402abc4b,7c211433f020 --home shared
+  dedupe report --sync 9e107d9d372b=skills/deploy/SKILL.md:12
+  dedupe report --format html -o report.html`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			opts.formatGiven = cmd.Flags().Changed("format") || opts.output != ""
+			return runReport(opts)
+		},
+	}
+	opts.addFlags(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&opts.show, "show", "", "show the finding with this `ID` in full, with its edit")
+	flags.StringSliceVar(&opts.approve, "approve", nil, "approve the edits of these `IDS`")
+	flags.StringVar(&opts.home, "home", "", "put the shared files of --approve in `DIR`, even outside an install unit")
+	flags.StringArrayVar(&opts.sync, "sync", nil, "settle drift in favour of one copy: `ID=PATH:LINE`")
+	flags.StringSliceVar(&opts.keep, "keep", nil, "keep the copies of these `IDS`, and remember that in later runs")
+	flags.StringSliceVar(&opts.skip, "skip", nil, "leave these `IDS` alone this time")
+	flags.StringSliceVar(&opts.deferred, "defer", nil, "set these `IDS` aside as drift to settle by hand")
+	for _, name := range []string{"show", "approve", "keep", "skip", "defer"} {
+		completeFlag(cmd, name, completeWith(findingIDs))
+	}
+	completeFlag(cmd, "sync", completeWith(syncChoices))
+	return cmd
+}
+
+func runReport(opts reportOptions) error {
+	if opts.home != "" && len(opts.approve) == 0 && opts.show == "" {
+		return errors.New("--home goes with --approve IDS, or with --show ID for a preview")
+	}
+	w, err := currentWorkspace()
+	if err != nil {
+		return err
+	}
+	r, err := w.openDecided()
+	if err != nil {
+		return err
+	}
+	if r.lapsed {
+		r.Notes = append(r.Notes, "Earlier approvals were for other verdicts and no longer count.")
+	}
+	made, err := opts.decisions(r)
+	if err != nil {
+		return err
+	}
+	if len(made) > 0 {
+		if err := r.decide(made); err != nil {
+			return err
+		}
+	}
+	switch {
+	case opts.show != "":
+		return showFinding(r, opts)
+	case opts.formatGiven:
+	case len(made) > 0:
+		acknowledge(r, made)
+		return nil
+	case canPrompt() && isTerminal(os.Stdout):
+		return interview(r, opts.viewOptions)
+	}
+	page := r.report()
+	page.Next = r.nextCommand()
+	return opts.write(r, page)
+}
+
+// syncArgument also finds where one choice ends in a comma-separated list, since a path may hold commas.
+var syncArgument = regexp.MustCompile(`^([^=,]+)=(.+?):(\d+)(?:,|$)`)
+
+// decisions gathers what the flags decide, by finding.
+func (o reportOptions) decisions(r *results) (map[string]decision, error) {
+	made := map[string]decision{}
+	add := func(given string, d decision) error {
+		id, err := r.resolveID(given)
+		if earlier, repeated := made[id]; repeated && earlier != d {
+			return fmt.Errorf("finding %s is given two decisions; choose one", id)
+		}
+		made[id] = d
+		return err
+	}
+	for _, group := range []struct {
+		ids []string
+		decision
+	}{
+		{o.approve, decision{Kind: decideApprove, Choice: plan.Choice{Home: r.rootRelative(o.home)}}},
+		{o.keep, decision{Kind: decideKeep}}, {o.skip, decision{Kind: decideSkip}}, {o.deferred, decision{Kind: decideDefer}},
+	} {
+		for _, id := range group.ids {
+			if err := add(id, group.decision); err != nil {
+				return nil, err
+			}
+		}
+	}
+	for _, rest := range o.sync {
+		for first := true; first || rest != ""; first = false {
+			match := syncArgument.FindStringSubmatch(rest)
+			if match == nil {
+				return nil, fmt.Errorf("--sync %q: want ID=PATH:LINE, naming a line of the copy that is right", rest)
+			}
+			line, _ := strconv.Atoi(match[3])
+			if err := add(match[1], decision{Kind: decideSync, Choice: plan.Choice{SyncPath: r.rootRelative(match[2]), SyncLine: line}}); err != nil {
+				return nil, err
+			}
+			rest = rest[len(match[0]):]
+		}
+	}
+	return made, nil
+}
+
+func (r *results) rootRelative(path string) string {
+	if path == "" {
+		return ""
+	}
+	if relative, err := filepath.Rel(r.workspace.root.Dir, path); err == nil && filepath.IsAbs(path) {
+		path = relative
+	}
+	return filepath.ToSlash(filepath.Clean(path))
+}
+
+func acknowledge(r *results, made map[string]decision) {
+	for _, f := range r.Findings {
+		d, isNew := made[f.ID]
+		if !isNew {
+			continue
+		}
+		action := r.plan.Offer(f.ID).Action
+		if !d.edits() || action == nil {
+			say("%s %s", f.ID, d.Kind)
+			continue
+		}
+		say("%s %s: %s", f.ID, d.Kind, action.Summary)
+		for _, text := range action.Notes {
+			say("  %s", text)
+		}
+	}
+	if next := r.nextCommand(); next != "" {
+		say("Next: %s", next)
+	}
+}
+
+func (r *results) nextCommand() string {
+	if len(approvedChoices(r.decided)) > 0 {
+		return r.workspace.command("apply")
+	}
+	for _, f := range r.Findings {
+		if described := r.describe(f); report.Listed(described) && described.Decision == "" {
+			return r.workspace.command("report", "--show", f.ID)
+		}
+	}
+	return ""
+}
+
+func showFinding(r *results, opts reportOptions) error {
+	id, err := r.resolveID(opts.show)
+	if err != nil {
+		return err
+	}
+	page := r.report()
+	r.addHistory(page, func(f report.Finding) bool { return f.ID == id })
+	f := page.Findings[slices.IndexFunc(page.Findings, func(f report.Finding) bool { return f.ID == id })]
+	patch := r.plannedPatch(id)
+	if opts.home != "" {
+		if f.Offer, patch, err = r.preview(id, plan.Choice{Home: r.rootRelative(opts.home)}); err != nil {
+			return err
+		}
+	}
+	if err := r.refuseAsOutput(opts.output); err != nil {
+		return err
+	}
+	return writeOutput(opts.output, func(w io.Writer) error {
+		return errors.Join(report.WriteFinding(w, page, f, opts.options()), report.WritePatch(w, patch, opts.options()))
+	})
+}
+
+// preview returns the edit that a choice would make, given what is approved so far.
+func (r *results) preview(id string, choice plan.Choice) (plan.Offer, string, error) {
+	chosen := approvedChoices(r.decided)
+	chosen[id] = choice
+	planned := plan.New(r.corpus, r.Findings, chosen)
+	patch, err := patchOf(planned, map[string]plan.Choice{id: choice})
+	return planned.Offer(id), patch, err
+}

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+)
+
+// version is set by release builds.
+var version string
+
+func currentVersion() string {
+	if info, ok := debug.ReadBuildInfo(); version == "" && ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return version
+}
+
+func run(args []string) int {
+	root := newRootCommand()
+	root.SetArgs(args)
+	return exitStatus(root.Execute())
+}
+
+func newRootCommand() *cobra.Command {
+	var directories []string
+	root := &cobra.Command{
+		Use:   "dedupe",
+		Short: "Find copies and drift in agent instructions, and consolidate them safely",
+		Long: `Find copies and drift in the markdown that steers coding agents.
+
+scan looks and changes nothing. To consolidate, run the four phases in order:
+setup, analyze, report, apply. rollback undoes an apply, byte for byte.
+
+Exit status: 0 done; 1 --fail-on matched; 2 bad usage or input; 3 refused and
+nothing changed; 4 the judge, a write or --verify failed; 130 interrupted.`,
+		Example: `  dedupe scan
+  dedupe setup && dedupe analyze && dedupe report
+  dedupe apply`,
+		Version:           currentVersion(),
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: func(*cobra.Command, []string) error { return changeDirectory(directories) },
+	}
+	root.PersistentFlags().StringArrayVarP(&directories, "directory", "C", nil, "run as if started in `DIR`")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	cobra.EnableCommandSorting = false
+	root.AddCommand(
+		newScanCommand(),
+		newSetupCommand(),
+		newAnalyzeCommand(),
+		newReportCommand(),
+		newApplyCommand(),
+		newRollbackCommand(),
+		newStatusCommand(),
+		newLogCommand(),
+		newBaselineCommand(),
+		newExplainCommand(),
+		newSkillCommand(),
+	)
+	addBuiltInExamples(root)
+	return root
+}
+
+func changeDirectory(directories []string) error {
+	for _, directory := range directories {
+		if directory == "" {
+			continue
+		}
+		if err := os.Chdir(directory); err != nil {
+			return fmt.Errorf("-C: %w; name a folder that exists", err)
+		}
+	}
+	return nil
+}
+
+func addBuiltInExamples(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	root.InitDefaultHelpCmd()
+	examples := map[string]string{"completion": "  source <(dedupe completion bash)", "help": "  dedupe help scan"}
+	for _, cmd := range root.Commands() {
+		if example, builtIn := examples[cmd.Name()]; builtIn {
+			cmd.Example = example
+		}
+	}
+}

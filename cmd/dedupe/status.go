@@ -1,0 +1,87 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"dedupe/journal"
+)
+
+func newStatusCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "status",
+		Short:   "Say where the four phases stand and what to run next",
+		Example: "  dedupe status",
+		Args:    cobra.NoArgs,
+		RunE:    func(*cobra.Command, []string) error { return runStatus() },
+	}
+}
+
+func runStatus() error {
+	w, err := currentWorkspace()
+	if err != nil {
+		return err
+	}
+	entries, err := journal.Log(w.root.Dir)
+	if err != nil {
+		return journalStatus(err)
+	}
+	if entry, found := w.interruptedApply(); found {
+		say("apply    %s was interrupted (%s); each file is wholly old or wholly new", entry.ID, entry.State)
+		say("Next: %s", w.command("rollback"))
+		return nil
+	}
+	next, err := describePhases(w)
+	if err != nil {
+		return err
+	}
+	if len(entries) > 0 {
+		last := entries[len(entries)-1]
+		say("journal  apply %s is %s (%s, %s)", last.ID, last.State, plural(len(last.Findings), "finding"), plural(len(last.Paths), "file"))
+	}
+	say("Next: %s", cmp.Or(next, "nothing; no finding awaits a decision"))
+	return nil
+}
+
+// describePhases prints a line for each phase up to the first that is not done, and returns the next command.
+func describePhases(w workspace) (next string, err error) {
+	stopsAt := func(phase, command string, cause error) (string, error) {
+		switch {
+		case errors.Is(cause, errNoArtifact):
+			say("%-8s not run", phase)
+		case statusOf(cause) == statusRefused:
+			say("%-8s %v", phase, cause)
+		default:
+			return "", cause
+		}
+		return command, nil
+	}
+	m, c, err := w.openManifest()
+	if err != nil {
+		return stopsAt("setup", w.setupCommand(m.Paths, m.IncludeGitignored), err)
+	}
+	stats := countBlocks(c)
+	say("setup    %s, %s", plural(stats.Files, "file"), plural(stats.Blocks, "block"))
+	v, err := w.readVerdicts(m, c)
+	if err != nil {
+		return stopsAt("analyze", w.command("analyze"), err)
+	}
+	say("analyze  %s, judged by %s", plural(len(v.Findings), "finding"), v.Judge)
+	r, err := w.readDecided(v, c)
+	if err != nil {
+		return stopsAt("report", w.command("report"), err)
+	}
+	approved := len(approvedChoices(r.decided))
+	say("report   %d approved, %d undecided", approved, r.undecided())
+	if approved == 0 && r.nextCommand() != "" {
+		return w.command("report"), nil
+	}
+	if approved > 0 {
+		if err := journal.Check(w.root.Dir); err != nil {
+			return stopsAt("apply", w.command("apply"), journalStatus(err))
+		}
+	}
+	return r.nextCommand(), nil
+}
