@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"dedupe/classify"
 )
 
 // WriteFinding writes one finding in full for a terminal. Variants are numbered
@@ -13,12 +15,12 @@ func WriteFinding(w io.Writer, r *Report, f Finding, o Options) error {
 	t := newTerminal(bufio.NewWriter(w), o)
 	t.title(&f)
 	t.paragraph("  ", plain, f.Rationale)
-	t.paragraph("  One shared copy would lose: ", plain, f.loss())
+	t.paragraph("  "+lossCaption, plain, f.loss())
 	for _, v := range r.versions(&f) {
 		t.line()
 		t.line(span{"  " + v.caption, bold})
 		for _, site := range v.sites {
-			t.line(span{"    " + site.place, cyan}, span{site.remark, faint})
+			t.line(span{"    " + lineRange(site.Site), cyan}, span{site.remark(), faint})
 		}
 		for _, line := range v.lines() {
 			t.quote(line...)
@@ -66,7 +68,17 @@ type version struct {
 	diff    []row // against the anchor; nil if the text is shown as it is
 }
 
-type siteLabel struct{ place, remark string }
+type siteLabel struct {
+	classify.Site
+	stays string // the codes that keep the finding's edit away from this site
+}
+
+func (s siteLabel) remark() string {
+	if s.stays == "" {
+		return ""
+	}
+	return " (stays: " + s.stays + ")"
+}
 
 func (v version) lines() [][]span {
 	if v.diff != nil {
@@ -91,9 +103,9 @@ func (r *Report) versions(f *Finding) []version {
 			v.diff = wordDiff(versions[0].text, v.text)
 		}
 		for _, s := range sites {
-			label := siteLabel{place: lineRange(s)}
-			if codes := f.blockedAt(index); len(codes) > 0 && f.Offer.Action != nil {
-				label.remark = "  stays: " + strings.Join(codes, ", ")
+			label := siteLabel{Site: s}
+			if f.Offer.Action != nil {
+				label.stays = strings.Join(f.blockedAt(index), ", ")
 			}
 			v.sites = append(v.sites, label)
 			index++

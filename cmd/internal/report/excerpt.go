@@ -121,15 +121,19 @@ func changedLines(rows []row) [][]span {
 			lines = append(lines, breakLines(markedRow(r))...)
 			continue
 		}
-		same := breakLines([]span{{r[0].new, faint}})
-		head, tail := min(i, 1), min(len(rows)-1-i, 1)
-		if hidden := len(same) - head - tail; hidden > 1 {
-			gap := []span{{fmt.Sprintf("%s %d lines alike", ellipsis, hidden), faint}}
-			same = slices.Concat(same[:head], [][]span{gap}, same[len(same)-tail:])
-		}
-		lines = append(lines, same...)
+		lines = append(lines, elide(breakLines([]span{{r[0].new, faint}}), min(i, 1), min(len(rows)-1-i, 1))...)
 	}
 	return capLines(lines, maxQuotedLines)
+}
+
+// elide keeps head and tail lines of an unchanged stretch, and counts the rest.
+func elide(lines [][]span, head, tail int) [][]span {
+	hidden := len(lines) - head - tail
+	if hidden < 2 {
+		return lines
+	}
+	gap := []span{{fmt.Sprintf("%s %d lines alike", ellipsis, hidden), faint}}
+	return slices.Concat(lines[:head], [][]span{gap}, lines[len(lines)-tail:])
 }
 
 func markedRow(r row) []span {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"dedupe/classify"
 	"dedupe/cmd/internal/corpus"
 )
 
@@ -25,6 +26,10 @@ func (g *group) bond() string {
 		return "about these files"
 	}
 	return "about this text"
+}
+
+func (g *group) describeOthers() string {
+	return number(len(g.members)-1) + " more " + g.bond() + ": " + tallyOf(g.members[1:]).String()
 }
 
 func mirrorName(m *corpus.Mirror) string {
@@ -81,10 +86,7 @@ func fold(findings []*Finding, mirrors []corpus.Mirror) []*group {
 
 // paths returns the files of f, sorted.
 func (f *Finding) paths() []string {
-	paths := make([]string, len(f.Sites))
-	for i, s := range f.Sites {
-		paths[i] = s.Path
-	}
+	paths := each(f.Sites, func(s classify.Site) string { return s.Path })
 	slices.Sort(paths)
 	return slices.Compact(paths)
 }

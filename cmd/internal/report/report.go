@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"dedupe/classify"
+	"dedupe/cmd/internal/baseline"
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/history"
 	"dedupe/cmd/internal/plan"
@@ -49,8 +50,8 @@ type Report struct {
 	Mirrors        []corpus.Mirror
 	Warnings       []string // "path:line: problem"
 	Notes          []string // caps and filters that applied
-	Diverged       []pendingDivergence
-	Stale          []pendingStale
+	Diverged       []baseline.Divergence
+	Stale          []baseline.Stale
 	Next           string // the next command; may be empty
 
 	// Text returns the source of a site. If it is nil, no source is shown.
@@ -79,6 +80,14 @@ func Write(w io.Writer, format string, r *Report, o Options) error {
 		writeText(newTerminal(out, o), r, o)
 	case "json":
 		err = writeJSON(out, r)
+	case "markdown":
+		writeMarkdown(out, r, o)
+	case "html":
+		err = writeHTML(out, r, o)
+	case "sarif":
+		err = writeSARIF(out, r, o)
+	case "github":
+		writeGitHub(out, r, o)
 	default:
 		err = fmt.Errorf("unknown format %q: use one of %s", format, strings.Join(Formats, ", "))
 	}
@@ -97,7 +106,7 @@ func Listed(f Finding) bool {
 func (f *Finding) accepted() bool { return f.Baselined || f.Decision == "keep" }
 
 func (f *Finding) fails(gate string) bool {
-	return !f.accepted() && (gate == "drift" && f.Drift || gate == "any" && pendingGated(f.Finding))
+	return !f.accepted() && (gate == "drift" && f.Drift || gate == "any" && baseline.Gated(f.Finding))
 }
 
 func (o Options) lists(f *Finding) bool {

@@ -1,6 +1,10 @@
 package report
 
-import "dedupe/classify"
+import (
+	"strings"
+
+	"dedupe/classify"
+)
 
 // A section is the part of a report where a finding belongs. They are declared
 // in the order in which they are shown.
@@ -64,8 +68,8 @@ func tallyOf(findings []*Finding) tally {
 	return t
 }
 
-// phrases lists the counts that are not zero.
-func (t tally) phrases() []string {
+// String lists the counts that are not zero.
+func (t tally) String() string {
 	var phrases []string
 	for s, n := range t {
 		if section(s) == unjudged && n == 1 {
@@ -74,5 +78,5 @@ func (t tally) phrases() []string {
 			phrases = append(phrases, number(n)+" "+sections[s].label)
 		}
 	}
-	return phrases
+	return strings.Join(phrases, ", ")
 }

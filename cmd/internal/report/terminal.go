@@ -111,6 +111,10 @@ func spansWidth(spans []span) int {
 	return width
 }
 
+func unstyled(spans []span) string {
+	return strings.Join(each(spans, func(s span) string { return s.text }), "")
+}
+
 // breakLines splits spans at their line feeds.
 func breakLines(spans []span) [][]span {
 	lines := [][]span{nil}

@@ -73,7 +73,7 @@ func (t terminal) divergences(r *Report, o Options) {
 	if len(r.Diverged) == 0 {
 		return
 	}
-	t.heading("Changed in only some copies since the baseline", alarm)
+	t.heading(divergedTitle, alarm)
 	for i, d := range r.Diverged {
 		if i == screenListed && !o.All && o.Gate == "" {
 			t.line(span{"and " + number(len(r.Diverged)-i) + " more", faint})
@@ -143,11 +143,7 @@ func (t terminal) briefVariants(r *Report, f *Finding) {
 }
 
 func (t terminal) title(f *Finding) {
-	ruling := f.ruling()
-	if s := f.standing(); s != "" {
-		ruling += ", " + s
-	}
-	spans := []span{{f.ID, yellow}, {"  ", plain}, {}, {"  " + ruling, faint}}
+	spans := []span{{f.ID, yellow}, {"  ", plain}, {}, {"  " + f.status(), faint}}
 	spans[2] = span{keepStart(f.title(), max(20, t.width-spansWidth(spans))), bold}
 	t.line(spans...)
 }
@@ -181,7 +177,7 @@ func (t terminal) folded(g *group, o Options, shown map[*Finding]bool) {
 	if len(others) == 0 {
 		return
 	}
-	t.paragraph("  ", faint, fmt.Sprintf("+ %s more %s: %s", number(len(others)), g.bond(), strings.Join(tallyOf(others).phrases(), ", ")))
+	t.paragraph("  ", faint, "+ "+g.describeOthers())
 	if o.All {
 		t.entries(others, shown)
 	}
@@ -199,7 +195,7 @@ func (t terminal) entries(findings []*Finding, shown map[*Finding]bool) {
 func (t terminal) footer(r *Report, o Options, hidden []*Finding) {
 	var lines []string
 	if len(hidden) > 0 {
-		lines = append(lines, "Not shown: "+strings.Join(tallyOf(hidden).phrases(), ", ")+". Add --all to list them, or use --format html.")
+		lines = append(lines, describeHidden(hidden)+" Add --all to list them, or use --format html.")
 	}
 	lines = append(lines, r.omissions()...)
 	if len(lines)+len(r.Warnings)+len(r.Stale) > 0 || r.Next != "" {
@@ -210,15 +206,11 @@ func (t terminal) footer(r *Report, o Options, hidden []*Finding) {
 	}
 	if o.All {
 		for _, s := range r.Skipped {
-			t.line(span{"skipped: " + printablePath(s.Path) + " (" + describeSkip(s) + ")", faint})
+			t.line(span{"skipped: " + describeSkip(s), faint})
 		}
 	}
 	t.remarks("warning", r.Warnings, o)
-	var stale []string
-	for _, s := range r.Stale {
-		stale = append(stale, describeStale(s))
-	}
-	t.remarks("stale baseline entry", stale, o)
+	t.remarks("stale baseline entry", each(r.Stale, describeStale), o)
 	if r.Next != "" {
 		t.line(span{"Next: ", plain}, span{printablePath(r.Next), bold})
 	}

@@ -54,13 +54,6 @@ func wordDiff(a, b string) []row {
 
 // align matches up the tokens whose keys are equal.
 func align(a, b []string, key func(string) string) []piece {
-	keys := func(tokens []string) []string {
-		out := make([]string, len(tokens))
-		for i, token := range tokens {
-			out[i] = key(token)
-		}
-		return out
-	}
 	var pieces []piece
 	i, j := 0, 0
 	advance := func(toI, toJ int, changed bool) {
@@ -69,7 +62,7 @@ func align(a, b []string, key func(string) string) []piece {
 		}
 		i, j = toI, toJ
 	}
-	for _, d := range differences(keys(a), keys(b), maxPasses) {
+	for _, d := range differences(each(a, key), each(b, key), maxPasses) {
 		advance(d.Start, d.ReplStart, false)
 		advance(d.End, d.ReplEnd, true)
 	}

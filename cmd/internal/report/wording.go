@@ -10,12 +10,27 @@ import (
 	"strings"
 
 	"dedupe/classify"
+	"dedupe/cmd/internal/baseline"
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/history"
 	"dedupe/cmd/internal/plan"
 )
 
 // The sentences that all formats share. Every result is printable and on one line.
+
+const (
+	divergedTitle = "Changed in only some copies since the baseline"
+	lossCaption   = "One shared copy would lose: "
+)
+
+// each converts every item. Its result is never nil.
+func each[In, Out any](items []In, convert func(In) Out) []Out {
+	converted := make([]Out, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
 
 func number(n int) string {
 	digits := strconv.Itoa(n)
@@ -55,11 +70,7 @@ func firstFew(items []string, limit int) string {
 }
 
 func places(sites []classify.Site) []string {
-	names := make([]string, len(sites))
-	for i, s := range sites {
-		names[i] = place(s.Path, s.StartLine)
-	}
-	return names
+	return each(sites, func(s classify.Site) string { return place(s.Path, s.StartLine) })
 }
 
 // scope says what was read and who judged it.
@@ -79,7 +90,7 @@ func (r *Report) scope() string {
 func (r *Report) outcome() string {
 	switch {
 	case len(r.Findings) > 0:
-		return count(len(r.Findings), "finding") + ": " + strings.Join(tallyOf(r.selectFindings(everything)).phrases(), ", ") + "."
+		return count(len(r.Findings), "finding") + ": " + tallyOf(r.selectFindings(everything)).String() + "."
 	case len(r.Diverged) > 0:
 		return "No findings, but baselined copies have diverged."
 	}
@@ -119,7 +130,11 @@ func (r *Report) omissions() []string {
 }
 
 func describeSkip(s corpus.Skipped) string {
-	return strings.TrimSuffix(oneLine(s.Reason+": "+s.Detail), ":")
+	return printablePath(s.Path) + " (" + strings.TrimSuffix(oneLine(s.Reason+": "+s.Detail), ":") + ")"
+}
+
+func describeHidden(hidden []*Finding) string {
+	return "Not shown: " + tallyOf(hidden).String() + "."
 }
 
 // title names the text by its nearest heading.
@@ -159,6 +174,11 @@ func (f *Finding) ruling() string {
 		by += ", drifted"
 	}
 	return oneLine(string(f.Verdict)) + " (" + by + ")"
+}
+
+// status is the ruling and what the operator made of it.
+func (f *Finding) status() string {
+	return strings.TrimSuffix(f.ruling()+", "+f.standing(), ", ")
 }
 
 // standing says what the operator has decided, or is empty.
@@ -238,15 +258,11 @@ func describeCommit(c history.Commit) string {
 	return keepStart(oneLine(fmt.Sprintf("%.8s %s %s", c.Hash, c.Date, c.Subject)), 100)
 }
 
-func baselinePlaces(list []pendingPlace) []string {
-	names := make([]string, len(list))
-	for i, p := range list {
-		names[i] = place(p.Path, p.Line)
-	}
-	return names
+func baselinePlaces(list []baseline.Place) []string {
+	return each(list, func(p baseline.Place) string { return place(p.Path, p.Line) })
 }
 
-func describeDivergence(d pendingDivergence) string {
+func describeDivergence(d baseline.Divergence) string {
 	s := "Copies that the baseline knows no longer agree. Changed: " + firstFew(baselinePlaces(d.Changed), 5) + "."
 	if len(d.Unchanged) > 0 {
 		s += " Unchanged: " + firstFew(baselinePlaces(d.Unchanged), 5) + "."
@@ -254,7 +270,7 @@ func describeDivergence(d pendingDivergence) string {
 	return s
 }
 
-func describeStale(s pendingStale) string {
+func describeStale(s baseline.Stale) string {
 	text := firstFew(s.Paths, 3)
 	if s.Heading != "" {
 		text = s.Heading + " in " + text

@@ -1,0 +1,237 @@
+package report
+
+import (
+	"bufio"
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"dedupe/cmd/internal/plan"
+)
+
+var (
+	//go:embed page/page.html
+	pageHTML string
+	//go:embed page/page.css
+	pageCSS string
+	//go:embed page/dom.js
+	domJS string
+	//go:embed page/command.js
+	commandJS string
+	//go:embed page/finding.js
+	findingJS string
+	//go:embed page/picture.js
+	pictureJS string
+	//go:embed page/page.js
+	pageJS string
+)
+
+// writeHTML writes a page that builds itself from embedded JSON, a screenful at
+// a time. Its script puts the data into text nodes only, and its policy lets
+// nothing load or run but that script and one style sheet.
+func writeHTML(out *bufio.Writer, r *Report, o Options) error {
+	data, err := json.Marshal(r.page(o)) // escapes "<", so the data cannot close its element
+	if err != nil {
+		return err
+	}
+	// A browser hashes LF, whatever line ends git gave the embedded files.
+	style := strings.ReplaceAll(pageCSS, "\r\n", "\n")
+	script := strings.ReplaceAll("'use strict';\n"+domJS+commandJS+findingJS+pictureJS+pageJS, "\r\n", "\n")
+	policy := fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; base-uri 'none'; form-action 'none'", hashSource(style), hashSource(script))
+	_, err = strings.NewReplacer(
+		"{{policy}}", policy, "{{style}}", style, "{{script}}", script, "{{data}}", string(data),
+	).WriteString(out, pageHTML)
+	return err
+}
+
+func hashSource(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+}
+
+type page struct {
+	Scope    string        `json:"scope"`
+	Outcome  string        `json:"outcome"`
+	Version  string        `json:"version"`
+	Diverged []string      `json:"diverged"`
+	Sections []pageSection `json:"sections"`
+	Findings []pageFinding `json:"findings"`
+	Left     []string      `json:"left"`
+	Lists    []pageList    `json:"lists"`
+}
+
+type pageSection struct {
+	Title string `json:"title"`
+	Count int    `json:"count"`
+	On    bool   `json:"on"` // its filter starts ticked
+}
+
+type pageList struct {
+	Title string   `json:"title"`
+	Items []string `json:"items"`
+}
+
+type pageFinding struct {
+	ID        string         `json:"id"`
+	Section   section        `json:"section"`
+	Group     int            `json:"group"`
+	Bond      string         `json:"bond,omitempty"`
+	Title     string         `json:"title"`
+	Status    string         `json:"status"`
+	Rationale string         `json:"rationale"`
+	Loss      string         `json:"loss,omitempty"`
+	Excerpt   [][2]string    `json:"excerpt"` // class and text
+	Sibling   bool           `json:"sibling,omitempty"`
+	Versions  []pageVersion  `json:"versions"`
+	History   []string       `json:"history,omitempty"`
+	Action    *pageAction    `json:"action,omitempty"`
+	Obstacles []pageObstacle `json:"obstacles,omitempty"`
+	NeedsHome bool           `json:"needsHome,omitempty"` // --home would lift all that blocks it
+}
+
+type pageVersion struct {
+	Sites []pageSite `json:"sites"`
+	Text  string     `json:"text,omitempty"`
+	// Rows compare the version with the first. A piece is its shared text, its
+	// two sides if they differ in white space only, or those and a mark if it changed.
+	Rows [][][]string `json:"rows,omitempty"`
+	Cut  bool         `json:"cut,omitempty"`
+}
+
+type pageSite struct {
+	Path  string `json:"path"`
+	Line  int    `json:"line"`
+	End   int    `json:"end"`
+	Stays string `json:"stays,omitempty"`
+	// Altered means that Path was made printable, so no command can use it.
+	Altered bool `json:"altered,omitempty"`
+}
+
+type pageAction struct {
+	Kind  string      `json:"kind"`
+	Text  string      `json:"text"`
+	Notes []string    `json:"notes"`
+	Patch [][2]string `json:"patch"`
+}
+
+type pageObstacle struct {
+	Code    string `json:"code"`
+	Why     string `json:"why"`
+	Instead string `json:"instead"`
+}
+
+func (r *Report) page(o Options) page {
+	all := r.selectFindings(everything)
+	p := page{
+		Scope: r.scope(), Outcome: r.outcome(), Version: oneLine(r.Version),
+		Diverged: each(r.Diverged, describeDivergence),
+		Findings: []pageFinding{},
+		Left:     orEmpty(r.omissions()),
+		Lists: []pageList{
+			{"Warnings", each(r.Warnings, printablePath)},
+			{"Stale baseline entries", each(r.Stale, describeStale)},
+			{"Skipped", each(r.Skipped, describeSkip)},
+		},
+	}
+	for s, n := range tallyOf(all) {
+		p.Sections = append(p.Sections, pageSection{Title: sections[s].title, Count: n})
+	}
+	groups := fold(all, r.Mirrors)
+	groupOf, bonds := map[*Finding]int{}, each(groups, (*group).bond)
+	for i, g := range groups {
+		for _, f := range g.members {
+			groupOf[f] = i
+		}
+	}
+	for _, f := range all {
+		pf := r.pageFinding(f)
+		if pf.Group = groupOf[f]; len(groups[pf.Group].members) > 1 {
+			pf.Bond = bonds[pf.Group]
+		}
+		p.Findings = append(p.Findings, pf)
+		p.Sections[pf.Section].On = p.Sections[pf.Section].On || o.lists(f)
+	}
+	return p
+}
+
+func (r *Report) pageFinding(f *Finding) pageFinding {
+	pf := pageFinding{
+		ID: f.ID, Section: f.section(), Title: f.title(), Status: f.status(), Rationale: oneLine(f.Rationale),
+		Loss: f.loss(), Sibling: f.Sibling, History: story(f.History),
+		NeedsHome: slices.Equal(f.Offer.Blocked, []string{"install-unit"}),
+		Obstacles: each(f.Offer.Obstacles, func(o plan.Obstacle) pageObstacle {
+			return pageObstacle{o.Code, oneLine(o.Why), oneLine(o.Instead)}
+		}),
+	}
+	if a := f.Offer.Action; a != nil {
+		pf.Action = &pageAction{a.Kind, describeAction(a), each(a.Notes, oneLine), classed(patchLines(r.patch(f)))}
+	}
+	versions := r.versions(f)
+	pf.Versions = each(versions, toPageVersion)
+	const excerptWidth = 150
+	excerpt := []span{{keepStart(oneLine(versions[0].text), excerptWidth), plain}}
+	if len(versions) > 1 {
+		if lines, _ := snippets(versions[1].diff, excerptWidth, 1); len(lines) > 0 {
+			excerpt = lines[0]
+		}
+	}
+	pf.Excerpt = classed(excerpt)
+	return pf
+}
+
+var styleClasses = map[style]string{red: "del", green: "ins", cyan: "hunk", bold: "file"}
+
+func classed(spans []span) [][2]string {
+	return each(spans, func(s span) [2]string { return [2]string{styleClasses[s.style], s.text} })
+}
+
+// maxPageText bounds the bytes that one version adds to the page.
+const maxPageText = 48 << 10
+
+func toPageVersion(v version) pageVersion {
+	pv := pageVersion{Sites: each(v.sites, func(s siteLabel) pageSite {
+		path := printablePath(s.Path)
+		return pageSite{path, s.StartLine, s.EndLine, s.stays, path != s.Path}
+	})}
+	room := maxPageText
+	take := func(text string) string {
+		if len(text) > room {
+			text, pv.Cut = strings.ToValidUTF8(text[:room], ""), true
+		}
+		room -= len(text)
+		return text
+	}
+	if v.diff == nil {
+		pv.Text = take(v.text)
+	}
+	for _, r := range v.diff {
+		if pv.Cut {
+			break
+		}
+		pv.Rows = append(pv.Rows, each(r, func(p piece) []string {
+			switch {
+			case p.changed:
+				return []string{take(p.old), take(p.new), "!"}
+			case !r.changed() && len(v.text) > maxPageText/2: // spend the room on what changed
+				return []string{take(endsOf(p.new))}
+			case p.old != p.new:
+				return []string{take(p.old), take(p.new)}
+			}
+			return []string{take(p.new)}
+		}))
+	}
+	return pv
+}
+
+// endsOf shortens unchanged lines to the first and the last.
+func endsOf(text string) string {
+	var out strings.Builder
+	for _, line := range elide(breakLines([]span{{text, plain}}), 1, 1) {
+		out.WriteString(unstyled(line) + "\n")
+	}
+	return out.String()
+}
