@@ -6,7 +6,7 @@ import (
 	"unicode"
 )
 
-// A changeKind says what a hunk does to the meaning. From omittedItem on, the
+// A changeKind says what a hunk does to the meaning. From omittedAside on, the
 // kinds are material, in rising order of the harm that a stale copy can do.
 type changeKind uint8
 
@@ -14,7 +14,9 @@ const (
 	cosmetic changeKind = iota
 	ownSubject
 	reworded
-	omittedItem
+	omittedAside
+	omittedSentence
+	omittedFromSeries
 	changedPath
 	omittedStep
 	changedObligation
@@ -22,6 +24,10 @@ const (
 	changedCommand
 	changedNegation
 )
+
+func (k changeKind) isOmission() bool {
+	return k == omittedAside || k == omittedSentence || k == omittedFromSeries || k == omittedStep
+}
 
 var (
 	fillerWords = setOf("a", "an", "the", "and", "or", "of", "to", "in", "on", "for", "is", "are", "be", "it", "its", "this", "that", "these",
@@ -32,6 +38,8 @@ var (
 	obligations = setOf("must", "should", "may", "shall", "always", "optional", "optionally", "required", "require", "requires", "mandatory",
 		"recommended", "only", "can", "might", "prefer", "preferably", "ideally", "non-negotiable", "usually", "sometimes", "try",
 		"muss", "immer", "doit", "toujours", "debe", "siempre", "deve", "sempre", "всегда", "должен", "обязательно", "必", "须", "應", "应")
+	// emphatics only stress an instruction that is there without them.
+	emphatics   = setOf("must", "always", "should", "you", "mandatory", "required")
 	numberWords = setOf("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve", "fifteen", "twenty",
 		"thirty", "fifty", "hundred", "thousand", "once", "twice", "half", "<", ">", "<=", ">=", "≤", "≥",
 		"seconds", "minutes", "hours", "days", "weeks", "months", "hourly", "daily", "weekly", "monthly", "kb", "mb", "gb")
@@ -39,15 +47,23 @@ var (
 	positionWords = setOf("step", "steps", "phase", "phases", "stage", "section", "chapter", "part", "figure", "table", "example", "option", "§")
 )
 
-// kindOf classifies a hunk. The subjects are the terms that only one side's paths and headings have.
-func kindOf(h hunk, subjectA, subjectB map[term]bool) changeKind {
+// A subject is the terms of the paths and headings above one side of a pair.
+type subject struct {
+	all map[term]bool
+	own map[term]bool // those that the other side lacks
+}
+
+func kindOf(h hunk, a, b subject) changeKind {
 	onlyA, onlyB := without(h.a, h.b), without(h.b, h.a)
 	differing := slices.Concat(onlyA, onlyB)
 	switch {
 	case !slices.ContainsFunc(differing, func(w word) bool { return w.code || !fillerWords[w.key] }), sameTerms(h.a, h.b):
 		return cosmetic
-	case echoes(onlyA, onlyB, subjectA) && echoes(onlyB, onlyA, subjectB):
+	case echoes(onlyA, onlyB, a.own) && echoes(onlyB, onlyA, b.own),
+		echoes(onlyA, onlyB, a.own) && isAbout(onlyB, b.all), echoes(onlyB, onlyA, b.own) && isAbout(onlyA, a.all):
 		return ownSubject
+	case sameName(h.a, h.b):
+		return reworded
 	case len(h.a) == 0 || len(h.b) == 0 || len(differing) >= 5*min(len(onlyA), len(onlyB))+5:
 		return kindOfOmission(h, differing)
 	}
@@ -71,18 +87,27 @@ func kindOf(h hunk, subjectA, subjectB map[term]bool) changeKind {
 }
 
 func kindOfOmission(h hunk, extra []word) changeKind {
-	const shortestStep, longestDetail = 4, 3
+	const shortestClause, longestDetail = 4, 3
+	first := h.longer()[0]
 	switch {
 	case len(extra) <= longestDetail && countIn(extra, negations) > 0:
 		return changedNegation
+	case h.label, len(extra) <= longestDetail && countIn(extra, emphatics) == len(extra):
+		return reworded
+	case h.lines && (first.listed || first.fenced):
+		return omittedStep
 	case len(extra) <= longestDetail && countIn(extra, obligations) > 0:
 		return changedObligation
-	case h.opensLine && len(extra) > 1, len(extra) >= shortestStep+1:
-		return omittedStep
-	case slices.ContainsFunc(extra, isCommand):
+	case len(h.before) == 0 && len(extra) > longestDetail:
+		return reworded // each file leads into the shared text in its own way
+	case h.lines, h.sentence && len(extra) > longestDetail:
+		return omittedSentence
+	case len(extra) <= longestDetail && !h.inSeries && slices.ContainsFunc(extra, isCommand):
 		return changedCommand
-	case h.opensLine, h.inSeries, len(extra) >= shortestStep, slices.ContainsFunc(extra, isNumber), slices.ContainsFunc(extra, isPath):
-		return omittedItem
+	case h.inSeries && len(extra) <= 2*shortestClause:
+		return omittedFromSeries
+	case len(extra) >= shortestClause, slices.ContainsFunc(extra, isNumber), slices.ContainsFunc(extra, isPath):
+		return omittedAside
 	}
 	return reworded
 }
@@ -129,6 +154,16 @@ func sameTerms(a, b []word) bool {
 	lettersB, plainB := letters(b)
 	return plainA && plainB && string(withoutEnding([]byte(lettersA))) == string(withoutEnding([]byte(lettersB)))
 }
+
+// sameName reports whether two words are one identifier in the styles of two languages.
+func sameName(a, b []word) bool {
+	const shortestName = 6
+	return len(a) == 1 && len(b) == 1 && len(a[0].key) >= shortestName && a[0].key[0] != '-' &&
+		strings.EqualFold(strings.ReplaceAll(a[0].key, "_", ""), strings.ReplaceAll(b[0].key, "_", ""))
+}
+
+// isAbout reports whether the words have any term of a subject.
+func isAbout(words []word, subject map[term]bool) bool { return echoes(words, nil, subject) }
 
 // echoes reports whether the words have a term of the subject that the other side lacks.
 func echoes(words, other []word, subject map[term]bool) bool {

@@ -13,6 +13,7 @@ type word struct {
 	text      string // as written, for rationales
 	key       string // without emphasis, end punctuation or, in prose, letter case
 	line      int32  // of the canonical text: a paragraph, item, row or line of code
+	listed    bool   // that line is an item or a row
 	code      bool
 	fenced    bool
 	inExample bool // in a fence of program source, not of commands or prompts
@@ -41,6 +42,7 @@ func appendWords(words []word, canonical string) []word {
 			continue
 		}
 		inSpan := false
+		w.listed = !w.fenced && (line[0] == '-' || line[0] == '|')
 		for field := range strings.FieldsSeq(line) {
 			ticks := strings.Count(field, "`")
 			w.code = w.fenced || inSpan || ticks > 0
@@ -70,6 +72,8 @@ func appendField(words []word, field string, w word) []word {
 
 func keyOf(w word) string {
 	switch {
+	case w.fenced && strings.Trim(w.text, "-–—─═→>|:=*#/") == "" && (len(w.text) > 2 || w.text == "--" || w.text == "->"):
+		return "" // a rule, dash or arrow
 	case w.fenced:
 		return w.text
 	case w.code:
@@ -82,14 +86,41 @@ func keyOf(w word) string {
 	return strings.ToLower(strings.ReplaceAll(key, "’", "'"))
 }
 
-// A hunk is a stretch where two texts differ. Either side may be empty.
+// A hunk is a stretch where two texts differ. Either side may be empty. The
+// other fields describe the longer side.
 type hunk struct {
-	a, b []word
-	// opensLine is set where the longer side starts a paragraph, item, row or line of code.
-	opensLine bool
-	// inSeries is set where the longer side stands beside a comma.
-	inSeries bool
+	a, b     []word
 	before   []word // the shared words that lead up to it
+	lines    bool   // it holds a whole paragraph, item, row or line of code
+	sentence bool   // it starts and ends where sentences do
+	inSeries bool   // it stands beside a comma
+	label    bool   // it is a few words that introduce what follows
+}
+
+func (h hunk) longer() []word {
+	if len(h.a) > len(h.b) {
+		return h.a
+	}
+	return h.b
+}
+
+// describe looks at how words[from:to] sits in its text.
+func (h *hunk) describe(words []word, from, to int) {
+	const longestLabel = 5
+	h.before = words[max(0, from-3):from]
+	boundaries := 0
+	for at := from; at <= to; at++ {
+		if startsLine(words, at) {
+			boundaries++
+		}
+	}
+	h.lines = boundaries > 1
+	h.sentence = startsSentence(words, from) && startsSentence(words, to)
+	h.inSeries = endsWith(words[to-1], ",;") || from > 0 && endsWith(words[from-1], ",;")
+	first, last := words[from], words[to-1]
+	wholeItem := h.lines && first.listed
+	h.label = startsLine(words, from) && to-from <= longestLabel && to < len(words) && !first.fenced &&
+		(endsWith(last, ":") || !wholeItem && strings.HasPrefix(first.text, "**"))
 }
 
 // diffWords returns the hunks between two texts and how many words they share.
@@ -111,14 +142,13 @@ func diffWords(a, b []word) (hunks []hunk, shared int) {
 		if d.Start == d.End || d.ReplStart == d.ReplEnd {
 			from, to = slideToBoundary(side, from, to)
 		}
-		h := hunk{a: a[d.Start:d.End], b: b[d.ReplStart:d.ReplEnd], before: side[max(0, from-3):from]}
+		h := hunk{a: a[d.Start:d.End], b: b[d.ReplStart:d.ReplEnd]}
 		if len(h.b) == 0 {
 			h.a = side[from:to]
 		} else if len(h.a) == 0 {
 			h.b = side[from:to]
 		}
-		h.opensLine = startsLine(side, from) || side[from].line != side[to-1].line
-		h.inSeries = endsClause(side[to-1]) || from > 0 && endsClause(side[from-1])
+		h.describe(side, from, to)
 		hunks = append(hunks, h)
 	}
 	return hunks, shared
@@ -153,9 +183,18 @@ func slideToBoundary(words []word, from, to int) (int, int) {
 	return from, to
 }
 
-func startsLine(words []word, at int) bool { return at == 0 || words[at-1].line != words[at].line }
+func startsLine(words []word, at int) bool {
+	return at == 0 || at == len(words) || words[at-1].line != words[at].line
+}
 
-func endsClause(w word) bool { return strings.ContainsAny(w.text[len(w.text)-1:], ",;") }
+func startsSentence(words []word, at int) bool {
+	return startsLine(words, at) || endsWith(words[at-1], ".!?") || words[at-1].unspaced
+}
+
+func endsWith(w word, marks string) bool {
+	text := strings.TrimRight(w.text, `*_)"`)
+	return text != "" && strings.ContainsAny(text[len(text)-1:], marks)
+}
 
 // quote renders words for a rationale, cut short if they are many.
 func quote(words []word) string {

@@ -49,7 +49,7 @@ type grouper struct {
 
 func newGrouper(vs *variants) *grouper {
 	return &grouper{
-		variants: vs, rules: &rulesJudge{variants: vs, known: map[pair]comparison{}},
+		variants: vs, rules: &rulesJudge{variants: vs, known: map[pair]comparison{}, templated: map[pair]bool{}},
 		families: map[int32]*family{}, membership: map[int32][]int32{}, drifted: map[int32]bool{}, joined: map[pair]bool{},
 	}
 }

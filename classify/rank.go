@@ -37,14 +37,33 @@ func (a *Analysis) priorityOf(q *question) priority {
 		return priority{identicalText, weight * words * float32(len(sitesA)-1)}
 	case q.comparison.drift:
 		if q.floor == sourceSafety {
-			weight *= 1.25
+			weight *= 1.15
 		}
-		// The more two texts have in common, the surer it is that one was copied from the other.
-		return priority{driftedText, weight * q.comparison.harm * float32(math.Log(1+float64(min(words, 200))))}
+		return priority{driftedText, weight * q.comparison.harm * a.commonOrigin(sitesA, sitesB)}
 	case q.comparison.template || a.files.mostlyCode(sitesA[0]):
 		weight /= 2
 	}
 	return priority{similarText, weight * q.other.score * float32(math.Log(1+float64(words)))}
+}
+
+// commonOrigin weighs the signs, outside the two texts, that they are meant to be the same.
+func (a *Analysis) commonOrigin(sitesA, sitesB []span) float32 {
+	siteA, siteB := sitesA[0], sitesB[0]
+	kin := a.files.kinship(siteA, siteB)
+	odds := float32(math.Log(float64(min(a.files.words(siteA), a.files.words(siteB), 150))+1)) / 5
+	for _, sign := range []struct {
+		present bool
+		factor  float32
+	}{
+		{kin.sameName, 1.8}, {kin.sameHeading, 1.4}, {kin.wholeBlocks, 1.3}, {kin.sameFile, 0.6},
+		{len(sitesA) > 1, 1.4}, {len(sitesA) > 3, 1.2},
+		{kin.rivalNames && len(sitesA) == 1, 0.65}, {a.rules.templated[filesOf(siteA, siteB)] && !kin.sameName, 0.55},
+	} {
+		if sign.present {
+			odds *= sign.factor
+		}
+	}
+	return odds
 }
 
 // weight is that of the two most important files of a pair. One fixture and one real file weigh like fixtures.

@@ -12,8 +12,8 @@ const (
 	maxTermHolders = 96
 	shortlistSize  = 4
 	// minCosine is how alike two vocabularies must be to be worth a question.
-	// A shared bucket lowers the bar, and so does being each other's only close match.
-	minCosine   = 0.60
+	// A shared bucket lowers the bar.
+	minCosine   = 0.48
 	bucketBonus = 0.05
 	// In a small corpus every term looks common; pretend that it has more bodies.
 	paddingBodies = 50

@@ -27,15 +27,17 @@ type comparison struct {
 }
 
 type change struct {
-	kind changeKind
 	a, b string // quoted; empty where that side has nothing
+	harm float32
 }
 
 // The rulesJudge compares variants word by word, and remembers its answers.
 type rulesJudge struct {
 	*variants
-	known   map[pair]comparison
-	scratch rulesScratch
+	known map[pair]comparison
+	// templated holds the pairs of files that fill in some template for different subjects.
+	templated map[pair]bool
+	scratch   rulesScratch
 }
 
 type rulesScratch struct {
@@ -49,9 +51,13 @@ func (j *rulesJudge) prepare(links []link) {
 	results := make([]comparison, len(links))
 	inParallel(len(links), func(s *rulesScratch, i int) { results[i] = j.examine(s, links[i].a, links[i].b) })
 	for i, l := range links {
-		j.known[l.pair] = results[i]
+		if j.known[l.pair] = results[i]; results[i].template {
+			j.templated[filesOf(j.text(l.a), j.text(l.b))] = true
+		}
 	}
 }
+
+func filesOf(a, b span) pair { return pair{min(a.file, b.file), max(a.file, b.file)} }
 
 // compare gives one answer for a pair, with the sides of its changes in the order asked.
 func (j *rulesJudge) compare(a, b int32) comparison {
@@ -84,24 +90,26 @@ func (j *rulesJudge) examine(s *rulesScratch, a, b int32) comparison {
 		return comparison{}
 	}
 
-	subjectA, subjectB := j.subject(a), j.subject(b)
-	for t := range subjectA {
-		if subjectB[t] {
-			delete(subjectA, t)
-			delete(subjectB, t)
-		}
-	}
-	var t tally
+	subjectA, subjectB := subjectsOf(j.subjectTerms(a), j.subjectTerms(b))
+	t := tally{sharedWords: shared}
 	for _, h := range withoutMoves(hunks) {
-		t.count(h, kindOf(h, subjectA, subjectB))
+		t.count(h, subjectA, subjectB)
 	}
-	siteA, siteB := j.text(a), j.text(b)
-	c := comparison{template: t.kinds[ownSubject] > 0, drift: t.showsDrift(shared, siteA.file == siteB.file)}
+	c := comparison{template: t.kinds[ownSubject] > 0, drift: t.showsDrift(j.files.kinship(j.text(a), j.text(b)))}
 	if c.drift {
-		slices.SortStableFunc(t.changes, func(x, y change) int { return cmp.Compare(y.kind, x.kind) })
-		c.changes, c.harm = t.changes, t.harm(ofShorter)
+		slices.SortStableFunc(t.changes, func(x, y change) int { return cmp.Compare(y.harm, x.harm) })
+		c.changes, c.harm = t.changes, t.changes[0].harm*t.clarity()
 	}
 	return c
+}
+
+func subjectsOf(a, b map[term]bool) (subject, subject) {
+	own := func(mine, theirs map[term]bool) map[term]bool {
+		terms := maps.Clone(mine)
+		maps.DeleteFunc(terms, func(t term, _ bool) bool { return theirs[t] })
+		return terms
+	}
+	return subject{a, own(a, b)}, subject{b, own(b, a)}
 }
 
 // withoutMoves drops each pair of hunks that only moves words to another place.
@@ -131,8 +139,8 @@ func withoutMoves(hunks []hunk) []hunk {
 	return slices.DeleteFunc(hunks, func(h hunk) bool { return len(h.a)+len(h.b) == 0 })
 }
 
-// subject returns the terms that the path or headings of every site of a variant have.
-func (j *rulesJudge) subject(id int32) map[term]bool {
+// subjectTerms returns the terms that the path or headings of every site of a variant have.
+func (j *rulesJudge) subjectTerms(id int32) map[term]bool {
 	const sampledSites = 8
 	var common map[term]bool
 	sites := j.all[id].sites
@@ -158,73 +166,6 @@ func title(doc *segment.Document) string {
 		}
 	}
 	return ""
-}
-
-// A tally sums up the distinct hunks between two texts.
-type tally struct {
-	kinds        [changedNegation + 1]int
-	changes      []change
-	seen         map[[2]string]bool
-	swaps        int  // two-sided hunks that could be the blanks of a template
-	onlyA, onlyB bool // that side has a step or item of its own
-	outsideCode  bool // a material change is not in example code
-}
-
-func (t *tally) count(h hunk, kind changeKind) {
-	c := change{kind: kind}
-	if len(h.a) > 0 {
-		c.a = quote(h.a)
-	}
-	if len(h.b) > 0 {
-		c.b = quote(h.b)
-	}
-	if t.seen == nil {
-		t.seen = map[[2]string]bool{}
-	}
-	if kind == cosmetic || t.seen[[2]string{c.a, c.b}] {
-		return
-	}
-	t.seen[[2]string{c.a, c.b}] = true
-	t.kinds[kind]++
-	if kind == omittedItem || kind == omittedStep {
-		t.onlyA, t.onlyB = t.onlyA || len(h.a) > len(h.b), t.onlyB || len(h.b) > len(h.a)
-	} else if c.a != "" && c.b != "" && kind != ownSubject {
-		t.swaps++
-	}
-	if kind >= omittedItem {
-		t.changes = append(t.changes, c)
-		t.outsideCode = t.outsideCode || !slices.Concat(h.a, h.b)[0].inExample
-	}
-}
-
-// showsDrift tells an edit to one copy from a template filled in twice. An edit
-// leaves few differences, mostly on one side; a template swaps words throughout.
-func (t *tally) showsDrift(sharedWords int, sameFile bool) bool {
-	const wordsPerSwap = 80
-	details := t.kinds[changedNumber] + t.kinds[changedNegation] + t.kinds[changedObligation]
-	switch {
-	case len(t.changes) == 0:
-		return false
-	case t.kinds[ownSubject] > 0, sameFile:
-		// Commands, paths and extra steps go with the subject; a lone changed detail does not.
-		return details == 1 && len(t.changes) == 1 && t.kinds[reworded] == 0 && t.outsideCode
-	case t.onlyA && t.onlyB:
-		return t.swaps == 0 && len(t.changes) <= 2+sharedWords/wordsPerSwap
-	}
-	return t.swaps <= 2+sharedWords/wordsPerSwap
-}
-
-// harm estimates, from 0 to 1, how much it matters that an agent follows the wrong copy.
-func (t *tally) harm(shared float32) float32 {
-	byKind := map[changeKind]float32{
-		changedNegation: 1, changedCommand: 0.9, changedNumber: 0.9, changedObligation: 0.85,
-		omittedStep: 0.75, changedPath: 0.7, omittedItem: 0.5,
-	}
-	harm := byKind[t.changes[0].kind] * shared * shared / (1 + 0.25*float32(t.swaps+t.kinds[ownSubject]))
-	if !t.outsideCode {
-		harm /= 2
-	}
-	return harm
 }
 
 // describe names the worst differences, as one sentence.

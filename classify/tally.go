@@ -1,0 +1,93 @@
+package classify
+
+import "slices"
+
+// harmOf is how much it matters, from 0 to 1, that an agent follows the stale side of a change.
+var harmOf = [...]float32{
+	changedNegation: 1, changedCommand: 0.9, changedNumber: 0.9, changedObligation: 0.85, omittedStep: 0.8,
+	changedPath: 0.65, omittedFromSeries: 0.6, omittedSentence: 0.55, omittedAside: 0.3,
+}
+
+// A tally sums up the distinct hunks between two texts.
+type tally struct {
+	sharedWords  int
+	kinds        [len(harmOf)]int
+	changes      []change // the material ones
+	seen         map[change]bool
+	swaps        int  // two-sided hunks that could be the blanks of a template
+	onlyA, onlyB bool // that side has text of its own
+	outsideCode  bool // a material change is not in example code
+}
+
+func (t *tally) count(h hunk, a, b subject) {
+	var c change
+	if len(h.a) > 0 {
+		c.a = quote(h.a)
+	}
+	if len(h.b) > 0 {
+		c.b = quote(h.b)
+	}
+	if t.seen[c] {
+		return
+	}
+	if t.seen == nil {
+		t.seen = map[change]bool{}
+	}
+	t.seen[c] = true
+	kind := kindOf(h, a, b)
+	t.kinds[kind]++
+	if kind.isOmission() {
+		t.onlyA, t.onlyB = t.onlyA || len(h.a) > len(h.b), t.onlyB || len(h.b) > len(h.a)
+	} else if c.a != "" && c.b != "" && kind > ownSubject {
+		t.swaps++
+	}
+	if c.harm = harmOf[kind]; c.harm == 0 {
+		return
+	}
+	words := h.longer()
+	if kind.isOmission() && (countIn(words, negations) > 0 || slices.ContainsFunc(words, isCommand)) {
+		c.harm *= 1.15
+	}
+	if echoes(h.a, h.b, a.own) || echoes(h.b, h.a, b.own) {
+		c.harm *= 0.55
+	}
+	if words[0].inExample {
+		c.harm *= 0.3
+	}
+	t.changes, t.outsideCode = append(t.changes, c), t.outsideCode || !words[0].inExample
+}
+
+// showsDrift tells an edit to one copy from a template filled in twice. An edit
+// leaves few differences, mostly on one side; a template swaps words throughout.
+func (t *tally) showsDrift(kin kinship) bool {
+	const wordsPerSwap = 80
+	tolerated := 1 + t.sharedWords/wordsPerSwap
+	if kin.sameHeading || kin.sameName {
+		tolerated++
+	}
+	details := t.kinds[changedNumber] + t.kinds[changedNegation] + t.kinds[changedObligation]
+	switch {
+	case len(t.changes) == 0:
+		return false
+	case t.kinds[ownSubject] > 0:
+		// Commands, paths and extra steps go with the subject; a lone changed detail does not.
+		return details == 1 && len(t.changes) == 1 && t.kinds[reworded] == 0 && t.outsideCode
+	case kin.sameFile, !t.outsideCode && !kin.sameName:
+		// Examples, and the sections of one file, often vary one thing on purpose.
+		return len(t.changes) == 1 && t.kinds[reworded] == 0 && t.kinds[omittedAside] == 0 && (t.outsideCode || !kin.sameFile)
+	case t.onlyA && t.onlyB:
+		return t.swaps == 0 && len(t.changes) <= tolerated
+	case len(t.changes) == t.kinds[omittedAside] && !kin.sameHeading && !kin.wholeBlocks:
+		return false
+	}
+	return t.swaps <= tolerated && t.kinds[reworded] <= tolerated+1
+}
+
+// clarity is 1 for a single clean edit, and falls as other differences surround it.
+func (t *tally) clarity() float32 {
+	others := float32(t.kinds[reworded]+2*t.kinds[ownSubject]) + float32(len(t.changes)-1)/2
+	if t.onlyA && t.onlyB {
+		others += 2
+	}
+	return 1 / (1 + others*20/float32(t.sharedWords+20))
+}
