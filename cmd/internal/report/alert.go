@@ -56,7 +56,7 @@ func (r *Report) alerts(o Options) []alert {
 func (r *Report) alertFor(f *Finding) alert {
 	a := alert{rule: keptRule, id: f.ID, sites: f.Sites, finding: f}
 	switch {
-	case f.accepted():
+	case f.Baselined:
 	case f.Drift:
 		a.rule = driftRule
 	case Listed(*f) || f.fails("any"):

@@ -33,7 +33,7 @@ func marked(p piece) []span {
 }
 
 // snippets shows up to limit changes, one a line with the words around it, and
-// says how many others there are. Changed words come before changed punctuation.
+// says how many others there are. Changed punctuation is shown only if no word changed.
 func snippets(rows []row, width, limit int) (lines [][]span, more int) {
 	type position struct{ row, piece int }
 	var wordy, others []position
@@ -48,11 +48,14 @@ func snippets(rows []row, width, limit int) (lines [][]span, more int) {
 			}
 		}
 	}
-	all := append(wordy, others...)
-	for _, at := range all[:min(limit, len(all))] {
+	total := len(wordy) + len(others)
+	if len(wordy) == 0 {
+		wordy = others
+	}
+	for _, at := range wordy[:min(limit, len(wordy))] {
 		lines = append(lines, snippet(rows[at.row], at.piece, width))
 	}
-	return lines, len(all) - len(lines)
+	return lines, total - len(lines)
 }
 
 func letters(s string) string {
@@ -66,9 +69,12 @@ func letters(s string) string {
 
 // snippet fits the change r[at] and the rest of its line into width columns.
 func snippet(r row, at, width int) []span {
+	if spans := wholeLines(r, at, width); spans != nil {
+		return spans
+	}
 	var before, after string
 	if at > 0 {
-		before = r[at-1].new
+		before = r[at-1].shared()
 		if i := strings.LastIndexByte(before, '\n'); i >= 0 {
 			before = before[i+1:]
 		} else if at > 1 {
@@ -79,7 +85,7 @@ func snippet(r row, at, width int) []span {
 	gap := spans[len(spans)-1].text
 	if at+1 < len(r) && !strings.Contains(gap, "\n") {
 		var ended bool
-		if after, _, ended = strings.Cut(gap+r[at+1].new, "\n"); !ended && at+2 < len(r) {
+		if after, _, ended = strings.Cut(gap+r[at+1].shared(), "\n"); !ended && at+2 < len(r) {
 			after += ellipsis
 		}
 	}
@@ -93,6 +99,30 @@ func snippet(r row, at, width int) []span {
 	before = keepEnd(before, room-uniseg.StringWidth(keepStart(after, room/2)))
 	after = keepStart(after, room-uniseg.StringWidth(before))
 	return slices.Concat([]span{{before, plain}}, change, []span{{after, plain}})
+}
+
+// wholeLines words a change that adds or removes whole lines, where the marks
+// would run into a bullet. For any other change it returns nil.
+func wholeLines(r row, at, width int) []span {
+	p := r[at]
+	label, text := span{"lacks: ", faint}, span{p.old, red}
+	if p.old == "" {
+		label, text = span{"also has: ", faint}, span{p.new, green}
+	}
+	startsLine := at == 0 || strings.HasSuffix(strings.TrimRight(r[at-1].shared(), " \t"), "\n")
+	if p.old != "" && p.new != "" || !startsLine || !strings.HasSuffix(strings.TrimRight(text.text, " \t"), "\n") {
+		return nil
+	}
+	text.text = keepStart(oneLine(text.text), width-len(label.text))
+	return []span{label, text}
+}
+
+// opening fits the start of a text on one line, past the heading that is its title.
+func opening(text string, width int) string {
+	if _, body, ok := strings.Cut(text, "\n"); ok && strings.HasPrefix(text, "#") && body != "" {
+		text = body
+	}
+	return keepStart(oneLine(strings.ToValidUTF8(text[:min(len(text), maxBytesPerColumn*width)], "")), width)
 }
 
 // fitChange puts the marked sides of a change on one line of width columns.
@@ -142,7 +172,7 @@ func markedRow(r row) []span {
 		if p.changed {
 			spans = append(spans, marked(p)...)
 		} else {
-			spans = append(spans, span{p.new, plain})
+			spans = append(spans, span{p.shared(), plain})
 		}
 	}
 	return spans

@@ -56,6 +56,7 @@ func hashSource(text string) string {
 type page struct {
 	Scope    string        `json:"scope"`
 	Outcome  string        `json:"outcome"`
+	Offers   string        `json:"offers"`
 	Version  string        `json:"version"`
 	Diverged []string      `json:"diverged"`
 	Sections []pageSection `json:"sections"`
@@ -127,7 +128,7 @@ type pageObstacle struct {
 func (r *Report) page(o Options) page {
 	all := r.selectFindings(everything)
 	p := page{
-		Scope: r.scope(), Outcome: r.outcome(), Version: oneLine(r.Version),
+		Scope: r.scope(), Outcome: r.outcome(), Offers: r.offers(), Version: oneLine(r.Version),
 		Diverged: each(r.Diverged, describeDivergence),
 		Findings: []pageFinding{},
 		Left:     orEmpty(r.omissions()),
@@ -173,14 +174,22 @@ func (r *Report) pageFinding(f *Finding) pageFinding {
 	versions := r.versions(f)
 	pf.Versions = each(versions, toPageVersion)
 	const excerptWidth = 150
-	excerpt := []span{{keepStart(oneLine(versions[0].text), excerptWidth), plain}}
+	excerpt := []span{{opening(versions[0].text, excerptWidth), plain}}
 	if len(versions) > 1 {
 		if lines, _ := snippets(versions[1].diff, excerptWidth, 1); len(lines) > 0 {
 			excerpt = lines[0]
 		}
 	}
-	pf.Excerpt = classed(excerpt)
+	pf.Excerpt = classed(each(excerpt, unmarked))
 	return pf
+}
+
+// unmarked drops the marks of a change, which the page shows by its style.
+func unmarked(s span) span {
+	if s.style != plain && (strings.HasPrefix(s.text, "[-") && strings.HasSuffix(s.text, "-]") || strings.HasPrefix(s.text, "{+") && strings.HasSuffix(s.text, "+}")) {
+		s.text = strings.TrimSuffix(strings.TrimSuffix(s.text[2:], "-]"), "+}")
+	}
+	return s
 }
 
 var styleClasses = map[style]string{red: "del", green: "ins", cyan: "hunk", bold: "file"}

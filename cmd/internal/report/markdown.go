@@ -13,7 +13,7 @@ func writeMarkdown(out *bufio.Writer, r *Report, o Options) {
 	m := markdown{out}
 	m.block("# dedupe report")
 	m.block(escapeMarkdown(r.scope()))
-	m.block("**" + r.outcome() + "**")
+	m.block(strings.TrimSpace("**" + r.outcome() + "** " + r.offers()))
 	m.list(divergedTitle, each(r.Diverged, describeDivergence))
 
 	current := sectionCount

@@ -105,8 +105,9 @@ func Listed(f Finding) bool {
 // accepted reports whether the operator has said that these copies may stay.
 func (f *Finding) accepted() bool { return f.Baselined || f.Decision == "keep" }
 
+// fails ignores a keep decision, which CI cannot see until it is in the baseline.
 func (f *Finding) fails(gate string) bool {
-	return !f.accepted() && (gate == "drift" && f.Drift || gate == "any" && baseline.Gated(f.Finding))
+	return !f.Baselined && (gate == "drift" && f.Drift || gate == "any" && baseline.Gated(f.Finding))
 }
 
 func (o Options) lists(f *Finding) bool {

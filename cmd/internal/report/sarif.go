@@ -133,7 +133,7 @@ func (r *Report) sarifResult(a alert) sarifResult {
 	if len(links) > 0 {
 		result.Message.Text += " Also at " + firstFew(links, 10) + "."
 	}
-	if a.finding != nil && a.finding.accepted() {
+	if a.finding != nil && a.finding.Baselined {
 		result.Suppressions = []sarifSuppression{{"external", a.finding.standing()}}
 	}
 	return result

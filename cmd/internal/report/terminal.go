@@ -70,7 +70,11 @@ func (t terminal) paragraph(prefix string, s style, prose string) {
 	}
 }
 
-const ellipsis = "…"
+const (
+	ellipsis = "…"
+	// maxBytesPerColumn bounds how much of a long text is measured to fill a line.
+	maxBytesPerColumn = 32
+)
 
 // keepStart cuts s to at most width columns, marking the cut.
 func keepStart(s string, width int) string {
@@ -88,7 +92,6 @@ func keepStart(s string, width int) string {
 
 // keepEnd is like keepStart, but cuts the start off.
 func keepEnd(s string, width int) string {
-	const maxBytesPerColumn = 32
 	tail := strings.ToValidUTF8(s[max(0, len(s)-maxBytesPerColumn*(max(width, 0)+1)):], "")
 	left := uniseg.StringWidth(tail)
 	if left <= width && len(tail) == len(s) {

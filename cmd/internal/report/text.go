@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"dedupe/cmd/internal/plan"
 )
 
 // What fits a screen.
@@ -35,16 +37,23 @@ func onScreen(groups []*group, o Options) []*group {
 	}
 	drift, rest := groups[:others], groups[others:]
 	drift = drift[:min(len(drift), max(screenDrift, screenGroups-len(rest)))]
-	return slices.Concat(drift, rest[:min(len(rest), screenGroups-len(drift))])
+	room := min(len(rest), screenGroups-len(drift))
+	// Blocked findings must not crowd out the best one that can be acted on.
+	if best := slices.IndexFunc(rest, func(g *group) bool { return g.lead().Offer.Action != nil }); best >= room {
+		return slices.Concat(drift, rest[:room-1], rest[best:best+1])
+	}
+	return slices.Concat(drift, rest[:room])
 }
 
 func writeText(t terminal, r *Report, o Options) {
 	t.paragraph("", plain, r.scope())
 	t.paragraph("", bold, r.outcome())
+	t.paragraph("", plain, r.offers())
 	t.divergences(r, o)
 
 	groups := fold(r.selectFindings(o.lists), r.Mirrors)
 	shown := map[*Finding]bool{}
+	advised := map[string]bool{}
 	current := sectionCount
 	for _, g := range onScreen(groups, o) {
 		if s := g.lead().section(); s != current {
@@ -54,6 +63,7 @@ func writeText(t terminal, r *Report, o Options) {
 			t.line()
 		}
 		t.brief(r, g.lead())
+		t.briefOffer(g.lead(), advised)
 		shown[g.lead()] = true
 		t.folded(g, o, shown)
 	}
@@ -100,7 +110,7 @@ func (t terminal) brief(r *Report, f *Finding) {
 		t.paragraph("  ", plain, "These files share "+count(len(variants), "passage")+".")
 	case len(variants) == 1:
 		t.placeList("  ", places(f.Sites), 2)
-		t.quote(span{keepStart(oneLine(r.source(f.Sites[0])), t.quoteWidth()), plain})
+		t.quote(span{opening(r.source(f.Sites[0]), t.quoteWidth()), plain})
 	default:
 		t.briefVariants(r, f)
 	}
@@ -108,14 +118,27 @@ func (t terminal) brief(r *Report, f *Finding) {
 	if len(lines) > screenListed {
 		lines = slices.Concat(lines[:1], []string{ellipsis + " " + count(len(lines)-2, "more commit")}, lines[len(lines)-1:])
 	}
+	if f.Source == "classifier" && f.Drift {
+		t.paragraph("  ", plain, f.Rationale)
+	}
 	for _, line := range lines {
 		t.paragraph("  ", faint, line)
 	}
-	if a := f.Offer.Action; a != nil && benefit(a) != "" {
-		t.paragraph("  "+a.Kind+": ", plain, describeAction(a))
-	} else if a == nil && len(f.Offer.Obstacles) > 0 {
-		t.paragraph("  ", faint, "no edit ("+strings.Join(f.Offer.Blocked, ", ")+"): "+describeObstacle(f.Offer.Obstacles[0]))
-	} else if a == nil && !f.Drift {
+}
+
+// briefOffer gives each piece of advice once, and records it in advised.
+func (t terminal) briefOffer(f *Finding, advised map[string]bool) {
+	switch a := f.Offer.Action; {
+	case a != nil && a.Kind != plan.Sync:
+		t.paragraph("  ", plain, a.Kind+": "+describeAction(a))
+	case a == nil && len(f.Offer.Obstacles) > 0:
+		o := f.Offer.Obstacles[0]
+		if advised[o.Instead] {
+			o.Instead = ""
+		}
+		advised[o.Instead] = true
+		t.paragraph("  ", faint, "blocked ("+strings.Join(f.Offer.Blocked, ", ")+"): "+describeObstacle(o))
+	case !f.Drift && f.Source != "unjudged":
 		t.paragraph("  ", faint, f.Rationale)
 	}
 }
@@ -177,7 +200,7 @@ func (t terminal) folded(g *group, o Options, shown map[*Finding]bool) {
 	if len(others) == 0 {
 		return
 	}
-	t.paragraph("  ", faint, "+ "+g.describeOthers())
+	t.paragraph("  + ", faint, g.describeOthers())
 	if o.All {
 		t.entries(others, shown)
 	}
@@ -218,7 +241,7 @@ func (t terminal) footer(r *Report, o Options, hidden []*Finding) {
 
 func (t terminal) remarks(kind string, remarks []string, o Options) {
 	for i, remark := range remarks {
-		if i == screenListed && !o.All {
+		if i > 0 && len(remarks) > screenListed && !o.All {
 			t.line(span{"and " + count(len(remarks)-i, "more "+kind), faint})
 			return
 		}

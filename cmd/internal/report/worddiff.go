@@ -15,6 +15,14 @@ type piece struct {
 	changed  bool
 }
 
+// shared is the side of an unchanged piece that keeps it apart from what follows.
+func (p piece) shared() string {
+	if last, _ := utf8.DecodeLastRuneInString(p.new); unicode.IsSpace(last) {
+		return p.new
+	}
+	return p.old
+}
+
 // A row is a run of whole lines that face each other in two texts.
 type row []piece
 
@@ -146,6 +154,10 @@ func wordLength(s string) int {
 	first, end := utf8.DecodeRuneInString(s)
 	for end < len(s) {
 		r, size := utf8.DecodeRuneInString(s[end:])
+		if r == first && strings.ContainsRune("-=#*`", r) { // a rule, a fence or emphasis
+			end += size
+			continue
+		}
 		if strings.ContainsRune(".-_'’", r) { // 1.2.3, dry-run and don't are one word each
 			r, _ = utf8.DecodeRuneInString(s[end+size:])
 		}

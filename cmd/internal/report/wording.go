@@ -97,6 +97,32 @@ func (r *Report) outcome() string {
 	return "No findings."
 }
 
+// offers adds up the edits for the findings that are still open, or is empty.
+func (r *Report) offers() string {
+	var total plan.Action
+	removals, syncs, blocked := 0, 0, 0
+	for _, f := range r.selectFindings(Options{}.lists) {
+		switch a := f.Offer.Action; {
+		case a == nil:
+			blocked += min(1, len(f.Offer.Blocked))
+		case a.Kind == plan.Sync:
+			syncs++
+		default:
+			removals++
+			total.CopiesRemoved += a.CopiesRemoved
+			total.TokensSaved += a.TokensSaved
+		}
+	}
+	if removals+syncs+blocked == 0 {
+		return ""
+	}
+	s := fmt.Sprintf("Edits: %s to sync, %s to approve", number(syncs), number(removals))
+	if removals > 0 {
+		s += " (" + savings(&total) + ")"
+	}
+	return s + ", " + number(blocked) + " blocked."
+}
+
 // omissions says what was not read or not judged.
 func (r *Report) omissions() []string {
 	var lines []string
@@ -111,11 +137,8 @@ func (r *Report) omissions() []string {
 		}
 		lines = append(lines, "Skipped: "+strings.Join(reasons, ", ")+".")
 	}
-	for _, m := range r.Mirrors {
-		if m.Quoted {
-			lines = append(lines, fmt.Sprintf("%s/ quotes %s/ (%s, %s out of date) and was not compared.",
-				printablePath(m.Copy), printablePath(m.Source), count(m.Files, "file"), number(m.Stale)))
-		}
+	if line := describeQuoted(r.Mirrors); line != "" {
+		lines = append(lines, line)
 	}
 	if n := r.Stats.Oversized; n > 0 {
 		lines = append(lines, count(n, "block")+" too long to send to a model.")
@@ -127,6 +150,23 @@ func (r *Report) omissions() []string {
 		lines = append(lines, oneLine(note))
 	}
 	return lines
+}
+
+func describeQuoted(mirrors []corpus.Mirror) string {
+	var folders []string
+	files, stale := 0, 0
+	for _, m := range mirrors {
+		if m.Quoted {
+			folders = append(folders, printablePath(m.Copy)+"/")
+			files, stale = files+m.Files, stale+m.Stale
+		}
+	}
+	if len(folders) == 0 {
+		return ""
+	}
+	slices.Sort(folders)
+	return fmt.Sprintf("Quotes of other files, not compared: %s in %s (%s out of date).",
+		number(files), firstFew(slices.Compact(folders), 3), number(stale))
 }
 
 func describeSkip(s corpus.Skipped) string {
@@ -200,19 +240,20 @@ func (f *Finding) loss() string {
 	return loss
 }
 
-// benefit says what an edit buys. A sync buys agreement, which needs no figure.
-func benefit(a *plan.Action) string {
-	switch {
-	case a.Kind == plan.Sync:
-		return ""
-	case a.TokensSaved <= 0:
-		return fmt.Sprintf("Removes %s; saves no always-loaded tokens.", count(a.CopiesRemoved, "copy"))
+// savings says what an edit buys.
+func savings(a *plan.Action) string {
+	tokens := "no always-loaded tokens"
+	if a.TokensSaved > 0 {
+		tokens = "about " + count(a.TokensSaved, "always-loaded token")
 	}
-	return fmt.Sprintf("Removes %s; saves about %s of always-loaded context.", count(a.CopiesRemoved, "copy"), count(a.TokensSaved, "token"))
+	return count(a.CopiesRemoved, "copy") + " fewer, " + tokens + " saved"
 }
 
 func describeAction(a *plan.Action) string {
-	return oneLine(a.Summary + " " + benefit(a))
+	if a.Kind == plan.Sync { // it buys agreement, which needs no figure
+		return oneLine(a.Summary)
+	}
+	return oneLine(a.Summary + " Result: " + savings(a) + ".")
 }
 
 func describeObstacle(o plan.Obstacle) string {

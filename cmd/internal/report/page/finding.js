@@ -13,7 +13,7 @@ function approveBox(f) {
 function findingSummary(f) {
   const sites = f.versions.flatMap(v => v.sites);
   const named = f.versions.length > 1 && !f.sibling ? f.versions.slice(0, 2).map(v => v.sites[0]) : sites.slice(0, 2);
-  const excerpt = f.excerpt.map(([kind, text]) => kind ? el(kind, text.slice(2, -2)) : text); // without the [- -] marks
+  const excerpt = f.excerpt.map(([kind, text]) => kind ? el(kind, text) : text);
   return [
     el('span.head',
       el('span.badge', data.sections[f.section].title),
@@ -52,7 +52,7 @@ function passage(f, v, n) {
 function comparison(f, v, n) {
   const caption = (version, n) => el('div.caption',
     el('div.top', el('h3', `Version ${n}`),
-      f.action?.kind === 'sync' && choiceBox(f, 'sync', 'This one is right', version.sites.find(s => !s.altered) ?? version.sites[0])),
+      f.action?.kind === 'sync' && choiceBox(f, 'sync', 'This one is right', version.sites.find(s => !s.altered && !s.stays) ?? version.sites[0])),
     siteList(version.sites));
   return el('div.frame', el('div.pair', caption(f.versions[0], 1), caption(v, n)), v.rows?.map(rowView), cutNote(v));
 }

@@ -58,6 +58,7 @@ function tile(section, index) {
 function showSummary() {
   byId('scope').textContent = data.scope;
   byId('outcome').textContent = data.outcome;
+  byId('offers').textContent = data.offers;
   byId('tiles').append(...data.sections.map(tile).filter(Boolean));
   byId('diverged').hidden = data.diverged.length === 0;
   byId('diverged').querySelector('ul').replaceWith(bullets(data.diverged) ?? '');
