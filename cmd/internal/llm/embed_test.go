@@ -118,3 +118,15 @@ func TestEmbedFailures(t *testing.T) {
 		wantError(t, err, nil, words)
 	}
 }
+
+func BenchmarkEmbed30000CachedTexts(b *testing.B) {
+	cfg, _ := inMemory(isolated(b, "ollama:e", nil), embeddingServer(maxTextBytes, 384))
+	texts := make([]string, 30_000)
+	for i := range texts {
+		texts[i] = fmt.Sprint(i, strings.Repeat(" word", 200))
+	}
+	embedAll(b, openEmbedder(b, cfg), texts)
+	for b.Loop() {
+		embedAll(b, openEmbedder(b, cfg), texts)
+	}
+}

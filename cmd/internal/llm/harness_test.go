@@ -34,7 +34,7 @@ func question(key string) Request {
 }
 
 // isolated returns a config that sees only env and can reach no server.
-func isolated(t *testing.T, spec string, env map[string]string) Config {
+func isolated(t testing.TB, spec string, env map[string]string) Config {
 	return Config{
 		Spec:     spec,
 		CacheDir: t.TempDir(),
@@ -143,14 +143,14 @@ func open(t *testing.T, cfg Config) *Client {
 	return c
 }
 
-func openEmbedder(t *testing.T, cfg Config) *Embedder {
+func openEmbedder(t testing.TB, cfg Config) *Embedder {
 	t.Helper()
 	e, err := OpenEmbedder(cfg)
 	must(t, err)
 	return e
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -178,14 +178,13 @@ func wantError(t *testing.T, err, kind error, words string) {
 }
 
 // wantFailure asks, checks the error, and checks that only a declined reply is cached.
-func wantFailure(t *testing.T, cfg Config, kind error, words string) error {
+func wantFailure(t *testing.T, cfg Config, kind error, words string) {
 	t.Helper()
 	_, err := open(t, cfg).Ask(t.Context(), question("ab"))
 	wantError(t, err, kind, words)
 	if cached := open(t, cfg).Cached(question("ab")); cached != errors.Is(kind, ErrDeclined) {
 		t.Errorf("cached is %v after %q", cached, err)
 	}
-	return err
 }
 
 // filesIn maps each path below dir, with slashes, to its content.
@@ -204,7 +203,7 @@ func filesIn(t *testing.T, dir string) map[string]string {
 }
 
 // embedAll also checks that there is a unit vector for each text.
-func embedAll(t *testing.T, e *Embedder, texts []string) [][]float32 {
+func embedAll(t testing.TB, e *Embedder, texts []string) [][]float32 {
 	t.Helper()
 	vectors, err := e.Embed(t.Context(), texts)
 	if err != nil || len(vectors) != len(texts) {

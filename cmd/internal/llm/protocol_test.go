@@ -158,6 +158,15 @@ func TestOllamaContextGrowsAndNeverShrinks(t *testing.T) {
 	}
 }
 
+func TestLooksCut(t *testing.T) {
+	r := Request{User: strings.Repeat("four", 10_000)}
+	for tokens, want := range map[int]bool{0: false, 2050: true, 7000: false, 8192: true, 11_000: false} {
+		if got := looksCut(r, tokens); got != want {
+			t.Errorf("%d of about 10,000 tokens: got %v", tokens, got)
+		}
+	}
+}
+
 func TestContentInParts(t *testing.T) {
 	cfg, _ := onLoopback(t, "openai:m", respond(200, `{"error":null,"choices":[{"message":{"content":[{"type":"text","text":"{"},{"type":"text","text":"}"}]}}]}`))
 	c := open(t, cfg)
