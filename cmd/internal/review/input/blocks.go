@@ -1,0 +1,135 @@
+package input
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+)
+
+// A block is a top-level piece of markdown. Each item of a list is one.
+type block struct {
+	kind  blockKind
+	level int    // of a heading
+	text  string // without its heading, list or quote marker
+}
+
+type blockKind int
+
+const (
+	paragraphBlock blockKind = iota
+	headingBlock
+	itemBlock
+	codeBlock
+	ruleBlock
+)
+
+var (
+	// The parser takes quadratic time over nested markers.
+	deepNesting = regexp.MustCompile(`(?m)^[ \t]*(?:(?:>|[-*+][ \t]|\d+[.)][ \t])[ \t]*){64}`)
+	listMarker  = regexp.MustCompile(`^[ \t]*(?:[-*+]|\d+[.)])(?:[ \t]+|$)(?:\[[ xX]\] )?`)
+	quoteMarker = regexp.MustCompile(`(?m)^[ \t]*> ?`)
+	typedBullet = regexp.MustCompile(`(?m)^([ \t]*)[•◦▪–][ \t]+`)
+)
+
+func splitBlocks(markdown string) ([]block, error) {
+	if at := deepNesting.FindStringIndex(markdown); at != nil {
+		return nil, fmt.Errorf("line %d nests more than 63 lists or quotes", 1+strings.Count(markdown[:at[0]], "\n"))
+	}
+	markdown = typedBullet.ReplaceAllString(markdown, "$1- ")
+	// Without the HTML parser, a stray tag cannot swallow the headings after it.
+	blockParser := parser.NewParser(parser.WithBlockParsers(
+		util.Prioritized(parser.NewSetextHeadingParser(), 100),
+		util.Prioritized(parser.NewThematicBreakParser(), 200),
+		util.Prioritized(parser.NewListParser(), 300),
+		util.Prioritized(parser.NewListItemParser(), 400),
+		util.Prioritized(parser.NewCodeBlockParser(), 500),
+		util.Prioritized(parser.NewATXHeadingParser(), 600),
+		util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
+		util.Prioritized(parser.NewBlockquoteParser(), 800),
+		util.Prioritized(parser.NewParagraphParser(), 1000),
+	))
+	source := []byte(markdown)
+	var nodes []ast.Node
+	for node := blockParser.Parse(text.NewReader(source)).FirstChild(); node != nil; node = node.NextSibling() {
+		if node.Kind() != ast.KindList {
+			nodes = append(nodes, node)
+			continue
+		}
+		for item := node.FirstChild(); item != nil; item = item.NextSibling() {
+			nodes = append(nodes, item)
+		}
+	}
+	blocks, end := make([]block, len(nodes)), len(markdown)
+	for i := len(nodes) - 1; i >= 0; i-- {
+		start := strings.LastIndexByte(markdown[:min(max(nodes[i].Pos(), 0), end)], '\n') + 1
+		blocks[i], end = newBlock(nodes[i], source, strings.TrimRight(markdown[start:end], " \t\n")), start
+	}
+	return blocks, nil
+}
+
+func newBlock(node ast.Node, source []byte, raw string) block {
+	switch node := node.(type) {
+	case *ast.Heading:
+		if node.Lines().Len() > 1 || !strings.Contains(raw, "# ") && opensWithLabel(raw) {
+			// A rule typed right under a paragraph was not meant to make it a heading.
+			return block{text: strings.TrimRight(raw, "-= \n")}
+		}
+		return block{kind: headingBlock, level: node.Level, text: strings.TrimSpace(string(node.Lines().Value(source)))}
+	case *ast.ListItem:
+		return block{kind: itemBlock, text: dedent(listMarker.ReplaceAllString(raw, ""), node.Offset)}
+	case *ast.FencedCodeBlock:
+		return block{kind: codeBlock, text: raw}
+	case *ast.CodeBlock:
+		return block{kind: codeBlock, text: "```\n" + string(node.Lines().Value(source)) + "\n```"}
+	case *ast.Blockquote:
+		return block{text: quoteMarker.ReplaceAllString(raw, "")}
+	case *ast.ThematicBreak:
+		return block{kind: ruleBlock}
+	}
+	return block{text: raw}
+}
+
+func dedent(item string, width int) string {
+	return strings.ReplaceAll(item, "\n"+strings.Repeat(" ", width), "\n")
+}
+
+var tableRule = regexp.MustCompile(`^[ |:]*-[- |:]*\|[- |:]*$`)
+
+// tableRows returns each row of a table as labelled lines, or false if the paragraph is no table.
+func tableRows(paragraph string) (rows []string, ok bool) {
+	lines := strings.Split(paragraph, "\n")
+	if len(lines) < 2 || !tableRule.MatchString(lines[1]) {
+		return nil, false
+	}
+	header := cells(lines[0])
+	for _, line := range lines[2:] {
+		var row strings.Builder
+		says := false
+		for i, cell := range cells(line) {
+			if i >= len(header) {
+				break
+			}
+			if name, _, labelled := cutLabel(header[i] + ": " + cell); labelled {
+				row.WriteString(header[i] + ": " + cell + "\n")
+				says = says || name == "title" || name == "text"
+			}
+		}
+		if says {
+			rows = append(rows, row.String())
+		}
+	}
+	return rows, true
+}
+
+func cells(line string) []string {
+	parts := strings.Split(strings.ReplaceAll(strings.Trim(strings.TrimSpace(line), "|"), `\|`, "\x00"), "|")
+	for i, part := range parts {
+		parts[i] = strings.ReplaceAll(strings.TrimSpace(part), "\x00", "|")
+	}
+	return parts
+}

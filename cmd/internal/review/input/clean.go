@@ -1,0 +1,115 @@
+package input
+
+import (
+	"regexp"
+	"strings"
+
+	"dedupe/cmd/internal/review/finding"
+)
+
+// A stretch is a run of prose, or one fenced code block.
+type stretch struct {
+	raw    string
+	fenced bool
+	info   string // the language of a fence
+	text   string // its content
+}
+
+var fenceLine = regexp.MustCompile("^([ \t]*)(```+|~~~+)[ \t]*([^`\\s]*)[^`]*$")
+
+// splitFences cuts markdown at its fences, at any indent, since reviews nest them in lists.
+func splitFences(markdown string) (stretches []stretch) {
+	var raw, code strings.Builder
+	var open []string
+	flush := func() {
+		s := stretch{raw: raw.String()}
+		if open != nil {
+			s.fenced, s.info, s.text = true, strings.ToLower(open[3]), strings.TrimSuffix(code.String(), "\n")
+		}
+		stretches = append(stretches, s)
+		raw.Reset()
+		code.Reset()
+	}
+	for line := range strings.Lines(markdown) {
+		fence := fenceLine.FindStringSubmatch(strings.TrimSuffix(line, "\n"))
+		if open == nil && fence != nil {
+			flush()
+			open = fence
+			raw.WriteString(line)
+			continue
+		}
+		raw.WriteString(line)
+		if open != nil && fence != nil && fence[3] == "" && strings.HasPrefix(fence[2], open[2]) {
+			flush()
+			open = nil
+		} else if open != nil {
+			code.WriteString(strings.TrimPrefix(line, open[1]))
+		}
+	}
+	flush()
+	return stretches
+}
+
+var (
+	frontMatter = regexp.MustCompile(`^---\n(?:[\w-]+:.*\n)(?:.+\n)*?---\n`)
+	boilerplate = regexp.MustCompile(`(?is)<details[^>]*>\s*<summary>[^<]{0,12}(?:<\w+>)?(?:prompt (?:for|to)|analysis chain|tips|about |share|` +
+		`review details|learnings|tools|run configuration|commits|files (?:selected|ignored)|additional locations|committable suggestion).*?</details>`)
+	// Code spans come first in these patterns so that what is inside them is passed over.
+	comments = regexp.MustCompile("(?s)`[^`\n]+`|<!--.*?-->|<(?:sub|sup|picture)>.*?</(?:sub|sup|picture)>")
+	badges   = regexp.MustCompile("(?i)`[^`\n]+`|" + `\[!\[([^\]\n]*)\]\([^)\n]*\)\]\([^)\n]*\)|!\[([^\]\n]*)\]\([^)\n]*\)|<img\b[^>]*?\balt=["']([^"']*)["'][^>]*>`)
+	htmlTags = regexp.MustCompile("(?i)`[^`\n]+`|</?(?:details|summary|su[bp]|img|a|br|p|div|span|blockquote|b|i|strong|em)(?:\\s+[\\w-]+(?:=[^>]*)?)?\\s*/?>")
+	footers  = regexp.MustCompile(`(?im)^[^\pL\pN\n/@]*(?:/[a-z][\w-]*(?: [\w -]{0,40})?|@[\w-]+(?:\[bot\])? (?:full )?(?:review|help|summary|ignore|resolve|pause|resume)|` +
+		`(?:(?:this )?(?:review|comment) (?:was |is )?)?(?:auto-?|ai-)?(?:generated|powered|reviewed|posted) (?:automatically )?(?:by|with)\b.{0,160}|` +
+		`(?:was this|is this review|did we get this|useful\?|helpful\?|react with|reply with|reply to this|comment ` + "[`\"]?[@/]" + `|fix in (?:cursor|web)).{0,200}|` +
+		`\S+ uses AI\. .*)[^\pL\pN\n]*$`)
+	hasWord = regexp.MustCompile(`[\pL\pN]`)
+	words   = regexp.MustCompile(`[\pL\pN]+`)
+)
+
+// clean removes what bots wrap around a review, and leaves code alone. A badge
+// that gives a severity becomes a tag such as [high].
+func clean(markdown string) string {
+	markdown = frontMatter.ReplaceAllString(markdown, "")
+	markdown = boilerplate.ReplaceAllStringFunc(markdown, func(details string) string {
+		for _, s := range splitFences(details) {
+			if s.info == "suggestion" {
+				return "\n" + s.raw
+			}
+		}
+		return ""
+	})
+	var out strings.Builder
+	for _, s := range splitFences(markdown) {
+		if !s.fenced {
+			s.raw = replaceOutsideCode(badges, s.raw, badgeTag)
+			s.raw = replaceOutsideCode(comments, s.raw, func(match string) string {
+				return strings.Join(badgeTags.FindAllString(match, 1), "")
+			})
+			s.raw = replaceOutsideCode(htmlTags, s.raw, func(string) string { return "" })
+			s.raw = footers.ReplaceAllString(s.raw, "")
+		}
+		out.WriteString(s.raw)
+	}
+	return out.String()
+}
+
+var badgeTags = regexp.MustCompile(`\[(?:critical|high|medium|low)\] `)
+
+func badgeTag(badge string) string {
+	alt := strings.Join(badges.FindStringSubmatch(badge)[1:], "")
+	for _, word := range words.FindAllString(alt, 3) {
+		if severity := finding.ParseSeverity(word); severity != 0 {
+			return "[" + severity.String() + "] "
+		}
+	}
+	return ""
+}
+
+func replaceOutsideCode(pattern *regexp.Regexp, text string, replace func(string) string) string {
+	return pattern.ReplaceAllStringFunc(text, func(match string) string {
+		if match[0] == '`' {
+			return match
+		}
+		return replace(match)
+	})
+}

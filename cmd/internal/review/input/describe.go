@@ -1,0 +1,181 @@
+package input
+
+import (
+	"cmp"
+	"encoding/json"
+	"regexp"
+	"strings"
+
+	"dedupe/cmd/internal/review/finding"
+)
+
+// fieldOfLabel maps the labels that reviews use to the fields that they fill.
+var fieldOfLabel = func() map[string]string {
+	table := map[string]string{}
+	for field, labels := range map[string]string{
+		"title": "finding,title", "text": "issue,problem,description,details,claim,message,comment,explanation",
+		"location": "file,files,location,path,where,file:line", "line": "line,lines",
+		"evidence": "evidence,code,snippet,current code,quote",
+		"fix":      "fix,suggested fix,suggestion,recommendation,recommended fix,proposed fix,remediation,solution,how to fix",
+		"severity": "severity,priority", "confidence": "confidence", "category": "category",
+		"reviewer": "reviewer,reviewers", "lens": "source,lens", "id": "id",
+		"impact": "impact,why it matters", "root_cause": "root cause",
+		"failure_scenario": "failure scenario,exploit scenario", "test_gap": "test gap",
+		"expected": "expected,expected behavior,expected behaviour", "actual": "actual,actual behavior,actual behaviour",
+		"resource": "resource", "invariant": "invariant", "trigger": "trigger",
+		"verification": "verification", "validatedStatus": "validatedstatus", "cwe": "cwe",
+	} {
+		for label := range strings.SplitSeq(labels, ",") {
+			table[label] = field
+		}
+	}
+	return table
+}()
+
+var labelLine = regexp.MustCompile(`(?s)^[^\pL\pN` + "`" + `\[]*((?i:file:line)|[A-Za-z][A-Za-z ]{0,20}?)(?: #?\d+)?(?:\*\*|__|[*_])?[:：](?:\*\*|__|[*_](?:\s|$))?(.*)$`)
+
+// cutLabel splits a line such as "- **File:** a.go" into a field's name and its value.
+func cutLabel(line string) (field, value string, ok bool) {
+	if !strings.ContainsAny(line[:min(len(line), 48)], ":：") {
+		return "", "", false
+	}
+	match := labelLine.FindStringSubmatch(line)
+	if match == nil {
+		return "", "", false
+	}
+	field, ok = fieldOfLabel[strings.ToLower(strings.TrimSpace(match[1]))]
+	return field, strings.TrimSpace(match[2]), ok
+}
+
+func opensWithLabel(text string) bool {
+	_, _, ok := cutLabel(strings.TrimSpace(text))
+	return ok
+}
+
+// shortFields end with their line. The others run on to the next label.
+var shortFields = setOf(`title location line severity confidence category reviewer lens id validatedStatus cwe`)
+
+var proposesFix = regexp.MustCompile(`(?i)\b(?:fix|instead|use|should (?:be|read)|suggest\w*|try|replace\w*|change (?:it |this )?to|consider|add|for example|e\.g\.|like (?:so|this)|after|recommend\w*)\b`)
+
+// splitFields sorts the lines of a passage by their labels. Fences go to the
+// fix or to the quotes.
+func splitFields(body string) (fields map[string]string, quotes []string) {
+	lines := map[string][]string{}
+	field, lead := "text", ""
+	for _, s := range splitFences(body) {
+		if s.fenced {
+			isPatch := s.info == "diff" && strings.Contains("\n"+s.text, "\n-") && strings.Contains("\n"+s.text, "\n+")
+			switch {
+			case s.info == "suggestion":
+				lines["fix"] = append(lines["fix"], cmp.Or(strings.TrimSpace(s.text), deleteLines))
+			case field == "fix", field != "evidence" && (isPatch || proposesFix.MatchString(lastSentence(lead))):
+				lines["fix"] = append(lines["fix"], s.text)
+			case strings.TrimSpace(s.text) != "":
+				quotes = append(quotes, strings.TrimSpace(s.text))
+			}
+			lead = ""
+			continue
+		}
+		for line := range strings.Lines(s.raw) {
+			line = strings.TrimRight(line, " \t\n")
+			if name, value, ok := cutLabel(line); ok {
+				field, line = name, value
+			} else if shortFields[field] && line != "" && (len(lines[field]) > 1 || lines[field][0] != "") {
+				field = "text"
+			}
+			lines[field], lead = append(lines[field], line), cmp.Or(line, lead)
+		}
+	}
+	fields = map[string]string{}
+	for name, text := range lines {
+		if value := strings.TrimSpace(blankLines.ReplaceAllString(strings.Join(text, "\n"), "\n\n")); !isBlank(value) {
+			fields[name] = value
+		}
+	}
+	return fields, quotes
+}
+
+var blankLines = regexp.MustCompile(`\n{3,}`)
+
+func lastSentence(line string) string { return line[strings.LastIndex(line, ". ")+1:] }
+
+// describe reads a passage as a finding, and reports whether it gives its own severity.
+func describe(p passage, in setting) (f *finding.Finding, stated bool) {
+	fields, quotes := splitFields(p.body)
+	f = &finding.Finding{Quotes: quotes, Fix: fields["fix"], Category: fields["category"], Lens: fields["lens"], ID: fields["id"]}
+	f.Reviewer, _, _ = strings.Cut(fields["reviewer"], ",")
+	if p.title == "" {
+		p.title = fields["title"]
+		if first, rest, _ := strings.Cut(fields["text"], "\n"); p.title == "" && boldTitle.MatchString(first) {
+			p.title, fields["text"] = first, strings.TrimSpace(rest)
+		}
+	} else if _, value, ok := cutLabel(p.title); ok {
+		p.title = value
+	}
+	f.Location = passageLocation(fields, p.title, in.path)
+	f.Title = takeTags(f, takeSynthesisTitle(f, p.title))
+	if f.Text = takeTags(f, fields["text"]); f.Title == "" {
+		// A line of nothing but tags can stand above the title.
+		if first, rest, _ := strings.Cut(f.Text, "\n"); boldTitle.MatchString(first) {
+			f.Title, f.Text = first, strings.TrimSpace(rest)
+		}
+	}
+	f.Title = strings.TrimSpace(strings.TrimSuffix(strings.ReplaceAll(f.Title, "**", ""), ":"))
+	f.Severity = cmp.Or(firstSeverity(fields["severity"]), f.Severity)
+	stated, f.Severity = f.Severity != 0, cmp.Or(f.Severity, in.severity)
+	if n, ok := parseNumber(strings.TrimSuffix(fields["confidence"], "/100")); ok && 1 <= n && n <= 100 {
+		f.Confidence = new(int(n))
+	}
+	f.Quotes = append(f.Quotes, labelledQuote(fields["evidence"])...)
+	for _, name := range []string{"impact", "root_cause", "failure_scenario", "expected", "actual", "resource", "invariant",
+		"trigger", "test_gap", "verification", "validatedStatus", "cwe"} {
+		if value, err := json.Marshal(fields[name]); err == nil && fields[name] != "" {
+			keep(f, name, value)
+		}
+	}
+	f.Facts = readFacts(object{fields: f.Extra})
+	if f.Title+f.Text == "" {
+		f.Text = cmp.Or(f.Facts.RootCause, f.Facts.Impact, f.Fix)
+	}
+	return f, stated
+}
+
+func keep(f *finding.Finding, key string, value json.RawMessage) {
+	if f.Extra == nil {
+		f.Extra = map[string]json.RawMessage{}
+	}
+	f.Extra[key] = value
+}
+
+func passageLocation(fields map[string]string, title, defaultPath string) finding.Location {
+	at, _ := findLocation(fields["location"])
+	if field := fields["location"]; at.Path == "" && field != "" {
+		if at = guessLocation(field, ""); at.Path == "" && !strings.Contains(field, " ") {
+			at = parseLocation(field)
+		}
+	}
+	if at.Path == "" {
+		at, _ = findLocation(fields["evidence"])
+	}
+	if at.Path == "" {
+		at = guessLocation(title+"\n"+fields["text"], defaultPath)
+	}
+	if first, last, ok := parseLines(strings.Trim(fields["line"], "`")); ok && at.Path != "" {
+		at = finding.At(at.Path, first, last)
+	}
+	return at
+}
+
+// labelledQuote returns the code in an Evidence field, which may open with a location.
+func labelledQuote(field string) []string {
+	if _, spelled := findLocation(field); spelled != "" {
+		if rest, leads := strings.CutPrefix(strings.TrimLeft(field, "`"), strings.TrimLeft(spelled, "`")); leads {
+			field = strings.TrimSpace(strings.TrimPrefix(rest, "`"))
+			field = strings.TrimPrefix(field, separator.FindString(field))
+		}
+	}
+	if isBlank(field) {
+		return nil
+	}
+	return []string{field}
+}

@@ -1,0 +1,154 @@
+package input
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A passage is the text of one possible finding.
+type passage struct {
+	title, body string
+	rank        int
+	framing     bool // a paragraph beside a list of findings, which introduces or closes it
+	open        bool // a title or label has begun it, so paragraphs that follow belong to it
+}
+
+// declared reports whether the passage calls itself a finding, and so is one under any heading.
+func (p passage) declared() bool { return p.has("title") }
+
+func (p passage) has(names ...string) bool {
+	for line := range strings.Lines(p.body) {
+		if name, _, ok := cutLabel(line); ok && slices.Contains(names, name) {
+			return true
+		}
+	}
+	return false
+}
+
+var boldTitle = regexp.MustCompile(`^[^\pL\pN*]*(?:\[\w+\] *)*\*\*(?:[^*]|\*[^*])+\*\*:? *(?:\([^\n]*\))?$`)
+
+// passages cuts the blocks under one heading into possible findings.
+func passages(blocks []block) []passage {
+	var c cutter
+	for _, b := range blocks {
+		rows, isTable := tableRows(b.text)
+		switch {
+		case b.kind == ruleBlock:
+			c.closed = true
+		case b.kind == codeBlock:
+			if len(c.all) > 0 {
+				c.extend("\n" + b.text)
+			}
+		case isTable:
+			for _, row := range rows {
+				c.start(passage{body: row, rank: structured})
+			}
+		case b.kind == itemBlock:
+			c.item(b.text)
+		default:
+			c.paragraph(b.text)
+		}
+	}
+	hasStructure := slices.ContainsFunc(c.all, func(p passage) bool { return p.rank == structured })
+	for i := range c.all {
+		c.all[i].framing = hasStructure
+	}
+	return c.all
+}
+
+type cutter struct {
+	all    []passage
+	labels map[string]bool // those that the last passage has
+	closed bool
+}
+
+func (c *cutter) start(p passage) {
+	c.all, c.labels, c.closed = append(c.all, p), map[string]bool{}, false
+	for line := range strings.Lines(p.body) {
+		if name, _, ok := cutLabel(line); ok {
+			c.labels[name] = true
+		}
+	}
+}
+
+func (c *cutter) extend(text string) { c.all[len(c.all)-1].body += "\n" + text }
+
+func (c *cutter) isOpen() bool { return len(c.all) > 0 && !c.closed && c.all[len(c.all)-1].open }
+
+// labelled adds text that opens with a label to the last finding, unless that finding already has it.
+func (c *cutter) labelled(name, text string, isItem bool) {
+	continues := len(c.all) > 0 && !c.closed && (!c.labels[name] || name == "") && (c.isOpen() || name != "title" && name != "text")
+	if name == "title" && c.isOpen() && (c.labels["text"] || c.all[len(c.all)-1].title != "") {
+		continues = false
+	}
+	if isItem && !c.isOpen() && name == "location" {
+		continues = false
+	}
+	if !continues {
+		c.start(passage{body: text, rank: structured, open: true})
+		return
+	}
+	c.labels[name] = true
+	c.extend(text)
+	if last := &c.all[len(c.all)-1]; last.rank == loose {
+		last.rank = structured
+	}
+}
+
+func (c *cutter) item(text string) {
+	first, rest, _ := strings.Cut(text, "\n")
+	if name, _, ok := cutLabel(first); ok {
+		c.labelled(name, text, true)
+	} else if c.isOpen() && strings.HasSuffix(strings.TrimRight(c.all[len(c.all)-1].body, "*_ "), ":") || c.inSublist() {
+		c.extend("- " + text)
+	} else if boldTitle.MatchString(first) {
+		c.start(passage{title: first, body: rest, rank: structured})
+	} else {
+		c.start(passage{body: text, rank: structured})
+	}
+}
+
+// inSublist reports whether the last finding ends in a list that one of its labels introduced.
+func (c *cutter) inSublist() bool {
+	if !c.isOpen() {
+		return false
+	}
+	body := c.all[len(c.all)-1].body
+	return strings.HasPrefix(body[strings.LastIndexByte(body, '\n')+1:], "- ")
+}
+
+func (c *cutter) paragraph(text string) {
+	for i, line := range strings.Split(text, "\n") {
+		name, _, isLabel := cutLabel(line)
+		switch {
+		case isLabel:
+			c.labelled(name, line, false)
+		case boldTitle.MatchString(line) && i == 0:
+			c.start(passage{title: line, rank: structured, open: true})
+		case opensFinding(line) && (i > 0 || !c.awaitsText()):
+			c.start(passage{body: line, rank: loose})
+		case i > 0 || c.awaitsText():
+			c.extend(line)
+		default:
+			c.start(passage{body: line, rank: loose})
+		}
+	}
+}
+
+// awaitsText reports whether the last finding has a title or label and nothing after it yet.
+func (c *cutter) awaitsText() bool {
+	if !c.isOpen() {
+		return false
+	}
+	last := c.all[len(c.all)-1]
+	return !c.labels["text"] && !c.labels["title"] && len(strings.Fields(last.body)) <= 2*len(c.labels)+1 ||
+		strings.HasSuffix(strings.TrimRight(last.body, "*_ "), ":")
+}
+
+// opensFinding recognises a line such as a linter prints, which needs no blank line before it.
+func opensFinding(line string) bool {
+	at, spelled := findLocation(line)
+	rest, leads := strings.CutPrefix(strings.TrimLeft(line, "`*"), strings.TrimLeft(spelled, "`"))
+	return tagged(line) || at.Line > 0 && leads && separator.MatchString(strings.TrimLeft(rest, "`*"))
+}

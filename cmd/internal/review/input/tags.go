@@ -1,0 +1,122 @@
+package input
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"dedupe/cmd/internal/review/finding"
+)
+
+var (
+	separator      = regexp.MustCompile(`^\s*(?:[:|,]|[-–—]+\s)\s*`)
+	bracketTag     = regexp.MustCompile(`^\s*\[([\w ./-]{1,30})\]\s*`)
+	ornament       = regexp.MustCompile(`^(?:[\s\p{So}\x{FE0F}\x{200D}\x{2139}|]|\d+[.)]\s|#\d+:?\s)+`)
+	wordTag        = regexp.MustCompile(`^(?:\(([\w -]+)\):?|(?:\*\*|__|[*_])\W*?([A-Za-z][\w -]*?):?(?:\*\*|__|[*_]):?|([A-Za-z][\w -]{0,20}?)(?: \(([\w -]+)\))?(?::| [-–—] ))\s*`)
+	trailingTag    = regexp.MustCompile(`(?i)\s*(?:[(\[]\**(?:severity\W+)?(\w+)(?: severity| priority)?\**[)\]]\.?$|\(?\**\bseverity\**:\** *\**(\w+)\**[).]*)`)
+	synthesisTitle = regexp.MustCompile(`^\*\*([^:*]+): (.+)\*\* \(Confidence: ([^|]*)\| Source: ([^,)]*).*\)$`)
+	tagWords       = setOf(`severity priority bug issue risk potential suggestion refactor logic`)
+)
+
+// firstSeverity returns the severity named by the first word or two of a field.
+func firstSeverity(field string) (severity finding.Severity) {
+	for _, word := range words.FindAllString(field, 2) {
+		severity = cmp.Or(severity, finding.ParseSeverity(word))
+	}
+	return severity
+}
+
+// tagSeverity reads a tag such as "High severity". A phrase with any other word is no tag.
+func tagSeverity(tag string) (severity finding.Severity, isTag bool) {
+	if tag = strings.ToLower(strings.TrimSpace(tag)); strings.Contains(tag, "non-blocking") {
+		return 0, len(strings.Fields(tag)) <= 2
+	}
+	for word := range strings.FieldsSeq(tag) {
+		if finding.ParseSeverity(word) == 0 && !tagWords[word] {
+			return 0, false
+		}
+		severity = cmp.Or(severity, finding.ParseSeverity(word))
+	}
+	return severity, tag != ""
+}
+
+func tagged(text string) bool {
+	var f finding.Finding
+	takeLeadingTags(&f, text)
+	return f.Severity != 0
+}
+
+func takeSynthesisTitle(f *finding.Finding, title string) string {
+	match := synthesisTitle.FindStringSubmatch(title)
+	if match == nil {
+		return title
+	}
+	if n, ok := parseNumber(match[3]); ok && 0 <= n && n <= 100 {
+		f.Confidence = new(int(n))
+	}
+	f.Category, f.Lens = match[1], strings.TrimSpace(match[4])
+	return match[2]
+}
+
+// takeTags moves the severity, the lens and a leading location out of text.
+func takeTags(f *finding.Finding, text string) string {
+	text = takeLeadingTags(f, text)
+	if at, spelled := findLocation(text); at.Line > 0 && at.Line == f.Line {
+		if rest, leads := strings.CutPrefix(strings.TrimLeft(text, "`*"), strings.TrimLeft(spelled, "`")); leads {
+			if rest = strings.TrimLeft(rest, "`*"); separator.MatchString(rest) || rest == "" {
+				text = takeLeadingTags(f, strings.TrimLeft(rest[len(separator.FindString(rest)):], "* "))
+			}
+		}
+	}
+	for _, span := range trailingTag.FindAllStringSubmatchIndex(text, -1) {
+		if severity := finding.ParseSeverity(text[max(span[2], span[4]):max(span[3], span[5])]); severity != 0 {
+			f.Severity = cmp.Or(f.Severity, severity)
+			return strings.TrimSpace(text[:span[0]] + text[span[1]:])
+		}
+	}
+	return text
+}
+
+func takeLeadingTags(f *finding.Finding, text string) string {
+	for afterBracket := false; ; {
+		text = strings.TrimSpace(text[len(ornament.FindString(text)):])
+		bold, inner := "", text
+		if rest, ok := strings.CutPrefix(text, "**"); ok {
+			bold, inner = "**", rest[len(ornament.FindString(rest)):]
+		}
+		if tag := bracketTag.FindStringSubmatch(inner); tag != nil && !strings.HasPrefix(inner[len(strings.TrimRight(tag[0], " ")):], "(") {
+			if severity, isTag := tagSeverity(tag[1]); isTag {
+				f.Severity = cmp.Or(f.Severity, severity)
+			} else if afterBracket && f.Lens == "" {
+				f.Lens = tag[1]
+			} else {
+				return text
+			}
+			text, afterBracket = strings.TrimLeft(strings.TrimPrefix(bold+inner[len(tag[0]):], "****"), ":"), !strings.HasSuffix(tag[0], " ")
+			continue
+		}
+		rest, ok := takeWordTag(f, text)
+		if !ok && bold != "" {
+			if rest, ok = takeWordTag(f, inner); ok {
+				rest = bold + rest
+			}
+		}
+		if !ok {
+			return text
+		}
+		text = rest
+	}
+}
+
+func takeWordTag(f *finding.Finding, text string) (rest string, ok bool) {
+	tag := wordTag.FindStringSubmatch(text)
+	if tag == nil {
+		return "", false
+	}
+	severity, isTag := tagSeverity(strings.Join(tag[1:], " "))
+	if !isTag {
+		return "", false
+	}
+	f.Severity, rest = cmp.Or(f.Severity, severity), text[len(tag[0]):]
+	return rest[len(separator.FindString(rest)):], true
+}

@@ -1,0 +1,231 @@
+package review
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// notStated stands for what no input says. It is never made up.
+const notStated = "Not stated"
+
+// A page is a markdown report under construction. Review text enters it only
+// through inline, code and table, which keep it on one line and inert.
+type page struct{ bytes.Buffer }
+
+// block adds a paragraph, or any other block, of the given lines.
+func (p *page) block(lines ...string) {
+	if p.Len() > 0 {
+		p.WriteByte('\n')
+	}
+	p.WriteString(strings.Join(lines, "\n") + "\n")
+}
+
+// bullets adds a list of lines that are already safe, or the placeholder if there are none.
+func (p *page) bullets(items []string, placeholder string) {
+	if len(items) == 0 {
+		p.block(placeholder)
+		return
+	}
+	p.block("- " + strings.Join(items, "\n- "))
+}
+
+// table adds a table of cells that are already safe but for their pipes.
+func (p *page) table(header []string, rows [][]string) {
+	lines := []string{"| " + strings.Join(header, " | ") + " |", strings.Repeat("|---", len(header)) + "|"}
+	for _, row := range rows {
+		line := "|"
+		for _, cell := range row {
+			line += " " + tablePipe.ReplaceAllString(cell, `$1$1\|`) + " |"
+		}
+		lines = append(lines, line)
+	}
+	p.block(lines...)
+}
+
+var tablePipe = regexp.MustCompile(`(\\*)\|`)
+
+// oneLine collapses white space, and drops characters that command a terminal or reorder text.
+func oneLine(text string) string {
+	return strings.Join(strings.Fields(strings.Map(func(r rune) rune {
+		if !unicode.IsSpace(r) && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			return -1
+		}
+		return r
+	}, text)), " ")
+}
+
+var (
+	backticks = regexp.MustCompile("`+")
+	// markup is what, outside code, could open a tag, a link or emphasis, or pass for a heading.
+	markup      = regexp.MustCompile("[\\\\`*]|<[A-Za-z/!?]|\\]\\(|\\]:|~~|##+| # ")
+	opensBlock  = regexp.MustCompile(`^(?:[#>]|[-+=_](?:[-=_ ]|$))`)
+	opensNumber = regexp.MustCompile(`^(\d+)([.)] )`)
+	boldPair    = regexp.MustCompile(`(^|\s)\*\*(\pL[^*]*)\*\*`)
+)
+
+// inline makes text safe inside a line of markdown. Its code spans stay code.
+func inline(text string) string {
+	var out strings.Builder
+	for rest := oneLine(text); rest != ""; {
+		before, span, after := cutCodeSpan(rest)
+		out.WriteString(markup.ReplaceAllStringFunc(boldPair.ReplaceAllString(before, "$1$2"), escape))
+		if span != "" {
+			if strings.HasSuffix(out.String(), "`") {
+				out.WriteByte(' ') // or two spans would run together
+			}
+			out.WriteString(code(span))
+		}
+		rest = after
+	}
+	line := opensNumber.ReplaceAllString(out.String(), `$1\$2`)
+	if opensBlock.MatchString(line) {
+		return `\` + line
+	}
+	return line
+}
+
+func escape(match string) string {
+	switch match[0] {
+	case '<':
+		return "&lt;" + match[1:]
+	case ']', ' ':
+		return match[:1] + `\` + match[1:]
+	}
+	return `\` + strings.Join(strings.Split(match, ""), `\`)
+}
+
+// cutCodeSpan splits text around the content of its first code span.
+func cutCodeSpan(text string) (before, span, after string) {
+	open := backticks.FindStringIndex(text)
+	if open == nil {
+		return text, "", ""
+	}
+	for from := open[1]; ; {
+		closing := backticks.FindStringIndex(text[from:])
+		if closing == nil {
+			return text, "", ""
+		}
+		if closing[1]-closing[0] == open[1]-open[0] {
+			return text[:open[0]], strings.TrimSpace(text[open[1] : from+closing[0]]), text[from+closing[1]:]
+		}
+		from += closing[1]
+	}
+}
+
+// code makes a code span. Backticks inside are spaced out, so that it never looks like a fence.
+func code(text string) string {
+	if text = oneLine(text); !strings.Contains(text, "`") {
+		return "`" + text + "`"
+	}
+	return "`` " + backticks.ReplaceAllStringFunc(text, func(run string) string { return strings.Join(strings.Split(run, ""), " ") }) + " ``"
+}
+
+// stated is inline for a field that may be missing.
+func stated(text string) string { return cmp.Or(inline(text), notStated) }
+
+func inlineAll(texts []string) []string {
+	out := make([]string, len(texts))
+	for i, text := range texts {
+		out[i] = inline(text)
+	}
+	return out
+}
+
+// place formats a location, which may be missing.
+func place(where string) string {
+	if oneLine(where) == "" {
+		return notStated
+	}
+	return code(where)
+}
+
+var sentenceEnd = regexp.MustCompile(`[\pL\pN)` + "`" + `]{2}[.!?] \p{Lu}`)
+
+// headline is the title or else the first sentence, cut at a word if it is long.
+func headline(title, text string) string {
+	const longest = 100
+	line := oneLine(cmp.Or(title, text))
+	if end := sentenceEnd.FindStringIndex(line); end != nil && title == "" {
+		line = line[:strings.LastIndexByte(line[:end[1]], ' ')]
+	}
+	if utf8.RuneCountInString(line) > longest && title == "" {
+		line = string([]rune(line)[:longest])
+		if space := strings.LastIndexByte(line, ' '); space > 0 {
+			line = line[:space]
+		}
+		if strings.Count(line, "`")%2 == 1 {
+			line += "`"
+		}
+		return strings.TrimRight(line, ",;:") + "…"
+	}
+	return strings.TrimSuffix(line, ".")
+}
+
+// sentence ends text with a full stop, unless it ends in punctuation or code.
+func sentence(text string) string {
+	if last, _ := utf8.DecodeLastRuneInString(text); text == "" || strings.ContainsRune(".!?:;…。}", last) {
+		return text
+	}
+	return text + "."
+}
+
+func capitalized(text string) string {
+	initial, size := utf8.DecodeRuneInString(text)
+	if size == 0 {
+		return ""
+	}
+	return string(unicode.ToUpper(initial)) + text[size:]
+}
+
+func plural(count int, noun string) string {
+	if count != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(count) + " " + noun
+}
+
+// A value is what a field held before or after an adjustment.
+type value struct {
+	text   string
+	figure *int
+}
+
+func (v value) String() string {
+	if v.figure != nil {
+		return strconv.Itoa(*v.figure)
+	}
+	return cmp.Or(v.text, "unstated")
+}
+
+func (v value) MarshalJSON() ([]byte, error) {
+	if v.text != "" {
+		return marshal(v.text)
+	}
+	return marshal(v.figure)
+}
+
+// marshal writes indented JSON that holds no fence and nothing that commands a terminal.
+func marshal(v any) ([]byte, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(v); err != nil {
+		return nil, err
+	}
+	return unsafeInJSON.ReplaceAllFunc(out.Bytes(), func(match []byte) (escaped []byte) {
+		for _, r := range string(match) {
+			escaped = fmt.Appendf(escaped, `\u%04x`, r)
+		}
+		return escaped
+	}), nil
+}
+
+var unsafeInJSON = regexp.MustCompile("```+|##+|" + `[\x{7f}-\x{9f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
