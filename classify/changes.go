@@ -6,7 +6,7 @@ import (
 	"unicode"
 )
 
-// A changeKind says what a hunk does to the meaning. From omittedAside on, the
+// A changeKind says what a hunk does to the meaning. From omittedRemark on, the
 // kinds are material, in rising order of the harm that a stale copy can do.
 type changeKind uint8
 
@@ -14,7 +14,8 @@ const (
 	cosmetic changeKind = iota
 	ownSubject
 	reworded
-	omittedAside
+	omittedRemark // a few words of explanation
+	omittedAside  // the same, holding a number, command, path or rule
 	omittedSentence
 	omittedFromSeries
 	changedPath
@@ -26,7 +27,7 @@ const (
 )
 
 func (k changeKind) isOmission() bool {
-	return k == omittedAside || k == omittedSentence || k == omittedFromSeries || k == omittedStep
+	return k == omittedRemark || k == omittedAside || k == omittedSentence || k == omittedFromSeries || k == omittedStep
 }
 
 var (
@@ -35,9 +36,16 @@ var (
 	negations = setOf("not", "no", "never", "don't", "doesn't", "didn't", "cannot", "can't", "won't", "isn't", "aren't", "shouldn't", "mustn't",
 		"avoid", "without", "none", "neither", "nor", "forbidden", "prohibited", "disallow", "disallowed", "disable", "disabled", "false", "skip",
 		"nicht", "kein", "keine", "nie", "niemals", "pas", "jamais", "nunca", "não", "non", "не", "нет", "никогда", "нельзя", "不", "勿", "别", "禁", "无", "未")
-	obligations = setOf("must", "should", "may", "shall", "always", "optional", "optionally", "required", "require", "requires", "mandatory",
-		"recommended", "only", "can", "might", "prefer", "preferably", "ideally", "non-negotiable", "usually", "sometimes", "try",
-		"muss", "immer", "doit", "toujours", "debe", "siempre", "deve", "sempre", "всегда", "должен", "обязательно", "必", "须", "應", "应")
+	// obligations are grouped by strength.
+	obligations = []map[string]bool{
+		setOf("must", "shall", "always", "required", "require", "requires", "need", "needs", "mandatory", "non-negotiable",
+			"muss", "immer", "doit", "toujours", "debe", "siempre", "deve", "sempre", "всегда", "должен", "обязательно", "必", "须"),
+		setOf("should", "recommended", "prefer", "preferably", "ideally", "usually", "try", "sollte", "devrait", "debería", "следует", "應", "应"),
+		setOf("may", "can", "might", "optional", "optionally", "sometimes", "kann", "peut", "puede", "pode", "может", "可"),
+		setOf("only"),
+	}
+	conditions   = setOf("if", "unless", "except", "until", "before", "after", "when")
+	exampleMarks = setOf("e.g")
 	// emphatics only stress an instruction that is there without them.
 	emphatics   = setOf("must", "always", "should", "you", "mandatory", "required")
 	numberWords = setOf("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve", "fifteen", "twenty",
@@ -62,7 +70,7 @@ func kindOf(h hunk, a, b subject) changeKind {
 	case echoes(onlyA, onlyB, a.own) && echoes(onlyB, onlyA, b.own),
 		echoes(onlyA, onlyB, a.own) && isAbout(onlyB, b.all), echoes(onlyB, onlyA, b.own) && isAbout(onlyA, a.all):
 		return ownSubject
-	case sameName(h.a, h.b):
+	case sameName(h.a, h.b), isPlaceholder(h.a) && isPlaceholder(h.b):
 		return reworded
 	case len(h.a) == 0 || len(h.b) == 0 || len(differing) >= 5*min(len(onlyA), len(onlyB))+5:
 		return kindOfOmission(h, differing)
@@ -74,8 +82,10 @@ func kindOf(h hunk, a, b subject) changeKind {
 		return changedNegation
 	case short && isNumberChange(h, onlyA, onlyB):
 		return changedNumber
-	case short && countIn(differing, obligations) > 0:
+	case short && obligationsIn(onlyA) != obligationsIn(onlyB):
 		return changedObligation
+	case countIn(h.before, exampleMarks) > 0:
+		return reworded
 	case short && slices.ContainsFunc(onlyA, isPath) && slices.ContainsFunc(onlyB, isPath):
 		return changedPath
 	case short && slices.ContainsFunc(onlyA, isCommand) && slices.ContainsFunc(onlyB, isCommand):
@@ -92,11 +102,11 @@ func kindOfOmission(h hunk, extra []word) changeKind {
 	switch {
 	case len(extra) <= longestDetail && countIn(extra, negations) > 0:
 		return changedNegation
-	case h.label, len(extra) <= longestDetail && countIn(extra, emphatics) == len(extra):
+	case h.label, first.key == "see" && !h.lines, len(extra) <= longestDetail && countIn(extra, emphatics) == len(extra):
 		return reworded
 	case h.lines && (first.listed || first.fenced):
 		return omittedStep
-	case len(extra) <= longestDetail && countIn(extra, obligations) > 0:
+	case len(extra) <= longestDetail && obligationsIn(extra) != 0:
 		return changedObligation
 	case len(h.before) == 0 && len(extra) > longestDetail:
 		return reworded // each file leads into the shared text in its own way
@@ -106,8 +116,10 @@ func kindOfOmission(h hunk, extra []word) changeKind {
 		return changedCommand
 	case h.inSeries && len(extra) <= 2*shortestClause:
 		return omittedFromSeries
-	case len(extra) >= shortestClause, slices.ContainsFunc(extra, isNumber), slices.ContainsFunc(extra, isPath):
+	case slices.ContainsFunc(extra, isDetail):
 		return omittedAside
+	case len(extra) >= shortestClause:
+		return omittedRemark
 	}
 	return reworded
 }
@@ -129,6 +141,16 @@ func countIn(words []word, set map[string]bool) int {
 		}
 	}
 	return count
+}
+
+// obligationsIn returns a bit for each strength of obligation among the words.
+func obligationsIn(words []word) (strengths uint) {
+	for i, set := range obligations {
+		if countIn(words, set) > 0 {
+			strengths |= 1 << i
+		}
+	}
+	return strengths
 }
 
 func termsOf(words []word) []term {
@@ -160,6 +182,15 @@ func sameName(a, b []word) bool {
 	const shortestName = 6
 	return len(a) == 1 && len(b) == 1 && len(a[0].key) >= shortestName && a[0].key[0] != '-' &&
 		strings.EqualFold(strings.ReplaceAll(a[0].key, "_", ""), strings.ReplaceAll(b[0].key, "_", ""))
+}
+
+// isPlaceholder reports whether the words are a blank for the agent to fill, such as <output-path>.
+func isPlaceholder(words []word) bool {
+	if len(words) == 0 {
+		return false
+	}
+	opener, closer := strings.TrimLeft(words[0].text, "`\"'"), strings.TrimRight(words[len(words)-1].text, "`\"'.,")
+	return len(opener) > 1 && len(closer) > 1 && slices.Contains([]string{"<>", "[]", "{}"}, opener[:1]+closer[len(closer)-1:])
 }
 
 // isAbout reports whether the words have any term of a subject.
@@ -200,6 +231,10 @@ func withoutDigits(text string) string {
 		}
 		return r
 	}, text)
+}
+
+func isDetail(w word) bool {
+	return strings.ContainsFunc(w.key, unicode.IsDigit) || isPath(w) || isCommand(w) || negations[w.key] || obligationsIn([]word{w}) != 0 || conditions[w.key]
 }
 
 func isPath(w word) bool {

@@ -20,8 +20,11 @@ type word struct {
 	unspaced  bool
 }
 
-// commandFences are the fence languages whose content an agent runs or follows.
-var commandFences = setOf("", "sh", "bash", "shell", "zsh", "console", "powershell", "pwsh", "ps1", "cmd", "bat", "text", "txt", "markdown", "md")
+var (
+	// An agent runs what is in commandFences and reads what is in proseFences. Other fences hold examples.
+	commandFences = setOf("", "sh", "bash", "shell", "zsh", "console", "powershell", "pwsh", "ps1", "cmd", "bat")
+	proseFences   = setOf("text", "txt", "plaintext", "markdown", "md")
+)
 
 func setOf(words ...string) map[string]bool {
 	set := make(map[string]bool, len(words))
@@ -33,19 +36,23 @@ func setOf(words ...string) map[string]bool {
 
 // appendWords splits canonical text into words.
 func appendWords(words []word, canonical string) []word {
-	var w word
+	var (
+		w       word
+		isProse bool
+	)
 	for line := range strings.Lines(canonical) {
 		w.line++
 		if info, isFence := strings.CutPrefix(strings.TrimLeft(line, "-"), "```"); isFence && !strings.Contains(info, "`") {
-			w.fenced = !w.fenced
-			w.inExample = w.fenced && !commandFences[strings.ToLower(strings.TrimSpace(info))]
+			language := strings.ToLower(strings.TrimSpace(info))
+			w.fenced, isProse = !w.fenced, proseFences[language]
+			w.inExample = w.fenced && !isProse && !commandFences[language]
 			continue
 		}
 		inSpan := false
 		w.listed = !w.fenced && (line[0] == '-' || line[0] == '|')
 		for field := range strings.FieldsSeq(line) {
 			ticks := strings.Count(field, "`")
-			w.code = w.fenced || inSpan || ticks > 0
+			w.code = w.fenced && !isProse || inSpan || ticks > 0
 			inSpan = inSpan != (ticks%2 == 1)
 			words = appendField(words, field, w)
 		}
@@ -74,7 +81,7 @@ func keyOf(w word) string {
 	switch {
 	case w.fenced && strings.Trim(w.text, "-–—─═→>|:=*#/") == "" && (len(w.text) > 2 || w.text == "--" || w.text == "->"):
 		return "" // a rule, dash or arrow
-	case w.fenced:
+	case w.fenced && w.code:
 		return w.text
 	case w.code:
 		return strings.ReplaceAll(strings.TrimRight(strings.TrimLeft(w.text, `*_("'[`), `*_)"'].,:;!?`), "`", "")
@@ -94,6 +101,7 @@ type hunk struct {
 	lines    bool   // it holds a whole paragraph, item, row or line of code
 	sentence bool   // it starts and ends where sentences do
 	inSeries bool   // it stands beside a comma
+	atEnd    bool   // of the text
 	label    bool   // it is a few words that introduce what follows
 }
 
@@ -107,7 +115,7 @@ func (h hunk) longer() []word {
 // describe looks at how words[from:to] sits in its text.
 func (h *hunk) describe(words []word, from, to int) {
 	const longestLabel = 5
-	h.before = words[max(0, from-3):from]
+	h.before, h.atEnd = words[max(0, from-3):from], to == len(words)
 	boundaries := 0
 	for at := from; at <= to; at++ {
 		if startsLine(words, at) {
@@ -118,9 +126,9 @@ func (h *hunk) describe(words []word, from, to int) {
 	h.sentence = startsSentence(words, from) && startsSentence(words, to)
 	h.inSeries = endsWith(words[to-1], ",;") || from > 0 && endsWith(words[from-1], ",;")
 	first, last := words[from], words[to-1]
-	wholeItem := h.lines && first.listed
+	wholeItem := h.lines && first.listed && from > 0
 	h.label = startsLine(words, from) && to-from <= longestLabel && to < len(words) && !first.fenced &&
-		(endsWith(last, ":") || !wholeItem && strings.HasPrefix(first.text, "**"))
+		(endsWith(last, ":") || !wholeItem && strings.HasPrefix(first.text, "**") && strings.Contains(last.text[1:], "**"))
 }
 
 // diffWords returns the hunks between two texts and how many words they share.

@@ -50,7 +50,7 @@ func (a *Analysis) Embed(ctx context.Context, embed func(context.Context, []stri
 	var links []link
 	for i, list := range nearest {
 		for rank, l := range list[:min(len(list), 2)] {
-			if isMutual(nearest, int32(i), l.b, 2-rank) && l.score >= minCentredCosine {
+			if (rank == 0 || isMutual(nearest, int32(i), l.b, 1)) && l.score >= minCentredCosine {
 				links = append(links, link{pair{bodies[i], bodies[l.b]}, l.score})
 			}
 		}

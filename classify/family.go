@@ -81,11 +81,7 @@ func (g *grouper) groupLoose(links []link) {
 // formStars lets each variant in turn, most copied first, gather the free
 // variants that it can reach through links and that resemble it directly.
 func (g *grouper) formStars(links []link, fits func(anchor, other int32) bool) {
-	neighbours := map[int32][]link{}
-	for _, l := range links {
-		neighbours[l.a] = append(neighbours[l.a], l)
-		neighbours[l.b] = append(neighbours[l.b], link{pair{l.b, l.a}, l.score})
-	}
+	neighbours := neighboursOf(links)
 	order := make([]int32, 0, len(neighbours))
 	for id := range neighbours {
 		order = append(order, id)
@@ -104,6 +100,16 @@ func (g *grouper) formStars(links []link, fits func(anchor, other int32) bool) {
 			g.connect(neighbours[id][0])
 		}
 	}
+}
+
+// neighboursOf lists each link under both its ends, with that end as a.
+func neighboursOf(links []link) map[int32][]link {
+	neighbours := map[int32][]link{}
+	for _, l := range links {
+		neighbours[l.a] = append(neighbours[l.a], l)
+		neighbours[l.b] = append(neighbours[l.b], link{pair{l.b, l.a}, l.score})
+	}
+	return neighbours
 }
 
 func (g *grouper) gather(anchor int32, neighbours map[int32][]link, fits func(anchor, other int32) bool) {

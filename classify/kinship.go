@@ -2,6 +2,7 @@ package classify
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -11,12 +12,16 @@ type kinship struct {
 	sameFile    bool
 	sameName    bool // two files named for one thing, such as an agent and its skill
 	rivalNames  bool // named alike but for one part, as in sdk-go and sdk-java
+	dated       bool // one file is named for a day: a record, which nobody updates
 	sameHeading bool
-	wholeBlocks bool
+	crowded     bool // two of many near copies, neither of which stands twice
+	wholeBlocks bool // each site is most of its block, not a fragment
 }
 
 func (fs files) kinship(a, b span) kinship {
-	isBody := func(s span) bool { return s == fs.body(s.file, fs[s.file].parts[s.first].block) }
+	isBody := func(s span) bool {
+		return 3*fs.words(s) >= 2*fs.words(fs.body(s.file, fs[s.file].parts[s.first].block))
+	}
 	headingA, headingB := unnumbered(fs.block(a).BucketKey), unnumbered(fs.block(b).BucketKey)
 	kin := kinship{sameFile: a.file == b.file, sameHeading: headingA == headingB, wholeBlocks: isBody(a) && isBody(b)}
 	if kin.sameFile {
@@ -24,6 +29,7 @@ func (fs files) kinship(a, b span) kinship {
 	}
 	nameA, nameB := nameTerms(fs[a.file].doc.Path), nameTerms(fs[b.file].doc.Path)
 	shared := len(slices.DeleteFunc(slices.Clone(nameA), func(t term) bool { return !slices.Contains(nameB, t) }))
+	kin.dated = datedName.MatchString(path.Base(fs[a.file].doc.Path)) || datedName.MatchString(path.Base(fs[b.file].doc.Path))
 	kin.sameName = slices.Equal(nameA, nameB)
 	kin.rivalNames = shared > 0 && shared < min(len(nameA), len(nameB))
 	return kin
@@ -31,12 +37,19 @@ func (fs files) kinship(a, b span) kinship {
 
 func unnumbered(heading string) string { return strings.TrimLeft(heading, "0123456789.) ") }
 
-// genericNames say what kind of file it is; the folder then says what it is about.
-var genericNames = setOf("skill", "readme", "index", "setup", "details", "reference", "references", "examples", "overview")
+var (
+	datedName    = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
+	kindSuffixes = setOf(".md", ".mdc", ".mdx", ".markdown", ".agent", ".instructions", ".prompt", ".chatmode", ".local")
+	// genericNames say what kind of file it is; the folder then says what it is about.
+	genericNames = setOf("skill", "readme", "index", "setup", "details", "reference", "references", "examples", "overview")
+)
 
 // nameTerms returns the terms of what a file is named for.
 func nameTerms(file string) []term {
-	name, _, _ := strings.Cut(strings.TrimPrefix(path.Base(file), "."), ".")
+	name := path.Base(file)
+	for kindSuffixes[strings.ToLower(path.Ext(name))] {
+		name = strings.TrimSuffix(name, path.Ext(name))
+	}
 	switch folder := path.Dir(file); {
 	case genericNames[strings.ToLower(name)] && folder != ".":
 		return nameTerms(folder)

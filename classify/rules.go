@@ -16,6 +16,7 @@ const (
 	minDriftResemblance = 0.45
 	// Drifted copies still share this much of the shorter text, and of the longer.
 	minSharedOfShorter, minSharedOfLonger = 0.78, 0.5
+	minCrowd                              = 5
 )
 
 // A comparison is what the rules judge can show about two texts that differ.
@@ -37,6 +38,7 @@ type rulesJudge struct {
 	known map[pair]comparison
 	// templated holds the pairs of files that fill in some template for different subjects.
 	templated map[pair]bool
+	crowds    map[int32]int // by variant: how many variants its links reach
 	scratch   rulesScratch
 }
 
@@ -48,6 +50,7 @@ type rulesScratch struct {
 
 // prepare compares the ends of many links at once.
 func (j *rulesJudge) prepare(links []link) {
+	j.crowds = componentSizes(links)
 	results := make([]comparison, len(links))
 	inParallel(len(links), func(s *rulesScratch, i int) { results[i] = j.examine(s, links[i].a, links[i].b) })
 	for i, l := range links {
@@ -55,6 +58,28 @@ func (j *rulesJudge) prepare(links []link) {
 			j.templated[filesOf(j.text(l.a), j.text(l.b))] = true
 		}
 	}
+}
+
+func componentSizes(links []link) map[int32]int {
+	neighbours, sizes := neighboursOf(links), map[int32]int{}
+	for start := range neighbours {
+		if sizes[start] > 0 {
+			continue
+		}
+		sizes[start] = 1
+		reached := []int32{start}
+		for i := 0; i < len(reached); i++ {
+			for _, l := range neighbours[reached[i]] {
+				if sizes[l.b] == 0 {
+					sizes[l.b], reached = 1, append(reached, l.b)
+				}
+			}
+		}
+		for _, id := range reached {
+			sizes[id] = len(reached)
+		}
+	}
+	return sizes
 }
 
 func filesOf(a, b span) pair { return pair{min(a.file, b.file), max(a.file, b.file)} }
@@ -95,12 +120,23 @@ func (j *rulesJudge) examine(s *rulesScratch, a, b int32) comparison {
 	for _, h := range withoutMoves(hunks) {
 		t.count(h, subjectA, subjectB)
 	}
-	c := comparison{template: t.kinds[ownSubject] > 0, drift: t.showsDrift(j.files.kinship(j.text(a), j.text(b)))}
+	kin := j.files.kinship(j.text(a), j.text(b))
+	kin.crowded = j.crowds[a] >= minCrowd && len(j.all[a].sites) == 1 && len(j.all[b].sites) == 1
+	c := comparison{template: t.kinds[ownSubject] > 0, drift: !isWrapped(hunks) && t.showsDrift(kin)}
 	if c.drift {
 		slices.SortStableFunc(t.changes, func(x, y change) int { return cmp.Compare(y.harm, x.harm) })
 		c.changes, c.harm = t.changes, t.changes[0].harm*t.clarity()
 	}
 	return c
+}
+
+// isWrapped reports whether one text is the other with something before and after it, in code.
+func isWrapped(hunks []hunk) bool {
+	if len(hunks) != 2 {
+		return false
+	}
+	first, last := hunks[0], hunks[1]
+	return len(first.before) == 0 && last.atEnd && first.longer()[0].fenced && (len(first.a)+len(last.a) == 0 || len(first.b)+len(last.b) == 0)
 }
 
 func subjectsOf(a, b map[term]bool) (subject, subject) {

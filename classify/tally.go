@@ -5,7 +5,7 @@ import "slices"
 // harmOf is how much it matters, from 0 to 1, that an agent follows the stale side of a change.
 var harmOf = [...]float32{
 	changedNegation: 1, changedCommand: 0.9, changedNumber: 0.9, changedObligation: 0.85, omittedStep: 0.8,
-	changedPath: 0.65, omittedFromSeries: 0.6, omittedSentence: 0.55, omittedAside: 0.3,
+	changedPath: 0.65, omittedFromSeries: 0.6, omittedSentence: 0.55, omittedAside: 0.4, omittedRemark: 0.25,
 }
 
 // A tally sums up the distinct hunks between two texts.
@@ -16,6 +16,8 @@ type tally struct {
 	seen         map[change]bool
 	swaps        int  // two-sided hunks that could be the blanks of a template
 	onlyA, onlyB bool // that side has text of its own
+	prohibitions int  // omissions of something that is forbidden
+	onSubject    int  // material changes that mention one side's own subject
 	outsideCode  bool // a material change is not in example code
 }
 
@@ -45,11 +47,15 @@ func (t *tally) count(h hunk, a, b subject) {
 		return
 	}
 	words := h.longer()
-	if kind.isOmission() && (countIn(words, negations) > 0 || slices.ContainsFunc(words, isCommand)) {
-		c.harm *= 1.15
+	if kind.isOmission() && (h.lines || h.sentence) && countIn(words[:min(len(words), 2)], negations) > 0 {
+		c.harm = harmOf[changedNegation]
+		t.prohibitions++
+	} else if kind.isOmission() && slices.ContainsFunc(words, isCommand) {
+		c.harm *= 1.1
 	}
 	if echoes(h.a, h.b, a.own) || echoes(h.b, h.a, b.own) {
 		c.harm *= 0.55
+		t.onSubject++
 	}
 	if words[0].inExample {
 		c.harm *= 0.3
@@ -65,20 +71,35 @@ func (t *tally) showsDrift(kin kinship) bool {
 	if kin.sameHeading || kin.sameName {
 		tolerated++
 	}
-	details := t.kinds[changedNumber] + t.kinds[changedNegation] + t.kinds[changedObligation]
+	var (
+		details = t.kinds[changedNumber] + t.kinds[changedNegation] + t.kinds[changedObligation]
+		steps   = t.kinds[omittedStep] + t.kinds[omittedFromSeries]
+		asides  = t.kinds[omittedAside] + t.kinds[omittedRemark]
+		remarks = asides + t.kinds[omittedSentence]
+		lone    = len(t.changes) == 1 && t.kinds[reworded] == 0
+	)
 	switch {
-	case len(t.changes) == 0:
+	case len(t.changes) == 0, len(t.changes) == t.kinds[omittedRemark] && !(kin.wholeBlocks && (kin.sameName || lone && !kin.rivalNames)):
 		return false
-	case t.kinds[ownSubject] > 0:
+	case t.kinds[ownSubject] > 0, kin.dated, kin.rivalNames && t.onSubject == len(t.changes):
 		// Commands, paths and extra steps go with the subject; a lone changed detail does not.
-		return details == 1 && len(t.changes) == 1 && t.kinds[reworded] == 0 && t.outsideCode
-	case kin.sameFile, !t.outsideCode && !kin.sameName:
-		// Examples, and the sections of one file, often vary one thing on purpose.
-		return len(t.changes) == 1 && t.kinds[reworded] == 0 && t.kinds[omittedAside] == 0 && (t.outsideCode || !kin.sameFile)
-	case t.onlyA && t.onlyB:
-		return t.swaps == 0 && len(t.changes) <= tolerated
-	case len(t.changes) == t.kinds[omittedAside] && !kin.sameHeading && !kin.wholeBlocks:
+		return lone && details == 1 && t.outsideCode
+	case kin.sameFile:
+		// The sections of one file often vary one thing on purpose.
+		return lone && t.outsideCode && (details == 1 || remarks == 0 && (kin.sameHeading || steps == 1 && kin.wholeBlocks))
+	case !t.outsideCode && !kin.sameName:
+		return lone && steps+remarks == 0
+	case t.onlyA && t.onlyB && (t.swaps > 0 || len(t.changes) > tolerated):
 		return false
+	case t.prohibitions > 0 && kin.sameHeading:
+	case kin.crowded:
+		// Where no two of many versions agree, each is fitted to its file.
+		return lone && (t.onSubject == 0 || remarks == 0) || len(t.changes) == details+t.kinds[omittedStep] && t.onSubject == 0 && t.swaps <= 1
+	case !kin.wholeBlocks && !(kin.sameName && kin.sameHeading):
+		// A fragment is usually fitted to the text around it, so only a clean edit counts.
+		return asides == 0 && t.kinds[reworded] == 0 && (lone || len(t.changes) == details+steps)
+	case len(t.changes) == remarks && !kin.sameHeading && !kin.sameName:
+		return t.swaps <= 1 && len(t.changes) == 1 && !kin.rivalNames
 	}
 	return t.swaps <= tolerated && t.kinds[reworded] <= tolerated+1
 }
