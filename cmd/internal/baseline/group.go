@@ -26,6 +26,7 @@ func variantSizes(f classify.Finding) map[int]int {
 type group struct {
 	sites []site
 	drift bool
+	gated bool
 	mixed bool // the sites have different texts
 }
 
@@ -42,7 +43,8 @@ type site struct {
 // drift: of these, only the identical copies must change together.
 func (ps *pages) groupsOf(f classify.Finding) []group {
 	floored := f.Source == "mechanical_floor" || f.Source == "structural_template"
-	split := f.Sibling || floored && !f.Drift && Gated(f)
+	gated := Gated(f)
+	split := f.Sibling || floored && !f.Drift && gated
 	var groups []group
 	for _, s := range f.Sites {
 		p := ps.at(s.Path)
@@ -51,7 +53,7 @@ func (ps *pages) groupsOf(f classify.Finding) []group {
 		}
 		last := len(groups) - 1
 		if last < 0 || split && groups[last].sites[0].variant != s.Variant {
-			groups, last = append(groups, group{drift: f.Drift && !split}), last+1
+			groups, last = append(groups, group{drift: f.Drift && !split, gated: gated}), last+1
 		}
 		whole := s.Start <= int(p.doc.Parts[0].Start) && s.End >= int(p.doc.Parts[len(p.doc.Parts)-1].End)
 		g := &groups[last]
@@ -96,6 +98,9 @@ func (g group) overlap(counts func(*tracked) bool) (entries []*followed, reach m
 
 // coveredBy returns the entries that make the group known, or nil.
 func (g group) coveredBy() []*followed {
+	if !g.gated {
+		return g.keptBy()
+	}
 	entries, reach := g.overlap(g.accepts)
 	if len(entries) == 0 || g.outgrewRecords() {
 		return nil
@@ -105,12 +110,61 @@ func (g group) coveredBy() []*followed {
 		return whole
 	}
 	// The findings have regrouped. No site is new if each has its recorded text.
+	if !g.mixed && g.repeatsACopy() {
+		return nil
+	}
 	for _, s := range g.sites {
 		if !slices.ContainsFunc(s.copies(), func(c *tracked) bool { return g.accepts(c) && s.wasRecordedBy(c) }) {
 			return nil
 		}
 	}
 	return entries
+}
+
+// keptBy covers a group that only an operator's choice can have recorded. It is
+// strict, or every likeness near a known copy would pass for such a choice.
+func (g group) keptBy() []*followed {
+	isSite := g.isSite()
+	entries, reach := g.overlap(func(c *tracked) bool { return c.vouches() && isSite(c) })
+	if entries = slices.DeleteFunc(entries, func(e *followed) bool { return reach[e] < len(g.sites) }); len(entries) == 0 {
+		return nil
+	}
+	return entries
+}
+
+// isSite returns a test for whether a copy is exactly one of the sites.
+func (g group) isSite() func(*tracked) bool {
+	type place struct {
+		page *page
+		span
+	}
+	sites := map[place]bool{}
+	for _, s := range g.sites {
+		sites[place{s.page, s.span}] = true
+	}
+	return func(c *tracked) bool { return sites[place{c.page, c.span}] }
+}
+
+// repeatsACopy reports whether a heading has more of the sites than of any
+// entry's copies. Entries cannot tell such twins apart, so each may have been
+// taken for the old one.
+func (g group) repeatsACopy() bool {
+	type heading struct {
+		page *page
+		name string
+	}
+	under := map[heading][]site{}
+	for _, s := range g.sites {
+		key := heading{s.page, s.page.headingOf(s.span)}
+		under[key] = append(under[key], s)
+	}
+	for _, sites := range under {
+		entries, reach := group{sites: sites}.overlap(g.accepts)
+		if !slices.ContainsFunc(entries, func(e *followed) bool { return reach[e] == len(sites) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // accepts refuses to take identical copies as leave for a difference, unless

@@ -120,7 +120,7 @@ func (s *search) seeds(m mark) iter.Seq[int] {
 }
 
 // bestAligned grows a span from each place that has one of the text's parts.
-// Under another heading, it takes half the parts to count.
+// Under another heading, it takes half the parts or most of the words to count.
 func (s *search) bestAligned() candidate {
 	var best candidate
 	var tried []span
@@ -132,7 +132,7 @@ func (s *search) bestAligned() candidate {
 			first, earlier := s.follow(at, index, -1, s.record.Before)
 			last, later := s.follow(at, index, +1, s.record.After)
 			c := s.rate(span{first, last + 1}, earlier+1+later)
-			if (c.sameHeading || 2*c.matched >= len(s.text.Parts)) && s.usable(c.span) && better(c, best) {
+			if better(c, best) && s.usable(c.span) && (c.sameHeading || 2*c.matched >= len(s.text.Parts) || s.resembles(c.span)) {
 				best = c
 			}
 			if tried = append(tried, c.span); len(tried) == 2*maxTries {
@@ -215,8 +215,11 @@ func (s *search) inOldPlace() (span, bool) {
 	if len(gaps) != 1 {
 		return span{}, false
 	}
-	words := s.wordingOf(gaps[0])
-	return gaps[0], words.sketch().resembles(s.text.Sketch) || words.count >= fewWords && !s.isPointer(gaps[0])
+	return gaps[0], s.resembles(gaps[0]) || s.wordingOf(gaps[0]).count >= fewWords && !s.isPointer(gaps[0])
+}
+
+func (s *search) resembles(found span) bool {
+	return s.wordingOf(found).sketch().resembles(s.text.Sketch)
 }
 
 func (s *search) gapIn(section span) (span, bool) {
@@ -255,7 +258,7 @@ func (s *search) byWording(sameHeadingOnly bool) (span, bool) {
 	var most int
 	for _, band := range s.text.Sketch.bands() {
 		for found := range around(s.spansInBand(band), s.from, func(s span) int { return s.first }) {
-			if sameHeadingOnly && s.headingOf(found) != s.record.Heading || !s.usable(found) {
+			if found = s.narrow(found); sameHeadingOnly && s.headingOf(found) != s.record.Heading || !s.usable(found) {
 				continue
 			}
 			sketch := s.wordingOf(found).sketch()
@@ -266,4 +269,25 @@ func (s *search) byWording(sameHeadingOnly bool) (span, bool) {
 		}
 	}
 	return best, most > 0
+}
+
+// narrow returns the stretch of a section that a passage is likeliest to be.
+func (s *search) narrow(section span) span {
+	length := len(s.text.Parts)
+	first, last := section.first, min(section.end-length, section.first+maxTries)
+	switch {
+	case last <= first || s.record.Before == 0 && s.record.After == 0:
+		return section
+	case s.record.Before == 0:
+		return span{first, first + length}
+	case s.record.After == 0:
+		return span{section.end - length, section.end}
+	}
+	best, most := section, 0
+	for at := first; at <= last; at++ {
+		if agreement := s.wordingOf(span{at, at + length}).sketch().agreement(s.text.Sketch); agreement > most {
+			best, most = span{at, at + length}, agreement
+		}
+	}
+	return best
 }

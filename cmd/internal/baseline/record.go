@@ -117,15 +117,8 @@ func (ps *pages) record(findings []classify.Finding, stays func(*followed) bool)
 
 // sameCopies is like overlap, for unchanged copies that are exactly a site.
 func (g group) sameCopies() ([]*followed, map[*followed]int) {
-	type place struct {
-		page *page
-		span
-	}
-	sites := map[place]bool{}
-	for _, s := range g.sites {
-		sites[place{s.page, s.span}] = true
-	}
-	return g.overlap(func(c *tracked) bool { return !c.changed && sites[place{c.page, c.span}] })
+	isSite := g.isSite()
+	return g.overlap(func(c *tracked) bool { return !c.changed && isSite(c) })
 }
 
 // inheritedReason returns the reason of the entry that the group is, even an

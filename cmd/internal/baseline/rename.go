@@ -10,6 +10,8 @@ import (
 	"dedupe/classify"
 )
 
+const maxSketches = 256
+
 // A departure is a recorded file that is no longer there.
 type departure struct {
 	path    string
@@ -35,16 +37,15 @@ func (ps *pages) renames(entries []entry, findings []classify.Finding) map[strin
 	}
 	index := ps.indexArrivals(findings, recorded)
 	renamed := map[string]string{}
-	for _, d := range departures {
-		var best *arrival
-		var most int
-		for _, a := range index.candidates(d) {
-			if score := d.likeness(a); score > most {
-				best, most = a, score
+	// A deleted file must not take the new name of one that fits it better.
+	for least := onlyTheseTextsIntact; least > noText; least-- {
+		for _, d := range departures {
+			if _, done := renamed[d.path]; done {
+				continue
 			}
-		}
-		if best != nil {
-			best.taken, renamed[d.path] = true, best.path
+			if a := d.likeliest(index.candidates(d), least); a != nil {
+				a.taken, renamed[d.path] = true, a.path
+			}
 		}
 	}
 	return renamed
@@ -78,14 +79,13 @@ type arrivalIndex map[uint64][]*arrival
 func (ps *pages) indexArrivals(findings []classify.Finding, recorded map[string]bool) arrivalIndex {
 	byPath := map[string]*arrival{}
 	for _, f := range findings {
-		gated := Gated(f)
 		for _, group := range ps.groupsOf(f) {
 			for _, site := range group.sites {
 				if recorded[site.path] {
 					continue
 				}
 				a := cmp.Or(byPath[site.path], &arrival{path: site.path, page: site.page})
-				if byPath[a.path] = a; gated {
+				if byPath[a.path] = a; group.gated && len(a.sketches) < maxSketches {
 					a.sketches = append(a.sketches, site.page.wordingOf(site.span).sketch())
 				}
 			}
@@ -137,29 +137,70 @@ func (index arrivalIndex) candidates(d *departure) []*arrival {
 	return found
 }
 
-// likeness is zero unless a has one of the texts. An edited text counts only in
-// a file that can fail a gate: any other may have been there all along, alike
-// but never recorded.
-func (d *departure) likeness(a *arrival) int {
+// A fit is how much of a departure's texts an arrival has.
+type fit int
+
+const (
+	noText fit = iota
+	someTexts
+	allTexts // some of them edited
+	allTextsIntact
+	onlyTheseTexts // and the arrival has no other copies
+	onlyTheseTextsIntact
+)
+
+func (d *departure) likeliest(candidates []*arrival, least fit) (best *arrival) {
+	most := 0
+	for _, a := range candidates {
+		if fit, score := d.likeness(a); fit >= least && score > most {
+			best, most = a, score
+		}
+	}
+	return best
+}
+
+// likeness counts an edited text only in a file that can fail a gate: any other
+// may have been there all along, alike but never recorded.
+func (d *departure) likeness(a *arrival) (fit, int) {
+	const partWeight = 4 // a part outweighs the names and neighbours around it
 	has := func(m mark) int { return count(len(a.page.positionsOf(m)) > 0) }
-	content, context := 0, sharedTail(d.path, a.path)
+	intact, edited, score := 0, 0, sharedTail(d.path, a.path)
 	for n, t := range d.texts {
 		present := 0
 		for _, m := range t.Parts {
 			present += has(m)
 		}
-		edited := len(a.sketches) > 0 && 2*present >= len(t.Parts) ||
-			slices.ContainsFunc(a.sketches[:min(len(a.sketches), 8*maxTries)], t.Sketch.resembles)
-		if present == len(t.Parts) || edited {
-			content += 1 + present
+		switch {
+		case present == len(t.Parts):
+			intact++
+		case len(a.sketches) > 0 && 2*present > len(t.Parts),
+			slices.ContainsFunc(a.sketches, t.Sketch.resembles):
+			edited++
+		default:
+			continue
 		}
 		record := d.records[n]
-		context += has(record.Before) + has(record.After) + count(len(a.page.byHeading[record.Heading]) > 0)
+		score += partWeight*(1+present) + has(record.Before) + has(record.After) + count(len(a.page.byHeading[record.Heading]) > 0)
 	}
-	if content == 0 {
-		return 0
+	switch only := intact+edited == len(d.texts) && d.explains(a); {
+	case only && edited == 0:
+		return onlyTheseTextsIntact, score
+	case only:
+		return onlyTheseTexts, score
+	case intact == len(d.texts):
+		return allTextsIntact, score
+	case intact+edited == len(d.texts):
+		return allTexts, score
+	case intact+edited > 0:
+		return someTexts, score
 	}
-	return 4*content + context
+	return noText, 0
+}
+
+func (d *departure) explains(a *arrival) bool {
+	return !slices.ContainsFunc(a.sketches, func(s sketch) bool {
+		return !slices.ContainsFunc(d.texts, func(t *text) bool { return t.Sketch.resembles(s) })
+	})
 }
 
 func sharedTail(a, b string) int {
