@@ -23,6 +23,8 @@ type Corpus struct {
 	Skipped []Skipped // sorted by path
 	Mirrors []Mirror
 
+	opts         Options
+	listedByGit  bool
 	disk         *disk
 	ignores      *ignores
 	scope        scope
@@ -93,12 +95,12 @@ type Mirror struct {
 // Load reads the root's config and the markdown at or under paths. A file that
 // cannot be used is listed in Skipped and is never an error.
 func Load(root Root, paths []string, opts Options) (*Corpus, error) {
-	c := &Corpus{Root: root, disk: &disk{root: root.Dir}, scope: newScope(paths)}
+	c := &Corpus{Root: root, opts: opts, disk: &disk{root: root.Dir}, scope: newScope(paths)}
 	c.ignores = &ignores{root: root, disk: c.disk}
 	if err := c.loadConfig(); err != nil {
 		return nil, err
 	}
-	c.readAll(c.choose(c.list(opts)))
+	c.readAll(c.choose(c.list()))
 	c.followImports()
 	c.foldQuotes()
 	c.findMirrors()

@@ -104,7 +104,7 @@ func (d *disk) resolve(p string) (string, error) {
 		return "", err
 	}
 	target, inside := relativeTo(d.root, target)
-	if !inside || inFolder(target+"/x", ".git") {
+	if !inside || hasName(target, ".git") {
 		return "", errLeavesRoot
 	}
 	return target, nil

@@ -2,6 +2,7 @@ package corpus
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -69,7 +70,7 @@ func (c *Corpus) kindByPlace(p string) Kind {
 		if kind := c.kindOfContents(parent, name, p); kind != Doc {
 			return kind
 		}
-		if c.disk.folder(folder).isSkill && !inDocs(p[:len(folder)+1]+"x") {
+		if c.disk.folder(folder).isSkill && !inDocs(folder) {
 			return Reference
 		}
 		parent, inPlugin = folder, inPlugin || c.isPlugin(folder)
@@ -119,7 +120,10 @@ func kindBySuffix(p string) Kind {
 	return Doc
 }
 
-func isReadme(p string) bool { return oneOf(stem(p), "README", "CHANGELOG", "LICENSE", "CONTRIBUTING") }
+// isReadme wants capitals for all but README: commands/changelog.md is a command.
+func isReadme(p string) bool {
+	return oneOf(stem(p), "README") || slices.Contains([]string{"CHANGELOG", "LICENSE", "CONTRIBUTING"}, stem(p))
+}
 
 // isPlugin reports whether folder has a plugin's manifest.
 func (c *Corpus) isPlugin(folder string) bool {

@@ -10,32 +10,31 @@ import (
 
 // list returns, sorted, the paths that git does not ignore: files of any type,
 // and nested repositories. It may include paths outside the scope.
-func (c *Corpus) list(opts Options) []string {
+func (c *Corpus) list() []string {
 	var paths []string
-	listed := false
 	if c.Root.GitDir != "" {
 		var err error
-		paths, err = c.Root.gitFiles(opts)
-		listed = err == nil
+		paths, err = c.Root.gitFiles(c.opts)
+		c.listedByGit = err == nil
 	}
-	if !listed {
+	if !c.listedByGit {
 		for p := range c.scope {
-			paths = c.walk(paths, p, opts)
+			paths = c.walk(paths, p)
 		}
 	}
 	slices.Sort(paths)
 	paths = slices.Compact(paths)
-	c.explainAbsent(paths, opts)
+	c.explainAbsent(paths)
 	return paths
 }
 
 // walk stands in for git, and never enters an ignored folder.
-func (c *Corpus) walk(paths []string, p string, opts Options) []string {
+func (c *Corpus) walk(paths []string, p string) []string {
 	mode, ok := c.disk.typeOf(p)
 	switch name := path.Base(p); {
 	case !ok, name == ".git", mode.IsRegular() && !isMarkdown(p):
 		return paths
-	case !opts.IncludeGitignored && c.ignores.match(p, mode.IsDir()):
+	case !c.opts.IncludeGitignored && c.ignores.match(p, mode.IsDir()):
 		return paths
 	case !mode.IsDir(), p != "." && c.isRepository(p):
 		return append(paths, p)
@@ -48,7 +47,7 @@ func (c *Corpus) walk(paths []string, p string, opts Options) []string {
 		c.skip(p, reasonUnreadable, cause(folder.err))
 	}
 	for name := range folder.entries {
-		paths = c.walk(paths, path.Join(p, name), opts)
+		paths = c.walk(paths, path.Join(p, name))
 	}
 	return paths
 }
@@ -62,7 +61,7 @@ func (c *Corpus) isRepository(folder string) bool {
 }
 
 // explainAbsent lists each path that the user named and that will not be read.
-func (c *Corpus) explainAbsent(listed []string, opts Options) {
+func (c *Corpus) explainAbsent(listed []string) {
 	for p := range c.scope {
 		mode, exists := c.disk.typeOf(p)
 		_, isListed := slices.BinarySearch(listed, p)
@@ -73,11 +72,11 @@ func (c *Corpus) explainAbsent(listed []string, opts Options) {
 		case !mode.IsDir() && !isMarkdown(p):
 			c.skip(p, reasonNotMarkdown, "")
 		case isListed:
-		case !opts.IncludeGitignored && c.ignores.match(p, mode.IsDir()):
+		case !c.opts.IncludeGitignored && c.ignores.match(p, mode.IsDir()):
 			if !holdsAny(listed, p) {
 				c.skip(p, reasonIgnored, "git ignores it")
 			}
-		case inFolder(p+"/x", "node_modules") && !holdsAny(listed, p):
+		case hasName(p, "node_modules") && !holdsAny(listed, p):
 			c.skip(p, reasonVendored, "installed packages")
 		case !mode.IsDir():
 			c.skip(p, reasonIrregular, "")
@@ -148,7 +147,7 @@ func (c *Corpus) followLink(link string, listed []string, chosen map[string]bool
 		}
 		return
 	}
-	if _, isListed := slices.BinarySearch(listed, target); !isListed && c.Ignored(target) {
+	if _, isListed := slices.BinarySearch(listed, target); !isListed && !c.opts.IncludeGitignored && c.Ignored(target) {
 		c.skip(link, reasonSymlink, "not followed: git ignores "+target)
 		return
 	}
@@ -158,8 +157,8 @@ func (c *Corpus) followLink(link string, listed []string, chosen map[string]bool
 
 // chooseFolder chooses the markdown of a linked folder.
 func (c *Corpus) chooseFolder(folder string, listed []string, chosen map[string]bool) {
-	if c.Root.GitDir == "" {
-		listed = c.walk(nil, folder, Options{})
+	if !c.listedByGit {
+		listed = c.walk(nil, folder)
 		slices.Sort(listed)
 	}
 	first, _ := slices.BinarySearch(listed, folder+"/")

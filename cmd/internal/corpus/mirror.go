@@ -127,17 +127,22 @@ func (c *Corpus) coversItsFolders(m Mirror, outer folderPair) bool {
 	if within(m.Source, m.Copy) || within(m.Copy, m.Source) {
 		return false
 	}
-	if c.Unit(outer.source) != "." && c.Unit(outer.copy) != "." {
+	if c.isPackage(outer.source) && c.isPackage(outer.copy) {
 		return m.Files >= 3 && 2*m.Files > max(c.countFiles(outer.source), c.countFiles(outer.copy))
 	}
 	source, copies := c.countFiles(m.Source), c.countFiles(m.Copy)
-	forAgents := isProjectTree(strings.SplitN(m.Copy, "/", 2)[0])
+	top, _, _ := strings.Cut(m.Copy, "/")
+	forAgents := isProjectTree(top) && !within(top, m.Source)
 	mostOfBoth := 2*m.Files > max(source, copies)
 	nearlyAllOfOne := 5*m.Files >= 4*min(source, copies)
 	if forAgents {
 		return mostOfBoth || nearlyAllOfOne
 	}
 	return m.Files >= 2 && mostOfBoth || m.Files >= 5 && nearlyAllOfOne
+}
+
+func (c *Corpus) isPackage(folder string) bool {
+	return folder != "." && (c.disk.folder(folder).isSkill || c.isPlugin(folder))
 }
 
 func (c *Corpus) countFiles(folder string) int {

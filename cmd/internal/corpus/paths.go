@@ -70,8 +70,11 @@ func oneOf(name string, names ...string) bool {
 }
 
 // inFolder reports whether some folder of p has one of the names.
-func inFolder(p string, names ...string) bool {
-	for _, name := range descend(path.Dir(p)) {
+func inFolder(p string, names ...string) bool { return hasName(path.Dir(p), names...) }
+
+// hasName is like inFolder, but counts the last name of p too.
+func hasName(p string, names ...string) bool {
+	for _, name := range descend(p) {
 		if oneOf(name, names...) {
 			return true
 		}

@@ -121,6 +121,10 @@ func (c *Corpus) indexQuotable() map[string][]*File {
 
 func quoteKeys(p string, text []byte) [2]string {
 	name, _, _ := strings.Cut(path.Base(subjectPath(p)), ".")
+	if rest, ok := bytes.CutPrefix(text, []byte("---")); ok { // front matter
+		_, rest, _ = bytes.Cut(rest, []byte("\n---"))
+		text = bytes.TrimSpace(rest)
+	}
 	line, _ := cutLine(text)
 	return [2]string{strings.ToLower(name), "\n" + string(bytes.TrimSpace(line))}
 }
