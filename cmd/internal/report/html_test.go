@@ -1,0 +1,174 @@
+package report
+
+import (
+	"context"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+)
+
+// A browser is a tab of real Chromium.
+type browser struct {
+	testing.TB
+	ctx context.Context
+}
+
+func startBrowser(t testing.TB) browser {
+	path, err := exec.LookPath("chromium")
+	if err != nil && os.Getenv("DEDUPE_REQUIRE_CHROMIUM") == "1" {
+		t.Fatal(err)
+	} else if err != nil {
+		t.Skip("chromium is not on PATH")
+	}
+	options := append(slices.Clone(chromedp.DefaultExecAllocatorOptions[:]),
+		chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		chromedp.Flag("disable-background-networking", true), chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("disable-quic", true), chromedp.WSURLReadTimeout(2*time.Minute))
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewContext(ctx)
+	t.Cleanup(cancel)
+	return browser{t, ctx}
+}
+
+func serve(t testing.TB, x *fixture) string {
+	page := x.write(t, "html", Options{})
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/" && r.URL.Path != "/favicon.ico" {
+			t.Errorf("the page asked for %s", r.URL)
+		}
+		_, _ = w.Write([]byte(page))
+	}))
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
+func (b browser) open(t *testing.T, x *fixture) browser {
+	b.TB = t
+	b.do(chromedp.Navigate(serve(t, x)))
+	return b
+}
+
+func (b browser) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.Helper()
+	if err := chromedp.Do(b.ctx, steps...); err != nil {
+		b.Fatal(err)
+	}
+}
+
+func (b browser) press(keys string) { b.do(chromedp.KeyEvent(keys)) }
+
+// eval waits for the events that are queued, since findings open on one.
+func (b browser) eval(script string) string {
+	b.Helper()
+	got, err := chromedp.Run(b.ctx, chromedp.Evaluate[string](
+		"new Promise(done => requestAnimationFrame(() => setTimeout(done))).then(() => String("+script+"))", chromedp.EvalAwaitPromise))
+	if err != nil {
+		b.Fatal(err)
+	}
+	return got
+}
+
+func (b browser) want(script, want string) {
+	b.Helper()
+	if got := b.eval(script); got != want {
+		b.Errorf("%s is %q, want %q", script, got, want)
+	}
+}
+
+func (b browser) wantTexts(selector string, want ...string) {
+	b.Helper()
+	b.want("[...document.querySelectorAll(`"+selector+"`)].map(e => e.textContent).join('|')", strings.Join(want, "|"))
+}
+
+func (b browser) click(selector string) { b.eval("document.querySelector(`" + selector + "`).click()") }
+
+func TestPageInChromium(t *testing.T) {
+	b := startBrowser(t)
+	t.Run("shows differences and filters", func(t *testing.T) { testFilters(b.open(t, mixedFixture("a.md"))) })
+	t.Run("builds the command from the keyboard", func(t *testing.T) {
+		const path = `it's $HOME; a,b \ "é" *.md`
+		testCommand(b.open(t, mixedFixture(path)), path)
+	})
+	t.Run("keeps text as text", func(t *testing.T) {
+		b := b.open(t, awkwardFixture())
+		expect(t, b.eval("document.body.innerText"), "</script><img src=x> <!-- {{data}}")
+		b.want("document.querySelectorAll('img, b').length", "0")
+		b.want("document.querySelector('[data-flag=sync]').disabled", "true")
+		// The policy holds even if markup did get in.
+		b.want("(document.body.append(Object.assign(document.createElement('script'), {text: 'ran = 1'})), typeof ran)", "undefined")
+	})
+	t.Run("draws a screenful of 2,000 findings", func(t *testing.T) {
+		b := b.open(t, crowd(2000))
+		b.want("document.querySelectorAll('article').length", "50")
+		b.click("#more")
+		b.want("document.querySelectorAll('article').length", "100")
+		b.press("/b1999/")
+		b.wantTexts("#shown", "1 of 2,000 findings")
+	})
+	t.Run("has nothing to show", func(t *testing.T) { b.open(t, newFixture()).wantTexts("#list", "No findings.") })
+}
+
+func mixedFixture(driftedPath string) *fixture {
+	x := newFixture()
+	x.Diff = func(id string) string { return map[string]string{"f00000000001": "-old line\n+new line\n"}[id] }
+	x.drift("b.md", driftedPath)
+	x.copies("skills/one/guide.md", "skills/two/guide.md")
+	x.blocked("skills/one/notes.md", "skills/three/notes.md")
+	x.copies("c.md", "d.md").Baselined = true
+	return x
+}
+
+func testFilters(b browser) {
+	b.want("getComputedStyle(document.body).margin", "0px") // the policy lets the style sheet in
+	b.wantTexts(".frame del, .frame ins", "30", "45")
+	b.wantTexts(".badge", "Drift", "EXTRACT", "EXTRACT")
+	b.wantTexts("#chart .name", "skills/one/", "skills/two/", "b.md", "a.md", "skills/three/")
+	b.want("document.querySelectorAll('#chart path').length", "3")
+	b.click(".tile.drift input")
+	b.click(".tile.kept input")
+	b.wantTexts(".badge", "EXTRACT", "EXTRACT", "Baselined")
+	b.click("#chart button")
+	b.wantTexts(".tag", "extract", "blocked: install-unit")
+	b.click("#editable")
+	b.press(kb.Enter + kb.Enter) // from the filter to the first finding, then open it
+	b.wantTexts(".patch .ins", "+new line\n")
+}
+
+func testCommand(b browser, path string) {
+	b.press("j" + kb.Tab + " " + kb.Tab + " ") // tick the first version, then change to the second
+	b.press("jxjx")
+	b.wantTexts("#picked", "3 findings ticked. Name a folder to include 1 of them.")
+	b.eval("document.getElementById('home').focus()")
+	b.press("my docs")
+	shell, err := exec.LookPath("sh")
+	if err != nil {
+		b.Skip("no POSIX shell to read the command")
+	}
+	got, err := exec.Command(shell, "-c", `dedupe() { printf '<%s>' "$@"; }; `+b.eval("document.getElementById('command').value")).Output()
+	want := "<report><--approve><f00000000001><--sync><f00000000000=" + path + ":7><report><--approve><f00000000002><--home><my docs>"
+	if err != nil || string(got) != want {
+		b.Errorf("the shell read %s (%v), want %s", got, err, want)
+	}
+	b.click("#clear")
+	b.want("document.querySelectorAll('article :checked').length", "0")
+}
+
+func BenchmarkPageLoad2000(b *testing.B) {
+	tab, url := startBrowser(b), serve(b, crowd(2000))
+	tab.do(chromedp.Navigate(url))
+	for b.Loop() {
+		tab.do(chromedp.Navigate(url))
+		tab.eval("document.body.offsetHeight")
+	}
+}

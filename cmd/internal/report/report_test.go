@@ -1,0 +1,166 @@
+package report
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/renderer/html"
+
+	"dedupe/classify"
+	"dedupe/cmd/internal/baseline"
+	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/history"
+	"dedupe/cmd/internal/plan"
+)
+
+func TestPrintable(t *testing.T) {
+	for text, want := range map[string]string{
+		"plain\ttext\n":     "plain\ttext\n",
+		"one\r\ntwo\rthree": "one\ntwo\\x0dthree",
+		"\x1b[2J\x00\x7f":   `\x1b[2J\x00\x7f`,
+		"a\u202eb\u009bc":   `a\u202eb\u009bc`,
+		"bad \xff byte":     `bad \xff byte`,
+		"שלום 等 👩‍💻 \ufffd": "שלום 等 👩‍💻 \ufffd",
+	} {
+		if got := Printable(text); got != want {
+			t.Errorf("Printable(%q) = %q, want %q", text, got, want)
+		}
+	}
+}
+
+// awkward means something to every format.
+const awkward = "\x1b[2J\u009b\u202e\r</script><img src=x> <!-- {{data}} [link](x) ``` %0A\n::error::forged\n# Heading\n````\n<b>"
+
+// awkwardFixture has that text in every field that a repository or a model fills.
+func awkwardFixture() *fixture {
+	x := newFixture()
+	x.Diff = func(string) string { return "+" + awkward }
+	x.Judge, x.Next = awkward, awkward
+	x.Warnings, x.Notes = []string{awkward}, []string{awkward}
+	x.Skipped = []corpus.Skipped{{Path: awkward, Reason: "generated", Detail: awkward}}
+	x.Mirrors = []corpus.Mirror{{Source: awkward, Copy: awkward, Quoted: true}}
+	x.Diverged = []baseline.Divergence{{Changed: []baseline.Place{{Path: awkward, Line: 1}}}}
+	x.Stale = []baseline.Stale{{Paths: []string{awkward}, Heading: awkward, Reason: awkward}}
+	for _, baselined := range []bool{false, true} {
+		f := x.add(classify.ReconcileDrifted, awkward, awkward+" 30", "b"+awkward, awkward+" 45"+awkward)
+		f.Source, f.Model, f.Rationale, f.CounterfactualLoss = "classifier", awkward, awkward, awkward
+		f.Sites[0].HeadingChain = []string{awkward}
+		f.Baselined, f.BaselineReason = baselined, awkward
+		f.History = &history.Story{Changes: []history.Change{{Commit: history.Commit{Hash: "abc", Subject: awkward}, Path: awkward}}}
+		f.Offer.Action = &plan.Action{Kind: plan.Sync, Summary: awkward, Notes: []string{awkward}}
+		f.Offer.Obstacles = []plan.Obstacle{{Code: "link", Why: awkward, Instead: awkward}}
+	}
+	return x
+}
+
+func TestNoControlCharacterIsWritten(t *testing.T) {
+	x := awkwardFixture()
+	outputs := map[string]string{"one finding": x.detail(t, 0)}
+	for _, format := range Formats {
+		outputs[format] = x.write(t, format, Options{All: true})
+	}
+	for name, out := range outputs {
+		if i := strings.IndexAny(out, "\x1b\r\u009b\u202e"); i >= 0 {
+			t.Errorf("%s has %q", name, out[max(0, i-30):i+3])
+		}
+	}
+}
+
+func TestMarkdownRendersTextAsText(t *testing.T) {
+	var page strings.Builder
+	renderer := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(html.WithUnsafe()))
+	if err := renderer.Convert([]byte(awkwardFixture().write(t, "markdown", Options{All: true})), &page); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, page.String(), "&lt;img src=x&gt;", "<h2>Warnings</h2>", "!<img", "!<a ", "!<b>", "!<!--", "!<h1>Heading")
+}
+
+func TestEveryGitHubLineIsOneOfOurCommands(t *testing.T) {
+	command := regexp.MustCompile(`^::(error file=[^:,]+,line=\d+,endLine=\d+,title=[^:,]+|notice title=dedupe)::`)
+	out := awkwardFixture().write(t, "github", Options{})
+	lines := strings.Split(strings.TrimSuffix(out, "\n"), "\n")
+	for _, line := range lines {
+		if !command.MatchString(line) {
+			t.Errorf("stray line %q", line)
+		}
+	}
+	if len(lines) != 3 {
+		t.Errorf("got %d lines, want a divergence, a finding and the summary", len(lines))
+	}
+	expect(t, out, "%250A")
+}
+
+func TestJSON(t *testing.T) {
+	expect(t, newFixture().write(t, "json", Options{}), `"findings": []`, `"skipped": []`, "!null")
+
+	x := awkwardFixture()
+	x.Findings[0].Offer.SiteBlocked = [][]string{nil, {"link"}}
+	x.Text, x.Diff = func(classify.Site) string { panic("read the source") }, func(string) string { panic("made a diff") }
+	var got struct {
+		Findings []struct {
+			Rationale string
+			Blocked   []string
+			Sites     []struct{ Blocked []string }
+		}
+	}
+	if err := json.Unmarshal([]byte(x.write(t, "json", Options{})), &got); err != nil {
+		t.Fatal(err)
+	}
+	if f := got.Findings[0]; f.Rationale != awkward || f.Blocked == nil || f.Sites[0].Blocked != nil || len(f.Sites[1].Blocked) != 1 {
+		t.Errorf("got %+v", f)
+	}
+}
+
+func TestSARIFLocations(t *testing.T) {
+	x := newFixture()
+	x.add(classify.ReconcileDrifted, "a [1].md", "wait 30\r\n", "c:d é#.md", "first\r\nwait 45 😀\r\n")
+	var log sarifLog
+	if err := json.Unmarshal([]byte(x.write(t, "sarif", Options{})), &log); err != nil {
+		t.Fatal(err)
+	}
+	result := log.Runs[0].Results[0]
+	at, other := result.Locations[0].Physical, result.Related[0]
+	if at.Artifact.URI != "c%3Ad%20%C3%A9%23.md" || at.Region != (sarifRegion{7, 1, 9, 11}) {
+		t.Errorf("pinned to %+v", at)
+	}
+	if other.ID != 1 || other.Physical.Artifact.URI != "a%20%5B1%5D.md" {
+		t.Errorf("related to %+v", other)
+	}
+	expect(t, result.Message.Text, `[a \[1\].md:7](1)`)
+}
+
+type fullDisk struct{}
+
+func (fullDisk) Write([]byte) (int, error) { return 0, os.ErrClosed }
+
+func TestWriteErrors(t *testing.T) {
+	r := &crowd(2).Report
+	for _, format := range Formats {
+		if err := Write(fullDisk{}, format, r, Options{}); !errors.Is(err, os.ErrClosed) {
+			t.Errorf("%s: got %v", format, err)
+		}
+	}
+	if err := Write(io.Discard, "pdf", r, Options{}); err == nil || !strings.Contains(err.Error(), "sarif") {
+		t.Errorf("an unknown format gives %v", err)
+	}
+}
+
+func BenchmarkWrite2000(b *testing.B) {
+	r := &crowd(2000).Report
+	for _, format := range Formats {
+		b.Run(format, func(b *testing.B) {
+			for b.Loop() {
+				if err := Write(io.Discard, format, r, Options{}); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
