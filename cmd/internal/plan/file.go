@@ -77,6 +77,8 @@ type span struct {
 	first, end int
 }
 
+func (f *file) part(n int) span { return span{f, n, n + 1} }
+
 func (s span) parts() []segment.Part { return s.file.Doc.Parts[s.first:s.end] }
 
 func (s span) offsets() (start, end int) {

@@ -80,8 +80,7 @@ func relativeLinks(src []byte) ([]link, bool) {
 		return ast.WalkContinue, nil
 	})
 	slices.SortFunc(links, func(a, b link) int { return a.start - b.start })
-	// A reference link repeats the destination of its definition.
-	return slices.CompactFunc(links, func(a, b link) bool { return a.start == b.start }), true
+	return links, true
 }
 
 func mayHaveLinks(src []byte) bool {
@@ -92,11 +91,17 @@ func mayHaveLinks(src []byte) bool {
 func eachDestination(node ast.Node, src []byte, visit func([]byte)) {
 	switch node := node.(type) {
 	case *ast.Link:
-		visit(node.Destination)
+		if node.Reference == nil {
+			visit(node.Destination)
+		}
 	case *ast.Image:
-		visit(node.Destination)
+		if node.Reference == nil {
+			visit(node.Destination)
+		}
 	case *ast.LinkReferenceDefinition:
-		visit(node.Destination)
+		if !bytes.HasPrefix(node.Label, []byte("^")) { // a footnote of one word
+			visit(node.Destination)
+		}
 	case *ast.RawHTML:
 		for i := range node.Segments.Len() {
 			line := node.Segments.At(i)

@@ -66,7 +66,9 @@ func (p *Plan) mirrorOf(file string) string {
 		}
 		_, fromTree, _ := splitAtAgentTree(from + "/")
 		_, toTree, _ := splitAtAgentTree(to + "/")
-		if twin := path.Join(to, below(file, from)); fromTree != toTree && p.corpus.Exists(twin) {
+		twin := path.Join(to, below(file, from))
+		samePlace := path.Base(path.Dir(twin)) == path.Base(path.Dir(file))
+		if fromTree != toTree && samePlace && p.corpus.Exists(twin) {
 			return twin
 		}
 	}

@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"bytes"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,45 +15,61 @@ const (
 )
 
 var (
-	numbering = regexp.MustCompile(`(?i)^[^\pL\pN]*(?:(?:step|phase|stage|part|rule)\s+\d[\w.]*|\d+(?:\.\d+)*[a-z]?[.):]|\d+(?:\.\d+)+)?[^\pL\pN]*`)
+	numbering = regexp.MustCompile(`(?i)^[^\pL\pN.]*(?:(?:step|phase|stage|part|rule)\s+\d[\w.]*|\d+(?:\.\d+)+|\d+[a-z]?[.):])?(?:[^\pL\pN.]|\.\s)*`)
 	aside     = regexp.MustCompile(`\s*(?:\(.*|\s[-–—]\s.*)$`)
 	boldLead  = regexp.MustCompile(`^\*\*([^*\n]{4,60})\*\*`)
 )
 
 // A naming is a title for some text, and file names for it, the best first.
 type naming struct {
-	title string
+	title string // empty if the text has none of its own
 	stems []string
 }
 
 // nameFor names a text after what its copies have in common.
 func nameFor(sites []*site) naming {
-	text := sites[0]
-	opening := openingWords(text.body())
-	title, parent := sharedHeading(sites, 1), sharedHeading(sites, 2)
-	if lead := boldLead.FindSubmatch(text.bytes()); lead != nil && text.section() == nil && !text.isWholeFile() {
-		title, parent = tidyTitle(string(lead[1])), title
+	title, parent := "", sharedHeading(sites, 1)
+	switch lead := leadingLabel(sites[0]); {
+	case slices.ContainsFunc(sites, (*site).opensSection):
+		title, parent = parent, sharedHeading(sites, 2)
+	case lead != "":
+		title = lead
 	}
-	if len(stemOf(title)) == 0 {
-		title = opening
+	own, opening := stemOf(title), openingStem(sites[0].body())
+	name := stemOf(sharedFileName(sites))
+	if title == "" && name != "" && !isVague(name) {
+		title = capitalised(strings.ReplaceAll(name, "-", " "))
 	}
-	stems := []string{stemOf(title), stemOf(parent) + "-" + stemOf(title), stemOf(title) + "-" + stemOf(opening)}
-	if name := sharedFileName(sites); name != "" {
-		stems = slices.Insert(stems, 0, stemOf(name))
-	}
+	stems := []string{name, own, stemOf(parent) + "-" + own, opening}
 	stems = slices.DeleteFunc(stems, func(stem string) bool {
-		return stem == "" || stem[0] == '-' || stem[len(stem)-1] == '-' || isVague(stem) || stem == stemOf(opening)+"-"+stemOf(opening)
+		return stem == "" || stem[0] == '-' || stem[len(stem)-1] == '-' || isVague(stem)
 	})
 	if len(stems) == 0 {
-		return naming{"Shared text", []string{"shared-text"}}
+		stems = []string{strings.TrimSuffix(probeName, ".md")}
 	}
 	return naming{title, stems}
+}
+
+// opensSection reports whether the heading or tag over the site is about its text.
+func (s *site) opensSection() bool {
+	before := s.body().first - 1
+	return s.file.is(before, segment.Heading) || before >= 0 && s.file.Doc.Parts[before].Nesting > 0
+}
+
+// leadingLabel returns the few bold words that open a passage, as in "**Retries:** ...".
+func leadingLabel(s *site) string {
+	lead := boldLead.FindSubmatch(s.file.text(s.first))
+	if lead == nil || len(wordsOf(string(lead[1]))) > nameWords+1 {
+		return ""
+	}
+	return tidyTitle(string(lead[1]))
 }
 
 // isVague reports whether a file of this name would say too little, or mean
 // something to a tool or to Windows.
 func isVague(stem string) bool {
 	return oneOf(stem, "example", "examples", "notes", "note", "usage", "rules", "steps", "summary", "details", "instructions", "overview",
+		"input", "inputs", "output", "outputs", "context", "purpose", "process", "guidelines",
 		"readme", "index", "skill", "agent", "agents", "claude", "gemini", "license", "changelog", "con", "prn", "aux", "nul") ||
 		len(stem) == len("com1") && oneOf(stem[:3], "com", "lpt") && unicode.IsDigit(rune(stem[3]))
 }
@@ -85,13 +99,19 @@ func sharedHeading(sites []*site, depth int) string {
 
 // tidyTitle drops what tied a heading to its place, and what could break a link.
 func tidyTitle(title string) string {
-	title = aside.ReplaceAllString(numbering.ReplaceAllString(title, ""), "")
+	title = title[len(numbering.FindString(title)):]
+	if strings.ContainsAny(title, "(-–—") {
+		title = aside.ReplaceAllString(title, "")
+	}
 	title = strings.Map(func(r rune) rune {
 		if strings.ContainsRune("<>[]`*\\", r) {
 			return -1
 		}
 		return r
 	}, strings.ReplaceAll(title, "_", " "))
+	if strings.Count(title, `"`)%2 == 1 {
+		title = strings.ReplaceAll(title, `"`, "")
+	}
 	return capitalised(strings.TrimRight(title, ".,:;!? "))
 }
 
@@ -108,12 +128,13 @@ func sharedFileName(sites []*site) string {
 	if slices.ContainsFunc(sites, func(s *site) bool { return s.file.name != name || !s.isWholeFile() }) {
 		return ""
 	}
-	return strings.TrimSuffix(name, path.Ext(name))
+	name, _, _ = strings.Cut(name, ".")
+	return name
 }
 
-// openingWords returns the start of the span's first sentence.
-func openingWords(s span) string {
-	const enough = 200
+// openingStem makes a file name of the first words that carry meaning.
+func openingStem(s span) string {
+	const enough = 120
 	text := s.bytes()
 	for i, part := range s.parts() {
 		if part.Kind == segment.Prose || part.Kind == segment.Item {
@@ -122,21 +143,18 @@ func openingWords(s span) string {
 		}
 	}
 	text = text[readMarker(text).width:]
-	words := wordsOf(string(bytes.ToValidUTF8(text[:min(len(text), enough)], nil)))
-	return capitalised(strings.Join(firstWords(words), " "))
+	words := wordsOf(strings.ToLower(string(text[:min(len(text), enough)])))
+	return stemOf(strings.Join(slices.DeleteFunc(words, isSmallWord), " "))
 }
 
-// firstWords returns a few words that do not end on a small one.
-func firstWords(words []string) []string {
-	words = words[:min(len(words), nameWords+1)]
-	for len(words) > 1 && isSmallWord(words[len(words)-1]) {
-		words = words[:len(words)-1]
-	}
-	return words
-}
+// smallWords are in alphabetical order.
+var smallWords = strings.Fields(`a about after all also an and any are as at be before but by can do does each every for from
+	has have how if in into is it its ll may of on once or our re s should so t than that the their then there these they this those
+	to we what when where which while will with you your`)
 
 func isSmallWord(word string) bool {
-	return oneOf(word, "a", "an", "the", "and", "or", "of", "to", "in", "on", "for", "with", "by", "at", "from", "is", "are", "if", "you", "your", "that", "this", "it", "s")
+	_, found := slices.BinarySearch(smallWords, word)
+	return found
 }
 
 // stemOf makes a file name, less its extension, of the first words of a title.

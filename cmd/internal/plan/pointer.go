@@ -1,17 +1,23 @@
 package plan
 
 import (
+	"bytes"
 	"fmt"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"dedupe/cmd/internal/corpus"
 	"dedupe/segment"
 )
 
-// maxPointerWords keeps a pointer, path and all, too short to be reported as a copy.
-const maxPointerWords = 16
+// These keep a pointer too short to be reported as a copy.
+const (
+	maxLabelWords   = 7
+	maxPointerWords = 17 // counting each word of the path
+)
 
 // sharedOption returns the best point or extract among files that ship together.
 func (r *removal) sharedOption() *option {
@@ -179,6 +185,9 @@ func (r *removal) draftPointers(o *option) *draft {
 	if opening := pathsOf(filter(o.removed, func(s *site) bool { return s.Path != to.path })); len(opening) > 0 {
 		action.Notes = append(action.Notes, fmt.Sprintf("An agent that reads %s has to open %s to get this text.", listed(opening), to.path))
 	}
+	if word := o.text.bearing(); word != "" && o.removed[0].Path != to.path {
+		action.Notes = append(action.Notes, fmt.Sprintf("The text says %q: check that it still makes sense away from what was around it.", word))
+	}
 	action.Notes = append(action.Notes, r.unitNotes(o, to.path)...)
 	d.write = func() []edit {
 		var edits []edit
@@ -191,6 +200,19 @@ func (r *removal) draftPointers(o *option) *draft {
 		return edits
 	}
 	return d
+}
+
+// bearing returns words by which the span may refer to the text around it.
+func (s span) bearing() string {
+	if s.isWholeFile() {
+		return ""
+	}
+	for _, words := range []string{"above", "below", "this file", "previous section", "next section", "previous step", "next step"} {
+		if bytes.Contains(s.bytes(), []byte(" "+words)) {
+			return words
+		}
+	}
+	return ""
 }
 
 // unitNotes warn of the units that the operator's choice of home leaves incomplete.
@@ -225,31 +247,47 @@ func (s *site) destination() destination {
 
 // pointer returns the text that replaces the site's body.
 func (s *site) pointer(to destination) string {
-	f, body := s.file, s.body()
-	target, sentence := to.anchor, "Follow [%s](%s) here too.\n"
-	if to.path != s.Path {
-		target, sentence = escapePath(f.linkTo(to.path))+to.anchor, "Read [%s](%s) first and follow it.\n"
-		if n := s.sections(); n > 1 {
-			sentence = "Read [%s](%s) first and follow all " + fmt.Sprint(n) + " sections.\n"
-		}
-		if n := s.sections(); n == 2 {
-			sentence = "Read [%s](%s) first and follow both sections.\n"
-		}
-	}
-	text := fmt.Sprintf(sentence, to.title, target)
-	if len(wordsOf(text)) > maxPointerWords {
-		text = fmt.Sprintf("Read [this](%s) first.\n", target)
-	}
+	text, body := s.sentence(to)+"\n", s.body()
 	for _, part := range body.stillNeeded() {
-		text += "\n" + withLF(f.text(part))
+		text += "\n" + withLF(s.file.text(part))
 	}
 	return body.padded(text)
+}
+
+// sentence returns the fullest wording of a pointer that is short enough.
+func (s *site) sentence(to destination) string {
+	target, full, short := to.anchor, "Follow [%s](%s) here too.", "Follow [%s](%s)."
+	if to.path != s.Path {
+		target, full, short = escapePath(s.file.linkTo(to.path))+to.anchor, "Read [%s](%s) first and follow it.", "Read [%s](%s) first."
+		if n := s.sections(); n > 1 && s.opensSection() {
+			full = "Read [%s](%s) first; it holds " + strconv.Itoa(n) + " sections."
+		}
+	}
+	label := to.title
+	if label == "" || wordCount(label) > maxLabelWords {
+		label = "the shared text"
+	}
+	if text := fmt.Sprintf(full, label, target); len(wordsOf(text)) <= maxPointerWords {
+		return text
+	}
+	return fmt.Sprintf(short, label, target)
+}
+
+// wordCount errs on the high side where a script has no spaces.
+func wordCount(text string) int {
+	wide := 0
+	for _, r := range text {
+		if utf8.RuneLen(r) > 2 {
+			wide++
+		}
+	}
+	return len(strings.Fields(text)) + wide/2
 }
 
 // sections counts the sections that the span holds side by side.
 func (s span) sections() int {
 	n, level := 1, 0
-	if h := s.file.headingOver(s.body().first - 1); h != nil && !s.isWholeFile() {
+	if h := s.file.headingOver(s.body().first - 1); h != nil {
 		level = h.level
 	}
 	for _, h := range s.body().headings() {
@@ -275,19 +313,19 @@ func (s span) padded(text string) string {
 // sharedFile returns the contents of a new home.
 func sharedFile(o *option, to destination) string {
 	const belowTitle = 2
-	body := o.text.body()
-	text := body.movedText(to.path, belowTitle)
-	if h := o.text.file.headingOver(body.first - 1); o.text.sections() > 1 {
-		// The first section needs its heading back, to stand beside the others.
-		if o.text.first < body.first {
-			text = o.text.movedText(to.path, belowTitle)
-		} else if h != nil {
-			text = "## " + to.title + "\n\n" + text
-		}
+	var text string
+	switch from := o.text; {
+	case from.sections() > 1 && from.first < from.body().first:
+		// Sections that stand side by side have no one title.
+		text = from.movedText(to.path, belowTitle)
+	case to.title == "":
+		text = from.body().movedText(to.path, belowTitle)
+	default:
+		text = "# " + to.title + "\n\n" + from.body().movedText(to.path, belowTitle)
 	}
 	eol := o.text.file.eol
 	if slices.ContainsFunc(o.removed, func(s *site) bool { return s.file.eol != eol }) {
 		eol = "\n"
 	}
-	return withLineEnds("# "+to.title+"\n\n"+text, eol)
+	return withLineEnds(text, eol)
 }

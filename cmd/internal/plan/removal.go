@@ -84,9 +84,7 @@ func (p *Plan) draftRemoval(rank int, homeDir string) *draft {
 func (p *Plan) removalSites(f *classify.Finding) ([]*site, *draft) {
 	sites, failed := p.sites(f)
 	if failed == nil && !hasVariants(sites) {
-		for _, s := range sites {
-			s.trim()
-		}
+		trim(sites)
 	}
 	return sites, failed
 }

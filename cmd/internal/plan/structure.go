@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"path"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -50,18 +51,24 @@ func (f *file) marker(part int) marker {
 }
 
 // continuesList reports whether a part is in one list with the part before it.
-// Numbers also carry a list across the fence or paragraph that interrupts it.
 func (f *file) continuesList(part int) bool {
 	m := f.marker(part)
-	if m.ordered() && m.number > 1 {
-		return f.isContent(part - 1)
-	}
-	return m.width > 0 && f.marker(part-1).sign == m.sign
+	return m.width > 0 && f.marker(part-1).sign == m.sign || f.continuesSteps(part)
 }
 
-// continuesSteps is continuesList for numbered lists, where a gap shows.
+// continuesSteps is continuesList for numbered lists, where a gap shows. Their
+// numbers carry them across the few fences or paragraphs that interrupt them.
 func (f *file) continuesSteps(part int) bool {
-	return f.marker(part).ordered() && f.continuesList(part)
+	const interruptions = 4
+	if !f.isContent(part - 1) {
+		return false
+	}
+	for next := part; next <= part+interruptions && f.isContent(next); next++ {
+		if m := f.marker(next); m.ordered() {
+			return m.number > 1 || next == part && f.marker(part-1).sign == m.sign
+		}
+	}
+	return false
 }
 
 // introduces reports whether a part ends in a colon.
@@ -88,25 +95,67 @@ func (f *file) leadsOn(part int) bool {
 	return f.introduces(part) || f.isLabel(part) || f.is(part, segment.Prose) && f.is(part+1, segment.Code)
 }
 
-// trim leaves in place the edges of a site that belong with the text around it:
-// a rule, or a last line that introduces what follows. It goes by the site's own
-// text alone, so that identical sites stay identical.
-func (s *site) trim() {
-	f, t := s.file, s.span
-	for t.first < t.end && f.isRule(t.first) {
-		t.first++
+// trim leaves in place the edges of identical sites that belong with the text
+// around them. It cuts the same parts from each, so they stay identical.
+func trim(sites []*site) {
+	size := sites[0].end - sites[0].first
+	if slices.ContainsFunc(sites, func(s *site) bool { return s.end-s.first != size }) {
+		return
 	}
-	for last := t.end - 1; last >= t.first; last-- {
-		if !f.isRule(last) && !f.is(last, segment.Heading) && !f.isLabel(last) && (!f.is(last, segment.Prose) || !f.introduces(last)) {
-			break
+	// One awkward copy among many is left out, and does not shorten the rest.
+	mostly := func(bad func(*site) bool) bool {
+		good := 0
+		for i := 0; i < len(sites) && good < 2; i++ {
+			if !bad(sites[i]) {
+				good++
+			}
 		}
-		t.end = last
+		return good < 2
 	}
-	// What is left must still be longer than a pointer.
-	const minBytes = 100
-	if t.first < t.end && len(f.canonical(t)) >= minBytes {
-		s.span = t
+	head, tail := 0, size
+	for head < tail && mostly(func(s *site) bool { return s.file.isBadStart(s.first + head) }) {
+		head++
 	}
+	for head < tail && mostly(func(s *site) bool { return s.file.isBadEnd(s.first + tail) }) {
+		tail--
+	}
+	// What is left must still be well worth a pointer.
+	const minBytes = 120
+	if s := sites[0]; tail-head == size || len(s.file.canonical(span{s.file, s.first + head, s.first + tail})) < minBytes {
+		return
+	}
+	for _, s := range sites {
+		s.first, s.end = s.first+head, s.first+tail
+	}
+}
+
+// isBadStart reports whether text that is taken away should not start with a part.
+func (f *file) isBadStart(part int) bool {
+	return f.isRule(part) || f.splitsAt(part, !f.isChained()) || !f.isChained() && f.isIntroduced(part, true)
+}
+
+// isBadEnd reports whether text that is taken away should not stop before a part.
+func (f *file) isBadEnd(part int) bool {
+	last := part - 1
+	return f.isRule(last) || f.is(last, segment.Heading) || f.splitsAt(part, !f.isChained()) || f.endsOpen(last)
+}
+
+// splitsAt reports whether a cut before a part would break a list. Bullets can
+// be taken out of one, but a pointer cannot stand in for them.
+func (f *file) splitsAt(part int, behindLink bool) bool {
+	return f.continuesSteps(part) || behindLink && f.continuesList(part)
+}
+
+// isIntroduced reports whether the sentence before a part needs it there. A
+// pointer reads well enough under a bold label.
+func (f *file) isIntroduced(part int, behindLink bool) bool {
+	underLabel := behindLink && f.isLabel(part-1) && !f.is(part, segment.Code)
+	return f.isContent(part) && f.leadsOn(part-1) && !underLabel
+}
+
+// endsOpen reports whether a part needs what comes after it.
+func (f *file) endsOpen(part int) bool {
+	return f.introduces(part) && part+1 < len(f.Doc.Parts) || f.isContent(part+1) && f.leadsOn(part)
 }
 
 func (f *file) canonical(s span) []byte {
@@ -168,23 +217,15 @@ func countTags(open map[string]int, text []byte, alone bool) {
 }
 
 // edgeGuard returns why taking out the span would break the text around it, or nil.
-// Bullets can be taken out of a list, but a pointer cannot stand in for them.
 func (s span) edgeGuard(behindLink bool) *guard {
-	f := s.file
-	splits := f.continuesSteps
-	if behindLink {
-		splits = f.continuesList
-	}
-	bulletsRemain := f.continuesList(s.end)
-	underLabel := behindLink && f.isLabel(s.first-1) && !f.is(s.first, segment.Code)
-	switch {
+	switch f := s.file; {
 	case !s.tagsBalance():
 		return splitsTag
-	case splits(s.first) || splits(s.end):
+	case f.splitsAt(s.first, behindLink) || f.splitsAt(s.end, behindLink):
 		return splitsList
-	case f.isContent(s.first) && f.leadsOn(s.first-1) && !bulletsRemain && !underLabel:
+	case f.isIntroduced(s.first, behindLink) && !f.continuesList(s.end):
 		return leadInDangles
-	case f.isContent(s.end) && f.leadsOn(s.end-1), f.introduces(s.end - 1):
+	case f.endsOpen(s.end - 1):
 		return introducesRest
 	}
 	return nil

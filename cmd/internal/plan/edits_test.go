@@ -1,0 +1,169 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+const (
+	sharedHome  = ".claude/shared/cutting-a-release.md"
+	sharedTitle = "# Cutting a release\n\n"
+	toShared    = "Read [Cutting a release](../../shared/cutting-a-release.md) first and follow it.\n"
+)
+
+func TestRemovals(t *testing.T) {
+	linked := release + "See the [runbook](../../../docs/run%20book.md#steps) and ![map](<../../../map.png>), not `[x](y)`.\n"
+	run := "## Cutting a release\n\n" + release + "\n## Migrations\n\n" + bullets
+	toRun := "Read [Cutting a release](../../shared/cutting-a-release.md) first; it holds 2 sections.\n"
+	for _, c := range []struct {
+		name        string
+		files       tree
+		text        string
+		kind        string
+		copies      int
+		savesTokens bool
+		changed     tree
+	}{
+		{
+			name: "extract keeps each file's line ends, mark and final newline", kind: Extract, copies: 2,
+			files: tree{skillA: page(0, release), skillB: "\ufeff" + crlf(page(1, release)), skillC: strings.TrimSuffix(page(2, release), "\n")},
+			changed: tree{
+				sharedHome: sharedTitle + release, skillA: page(0, toShared),
+				skillB: "\ufeff" + crlf(page(1, toShared)), skillC: strings.TrimSuffix(page(2, toShared), "\n"),
+			},
+		},
+		{
+			name: "extract rebases links", kind: Extract, copies: 1, text: linked, files: skills(linked, linked),
+			changed: skills(toShared, toShared).with(tree{sharedHome: sharedTitle + strings.ReplaceAll(linked, "../../../", "../../")}),
+		},
+		{
+			name: "extract keeps the heading that later text stands under", kind: Extract, copies: 1, text: run,
+			files:   tree{skillA: "# A\n\n" + run + "\n### Locks\n\nOne.\n", skillB: "# B\n\n" + run},
+			changed: tree{sharedHome: run, skillA: "# A\n\n## Cutting a release\n\n" + toRun + "\n## Migrations\n\n### Locks\n\nOne.\n", skillB: "# B\n\n## Cutting a release\n\n" + toRun},
+		},
+		{
+			name: "extract leaves a last line that introduces what follows", kind: Extract, copies: 1, text: release + "\nThen run:\n",
+			files:   skills(release+"\nThen run:\n\n    a\n", release+"\nThen run:\n\n    b\n"),
+			changed: skills(toShared+"\nThen run:\n\n    a\n", toShared+"\nThen run:\n\n    b\n").with(tree{sharedHome: sharedTitle + release}),
+		},
+		{
+			name: "a pointer does not become a heading", kind: Extract, copies: 1, text: bullets, files: skills(bullets+"---\n", bullets),
+			changed: skills(toShared+"\n---\n", toShared).with(tree{sharedHome: sharedTitle + bullets}),
+		},
+		{
+			name: "a pointer works through a linked folder", kind: Extract, copies: 1,
+			files: skills(release, release).with(tree{".agents/skills": "-> ../.claude/skills"}),
+			changed: func() tree {
+				pointer := strings.Replace(toShared, "../../", "../../../.claude/", 1)
+				return skills(pointer, pointer).with(tree{sharedHome: sharedTitle + release})
+			}(),
+		},
+		{
+			name: "point at a reference file", kind: Point, copies: 1,
+			files:   pages(release, "skills/a/SKILL.md", "skills/a/references/ship it.md"),
+			changed: tree{"skills/a/SKILL.md": page(0, "Read [Cutting a release](references/ship%20it.md#cutting-a-release) first and follow it.\n")},
+		},
+		{
+			name: "point within an always-loaded file", kind: Point, copies: 1, savesTokens: true,
+			files:   tree{"AGENTS.md": page(0, release+"\n## Hotfixes\n\n"+release)},
+			changed: tree{"AGENTS.md": page(0, release+"\n## Hotfixes\n\nFollow [Cutting a release](#cutting-a-release) here too.\n")},
+		},
+		{
+			name: "drop takes the emptied heading", kind: Drop, copies: 2, savesTokens: true,
+			files:   tree{"AGENTS.md": page(0, release), "a/AGENTS.md": page(1, release), "a/b/AGENTS.md": page(2, release+"\n## Next\n\nOne.\n")},
+			changed: tree{"a/AGENTS.md": "# Page 1\n\n" + own[1] + "\n", "a/b/AGENTS.md": "# Page 2\n\n" + own[2] + "\n\n## Next\n\nOne.\n"},
+		},
+		{
+			name: "drop keeps a heading with subsections or a link to it", kind: Drop, copies: 2, savesTokens: true,
+			files: tree{
+				"CLAUDE.md": page(0, release), "a/CLAUDE.md": page(1, release+"\n### More\n\nOne.\n"),
+				"b/CLAUDE.md": page(2, release), "README.md": "[b](b/CLAUDE.md#cutting-a-release)\n",
+			},
+			changed: tree{"a/CLAUDE.md": page(1, "### More\n\nOne.\n"), "b/CLAUDE.md": strings.TrimSuffix(page(2, ""), "\n")},
+		},
+		{
+			name: "drop takes bullets out of a list", kind: Drop, copies: 1, savesTokens: true, text: bullets,
+			files: tree{
+				"AGENTS.md": page(0, bullets), "CLAUDE.md": "@AGENTS.md\n",
+				"a/AGENTS.md": page(1, "- First.\n"+bullets+"- Last.\n"), "a/CLAUDE.md": "-> AGENTS.md",
+			},
+			changed: tree{"a/AGENTS.md": page(1, "- First.\n- Last.\n")},
+		},
+		{
+			name: "hoist", kind: Hoist, copies: 1, text: release + "See [it](../docs/x.md).\n",
+			files: pages(release+"See [it](../docs/x.md).\n", "a/AGENTS.md", "b/AGENTS.md").with(tree{"AGENTS.md": "# Root\r\n\r\nOne."}),
+			changed: tree{
+				"AGENTS.md":   crlf("# Root\n\nOne.\n\n## Cutting a release\n\n" + release + "See [it](docs/x.md)."),
+				"a/AGENTS.md": "# Page 0\n\n" + own[0] + "\n", "b/AGENTS.md": "# Page 1\n\n" + own[1] + "\n",
+			},
+		},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			if c.text == "" {
+				c.text = release
+			}
+			x := load(t, c.files)
+			id := x.add(extract, c.text)
+			offer := x.plan(nil).Offer(id)
+			if a := offer.Action; a == nil || a.Kind != c.kind || a.CopiesRemoved != c.copies || a.TokensSaved > 0 != c.savesTokens || offer.SiteBlocked != nil {
+				t.Fatalf("got %+v, action %+v", offer, a)
+			}
+			x.expect(x.apply(approve(id)), c.changed)
+		})
+	}
+}
+
+func TestHomes(t *testing.T) {
+	plugin := tree{"plugins/p/.claude-plugin/plugin.json": "{}"}
+	for want, files := range map[string]tree{
+		"plugins/p/shared/cutting-a-release.md":       pages(release, "plugins/p/agents/a.md", "plugins/p/agents/b.md").with(plugin),
+		".claude/shared/cutting-a-release.md":         pages(release, ".claude/commands/a.md", ".claude/commands/b.md"),
+		"shared/cutting-a-release.md":                 skills(release, release).with(tree{".gitignore": ".claude/*\n!.claude/skills\n"}),
+		"docs/common/cutting-a-release.md":            skills(release, release).with(tree{".dedupe.toml": `home = "docs/common"`}),
+		".claude/shared/bump-version-manifest-add.md": skills(release, release).with(tree{sharedHome: "Taken.\n"}),
+		"skills/a/references/cutting-a-release.md":    pages(release+"\nOne.\n", "skills/a/SKILL.md", "skills/a/more.md"),
+	} {
+		x := load(t, files)
+		id := x.add(extract, release)
+		if offer := x.plan(nil).Offer(id); offer.Action == nil || offer.Action.Home != want {
+			t.Errorf("got %+v, action %+v; want %s", offer, offer.Action, want)
+		}
+	}
+}
+
+func TestNames(t *testing.T) {
+	for heading, want := range map[string]string{
+		"Step 3: Check the `lock` file (twice)": "check-the-lock-file",
+		"2.1 🚀 Launch & land":                   "launch-land",
+		"How we name the tables of a warehouse": "name-tables-warehouse",
+		"Выпуск версии":                         "выпуск-версии",
+		"AGENTS":                                "bump-version-manifest-add",
+		"../../x":                               "x",
+	} {
+		text := "## " + heading + "\n\n" + release
+		x := load(t, tree{skillA: "# A\n\nOne.\n\n" + text, skillB: "# B\n\nTwo.\n\n" + text})
+		id := x.add(extract, release)
+		if got := x.plan(nil).Offer(id).Action.Home; got != ".claude/shared/"+want+".md" {
+			t.Errorf("%q: got %s, want %s", heading, got, want)
+		}
+	}
+}
+
+func TestDifferingLinesAreListed(t *testing.T) {
+	variant := strings.Replace(release, "Tag the commit,", "Now tag the commit,", 1)
+	x := load(t, skills(release, variant))
+	id := x.add(extract, release, variant)
+	notes := x.plan(nil).Offer(id).Action.Notes
+	lost := slices.DeleteFunc(notes, func(note string) bool { return !strings.HasPrefix(note, "Lost") })
+	if want := "Lost from " + skillB + ": " + strings.Split(variant, "\n")[2]; !slices.Equal(lost, []string{want}) {
+		t.Errorf("got %q, want %q", lost, want)
+	}
+	x.expect(x.apply(approve(id)), skills(toShared, toShared).with(tree{sharedHome: sharedTitle + release}))
+
+	x.findings[0].Differs = true
+	if offer := x.plan(nil).Offer(id); !slices.Equal(offer.Blocked, []string{codeDiffers}) {
+		t.Errorf("got %+v", offer)
+	}
+	x.expect(x.apply(map[string]Choice{id: {SyncPath: skillA, SyncLine: 7}}), skills(release, release))
+}

@@ -1,0 +1,146 @@
+package plan
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+
+	"dedupe/classify"
+)
+
+func TestGuardsBlockARemoval(t *testing.T) {
+	holding := func(line string) string { return release + line + "\n" }
+	twoSkills := skills(release, release)
+	nested := pages(release, "AGENTS.md", "api/AGENTS.md")
+	siblings := pages(release, "api/AGENTS.md", "web/AGENTS.md")
+	run := release + "\n### Rolling back\n\n" + bullets
+	for _, c := range []struct {
+		name  string
+		files tree
+		text  string // the copied text; release if empty
+		want  *guard
+	}{
+		{"skills installed alone", pages(release, "skills/a/SKILL.md", "skills/b/SKILL.md"), "", shipsAlone},
+		{"two plugins", pages(release, "a/agents/x.md", "b/agents/y.md").with(tree{"a/.claude-plugin/plugin.json": "{}", "b/.claude-plugin/plugin.json": "{}"}), "", shipsAlone},
+		{"only a folder of agents ships together", pages(release, "agents/x.md", "agents/y.md").with(tree{".dedupe.toml": `ships_together = ["agents"]`}), "", noPlaceForHome},
+
+		{"rules", pages(release, ".claude/rules/a.md", ".claude/rules/b.md"), "", staysLoaded},
+		{"a memory file and a skill", pages(release, "AGENTS.md", skillA), "", staysLoaded},
+		{"siblings with no ancestor", siblings, "", staysLoaded},
+		{"an agent that cannot read", tree{".claude/agents/x.md": "---\nname: x\ntools: Bash\n---\n" + page(0, release), skillA: page(1, release)}, "", cannotRead},
+		{"an override", nested.with(tree{"AGENTS.override.md": "Other.\n"}), "", overridden},
+		{"a nested import with none above", nested.with(tree{"api/CLAUDE.md": "@AGENTS.md\n", "CLAUDE.md": "Other.\n"}), "", readerLeftOut},
+		{"a nested symlink with none above", nested.with(tree{"api/CLAUDE.md": "-> AGENTS.md"}), "", readerLeftOut},
+		{"a chain past 32 KiB", siblings.with(tree{"AGENTS.md": "# Root\n", "big/AGENTS.md": strings.Repeat("word\n", (maxChainBytes-100)/5)}), "", chainTooLong},
+
+		{"arguments", nil, holding("Ship $ARGUMENTS."), worksInPlace},
+		{"a numbered argument", nil, holding("Ship $1."), worksInPlace},
+		{"the skill's folder", nil, holding("Run ${CLAUDE_SKILL_DIR}/ship.sh."), worksInPlace},
+		{"a shell injection", nil, holding("Status: !`git status`"), worksInPlace},
+		{"a template variable", nil, holding("Ship {{ project.name }}."), worksInPlace},
+		{"an attached file", tree{"docs/x.md": "x\n"}, holding("See @docs/x.md"), worksInPlace},
+
+		{"an unclosed fence", twoSkills.with(tree{skillB: page(1, release+"\n```sh\nmake\n")}), "", malformed},
+		{"UTF-16", twoSkills.with(tree{skillB: "\xff\xfe" + strings.Join(strings.Split(page(1, release), ""), "\x00") + "\x00"}), "", notUTF8},
+		{"half a tag", skills("<a>\n"+release+"</a>\n", "<a>\n"+release+"</a>\n"), release + "</a>\n", splitsTag},
+		{"part of a list", skills(bullets+"- One more.\n", bullets), bullets, splitsList},
+		{"steps that go on after a fence", skills(steps+"\n```\nmake\n```\n\n4. Last.\n", steps+"\n```\nmake\n```\n"), steps + "\n```\nmake\n```\n", splitsList},
+		{"some steps of a nested file", tree{"AGENTS.md": page(0, steps), "api/AGENTS.md": page(1, steps+"4. Last.\n")}, steps, splitsList},
+		{"a list under its sentence", skills("Do these:\n\n"+bullets, bullets), bullets, leadInDangles},
+		{"an example under its sentence", skills("It prints this.\n\n```\n"+release+"```\n", "```\n"+release+"```\n"), "```\n" + release + "```\n", leadInDangles},
+		{"a sentence over its example", skills(release+"\n```\nmake\n```\n", release), "", introducesRest},
+		{"templates", pages(release, ".claude/skills/a/assets/x.md", ".claude/skills/a/assets/y.md"), "", usedAsIs},
+		{"passages of one file", tree{skillA: page(0, "One.\n\n"+release+"\n## Other\n\nTwo.\n\n"+release)}, "", noHeadingToLink},
+
+		{"each skill's own file", nil, holding("See [more](more.md)."), linkMeansAnother},
+		{"each skill's own script", nil, holding("Run `scripts/ship.sh`."), linkMeansAnother},
+		{"each file's own heading", nil, holding("See [the top](#page)."), linkMeansAnother},
+		{"a path that is no link", tree{".claude/skills/x.md": "x\n"}, holding("Read `../x.md`."), pathBreaks},
+		{"a link into the text", tree{"README.md": "See [it](" + skillA + "#rolling-back).\n"}, run, linkedInto},
+		{"a definition elsewhere", skills(holding("See [docs][d].")+"\n## End\n\n[d]: https://example.com\n", holding("See [docs][d].")), holding("See [docs][d]."), definitionApart},
+		{"a symlink at another depth", twoSkills.with(tree{"x/SKILL.md": "-> ../" + skillA}), "", reachedBySymlink},
+
+		{"a managed region", skills("<!-- apm:start -->\n"+release+"<!-- apm:end -->\n", release), "", managedRegion},
+		{"trees for two agents", pages(release, skillA, ".agents/skills/a/SKILL.md"), "", mirrored},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			text, files := c.text, c.files
+			if text == "" {
+				text = release
+			} else if len(files) < 2 {
+				files = skills(text, text).with(files)
+			}
+			x := load(t, files)
+			id := x.add(extract, text)
+			offer := x.plan(nil).Offer(id)
+			if offer.Action != nil || !slices.Equal(offer.Blocked, []string{c.want.Code}) {
+				t.Fatalf("got %+v, action %+v; want only %s", offer, offer.Action, c.want.Code)
+			}
+			obstacle := offer.Obstacles[0]
+			if _, ending, _ := strings.Cut(c.want.Why[strings.LastIndex(c.want.Why, "{"):], "}"); !strings.HasSuffix(obstacle.Why, ending) {
+				t.Errorf("why is %q, want %q", obstacle.Why, c.want.Why)
+			}
+			_, err := x.plan(nil).Changes(approve(id))
+			if !errors.Is(err, ErrBlocked) || !strings.Contains(err.Error(), obstacle.Why+" "+obstacle.Instead) {
+				t.Errorf("Changes gave %v", err)
+			}
+			_, err = x.plan(nil).Changes(map[string]Choice{id: {Home: "docs"}})
+			if lifted := c.want.Code == codeInstallUnit; lifted != (err == nil) && c.want != noHeadingToLink {
+				t.Errorf("with a home, Changes gave %v", err)
+			}
+		})
+	}
+}
+
+func TestOrdinaryCodeIsNoPlaceholder(t *testing.T) {
+	for _, text := range []string{
+		"echo ${HOME} $PATH", "if: ${{ github.ref }}", "def __init__(self)", "use `vec!` and `x`", "style={{ top: 1 }}", "awk '{print $1}'", "a@b.md", "$",
+	} {
+		if found := findPlaceholder([]byte(text), false); found != "" {
+			t.Errorf("%q: found %q", text, found)
+		}
+	}
+}
+
+func TestVerdictsWithoutAnEdit(t *testing.T) {
+	for name, f := range map[string]classify.Finding{
+		"kept":             {Verdict: classify.KeepPlacement},
+		"inline mandatory": {Verdict: classify.Extract, InlineMandatory: true},
+		"siblings kept":    {Verdict: classify.KeepReinforcement, Source: "classifier", Sibling: true},
+		"siblings coerced": {Verdict: classify.KeepContextual, Source: "coerced", Sibling: true},
+	} {
+		x := load(t, pages(release, "AGENTS.md", "CLAUDE.md"))
+		id := x.add(f, release)
+		offer := x.plan(nil).Offer(id)
+		_, err := x.plan(nil).Changes(map[string]Choice{id: {Home: "docs"}})
+		if offer.Action != nil || offer.Blocked == nil || len(offer.Blocked) > 0 || !errors.Is(err, ErrBlocked) {
+			t.Errorf("%s: got %+v and %v", name, offer, err)
+		}
+	}
+}
+
+func TestBlockedSitesLeaveTheRestOnOffer(t *testing.T) {
+	x := load(t, pages(release, skillA, skillB, "AGENTS.md", "skills/x/SKILL.md"))
+	id := x.add(extract, release)
+	offer := x.plan(nil).Offer(id)
+	want := [][]string{{}, {}, {codeAlwaysLoaded}, {codeInstallUnit}}
+	if len(offer.Blocked) > 0 || !slices.EqualFunc(offer.SiteBlocked, want, slices.Equal) || len(offer.Obstacles) != 2 || offer.Action.CopiesRemoved != 1 {
+		t.Fatalf("got %+v", offer)
+	}
+	after := x.apply(approve(id))
+	for name, text := range x.files {
+		if edited := after[name] != text; edited != strings.HasPrefix(name, ".claude") {
+			t.Errorf("%s: edited is %v", name, edited)
+		}
+	}
+}
+
+func TestProtectedSiteStaysInline(t *testing.T) {
+	x := load(t, skills(release, release, release))
+	id := x.add(extract, release)
+	x.findings[0].Sites[0].Protected = true
+	if after := x.apply(approve(id)); after[skillA] != x.files[skillA] || after[skillB] == x.files[skillB] {
+		t.Errorf("got %q", after)
+	}
+}

@@ -1,0 +1,84 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"dedupe/classify"
+)
+
+// sibling returns the offer for what CLAUDE.md shares with AGENTS.md.
+func (x *fixture) sibling() (string, Offer) {
+	x.t.Helper()
+	i := slices.IndexFunc(x.findings, func(f classify.Finding) bool { return f.Sibling })
+	if i < 0 {
+		x.t.Fatalf("no finding between the siblings")
+	}
+	return x.findings[i].ID, x.plan(nil).Offer(x.findings[i].ID)
+}
+
+func TestImport(t *testing.T) {
+	twin := page(0, release+"\n---\n\n## Guards\n\nNEVER push to main.\n\n<style_notes>\nBe brief.\n</style_notes>\n")
+	const line = "@AGENTS.md\n"
+	for name, c := range map[string]struct{ agents, claude, want string }{
+		"twins":                         {twin, twin, line},
+		"line ends and mark":            {twin, "\ufeff" + crlf(twin), "\ufeff" + crlf(line)},
+		"no final newline":              {twin, strings.TrimSpace(twin), "@AGENTS.md"},
+		"its own title":                 {twin, strings.Replace(twin, "Page 0", "CLAUDE.md", 1), line},
+		"front matter":                  {twin, "---\na: b\n---\n" + twin, "---\na: b\n---\n" + line},
+		"already imports":               {twin, line + "\n" + twin, line},
+		"its own section":               {twin, twin + "\n## Hooks\n\nUse them.\n", line + "\n# Page 0\n\n## Hooks\n\nUse them.\n"},
+		"its own line in a shared part": {page(0, release), page(0, release+"\nAsk first.\n"), line + "\n# Page 0\n\n## Cutting a release\n\nAsk first.\n"},
+		"steps stay whole": {
+			page(0, release) + "\n## Steps\n\n1. Build.\n2. Test.\n", page(0, release) + "\n## Steps\n\n1. Build.\n2. Lint.\n",
+			line + "\n# Page 0\n\n## Steps\n\n1. Build.\n2. Lint.\n",
+		},
+		"a lead-in stays with its last bullet": {
+			page(0, release) + "\n## Tools\n\nUse:\n\n- make\n", page(0, release) + "\n## Tools\n\nUse:\n\n- make\n- jq\n",
+			line + "\n# Page 0\n\n## Tools\n\nUse:\n\n- jq\n",
+		},
+		"a managed region stays": {
+			page(0, release) + "\n<!-- apm:start -->\nOne.\n<!-- apm:end -->\n", "<!-- apm:start -->\nOne.\n<!-- apm:end -->\n\n" + page(0, release),
+			line + "\n<!-- apm:start -->\nOne.\n<!-- apm:end -->\n",
+		},
+		"a linked heading stays": {
+			page(0, release), "See [it](#cutting-a-release).\n\n" + page(0, release),
+			line + "\nSee [it](#cutting-a-release).\n\n# Page 0\n\n## Cutting a release\n",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			x := analyze(t, tree{"AGENTS.md": c.agents, "CLAUDE.md": c.claude})
+			id, offer := x.sibling()
+			if a := offer.Action; a == nil || a.Kind != Import || a.TokensSaved > 0 != strings.HasPrefix(c.claude, line) {
+				t.Fatalf("got %+v, action %+v", offer, a)
+			}
+			x.expect(x.apply(approve(id)), tree{"CLAUDE.md": c.want})
+		})
+	}
+}
+
+func TestImportSaysWhatIsNew(t *testing.T) {
+	_, offer := analyze(t, tree{"AGENTS.md": page(0, release+"\n## Style\n\nUse tabs.\n"), "GEMINI.md": page(0, release)}).sibling()
+	if want := "New to readers of GEMINI.md, from AGENTS.md:13 (Style): Use tabs."; !slices.Equal(offer.Action.Notes, []string{want}) {
+		t.Errorf("got %q, want %q", offer.Action.Notes, want)
+	}
+}
+
+func TestImportGuards(t *testing.T) {
+	twin := page(0, release) + "\n## Migrations\n\n" + bullets
+	for name, c := range map[string]struct {
+		files tree
+		want  string
+	}{
+		"drift":        {tree{"CLAUDE.md": strings.Replace(twin, "30", "45", 1)}, codeDiffers},
+		"a loop":       {tree{"AGENTS.md": "@CLAUDE.md\n\n" + twin}, codeAlwaysLoaded},
+		"another name": {tree{".cursorrules": "-> CLAUDE.md"}, codeAlwaysLoaded},
+		"malformed":    {tree{"CLAUDE.md": twin + "\n## End\n\n```\n"}, codeStructure},
+	} {
+		_, offer := analyze(t, tree{"AGENTS.md": twin, "CLAUDE.md": twin}.with(c.files)).sibling()
+		if offer.Action != nil || !slices.Equal(offer.Blocked, []string{c.want}) {
+			t.Errorf("%s: got %+v", name, offer)
+		}
+	}
+}

@@ -1,0 +1,56 @@
+package plan
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"dedupe/journal"
+)
+
+func TestGitAppliesThePatch(t *testing.T) {
+	long := strings.Repeat("line\n", 20)
+	rewrites := map[string][2]string{
+		"plain.md":       {"a\n" + long + "b\n", "c\n" + long},
+		"crlf.md":        {"a\r\nb\r\n", "a\r\nc\r\n"},
+		"cr.md":          {"a\rb\r", "a\rc\r"},
+		"bom.md":         {"\ufeffa\nb\n", "\ufeffc\nb\n"},
+		"unended.md":     {"a\nb", "a\nc"},
+		"emptied.md":     {"a\nb\n", ""},
+		"dashes.md":      {"-- a\n++ b\n", "++ b\n-- a\n"},
+		"a b/日本 語.md":    {"a\n", "b\n"},
+		"new dir/née.md": {"", "a\nb\n"},
+	}
+	if runtime.GOOS != "windows" {
+		rewrites["a \"b\"\t\\.md"] = [2]string{"a\n", "b\n"}
+	}
+	files := tree{}
+	var changes []journal.Change
+	for name, texts := range rewrites {
+		if texts[0] != "" {
+			files[name] = texts[0]
+		}
+		changes = append(changes, journal.Change{
+			Path: name, Create: texts[0] == "", Old: []byte(texts[0]),
+			Edits: []journal.Edit{{End: len(texts[0]), Text: []byte(texts[1])}},
+		})
+	}
+	patch, err := Patch(changes)
+	check(t, err)
+
+	git := exec.Command("git", "-c", "core.autocrlf=false", "apply", "--whitespace=nowarn")
+	git.Dir, git.Stdin = writeTree(t, files), bytes.NewReader(patch)
+	git.Env = append(os.Environ(), "GIT_CEILING_DIRECTORIES="+filepath.Dir(git.Dir))
+	if out, err := git.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s\n%s", err, out, patch)
+	}
+	for name, texts := range rewrites {
+		if got, err := os.ReadFile(filepath.Join(git.Dir, name)); err != nil || string(got) != texts[1] {
+			t.Errorf("%s is %q (%v), want %q", name, got, err, texts[1])
+		}
+	}
+}
