@@ -20,6 +20,7 @@ type match struct{ a, b, length int32 }
 
 // An aligner finds the stretches that two texts share. It keeps its buffers between calls.
 type aligner struct {
+	indexed     []term // the text that heads and next describe
 	heads, next []int32
 	matches     []match
 	scores      []float32
@@ -55,18 +56,17 @@ func sharedTermCount(matches []match) int {
 // findMatches covers a from left to right with the longest runs that b has too.
 func (al *aligner) findMatches(a, b []term) {
 	al.matches = al.matches[:0]
-	mask := uint32(1)<<bits.Len(uint(2*len(b))) - 1
-	al.heads = append(al.heads[:0], make([]int32, mask+1)...)
-	al.next = append(al.next[:0], make([]int32, len(b))...)
-	for j := len(b) - seedTerms; j >= 0; j-- {
-		slot := gram(b[j:j+seedTerms]) & mask
-		al.next[j], al.heads[slot] = al.heads[slot], int32(j+1)
-	}
+	al.index(b)
+	mask := uint32(len(al.heads) - 1)
 	shift := 0 // of the latest match, which the next most likely continues
 	for i := 0; i+seedTerms <= len(a); {
+		candidate := al.heads[seed(a[i:])&mask]
+		if candidate == 0 {
+			i++
+			continue
+		}
 		expected := min(max(i+shift, 0), len(b))
 		best, length := expected, commonPrefix(a[i:], b[expected:])
-		candidate := al.heads[gram(a[i:i+seedTerms])&mask]
 		for probes := 0; candidate > 0 && probes < maxSeedProbes; probes++ {
 			j := int(candidate - 1)
 			if n := commonPrefix(a[i:], b[j:]); n > length || n == length && abs(j-expected) < abs(best-expected) {
@@ -81,6 +81,32 @@ func (al *aligner) findMatches(a, b []term) {
 		al.matches = append(al.matches, match{int32(i), int32(best), int32(length)})
 		shift, i = best-i, i+length
 	}
+}
+
+// index chains the places of each seed of b. A body is aligned with several others in a row.
+func (al *aligner) index(b []term) {
+	if len(b) > 0 && len(b) == len(al.indexed) && &b[0] == &al.indexed[0] {
+		return
+	}
+	al.indexed, al.heads, al.next = b, zeroed(al.heads, 1<<bits.Len(uint(2*len(b)))), zeroed(al.next, len(b))
+	for j := len(b) - seedTerms; j >= 0; j-- {
+		slot := seed(b[j:]) & uint32(len(al.heads)-1)
+		al.next[j], al.heads[slot] = al.heads[slot], int32(j+1)
+	}
+}
+
+// seed hashes the first seedTerms terms.
+func seed(terms []term) uint32 {
+	return uint32((uint64(terms[0])*0x9e3779b97f4a7c15 + uint64(terms[1])*0xc2b2ae3d27d4eb4f + uint64(terms[2])*0xff51afd7ed558ccd) >> 32)
+}
+
+// zeroed returns n zero values, in the buffer if they fit.
+func zeroed[T any](buffer []T, n int) []T {
+	if n > cap(buffer) {
+		return make([]T, n)
+	}
+	clear(buffer[:n])
+	return buffer[:n]
 }
 
 func commonPrefix(a, b []term) int {
@@ -123,30 +149,32 @@ func (al *aligner) bestChain(matches []match) []match {
 	return chain
 }
 
-// A bag counts how many short runs of terms two texts have in common, in any order.
+// A bag counts how many terms, or pairs of neighbouring terms, two texts have in common, in any order.
 type bag struct{ slots []bagSlot }
 
 type bagSlot struct {
-	key          uint32
-	added, taken int32
+	key   uint32
+	count int32 // 0 in a free slot, otherwise one more than are left
 }
 
-// overlap returns the shared runs of n terms as a fraction of both texts and of the shorter.
+// overlap returns the shared terms (n = 1) or pairs of terms (n = 2) as a fraction of both texts and of the shorter.
 func (g *bag) overlap(a, b []term, n int) (ofBoth, ofShorter float32) {
 	countA, countB := len(a)-n+1, len(b)-n+1
 	if countA <= 0 || countB <= 0 {
 		return 0, 0
 	}
-	g.slots = append(g.slots[:0], make([]bagSlot, 1<<bits.Len(uint(2*countA)))...)
+	g.slots = zeroed(g.slots, 2<<bits.Len(uint(countA+countA/2)))
+	// Mixing in the next term makes a pair's key; for single terms it is multiplied away.
+	next, factor := n-1, uint32(n-1)*0x85ebca6b
 	for i := range countA {
-		key := gram(a[i : i+n])
+		key := a[i] + a[i+next]*factor
 		slot := g.find(key)
-		slot.key, slot.added = key, slot.added+1
+		slot.key, slot.count = key, max(slot.count, 1)+1
 	}
 	shared := 0
 	for i := range countB {
-		if slot := g.find(gram(b[i : i+n])); slot.taken < slot.added {
-			slot.taken++
+		if slot := g.find(b[i] + b[i+next]*factor); slot.count > 1 {
+			slot.count--
 			shared++
 		}
 	}
@@ -154,8 +182,8 @@ func (g *bag) overlap(a, b []term, n int) (ofBoth, ofShorter float32) {
 }
 
 func (g *bag) find(key uint32) *bagSlot {
-	for at := key; ; at++ {
-		if slot := &g.slots[at&uint32(len(g.slots)-1)]; slot.added == 0 || slot.key == key {
+	for at := key * 0x9e3779b1 >> 8; ; at++ {
+		if slot := &g.slots[at&uint32(len(g.slots)-1)]; slot.count == 0 || slot.key == key {
 			return slot
 		}
 	}

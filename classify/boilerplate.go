@@ -2,19 +2,28 @@ package classify
 
 import (
 	"bytes"
-	"regexp"
+	"slices"
 
 	"dedupe/segment"
 )
 
 var (
-	linkOrImage = regexp.MustCompile(`\[(?:[^\[\]]|\[[^\[\]]*\])*\](?:\([^)]*\)|\[[^\]]*\])|\[[^\]]+\]: \S+|<(?:img|a|/a|source)\b[^>]*>|https?://\S+`)
-	licence     = regexp.MustCompile(`(?i)spdx-license-identifier|copyright (?:\(c\)|©|\d{4})|all rights reserved|licensed under the|licensed to the .* under one or more` +
-		`|(?:may obtain|received) a copy of the (?:gnu|licen[cs]e)|permission is hereby granted|software is provided "as is"|is free software[:;]` +
-		`|copyright notice and this permission notice|distributed under the licen[cs]e is distributed|distributed in the hope that it will be useful`)
-	linkHints    = [][]byte{[]byte("]("), []byte("]["), []byte("]: "), []byte("://"), []byte("<img")}
-	licenceHints = [][]byte{[]byte("icense"), []byte("opyright"), []byte("hereby granted"), []byte("AS IS"), []byte("WARRANTY")}
+	// licenceHints are cheap to look for, and every licencePhrase holds one in its usual case.
+	licenceHints   = bytesOf("icense", "icence", "opyright", "ights reserved", "hereby granted", "AS IS", "free software", "WARRANTY")
+	licencePhrases = bytesOf("spdx-license-identifier", "copyright (c)", "copyright ©", "copyright 19", "copyright 20", "all rights reserved",
+		"licensed under the", "contributor license agreements", "obtain a copy of the licen", "received a copy of the gnu",
+		"permission is hereby granted", `software is provided "as is"`, "is free software:", "is free software;",
+		"this permission notice shall be included", "distributed under the license is distributed", "in the hope that it will be useful")
+	linkHints = bytesOf("](", "][", "]: ", "://", "<img")
 )
+
+func bytesOf(texts ...string) [][]byte {
+	list := make([][]byte, len(texts))
+	for i, text := range texts {
+		list[i] = []byte(text)
+	}
+	return list
+}
 
 // isBoilerplate reports whether canonical text is something that every project
 // repeats and no agent acts on: badges, an entry of a link list, or a licence.
@@ -22,32 +31,69 @@ func isBoilerplate(kind segment.Kind, text []byte) bool {
 	if kind != segment.Prose && kind != segment.Item {
 		return false
 	}
-	return containsAny(text, linkHints) && isLinks(kind, text) ||
-		kind == segment.Prose && containsAny(text, licenceHints) && licence.Match(text)
+	mayLink := bytes.IndexByte(text, '/') >= 0 || bytes.IndexByte(text, ']') >= 0
+	return mayLink && containsAny(text, linkHints) && isLinks(kind, text) ||
+		kind == segment.Prose && containsAny(text, licenceHints) && containsAny(bytes.ToLower(text), licencePhrases)
 }
 
 // isLinks allows each link a short label or, in a list, a short description after it.
 func isLinks(kind segment.Kind, text []byte) bool {
-	const labelWords, descriptionWords, longestLink = 2, 10, 25
-	links := 0
-	for _, hint := range linkHints {
-		links += bytes.Count(text, hint)
+	const labelWords, descriptionWords = 2, 10
+	links, words, allowed := 0, 0, labelWords
+	for inWord := false; len(text) > 0; {
+		if n := linkLength(text); n > 0 {
+			if kind == segment.Item && links+words == 0 && text[0] == '[' {
+				allowed = descriptionWords
+			}
+			links, text, inWord = links+1, text[n:], false
+			continue
+		}
+		const leadOfThreeBytes = 0xe0 // as in scripts without spaces, where a letter is much of a word
+		if c := text[0]; c >= leadOfThreeBytes || !inWord && (isASCIIWord(c) || c >= 0xc0) {
+			words, inWord = words+1, true
+		} else if c <= ' ' {
+			inWord = false
+		}
+		text = text[1:]
 	}
-	if bytes.Count(text, []byte{' '}) > links*longestLink {
-		return false
+	return links > 0 && words <= allowed*links
+}
+
+var (
+	urlStarts  = bytesOf("http://", "https://")
+	htmlStarts = bytesOf("<img ", "<a ", "<source ")
+)
+
+// linkLength returns the length of the link, image or URL that opens text, or 0.
+func linkLength(text []byte) int {
+	const longestLink = 1000
+	opens := func(starts [][]byte) bool {
+		return slices.ContainsFunc(starts, func(start []byte) bool { return bytes.HasPrefix(text, start) })
 	}
-	found := linkOrImage.FindAllIndex(text, -1)
-	if len(found) == 0 {
-		return false
+	switch text = text[:min(len(text), longestLink)]; {
+	case text[0] == 'h' && opens(urlStarts):
+		return max(0, bytes.IndexAny(text, " \n"))
+	case text[0] == '<' && opens(htmlStarts):
+		return bytes.IndexByte(text, '>') + 1
+	case text[0] != '[':
+		return 0
 	}
-	words, from := 0, 0
-	for _, link := range append(found, []int{len(text), len(text)}) {
-		_, count := appendTerms(nil, text[from:link[0]])
-		words, from = words+count, link[1]
+	depth := 0
+	for i, c := range text[:len(text)-1] {
+		if c == '[' {
+			depth++
+		} else if c == ']' {
+			depth--
+		}
+		if depth > 0 {
+			continue
+		}
+		if opener := bytes.IndexByte([]byte("([:"), text[i+1]); opener >= 0 {
+			if end := bytes.IndexByte(text[i+2:], ")]\n"[opener]); end >= 0 {
+				return i + 3 + end
+			}
+		}
+		break
 	}
-	opensWithLink := len(bytes.Trim(text[:found[0][0]], "-* ")) == 0
-	if kind == segment.Item && opensWithLink {
-		return words <= descriptionWords*len(found)
-	}
-	return words <= labelWords*len(found)
+	return 0
 }

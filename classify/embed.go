@@ -17,14 +17,16 @@ const (
 	// compares each with the next few, so the work grows linearly.
 	searchRounds, searchWindow = 48, 48
 	embedShortlist             = 6
-	// minCentredCosine applies once the corpus's mean direction is taken out,
-	// which makes it much the same for every model.
-	minCentredCosine = 0.5
+	// Cosines are taken once the corpus's mean direction is out, which makes
+	// them much the same for every model. Between the two bounds a
+	// neighbour must stand out from the runners-up by minMargin.
+	minCentredCosine, sureCentredCosine, minMargin = 0.33, 0.65, 0.05
 )
 
-// Embed pairs blocks that are each other's nearest neighbours in meaning. The
-// function returns one unit vector for each text. It discards the verdicts of
-// an earlier [Analysis.Judge]; after an error no pair has been added.
+// Embed pairs each block of prose with its nearest neighbour in meaning in
+// another file, if that one stands out. The function returns one unit vector
+// for each text. Embed discards the verdicts of an earlier [Analysis.Judge];
+// after an error no pair has been added.
 func (a *Analysis) Embed(ctx context.Context, embed func(context.Context, []string) ([][]float32, error)) error {
 	var (
 		bodies []int32
@@ -49,19 +51,32 @@ func (a *Analysis) Embed(ctx context.Context, embed func(context.Context, []stri
 	nearest := nearestNeighbours(centred(vectors), func(i, j int32) bool { return a.text(bodies[i]).file != a.text(bodies[j]).file })
 	var links []link
 	for i, list := range nearest {
-		for rank, l := range list[:min(len(list), 2)] {
-			if (rank == 0 || isMutual(nearest, int32(i), l.b, 1)) && l.score >= minCentredCosine {
-				links = append(links, link{pair{bodies[i], bodies[l.b]}, l.score})
-			}
+		if standsOut(list) && isReturned(nearest, list[0]) {
+			links = append(links, link{pair{bodies[i], bodies[list[0].b]}, list[0].score})
 		}
 	}
 	a.nominate(links)
 	return nil
 }
 
-// isMutual reports whether i is among the closest few of j.
-func isMutual(nearest [][]link, i, j int32, few int) bool {
-	return slices.ContainsFunc(nearest[j][:min(len(nearest[j]), few)], func(l link) bool { return l.b == i })
+// isReturned reports whether a vector is among the closest few of its own nearest neighbour.
+func isReturned(nearest [][]link, l link) bool {
+	const few = 3
+	theirs := nearest[l.b]
+	return slices.ContainsFunc(theirs[:min(len(theirs), few)], func(back link) bool { return back.b == l.a })
+}
+
+// standsOut reports whether the first neighbour is more than another text on the same topic.
+func standsOut(neighbours []link) bool {
+	if len(neighbours) == 0 {
+		return false
+	}
+	var runnersUp float32
+	for _, l := range neighbours[1:] {
+		runnersUp += l.score / float32(len(neighbours)-1)
+	}
+	best := neighbours[0].score
+	return best >= sureCentredCosine || best >= minCentredCosine && best-runnersUp >= minMargin
 }
 
 func (a *Analysis) embeddedText(s span) string {

@@ -71,7 +71,9 @@ func (al *aligner) passages(fs files, a, b span, minWords int) []passagePair {
 		if taken || fs.words(p.a) < minWords || fs.words(p.b) < minWords {
 			continue
 		}
-		if p.score, ok = al.bag.resemblance(fs.terms(p.a), fs.terms(p.b)); ok {
+		if fs.hash(p.a) == fs.hash(p.b) {
+			found = append(found, p)
+		} else if p.score, ok = al.bag.resemblance(fs.terms(p.a), fs.terms(p.b)); ok {
 			found = append(found, p)
 		}
 	}

@@ -25,7 +25,7 @@ func winnow(terms []term, emit func(print uint32)) {
 	var window [winnowWindow]uint32
 	count, least := len(terms)-shingleTerms+1, -1
 	for i := range count {
-		window[i%winnowWindow] = gram(terms[i : i+shingleTerms])
+		window[i%winnowWindow] = shingle(terms[i:])
 		previous := least
 		if least < 0 || least <= i-winnowWindow {
 			least = max(0, i-winnowWindow+1)
@@ -111,7 +111,7 @@ func (p *neighbourPicker) pick(body int32, shares []share, holders []int32) []pa
 	slices.SortStableFunc(p.groups, func(a, b []uint64) int { return cmp.Compare(len(b), len(a)) })
 
 	var pairs []pair
-	p.covered = append(p.covered[:0], make([]bool, len(shares))...)
+	p.covered = zeroed(p.covered, len(shares))
 	for rank, group := range p.groups {
 		fresh := 0
 		for _, meeting := range group {

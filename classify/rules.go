@@ -13,7 +13,7 @@ import (
 
 const (
 	// Below this share of common wording two texts are not worth a diff.
-	minDriftResemblance = 0.45
+	minDriftResemblance = 0.62
 	// Drifted copies still share this much of the shorter text, and of the longer.
 	minSharedOfShorter, minSharedOfLonger = 0.78, 0.5
 	minCrowd                              = 5
@@ -52,7 +52,7 @@ type rulesScratch struct {
 func (j *rulesJudge) prepare(links []link) {
 	j.crowds = componentSizes(links)
 	results := make([]comparison, len(links))
-	inParallel(len(links), func(s *rulesScratch, i int) { results[i] = j.examine(s, links[i].a, links[i].b) })
+	inParallel(len(links), func(s *rulesScratch, i int) { results[i] = j.examine(s, links[i]) })
 	for i, l := range links {
 		if j.known[l.pair] = results[i]; results[i].template {
 			j.templated[filesOf(j.text(l.a), j.text(l.b))] = true
@@ -89,7 +89,8 @@ func (j *rulesJudge) compare(a, b int32) comparison {
 	key := pair{min(a, b), max(a, b)}
 	c, found := j.known[key]
 	if !found {
-		c = j.examine(&j.scratch, key.a, key.b)
+		score, _ := j.scratch.bag.resemblance(j.terms(a), j.terms(b))
+		c = j.examine(&j.scratch, link{key, score})
 		j.known[key] = c
 	}
 	if a > b {
@@ -101,8 +102,11 @@ func (j *rulesJudge) compare(a, b int32) comparison {
 	return c
 }
 
-func (j *rulesJudge) examine(s *rulesScratch, a, b int32) comparison {
-	if score, _ := s.bag.resemblance(j.terms(a), j.terms(b)); score < minDriftResemblance {
+func (j *rulesJudge) examine(s *rulesScratch, l link) comparison {
+	a, b := l.a, l.b
+	shorter, longer := min(len(j.terms(a)), len(j.terms(b))), max(len(j.terms(a)), len(j.terms(b)))
+	// The score turned into a share of the shorter text's pairs of terms. Each changed word costs two.
+	if l.score*float32(shorter+longer)/float32(2*shorter) < minDriftResemblance || 3*shorter < longer {
 		return comparison{}
 	}
 	s.text = j.files.canonical(s.text[:0], j.text(a))

@@ -59,7 +59,11 @@ func (m *safetyMarkers) add(kind, marker string) (known bool) {
 
 // foundIn reports whether markdown text carries a marker.
 func (m *safetyMarkers) foundIn(text []byte) bool {
-	for line := range bytes.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
+	lineEnd := []byte{'\n'}
+	if !bytes.Contains(text, lineEnd) {
+		lineEnd[0] = '\r'
+	}
+	for line := range bytes.SplitSeq(text, lineEnd) {
 		if m.opensLine(line) {
 			return true
 		}
@@ -70,14 +74,12 @@ func (m *safetyMarkers) foundIn(text []byte) bool {
 }
 
 func (m *safetyMarkers) opensLine(line []byte) bool {
-	for _, ticked := range []string{"[x]", "[X]"} {
-		if at := bytes.IndexFunc(line, unicode.IsLetter); at > 0 && bytes.HasPrefix(line[at-1:], []byte(ticked)) {
-			line = line[at+1:]
-		}
+	isDecoration := func(r rune) bool { return !unicode.IsLetter(r) && r != '`' && r != '<' }
+	if line = bytes.TrimLeftFunc(line, isDecoration); len(line) > 1 && line[0]|0x20 == 'x' && line[1] == ']' {
+		line = bytes.TrimLeftFunc(line[1:], isDecoration) // a ticked box
 	}
-	line = bytes.TrimLeftFunc(line, func(r rune) bool { return !unicode.IsLetter(r) && r != '`' && r != '<' })
 	for _, opener := range m.openers {
-		if len(line) == 0 || line[0] != opener[0] {
+		if !bytes.HasPrefix(line, opener[:min(len(opener), 2)]) {
 			continue
 		}
 		rest, found := bytes.CutPrefix(flatten(line), opener)

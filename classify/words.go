@@ -14,9 +14,15 @@ const (
 	stemLength = 6
 )
 
-func isASCIIWord(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' || isDigit(c) }
+// asciiWord holds the ASCII letters and digits.
+var asciiWord = func() (table [256]bool) {
+	for c := range byte(utf8.RuneSelf) {
+		table[c] = 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9'
+	}
+	return table
+}()
 
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+func isASCIIWord(c byte) bool { return asciiWord[c] }
 
 // inUnspacedScript reports whether r is a letter of a script that does not mark where words end.
 func inUnspacedScript(r rune) bool {
@@ -122,11 +128,7 @@ func mix(x uint64) uint64 {
 	return x ^ x>>29
 }
 
-// gram hashes a short run of terms.
-func gram(terms []term) uint32 {
-	var hash uint64
-	for _, t := range terms {
-		hash = (hash + uint64(t) + 1) * 0xff51afd7ed558ccd
-	}
-	return uint32(mix(hash) >> 32)
+// shingle hashes the first shingleTerms terms.
+func shingle(terms []term) uint32 {
+	return (seed(terms) + terms[3]) * 0x9e3779b1
 }

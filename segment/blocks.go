@@ -10,7 +10,7 @@ const maxBlockLines = 800
 
 // pairTags sets Nesting on each opener that has a closer. A tag with no partner
 // is ordinary, as in <br> or a <placeholder>; half a region is a mistake.
-func pairTags(parts []Part, labels map[int]label) (warnings []string) {
+func pairTags(parts []Part, labels []label) (warnings []string) {
 	var open []int
 	waiting := map[string]int{} // openers on the stack, by name
 	region := -1
@@ -89,10 +89,21 @@ func (s scope) headingNames(spare int) []string {
 	return names
 }
 
+// countBlocks is exact unless there are tags or ignore comments.
+func countBlocks(parts []Part) int {
+	count := 0
+	for i, part := range parts {
+		if i == 0 || part.Kind == Heading || part.Nesting != 0 {
+			count++
+		}
+	}
+	return count
+}
+
 // groupBlocks starts a block at each heading and opener, and after each closer.
-func groupBlocks(parts []Part, labels map[int]label) []Block {
+func groupBlocks(parts []Part, labels []label) []Block {
 	var (
-		blocks  []Block
+		blocks  = make([]Block, 0, countBlocks(parts))
 		outer   []scope
 		current = scope{chain: []string{}}
 		first   int // of the newest block

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -33,7 +34,14 @@ func plainText(heading string) string {
 	heading = inlineLink.ReplaceAllString(heading, "$1")
 	heading = inlineTag.ReplaceAllString(heading, "")
 	heading = underscores.ReplaceAllString(inlineMarker.Replace(heading), "$1$2$3")
-	return strings.Join(strings.Fields(heading), " ")
+	return singleSpaced(heading)
+}
+
+func singleSpaced(text string) string {
+	if text = strings.TrimSpace(text); !strings.Contains(text, "  ") && !strings.ContainsAny(text, "\t\r\n") {
+		return text
+	}
+	return strings.Join(strings.Fields(text), " ")
 }
 
 func bucketKey(plain string) string {
@@ -51,7 +59,7 @@ func identify(doc *Document, text lines) {
 		key = append(append(key, block.BucketKey...), fieldSeparator)
 		key = append(key, strings.Join(block.HeadingChain, "/")...)
 		for _, line := range block.FirstLines {
-			key = append(append(key, fieldSeparator), strings.ToLower(line)...)
+			key = appendLower(append(key, fieldSeparator), line)
 		}
 		sum := sha256.Sum256(key)
 		earlier := seen[sum]
@@ -61,6 +69,20 @@ func identify(doc *Document, text lines) {
 		}
 		block.ID = hex.EncodeToString(sum[:idBytes])
 	}
+}
+
+func appendLower(dst []byte, text string) []byte {
+	for i := range len(text) {
+		c := text[i]
+		if c >= utf8.RuneSelf {
+			return append(dst, strings.ToLower(text[i:])...)
+		}
+		if 'A' <= c && c <= 'Z' {
+			c += 'a' - 'A'
+		}
+		dst = append(dst, c)
+	}
+	return dst
 }
 
 func firstLines(parts []Part, text lines) []string {

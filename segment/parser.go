@@ -15,14 +15,14 @@ import (
 var blockParser = parser.NewParser(parser.WithBlockParsers(
 	util.Prioritized(parser.NewSetextHeadingParser(), 100),
 	util.Prioritized(parser.NewThematicBreakParser(), 200),
-	util.Prioritized(parser.NewListParser(), 300),
+	util.Prioritized(leanLists{parser.NewListParser()}, 300),
 	util.Prioritized(parser.NewListItemParser(), 400),
 	util.Prioritized(parser.NewCodeBlockParser(), 500),
 	util.Prioritized(parser.NewATXHeadingParser(), 600),
-	util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
+	util.Prioritized(leanFences{parser.NewFencedCodeBlockParser()}, 700),
 	util.Prioritized(parser.NewBlockquoteParser(), 800),
 	util.Prioritized(htmlParser{parser.NewHTMLBlockParser()}, 900),
-	util.Prioritized(parser.NewParagraphParser(), 1000),
+	util.Prioritized(leanParagraphs{parser.NewParagraphParser()}, 1000),
 ))
 
 var (

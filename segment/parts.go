@@ -13,16 +13,15 @@ import (
 
 // A label is what a heading or markup part says about the structure around it.
 type label struct {
-	role  role
 	name  string
-	level int
+	role  role
+	level uint8
 }
 
 type role uint8
 
 const (
-	noRole role = iota
-	headingRole
+	headingRole role = iota + 1
 	openTag
 	closeTag
 	openRegion
@@ -41,16 +40,16 @@ type partReader struct {
 	original, plain lines
 	skipped         int // lines of front matter, which plain leaves out
 	parts           []Part
-	labels          map[int]label // by index in parts
+	labels          []label // parallel to parts
 	warnings        []string
 }
 
-func readParts(original lines) ([]Part, map[int]label, []string) {
-	r := partReader{original: original, skipped: original.bodyStart(), labels: map[int]label{}}
+func readParts(original lines) ([]Part, []label, []string) {
+	r := partReader{original: original, skipped: original.bodyStart()}
 	r.plain = original.forParser(r.skipped)
 	root := blockParser.Parse(text.NewReader(r.plain.src))
 
-	var nodes []ast.Node
+	nodes := make([]ast.Node, 0, 2*root.ChildCount())
 	for node := root.FirstChild(); node != nil; node = node.NextSibling() {
 		if node.Kind() != ast.KindList {
 			nodes = append(nodes, node)
@@ -60,7 +59,7 @@ func readParts(original lines) ([]Part, map[int]label, []string) {
 			nodes = append(nodes, item)
 		}
 	}
-	r.parts = make([]Part, 0, len(nodes))
+	r.parts, r.labels = make([]Part, 0, len(nodes)), make([]label, 0, len(nodes))
 	first := 0
 	for i, node := range nodes {
 		next := r.plain.count()
@@ -93,9 +92,7 @@ func (r *partReader) add(node ast.Node, first, last int) {
 		return
 	}
 	kind, label := r.describe(node, first, last)
-	if label.role != noRole {
-		r.labels[len(r.parts)] = label
-	}
+	r.labels = append(r.labels, label)
 	first, last = first+r.skipped, last+r.skipped
 	r.parts = append(r.parts, Part{
 		Kind: kind, Start: r.original.starts[first], End: r.original.starts[last+1],
@@ -109,8 +106,12 @@ func (r *partReader) describe(node ast.Node, first, last int) (Kind, label) {
 		if last > first && linkDefinition.Match(r.plain.trimmed(first)) {
 			return Prose, label{}
 		}
-		name := strings.Join(strings.Fields(string(node.Lines().Value(r.plain.src))), " ")
-		return Heading, label{role: headingRole, name: name, level: node.Level}
+		title := r.plain.src[r.plain.starts[first]:r.plain.starts[last]] // above a setext underline
+		if first == last && node.Lines().Len() > 0 {
+			words := node.Lines().At(0)
+			title = r.plain.src[words.Start:words.Stop]
+		}
+		return Heading, label{role: headingRole, name: singleSpaced(string(title)), level: uint8(node.Level)}
 	case *tagLine:
 		if node.closing {
 			return Markup, label{role: closeTag, name: node.name}

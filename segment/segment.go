@@ -61,7 +61,7 @@ func Parse(path string, src []byte) (*Document, error) {
 		return nil, err
 	}
 	doc := &Document{Path: path, Source: src}
-	var labels map[int]label
+	var labels []label
 	doc.Parts, labels, doc.Warnings = readParts(text)
 	doc.Warnings = append(doc.Warnings, pairTags(doc.Parts, labels)...)
 	doc.Blocks = groupBlocks(doc.Parts, labels)

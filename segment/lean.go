@@ -1,0 +1,46 @@
+package segment
+
+import (
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+)
+
+// Only where a node starts matters here. These wrappers keep goldmark's
+// decisions but not its record of each line, which is most of its cost.
+
+// leanParagraphs keeps one empty segment at a paragraph's start, where a setext heading looks for it.
+type leanParagraphs struct{ parser.BlockParser }
+
+func (p leanParagraphs) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	node, state := p.BlockParser.Open(parent, reader, pc)
+	if node != nil {
+		start := node.Lines().At(0).Start
+		node.Lines().Set(0, text.NewSegment(start, start))
+	}
+	return node, state
+}
+
+func (leanParagraphs) Continue(_ ast.Node, reader text.Reader, _ parser.Context) parser.State {
+	if line, _ := reader.PeekLine(); util.IsBlank(line) {
+		return parser.Close
+	}
+	reader.AdvanceToEOL()
+	return parser.Continue | parser.NoChildren
+}
+
+func (leanParagraphs) Close(ast.Node, text.Reader, parser.Context) {}
+
+type leanFences struct{ parser.BlockParser }
+
+func (p leanFences) Continue(node ast.Node, reader text.Reader, pc parser.Context) parser.State {
+	state := p.BlockParser.Continue(node, reader, pc)
+	node.Lines().SetSliced(0, 0)
+	return state
+}
+
+// leanLists does not work out whether a list is tight.
+type leanLists struct{ parser.BlockParser }
+
+func (leanLists) Close(ast.Node, text.Reader, parser.Context) {}
