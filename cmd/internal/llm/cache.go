@@ -81,7 +81,7 @@ func (c *cache) put(key string, payload []byte) {
 	}
 	c.held[key] = payload
 	if c.failure == nil {
-		c.failure = fmt.Errorf("cannot write to the cache: %w; set DEDUPE_CACHE_DIR to a writable folder", err)
+		c.failure = err
 	}
 }
 

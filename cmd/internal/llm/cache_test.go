@@ -79,7 +79,7 @@ func TestUnwritableCacheLosesNoReply(t *testing.T) {
 	c := open(t, cfg)
 	wantReply(t, c, question("ab"), goodReply)
 	wantReply(t, c, question("ab"), goodReply)
-	wantError(t, c.CacheErr(), nil, "DEDUPE_CACHE_DIR")
+	wantError(t, c.CacheErr(), nil, cfg.CacheDir)
 	if must(t, c.Forget("ab")); c.Cached(question("ab")) || len(m.requests()) != 1 {
 		t.Errorf("still cached, or %d requests", len(m.requests()))
 	}
