@@ -23,3 +23,7 @@ checksum:
 
 snapshot:
   version_template: "{{ .Version }}-snapshot.{{ .ShortCommit }}"
+
+# The archives are only built; where they are published is up to whoever builds them.
+release:
+  disable: true
