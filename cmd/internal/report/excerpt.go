@@ -101,13 +101,18 @@ func snippet(r row, at, width int) []span {
 	return slices.Concat([]span{{before, plain}}, change, []span{{after, plain}})
 }
 
+const (
+	lacksLabel   = "lacks: "
+	alsoHasLabel = "also has: "
+)
+
 // wholeLines words a change that adds or removes whole lines, where the marks
 // would run into a bullet. For any other change it returns nil.
 func wholeLines(r row, at, width int) []span {
 	p := r[at]
-	label, text := span{"lacks: ", faint}, span{p.old, red}
+	label, text := span{lacksLabel, faint}, span{p.old, red}
 	if p.old == "" {
-		label, text = span{"also has: ", faint}, span{p.new, green}
+		label, text = span{alsoHasLabel, faint}, span{p.new, green}
 	}
 	startsLine := at == 0 || strings.HasSuffix(strings.TrimRight(r[at-1].shared(), " \t"), "\n")
 	if p.old != "" && p.new != "" || !startsLine || !strings.HasSuffix(strings.TrimRight(text.text, " \t"), "\n") {

@@ -184,10 +184,15 @@ func (r *Report) pageFinding(f *Finding) pageFinding {
 	return pf
 }
 
-// unmarked drops the marks of a change, which the page shows by its style.
+// unmarked drops the marks of a change, which the page shows by its style, and
+// says which copy a label is about, since the page names both on one line.
 func unmarked(s span) span {
-	if s.style != plain && (strings.HasPrefix(s.text, "[-") && strings.HasSuffix(s.text, "-]") || strings.HasPrefix(s.text, "{+") && strings.HasSuffix(s.text, "+}")) {
-		s.text = strings.TrimSuffix(strings.TrimSuffix(s.text[2:], "-]"), "+}")
+	switch s {
+	case span{lacksLabel, faint}, span{alsoHasLabel, faint}:
+		s.text = "the second " + s.text
+	}
+	if marks, ok := map[style][2]string{red: {"[-", "-]"}, green: {"{+", "+}"}}[s.style]; ok && strings.HasPrefix(s.text, marks[0]) {
+		s.text = strings.TrimSuffix(s.text[len(marks[0]):], marks[1])
 	}
 	return s
 }

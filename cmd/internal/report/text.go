@@ -95,8 +95,12 @@ func (t terminal) divergences(r *Report, o Options) {
 		if d.FindingID != "" {
 			t.line(span{d.FindingID, yellow})
 		}
-		t.placeList("  changed    ", baselinePlaces(d.Changed), len(d.Changed))
-		t.placeList("  unchanged  ", baselinePlaces(d.Unchanged), len(d.Unchanged))
+		maxLines := screenListed
+		if o.All {
+			maxLines = len(d.Changed) + len(d.Unchanged)
+		}
+		t.placeList("  changed    ", baselinePlaces(d.Changed), maxLines)
+		t.placeList("  unchanged  ", baselinePlaces(d.Unchanged), maxLines)
 	}
 }
 

@@ -165,7 +165,7 @@ func describeQuoted(mirrors []corpus.Mirror) string {
 		return ""
 	}
 	slices.Sort(folders)
-	return fmt.Sprintf("Quotes of other files, not compared: %s in %s (%s out of date).",
+	return fmt.Sprintf("Pages that quote other files: %s in %s; %s stale.",
 		number(files), firstFew(slices.Compact(folders), 3), number(stale))
 }
 

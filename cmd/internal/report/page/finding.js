@@ -6,7 +6,7 @@ function findingView(f) {
 }
 
 function approveBox(f) {
-  if (f.needsHome) return choiceBox(f, 'home', 'Share');
+  if (f.needsHome) return choiceBox(f, 'home', 'Share anyway');
   return f.action && f.action.kind !== 'sync' && choiceBox(f, 'approve', 'Approve');
 }
 
@@ -27,7 +27,7 @@ function findingSummary(f) {
 function findingBody(f) {
   const compared = f.versions.length > 1 && !f.sibling;
   return el('div.body',
-    el('p', f.rationale, ' ', el('span.muted', f.status, ' · ', el('code', f.id))),
+    el('div', el('p.muted', el('code', f.id), ' · ', f.status), el('p', f.rationale)),
     f.loss && el('p', el('strong', 'One shared copy would lose: '), f.loss),
     compared ? f.versions.slice(1).map((v, i) => comparison(f, v, i + 2)) : f.versions.map((v, i) => passage(f, v, i + 1)),
     f.history && el('div.note', el('h3', 'History'), bullets(f.history)),

@@ -83,7 +83,7 @@ function drawPicture(findings, onPick) {
   });
   byId('picture').hidden = rows.length === 0;
   byId('picture-note').textContent = (rows.length < places.size ? `The busiest ${rows.length} of ${number(places.size)} places. ` : '') +
-    'Bars count findings. An arc joins two places that share text, and is red if any of it has drifted.';
+    'An arc joins the folders or files where copies part ways, in red if any drifted. Pick a row to filter.';
   byId('chart').replaceChildren(el('div.rows', buttons), picture);
 }
 
