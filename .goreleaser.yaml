@@ -16,7 +16,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [README.md, docs/*, references/*.md]
+    files: [README*, docs/*, references/*.md]
 
 checksum:
   name_template: checksums.txt
