@@ -61,13 +61,11 @@ func (x *fixture) copies(a, b string) *Finding {
 	return f
 }
 
-func (x *fixture) blocked(a, b string) *Finding {
-	f := x.copies(a, b)
-	f.Offer = plan.Offer{
+func (x *fixture) blocked(a, b string) {
+	x.copies(a, b).Offer = plan.Offer{
 		Blocked:   []string{"install-unit"},
 		Obstacles: []plan.Obstacle{{Code: "install-unit", Why: "Each ships alone.", Instead: "Name a home."}},
 	}
-	return f
 }
 
 // crowd returns n findings in different files, the first half of them drift.

@@ -58,7 +58,7 @@ func writeJSON(out *bufio.Writer, r *Report) error {
 	s := newJSONStream(out)
 	fmt.Fprintf(out, "{\n  \"schema\": %d,\n  \"judge\": ", jsonSchema)
 	s.value(r.Judge)
-	out.WriteString(",\n  \"stats\": ")
+	fmt.Fprint(out, ",\n  \"stats\": ")
 	s.value(r.Stats)
 	s.list("findings", len(r.Findings), func(i int) { s.value(toJSON(r.Findings[i])) })
 	streamSlice(s, "skipped", r.Skipped)
@@ -67,7 +67,7 @@ func writeJSON(out *bufio.Writer, r *Report) error {
 	streamSlice(s, "notes", r.Notes)
 	streamSlice(s, "diverged", r.Diverged)
 	streamSlice(s, "stale", r.Stale)
-	out.WriteString("\n}\n")
+	fmt.Fprint(out, "\n}\n")
 	return s.err
 }
 
@@ -99,22 +99,22 @@ func (s *jsonStream) value(v any) {
 		fmt.Fprintf(s.out, `%s\u%04x`, rest[:i], r)
 		rest = rest[i+size:]
 	}
-	s.out.Write(rest)
+	_, _ = s.out.Write(rest) // a write error surfaces at the flush
 }
 
 func (s *jsonStream) list(key string, n int, element func(i int)) {
 	fmt.Fprintf(s.out, ",\n  %q: [", key)
 	for i := range n {
 		if i > 0 {
-			s.out.WriteByte(',')
+			fmt.Fprint(s.out, ",")
 		}
-		s.out.WriteString("\n    ")
+		fmt.Fprint(s.out, "\n    ")
 		element(i)
 	}
 	if n > 0 {
-		s.out.WriteString("\n  ")
+		fmt.Fprint(s.out, "\n  ")
 	}
-	s.out.WriteByte(']')
+	fmt.Fprint(s.out, "]")
 }
 
 func streamSlice[T any](s *jsonStream, key string, list []T) {

@@ -80,7 +80,7 @@ func (m markdown) finding(r *Report, f *Finding, level string) {
 	}
 }
 
-func (m markdown) block(text string) { m.out.WriteString(text + "\n\n") }
+func (m markdown) block(text string) { fmt.Fprint(m.out, text, "\n\n") }
 
 func (m markdown) bullets(items []string) {
 	if len(items) > 0 {

@@ -115,7 +115,7 @@ func writeSARIF(out *bufio.Writer, r *Report, o Options) error {
 	s := newJSONStream(out)
 	s.encoder.SetIndent("", "  ")
 	s.value(sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
-	out.WriteByte('\n')
+	fmt.Fprintln(out)
 	return s.err
 }
 

@@ -3,6 +3,7 @@ package report
 import (
 	"bufio"
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -46,9 +47,9 @@ func (t terminal) line(spans ...span) {
 		if t.color && s.style != plain && s.text != "" {
 			s.text = "\x1b[" + string(s.style) + "m" + s.text + "\x1b[0m"
 		}
-		t.out.WriteString(s.text)
+		fmt.Fprint(t.out, s.text)
 	}
-	t.out.WriteByte('\n')
+	fmt.Fprintln(t.out)
 }
 
 // paragraph wraps prose at spaces, with prefix before the first line and as
