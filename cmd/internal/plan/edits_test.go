@@ -48,6 +48,11 @@ func TestRemovals(t *testing.T) {
 			changed: skills(toShared+"\nThen run:\n\n    a\n", toShared+"\nThen run:\n\n    b\n").with(tree{sharedHome: sharedTitle + release}),
 		},
 		{
+			name: "extract takes a paragraph from between two steps", kind: Extract, copies: 1,
+			files:   skills("1. One.\n\n"+release+"\n2. Two.\n", release),
+			changed: skills("1. One.\n\n"+toShared+"\n2. Two.\n", toShared).with(tree{sharedHome: sharedTitle + release}),
+		},
+		{
 			name: "a pointer does not become a heading", kind: Extract, copies: 1, text: bullets, files: skills(bullets+"---\n", bullets),
 			changed: skills(toShared+"\n---\n", toShared).with(tree{sharedHome: sharedTitle + bullets}),
 		},

@@ -5,71 +5,11 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"dedupe/cmd/internal/corpus"
 	"dedupe/segment"
 )
-
-// A marker is the start of a list item's first line.
-type marker struct {
-	indent int
-	width  int  // of the indent and the marker; 0 if there is no marker
-	sign   byte // the bullet, or what follows the number
-	number int
-}
-
-func (m marker) ordered() bool { return m.sign == '.' || m.sign == ')' }
-
-func readMarker(line []byte) marker {
-	const maxDigits = 9
-	rest := bytes.TrimLeft(line, " \t")
-	m := marker{indent: len(line) - len(rest)}
-	digits := len(rest) - len(bytes.TrimLeft(rest, "0123456789"))
-	signs := "-*+"
-	if digits > 0 {
-		signs = ".)"
-	}
-	if digits > maxDigits || digits == len(rest) || strings.IndexByte(signs, rest[digits]) < 0 ||
-		digits+1 < len(rest) && strings.IndexByte(" \t\r\n\xc2", rest[digits+1]) < 0 {
-		return m
-	}
-	m.width, m.sign = m.indent+digits+1, rest[digits]
-	if digits > 0 {
-		m.number, _ = strconv.Atoi(string(rest[:digits]))
-	}
-	return m
-}
-
-// marker returns the marker of a part, which is zero unless it is an item.
-func (f *file) marker(part int) marker {
-	if !f.is(part, segment.Item) {
-		return marker{}
-	}
-	return readMarker(f.text(part))
-}
-
-// continuesList reports whether a part is in one list with the part before it.
-func (f *file) continuesList(part int) bool {
-	m := f.marker(part)
-	return m.width > 0 && f.marker(part-1).sign == m.sign || f.continuesSteps(part)
-}
-
-// continuesSteps is continuesList for numbered lists, where a gap shows. Their
-// numbers carry them across the few fences or paragraphs that interrupt them.
-func (f *file) continuesSteps(part int) bool {
-	const interruptions = 4
-	if !f.isContent(part - 1) {
-		return false
-	}
-	for next := part; next <= part+interruptions && f.isContent(next); next++ {
-		if m := f.marker(next); m.ordered() {
-			return m.number > 1 || next == part && f.marker(part-1).sign == m.sign
-		}
-	}
-	return false
-}
 
 // introduces reports whether a part ends in a colon.
 func (f *file) introduces(part int) bool {
@@ -113,10 +53,10 @@ func trim(sites []*site) {
 		return good < 2
 	}
 	head, tail := 0, size
-	for head < tail && mostly(func(s *site) bool { return s.file.isBadStart(s.first + head) }) {
+	for head < tail && mostly(func(s *site) bool { return span{s.file, s.first + head, s.end}.startsBadly() }) {
 		head++
 	}
-	for head < tail && mostly(func(s *site) bool { return s.file.isBadEnd(s.first + tail) }) {
+	for head < tail && mostly(func(s *site) bool { return span{s.file, s.first + head, s.first + tail}.endsBadly() }) {
 		tail--
 	}
 	// What is left must still be well worth a pointer.
@@ -129,21 +69,38 @@ func trim(sites []*site) {
 	}
 }
 
-// isBadStart reports whether text that is taken away should not start with a part.
-func (f *file) isBadStart(part int) bool {
-	return f.isRule(part) || f.splitsAt(part, !f.isChained()) || !f.isChained() && f.isIntroduced(part, true)
+// startsBadly reports whether the span's first part belongs with what is before it.
+func (s span) startsBadly() bool {
+	f, behindLink := s.file, !s.file.isChained()
+	return f.isRule(s.first) || s.cutsListAtStart(behindLink) || behindLink && f.isIntroduced(s.first, true)
 }
 
-// isBadEnd reports whether text that is taken away should not stop before a part.
-func (f *file) isBadEnd(part int) bool {
-	last := part - 1
-	return f.isRule(last) || f.is(last, segment.Heading) || f.splitsAt(part, !f.isChained()) || f.endsOpen(last)
+// endsBadly reports whether the span's last part belongs with what is after it.
+func (s span) endsBadly() bool {
+	f, last := s.file, s.end-1
+	return f.isRule(last) || f.is(last, segment.Heading) || s.cutsListAtEnd(!f.isChained()) || f.endsOpen(last)
 }
 
-// splitsAt reports whether a cut before a part would break a list. Bullets can
-// be taken out of one, but a pointer cannot stand in for them.
-func (f *file) splitsAt(part int, behindLink bool) bool {
-	return f.continuesSteps(part) || behindLink && f.continuesList(part)
+// Bullets can be taken out of a list, but a pointer cannot stand in for them.
+// Steps cannot go at all, though a paragraph that stands between two can.
+func (s span) cutsListAtStart(behindLink bool) bool {
+	f := s.file
+	return behindLink && f.continuesBullets(s.first) || f.continuesSteps(s.first) && s.hasStep(s.first, s.first+maxInterruptions)
+}
+
+func (s span) cutsListAtEnd(behindLink bool) bool {
+	f := s.file
+	return behindLink && f.continuesBullets(s.end) || f.continuesSteps(s.end) && s.hasStep(s.end-1-maxInterruptions, s.end-1)
+}
+
+// hasStep reports whether the span has a numbered item among the parts from first to last.
+func (s span) hasStep(first, last int) bool {
+	for part := max(first, s.first); part <= min(last, s.end-1); part++ {
+		if s.file.marker(part).ordered() {
+			return true
+		}
+	}
+	return false
 }
 
 // isIntroduced reports whether the sentence before a part needs it there. A
@@ -221,9 +178,9 @@ func (s span) edgeGuard(behindLink bool) *guard {
 	switch f := s.file; {
 	case !s.tagsBalance():
 		return splitsTag
-	case f.splitsAt(s.first, behindLink) || f.splitsAt(s.end, behindLink):
+	case s.cutsListAtStart(behindLink) || s.cutsListAtEnd(behindLink):
 		return splitsList
-	case f.isIntroduced(s.first, behindLink) && !f.continuesList(s.end):
+	case f.isIntroduced(s.first, behindLink) && !f.continuesBullets(s.end):
 		return leadInDangles
 	case f.endsOpen(s.end - 1):
 		return introducesRest
