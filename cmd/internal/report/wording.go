@@ -113,14 +113,20 @@ func (r *Report) offers() string {
 			total.TokensSaved += a.TokensSaved
 		}
 	}
-	if removals+syncs+blocked == 0 {
+	var parts []string
+	if syncs > 0 {
+		parts = append(parts, number(syncs)+" to sync")
+	}
+	if removals > 0 {
+		parts = append(parts, number(removals)+" to approve ("+savings(&total)+")")
+	}
+	if blocked > 0 {
+		parts = append(parts, number(blocked)+" blocked")
+	}
+	if parts == nil {
 		return ""
 	}
-	s := fmt.Sprintf("Edits: %s to sync, %s to approve", number(syncs), number(removals))
-	if removals > 0 {
-		s += " (" + savings(&total) + ")"
-	}
-	return s + ", " + number(blocked) + " blocked."
+	return "Edits: " + strings.Join(parts, ", ") + "."
 }
 
 // omissions says what was not read or not judged.
