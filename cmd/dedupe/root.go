@@ -61,6 +61,7 @@ nothing changed; 4 the judge, a write or --verify failed; 130 interrupted.`,
 		newBaselineCommand(),
 		newExplainCommand(),
 		newSkillCommand(),
+		newReviewCommand(),
 	)
 	addBuiltInExamples(root)
 	return root

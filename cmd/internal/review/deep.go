@@ -150,7 +150,7 @@ func testGaps(defects []*defect) (gaps []string) {
 			}
 			return e.Facts.MissingTest
 		}) {
-			gaps = append(gaps, sentence(inline(gap))+" Supports: "+brief(&d.Finding))
+			gaps = append(gaps, inline(sentence(gap))+" Supports: "+brief(&d.Finding))
 		}
 	}
 	return gaps

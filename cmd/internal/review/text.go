@@ -66,7 +66,7 @@ var (
 	// markup is what, outside code, could open a tag, a link or emphasis, or pass for a heading.
 	markup      = regexp.MustCompile("[\\\\`*]|<[A-Za-z/!?]|\\]\\(|\\]:|~~|##+| # ")
 	opensBlock  = regexp.MustCompile(`^(?:[#>]|[-+=_](?:[-=_ ]|$))`)
-	opensNumber = regexp.MustCompile(`^(\d+)([.)] )`)
+	opensNumber = regexp.MustCompile(`^(\d+)([.)](?: |$))`)
 	boldPair    = regexp.MustCompile(`(^|\s)\*\*(\pL[^*]*)\*\*`)
 )
 

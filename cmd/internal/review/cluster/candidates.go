@@ -55,7 +55,7 @@ func (c *clusterer) candidates() (pairs []link) {
 func closest(b int, scores []float64) []link {
 	best := make([]link, 0, neighbours+1)
 	for a, score := range scores {
-		if score < memberFloor || len(best) == neighbours && score <= best[neighbours-1].score {
+		if score < doubtful || len(best) == neighbours && score <= best[neighbours-1].score {
 			continue
 		}
 		l := link{a: a, b: b, score: score}
@@ -79,7 +79,7 @@ func (c *clusterer) doubts(pairs []link, groups [][]int) (doubts []Doubt) {
 	seen, asked := map[Doubt]bool{}, make([]int, len(groups))
 	for _, l := range pairs {
 		d := Doubt{min(number[l.a], number[l.b]), max(number[l.a], number[l.b])}
-		if l.score < doubtful || d.A == d.B || seen[d] || max(asked[d.A], asked[d.B]) >= doubtsPerGroup {
+		if d.A == d.B || seen[d] || max(asked[d.A], asked[d.B]) >= doubtsPerGroup {
 			continue
 		}
 		seen[d] = true

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"container/heap"
 	"math"
+	"math/bits"
 	"slices"
 
 	"dedupe/cmd/internal/review/finding"
@@ -17,14 +18,16 @@ import (
 const (
 	// Two groups join at an average fit of bar + luck/√pairs: one pair of
 	// findings can look alike by chance, but many pairs seldom do.
-	bar  = 0.18
-	luck = 0.12
-	// memberFloor is the least average fit of any one member to the other group.
-	memberFloor = 0.10
+	bar  = 0.195
+	luck = 0.10
+	// Each member must fit the other group by memberFloor + bridge/pairs on
+	// average. In a small group, one finding is enough to bridge two defects.
+	memberFloor = 0.04
+	bridge      = 0.25
 	// caution is added to the bar when a judge will see what falls short.
 	caution = 0.12
 	// sampled is how many members of a large group are compared with each member of another.
-	sampled = 24
+	sampled = 16
 )
 
 // Options adjust what counts as one defect.
@@ -54,8 +57,9 @@ type Doubt struct {
 type clusterer struct {
 	Options
 	items   []item
-	group   []int   // for each item, the first item of its group
-	members [][]int // for each first item, its group
+	group   []int         // for each item, the first item of its group
+	members [][]int       // for each first item, its group
+	weighed map[link]bool // pairs of groups that have been scored at their present size
 }
 
 // Group sorts findings into defects.
@@ -74,24 +78,12 @@ func Group(findings []*finding.Finding, options Options) Result {
 }
 
 func newClusterer(findings []*finding.Finding, options Options) *clusterer {
-	c := &clusterer{Options: options, items: make([]item, len(findings))}
+	c := &clusterer{Options: options, items: make([]item, len(findings)), weighed: map[link]bool{}}
 	stem := newStemmer()
 	bags := make([]map[string]float64, len(findings))
 	for i, f := range findings {
-		it := item{Finding: f, wording: read(stem, f.Claim()+"\n"+f.Facts.RootCause)}
-		for name := range it.names {
-			it.subjects = append(it.subjects, stem.term(name))
-		}
-		for k, fact := range []string{f.Facts.Resource, f.Facts.Invariant, f.Facts.Trigger, f.Facts.RootCause} {
-			it.facts[k] = bagOf(stem, fact)
-		}
-		if options.ByFacts {
-			it.remedy = bagOf(stem, f.Fix)
-		}
-		if options.Function != nil {
-			it.function = options.Function(f.Location)
-		}
-		c.items[i], bags[i] = it, it.terms()
+		c.items[i] = newItem(stem, f, options)
+		bags[i] = c.items[i].terms()
 		c.group, c.members = append(c.group, i), append(c.members, []int{i})
 	}
 	for i, v := range vectors(bags) {
@@ -111,18 +103,16 @@ func (c *clusterer) groups() (groups [][]int) {
 
 // joinAll makes one pass over the links and reports whether it joined any.
 func (c *clusterer) joinAll(links []link) (joined bool) {
-	type state struct{ a, b, size int }
 	var queue linkQueue
-	weighed := map[state]bool{}
 	offer := func(a, b int) {
-		a, b = min(c.group[a], c.group[b]), max(c.group[a], c.group[b])
-		now := state{a, b, len(c.members[a]) + len(c.members[b])}
-		if a == b || weighed[now] {
+		l := link{a: min(c.group[a], c.group[b]), b: max(c.group[a], c.group[b])}
+		if l.size = c.size(l); l.a == l.b || c.weighed[l] {
 			return
 		}
-		weighed[now] = true
-		if score, ok := c.average(c.members[a], c.members[b]); ok {
-			heap.Push(&queue, link{a, b, score, now.size})
+		c.weighed[l] = true
+		var fits bool
+		if l.score, fits = c.average(c.members[l.a], c.members[l.b]); fits {
+			heap.Push(&queue, l)
 		}
 	}
 	for _, l := range links {
@@ -130,7 +120,7 @@ func (c *clusterer) joinAll(links []link) (joined bool) {
 	}
 	for len(queue) > 0 {
 		l := heap.Pop(&queue).(link)
-		if c.group[l.a] != l.a || c.group[l.b] != l.b || len(c.members[l.a])+len(c.members[l.b]) != l.size {
+		if c.group[l.a] != l.a || c.group[l.b] != l.b || c.size(l) != l.size {
 			offer(l.a, l.b) // one side has grown since this was weighed
 			continue
 		}
@@ -143,9 +133,20 @@ func (c *clusterer) joinAll(links []link) (joined bool) {
 	return joined
 }
 
+// size changes whenever a link needs weighing again. A large group is weighed
+// again only when it has doubled, or the work would grow with its cube.
+func (c *clusterer) size(l link) (sum int) {
+	for _, size := range [...]int{len(c.members[l.a]), len(c.members[l.b])} {
+		sum += min(size, sampled) + bits.Len(uint(size))
+	}
+	return sum
+}
+
 // average returns the mean fit between two groups, and whether they may join.
 func (c *clusterer) average(left, right []int) (float64, bool) {
 	left, right = sample(left), sample(right)
+	pairs := float64(len(left) * len(right))
+	floor := memberFloor + bridge/max(pairs, 2)
 	columns, total := make([]float64, len(right)), 0.0
 	for _, a := range left {
 		row := 0.0
@@ -156,17 +157,16 @@ func (c *clusterer) average(left, right []int) (float64, bool) {
 			}
 			row, columns[k] = row+fit, columns[k]+fit
 		}
-		if row < memberFloor*float64(len(right)) {
+		if row < floor*float64(len(right)) {
 			return 0, false
 		}
 		total += row
 	}
-	pairs := float64(len(left) * len(right))
 	need := bar + luck/math.Sqrt(pairs)
 	if c.Judged {
 		need += caution
 	}
-	return total / pairs, total >= need*pairs && slices.Min(columns) >= memberFloor*float64(len(left))
+	return total / pairs, total >= need*pairs && slices.Min(columns) >= floor*float64(len(left))
 }
 
 // sample picks members from all through a group, which grows by appending.
@@ -185,7 +185,7 @@ func sample(members []int) []int {
 type link struct {
 	a, b  int
 	score float64
-	size  int // of the two groups together, when they were scored
+	size  int // of the two groups, when they were scored
 }
 
 func bestFirst(x, y link) int {

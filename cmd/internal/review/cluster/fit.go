@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -15,14 +16,39 @@ const apart = -1
 type item struct {
 	*finding.Finding
 	wording
-	vector   vector
-	function int      // the line where the enclosing function starts, or 0
-	subjects []string // the stems of its identifiers
-	facts    [4]bag   // resource, invariant, trigger and root cause
-	remedy   bag
+	vector    vector
+	function  int      // the line where the enclosing function starts, or 0
+	subjects  []string // the stems of its identifiers
+	facts     [4]bag   // resource, invariant, trigger and root cause
+	complaint []string // its telling words that are no part of an identifier, sorted
+	remedy    bag
+	vague     bool // all its words are common ones
 }
 
+func newItem(stem stemmer, f *finding.Finding, options Options) item {
+	it := item{Finding: f, wording: read(stem, f.Claim()+"\n"+f.Facts.RootCause)}
+	it.vague = !slices.ContainsFunc(it.order, func(word string) bool { return !commonWords[word] })
+	for name := range it.names {
+		it.subjects = append(it.subjects, stem.term(name))
+	}
+	it.complaint = slices.DeleteFunc(slices.Sorted(maps.Keys(it.words)), func(word string) bool { return commonWords[word] || it.parts[word] > 0 })
+	for i, fact := range []string{f.Facts.Resource, f.Facts.Invariant, f.Facts.Trigger, f.Facts.RootCause} {
+		it.facts[i] = bagOf(stem, fact)
+	}
+	if options.ByFacts {
+		it.remedy = bagOf(stem, f.Fix)
+	}
+	if options.Function != nil {
+		it.function = options.Function(f.Location)
+	}
+	return it
+}
+
+// rootCause is its place among the facts.
 const rootCause = 3
+
+// verbatim is the likeness of two findings that use the same words.
+const verbatim = 0.97
 
 // fit says how strongly a and b look like one defect: about 0 to 1, or apart.
 // The wording gives the figure, and the locations say how far to trust it.
@@ -40,7 +66,9 @@ func (c *clusterer) fit(a, b *item) float64 {
 	switch {
 	case repeatedCheck(a, b), swapsSubject(a, b):
 		return apart
-	case a.Near(b.Location), a.function > 0 && a.function == b.function && a.Path == b.Path:
+	case (a.vague || b.vague) && likeness < verbatim && a.kinds&b.kinds == 0:
+		return 0
+	case a.Near(b.Location), a.function > 0 && a.function == b.function && a.Path == b.Path && a.Rule+b.Rule == "":
 		if gap {
 			return likeness + 0.1
 		}
@@ -59,13 +87,10 @@ func fitInOnePlace(a, b *item, likeness float64) float64 {
 	case !sameLines && swapsOneWord(a.order, b.order):
 		return apart
 	case a.kinds&b.kinds != 0 && !unrelatedSubjects(a, b):
-		if sameLines {
-			return likeness + 0.27
-		}
-		return likeness + 0.17
+		return likeness + kindBonus(a, b)
 	case likeness >= 0.75:
 		return likeness
-	case a.kinds != 0 && b.kinds != 0 && a.kinds&b.kinds == 0:
+	case a.kinds != 0 && b.kinds != 0 && a.kinds&b.kinds == 0, unrelatedSubjects(a, b):
 		return likeness * 0.6
 	case shared == 0:
 		return likeness * 0.4
@@ -77,19 +102,30 @@ func fitInOnePlace(a, b *item, likeness float64) float64 {
 	return likeness * 1.1
 }
 
+// kindBonus is what naming the same well-known defect adds, in one place.
+func kindBonus(a, b *item) float64 {
+	switch {
+	case !a.Near(b.Location), a.kinds&^b.kinds != 0 && b.kinds&^a.kinds != 0:
+		return 0.08
+	case a.Overlaps(b.Location):
+		return 0.25
+	}
+	return 0.17
+}
+
 // fitAcrossPlaces tells one root cause seen from two places from one mistake
 // made twice. Only the first has something that ties the places together.
 func fitAcrossPlaces(a, b *item, likeness float64) float64 {
 	switch {
 	case a.Rule != "" || b.Rule != "":
 		return apart // a linter speaks only of the line that it names
-	case a.facts[rootCause].agrees(b.facts[rootCause]) && sharesSymbol(a, b):
+	case a.facts[rootCause].agrees(b.facts[rootCause]) && sharedSymbols(a, b) > 0:
 		return likeness + 0.17
-	case likeness > 0.97:
+	case likeness >= verbatim:
 		return apart
 	case a.Path != b.Path && (cites(a, b.Path) || cites(b, a.Path)) && sharedComplaint(a, b) > 0:
 		return likeness
-	case !sharesSymbol(a, b), hasOwnSymbol(a, b) && hasOwnSymbol(b, a) && likeness < 0.5:
+	case sharedSymbols(a, b) == 0, sharedSymbols(a, b) == 1 && hasOwnSymbol(a, b) && hasOwnSymbol(b, a):
 		return apart
 	case a.kinds&b.kinds == 0 && sharedComplaint(a, b) < 2:
 		return apart
@@ -114,7 +150,7 @@ func swapsSubject(a, b *item) bool {
 			shared++
 		}
 	}
-	return 4*shared >= 3*max(len(a.words), len(b.words)) && mentioned(a, b) < len(a.subjects) && mentioned(b, a) < len(b.subjects)
+	return 10*shared >= 9*max(len(a.words), len(b.words)) && mentioned(a, b) < len(a.subjects) && mentioned(b, a) < len(b.subjects)
 }
 
 func swapsOneWord(a, b []string) bool {
@@ -144,34 +180,42 @@ func mentioned(a, b *item) (count int) {
 	return count
 }
 
-// sharedComplaint counts the telling words that a and b share, leaving out
+// sharedComplaint counts, up to two, the telling words that a and b share, leaving out
 // those that only name the code: identifiers, and an opening common to both.
 func sharedComplaint(a, b *item) (count int) {
-	const longestSubject = 3
+	const longestSubject, enough = 3, 2
 	opening := 0
 	for opening < min(len(a.order)-1, len(b.order)-1, longestSubject) && a.order[opening] == b.order[opening] {
 		opening++
 	}
-	for word := range a.words {
-		if b.words[word] > 0 && !commonWords[word] && a.parts[word]+b.parts[word] == 0 && !slices.Contains(a.order[:opening], word) {
+	for i, j := 0, 0; i < len(a.complaint) && j < len(b.complaint) && count < enough; {
+		switch strings.Compare(a.complaint[i], b.complaint[j]) {
+		case -1:
+			i++
+		case 1:
+			j++
+		default:
+			if !slices.Contains(a.order[:opening], a.complaint[i]) {
+				count++
+			}
+			i, j = i+1, j+1
+		}
+	}
+	return count
+}
+
+func sharedSymbols(a, b *item) (count int) {
+	for name, symbol := range a.names {
+		if theirs, ok := b.names[name]; ok && (symbol || theirs) {
 			count++
 		}
 	}
 	return count
 }
 
-func sharesSymbol(a, b *item) bool {
-	for name, form := range a.names {
-		if theirs, ok := b.names[name]; ok && (form|theirs)&symbol != 0 {
-			return true
-		}
-	}
-	return false
-}
-
 func hasOwnSymbol(a, b *item) bool {
-	for name, form := range a.names {
-		if _, shared := b.names[name]; !shared && form&symbol != 0 {
+	for name, symbol := range a.names {
+		if _, shared := b.names[name]; !shared && symbol {
 			return true
 		}
 	}

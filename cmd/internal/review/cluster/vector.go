@@ -7,15 +7,25 @@ import (
 	"strconv"
 )
 
-// How much each sort of term counts, beside an ordinary word.
 const (
-	commonWeight = 0.3
-	kindWeight   = 0.7
+	// How much each sort of term counts, beside an ordinary word.
+	commonWeight = 0.45
+	kindWeight   = 1.0
+	memberWeight = 0.7
+
+	// repeatWeight is what a word gains by being repeated.
+	repeatWeight = 0.3
+	// fade is how fast words lose weight along a text. A finding names the
+	// defect first; reviewers differ most in the consequences and advice after it.
+	fade = 0.05
 
 	// priorFindings is the number of unrelated findings that every input is
 	// taken to hold besides its own. Without them, a word shared by both
 	// findings of a two-finding input would look worthless.
 	priorFindings = 20.0
+	// rare is the frequency below which a term is no more telling. Otherwise the
+	// words that only one reviewer chose would outweigh those that several share.
+	rare = 3.0
 )
 
 // A vector is a unit-length list of weighted terms, in order of term.
@@ -44,21 +54,18 @@ func (v vector) cosine(other vector) (sum float64) {
 // terms weighs what w says, before any account of how rare it is.
 func (w wording) terms() map[string]float64 {
 	terms := map[string]float64{}
-	for part := range w.parts {
-		terms[part] = 1
-	}
-	for word, count := range w.words {
-		terms[word] = 1 + math.Log(float64(count))/2
-	}
-	for term := range terms {
+	for term, position := range w.position {
+		weight := 1 / (1 + fade*float64(position))
+		if count := w.words[term] + w.parts[term]; count > 1 {
+			weight *= 1 + repeatWeight*math.Log(float64(count))
+		}
 		if commonWords[term] {
-			terms[term] *= commonWeight
+			weight *= commonWeight
 		}
+		terms[term] = weight
 	}
-	for name, form := range w.names {
-		if form&compound != 0 {
-			terms["name "+name] = 1
-		}
+	for _, member := range w.members {
+		terms[member] = memberWeight
 	}
 	for i := range kinds {
 		if w.kinds&(1<<i) != 0 {
@@ -84,7 +91,7 @@ func vectors(bags []map[string]float64) []vector {
 	for i, bag := range bags {
 		var squares float64
 		for _, term := range slices.Sorted(maps.Keys(bag)) {
-			weight := bag[term] * math.Log(1+(float64(len(bags))+priorFindings)/(frequency[term]+1))
+			weight := bag[term] * math.Log(1+(float64(len(bags))+priorFindings)/(max(frequency[term], rare)+1))
 			out[i] = append(out[i], entry{number[term], weight})
 			squares += weight * weight
 		}

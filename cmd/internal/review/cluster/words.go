@@ -14,20 +14,23 @@ const maxText = 2000
 
 // A wording is what a text says, reduced to what can be compared.
 type wording struct {
-	order []string            // the words and identifiers that carry meaning, as they came
-	words map[string]int      // stems of the prose
-	parts map[string]int      // stems of the words inside identifiers
-	names map[string]nameForm // identifiers, without case or underscores
+	order []string        // the words and identifiers that carry meaning, as they came
+	words map[string]int  // stems of the prose
+	parts map[string]int  // stems of the words inside identifiers
+	names map[string]bool // identifiers; true for a symbol, which is likely the project's own: unqualified, and compound or called
 	kinds kindSet
+
+	members  []string       // qualified names, such as options.kind
+	position map[string]int // of each word, part and compound name: how many terms precede it
+	length   int
 }
 
-// A nameForm records the ways in which a text wrote an identifier.
-type nameForm uint8
-
-const (
-	compound nameForm = 1 << iota // several words, so unlikely to be shared by chance
-	symbol                        // compound or called, and unqualified: likely the project's own and not a library's
-)
+func (w *wording) place(term string) {
+	if _, seen := w.position[term]; !seen {
+		w.position[term] = w.length
+	}
+	w.length++
+}
 
 var (
 	token      = regexp.MustCompile("`|&&|\\|\\||[=!]==?|[nN] ?\\+ ?1\\b|[\\pL\\pN\\pM_]+(?:(?:\\.|::|->)[\\pL_][\\pL\\pN\\pM_]*)*\\(?")
@@ -37,7 +40,7 @@ var (
 )
 
 func read(stem stemmer, text string) wording {
-	w := wording{words: map[string]int{}, parts: map[string]int{}, names: map[string]nameForm{}}
+	w := wording{words: map[string]int{}, parts: map[string]int{}, names: map[string]bool{}, position: map[string]int{}}
 	text = notWording.ReplaceAllString(spellings.Replace(text[:min(len(text), maxText)]), " ")
 	var prose []string
 	inCode := false
@@ -54,6 +57,7 @@ func read(stem stemmer, text string) wording {
 				prose = append(prose, word)
 				if !stopWords[word] {
 					w.words[stem.term(word)]++
+					w.place(stem.term(word))
 					w.order = append(w.order, stem.term(word))
 				}
 			}
@@ -80,19 +84,19 @@ func (w *wording) addName(stem stemmer, qualified string, called bool) {
 		if key == "" {
 			continue
 		}
-		form := w.names[key]
-		if len(parts) > 1 {
-			form |= compound
-		}
-		if i == 0 && (len(parts) > 1 || called && len(names) == 1) {
-			form |= symbol
-		}
-		w.names[key] = form
+		w.names[key] = w.names[key] || i == 0 && (len(parts) > 1 || called && len(names) == 1)
 		w.order = append(w.order, stem.term(key))
 		for _, part := range parts {
 			if !stopWords[part] {
 				w.parts[stem.term(part)]++
+				w.place(stem.term(part))
 			}
+		}
+		if len(parts) > 1 {
+			w.place("name " + key)
+		}
+		if i > 0 {
+			w.members = append(w.members, strings.ToLower(names[i-1]+"."+name))
 		}
 	}
 }

@@ -32,7 +32,7 @@ var fieldOfLabel = func() map[string]string {
 	return table
 }()
 
-var labelLine = regexp.MustCompile(`(?s)^[^\pL\pN` + "`" + `\[]*((?i:file:line)|[A-Za-z][A-Za-z ]{0,20}?)(?: #?\d+)?(?:\*\*|__|[*_])?[:：](?:\*\*|__|[*_](?:\s|$))?(.*)$`)
+var labelLine = regexp.MustCompile(`(?s)^[^\pL\pN` + "`" + `\[]*((?i:file:line)|[A-Za-z][A-Za-z ]{0,20}?)( #?\d+)?(?:\*\*|__|[*_])?[:：](?:\*\*|__|[*_](?:\s|$))?(.*)$`)
 
 // cutLabel splits a line such as "- **File:** a.go" into a field's name and its value.
 func cutLabel(line string) (field, value string, ok bool) {
@@ -44,7 +44,10 @@ func cutLabel(line string) (field, value string, ok bool) {
 		return "", "", false
 	}
 	field, ok = fieldOfLabel[strings.ToLower(strings.TrimSpace(match[1]))]
-	return field, strings.TrimSpace(match[2]), ok
+	if match[2] != "" && field != "title" && field != "text" {
+		return "", "", false // "Issue 3:" is a label, but "Line 3:" opens a sentence
+	}
+	return field, strings.TrimSpace(match[3]), ok
 }
 
 func opensWithLabel(text string) bool {
@@ -56,6 +59,9 @@ func opensWithLabel(text string) bool {
 var shortFields = setOf(`title location line severity confidence category reviewer lens id validatedStatus cwe`)
 
 var proposesFix = regexp.MustCompile(`(?i)\b(?:fix|instead|use|should (?:be|read)|suggest\w*|try|replace\w*|change (?:it |this )?to|consider|add|for example|e\.g\.|like (?:so|this)|after|recommend\w*)\b`)
+
+// labelInLine finds a label that follows a sentence on the same line.
+var labelInLine = regexp.MustCompile("`[^`\n]+`|" + `[.;!] \**(?:Fix|Suggested fix|Suggestion|Recommendation|Evidence|Impact)\**:`)
 
 // splitFields sorts the lines of a passage by their labels. Fences go to the
 // fix or to the quotes.
@@ -76,7 +82,7 @@ func splitFields(body string) (fields map[string]string, quotes []string) {
 			lead = ""
 			continue
 		}
-		for line := range strings.Lines(s.raw) {
+		for line := range strings.Lines(replaceOutsideCode(labelInLine, s.raw, func(match string) string { return match[:1] + "\n" + match[2:] })) {
 			line = strings.TrimRight(line, " \t\n")
 			if name, value, ok := cutLabel(line); ok {
 				field, line = name, value
@@ -136,6 +142,9 @@ func describe(p passage, in setting) (f *finding.Finding, stated bool) {
 	f.Facts = readFacts(object{fields: f.Extra})
 	if f.Title+f.Text == "" {
 		f.Text = cmp.Or(f.Facts.RootCause, f.Facts.Impact, f.Fix)
+	}
+	if f.Title+f.Text == "" && len(strings.Fields(p.body)) > 3 && !strings.Contains(strings.TrimSpace(p.body), "\n") {
+		f.Text = strings.TrimSpace(p.body) // a sentence that only began like a label
 	}
 	return f, stated
 }

@@ -59,9 +59,12 @@ type Skip struct {
 }
 
 var (
-	opensAsJSON = regexp.MustCompile(`^\s*(?:\{\s*(?:["'}]|\w+:|//|$)|\[\s*(?:[{\["]|\]\s*(?:\[|$)|$))`)
+	opensAsJSON = regexp.MustCompile(`^\s*(?:\{|\[\s*(?:[{\["]|\]\s*(?:\[|$)|$))`)
 	opensAsYAML = regexp.MustCompile(`^(?:\s*(?:#.*|---|%.*)\n)*\s*(?:- +)?["']?(?:verifications?|verdicts)["']?:`)
 	hasYAMLKey  = regexp.MustCompile(`(?m)^(?:verifications?|verdicts|findings):`)
+	// crashed matches what a reviewer's program prints in place of a review.
+	crashed = regexp.MustCompile(`(?i)^\s*(?:Traceback \(most recent call last\)|<!doctype html|<html|null\s*$|` +
+		`(?:api )?error:[^\n]{0,80}(?:timed out|rate.?limit|quota|overloaded|api key|\b(?:401|429|5\d\d)\b)[^\n]*\s*$)`)
 	dataEndings = []string{".json", ".jsonl", ".sarif", ".rdjson", ".rdjsonl", ".yaml", ".yml"}
 )
 
@@ -79,7 +82,7 @@ func Read(name, text string) *Review {
 	case opensAsYAML.MatchString(text), hasYAMLKey.MatchString(text) && isYAML(text):
 		r.readYAML(text)
 	case r.readFenced(text):
-	case slices.Contains(dataEndings, strings.ToLower(path.Ext(name))) && !looksLikeMarkdown(text):
+	case crashed.MatchString(text) && !namesALine(text), slices.Contains(dataEndings, strings.ToLower(path.Ext(name))) && !looksLikeMarkdown(text):
 		r.problem(fmt.Errorf("it holds no review data; it begins %.60q", strings.TrimSpace(text)))
 	default:
 		r.Findings = r.readMarkdown(text)
@@ -92,6 +95,11 @@ func Read(name, text string) *Review {
 		f.TestGap = f.TestGap || testLens.MatchString(f.Lens) || testLens.MatchString(f.Category)
 	}
 	return r
+}
+
+func namesALine(text string) bool {
+	at, _ := findLocation(text)
+	return at.Line > 0 && !strings.Contains(text, "Traceback")
 }
 
 var testLens = regexp.MustCompile(`(?i)^(?:missing[-_ ])?test(?:s|ing)?(?:[-_ ](?:coverage|gaps?))?$`)
