@@ -34,6 +34,11 @@ func TestRemovals(t *testing.T) {
 			},
 		},
 		{
+			name: "extract from files whose lines end in CR", kind: Extract, copies: 1,
+			files:   tree{skillA: withLineEnds(page(0, release), "\r"), skillB: page(1, release)},
+			changed: tree{skillA: withLineEnds(page(0, toShared), "\r"), skillB: page(1, toShared), sharedHome: sharedTitle + release},
+		},
+		{
 			name: "extract rebases links", kind: Extract, copies: 1, text: linked, files: skills(linked, linked),
 			changed: skills(toShared, toShared).with(tree{sharedHome: sharedTitle + strings.ReplaceAll(linked, "../../../", "../../")}),
 		},

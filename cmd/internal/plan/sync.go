@@ -35,8 +35,10 @@ func (p *Plan) offerSync(rank int) *draft {
 		return failed
 	}
 	free := filter(sites, (*site).free)
-	settled := filter(sites, func(s *site) bool { return !slices.Contains(codesOf(s.hits), codeOverlap) })
-	if len(free) == 0 || !hasVariants(settled) {
+	sources := filter(sites, func(s *site) bool {
+		return s.canBeCopied() && !slices.Contains(codesOf(s.hits), codeOverlap)
+	})
+	if len(free) == 0 || !hasVariants(sources) {
 		return blocked(hitsOf(sites)...)
 	}
 	d := &draft{offer: offering(&Action{Kind: Sync, Summary: "Name the copy that is right, and its text replaces the others."}, sites)}
@@ -45,6 +47,9 @@ func (p *Plan) offerSync(rank int) *draft {
 	}
 	return d
 }
+
+// canBeCopied reports whether the site's text would leave another file well formed.
+func (s *site) canBeCopied() bool { return len(s.file.Doc.Warnings) == 0 && s.tagsBalance() }
 
 // draftSync puts the chosen text in place of every copy that differs from it.
 func (p *Plan) draftSync(rank int, choice Choice) (*draft, error) {
@@ -61,6 +66,9 @@ func (p *Plan) draftSync(rank int, choice Choice) (*draft, error) {
 	right, err := rightCopy(f.ID, sites, choice)
 	if err != nil {
 		return nil, err
+	}
+	if !right.canBeCopied() {
+		return blocked(right.hits...), nil
 	}
 	d := &draft{}
 	var edits []edit
@@ -119,9 +127,6 @@ func namedCopy(id string, sites []*site, choice Choice) (*site, error) {
 	var places []string
 	for _, s := range sites {
 		if (s.Path == name || slices.Contains(s.file.Aliases, name)) && s.StartLine <= choice.SyncLine && choice.SyncLine <= s.EndLine {
-			if !s.tagsBalance() {
-				return nil, badChoice("finding %s: the copy at %s holds a tag without its partner; write the merged text instead", id, s)
-			}
 			return s, nil
 		}
 		places = append(places, s.String())

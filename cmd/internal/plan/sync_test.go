@@ -69,6 +69,19 @@ func TestSyncWithMergedText(t *testing.T) {
 	x.expect(x.apply(map[string]Choice{id: {Merged: "\n" + crlf(merged) + "\n\n"}}), skills(merged, merged).with(tree{skillC: crlf(page(2, merged))}))
 }
 
+func TestSyncDoesNotSpreadABrokenFence(t *testing.T) {
+	broken := fixed + "\n```sh\nmake\n"
+	x := load(t, skills(broken, release, fixed))
+	id := x.add(drifted, release, broken)
+	if offer := x.plan(nil).Offer(id); !slices.Equal(offer.Blocked, []string{codeStructure}) {
+		t.Errorf("got %+v", offer)
+	}
+	id = x.add(drifted, release, fixed)
+	if _, err := x.plan(nil).Changes(fromA(id)); !errors.Is(err, ErrBlocked) || x.plan(nil).Offer(id).Action == nil {
+		t.Errorf("got %v and %+v", err, x.plan(nil).Offer(id))
+	}
+}
+
 func TestBadChoices(t *testing.T) {
 	x := load(t, skills(fixed+"\n## Two\n\n"+bullets, release, bullets).with(tree{".gitignore": "tmp/\n"}))
 	drift, same := x.add(drifted, release, fixed), x.add(extract, bullets)
