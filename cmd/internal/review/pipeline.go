@@ -3,6 +3,7 @@ package review
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"dedupe/cmd/internal/review/finding"
 )
@@ -92,7 +93,8 @@ func dimensions(d *defect) []string {
 	})
 	usual := []string{"quality", "performance", "security", "bug"} // last to first, so that -1 sorts after them
 	slices.SortFunc(names, func(a, b string) int {
-		return cmp.Or(cmp.Compare(slices.Index(usual, b), slices.Index(usual, a)), cmp.Compare(a, b))
+		x, y := strings.ToLower(a), strings.ToLower(b)
+		return cmp.Or(cmp.Compare(slices.Index(usual, y), slices.Index(usual, x)), cmp.Compare(x, y), cmp.Compare(a, b))
 	})
 	return names
 }

@@ -195,7 +195,7 @@ func (r *run) warnOfUnverified() {
 	if r.profile.keepsUnverified {
 		help += "; --keep-unverified reports them as they are"
 	}
-	r.warn("%s dropped only because nothing verified them: %s", plural(count, "finding"), help)
+	r.warn("%s dropped only for lack of verification: %s", plural(count, "finding"), help)
 }
 
 var errNoInput = errors.New("no review to read; name one or more files, or - for standard input")

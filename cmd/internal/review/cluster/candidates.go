@@ -29,7 +29,7 @@ func (c *clusterer) candidates() (pairs []link) {
 	scores := make([]float64, len(c.items))
 	for b := range c.items {
 		it := &c.items[b]
-		if c.Alone != nil && c.Alone(it.Finding) {
+		if c.isAlone(it) {
 			continue
 		}
 		clear(scores[:b])

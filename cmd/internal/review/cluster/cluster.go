@@ -70,6 +70,9 @@ func Group(findings []*finding.Finding, options Options) Result {
 	for c.joinAll(links) {
 		// Larger groups face a lower bar, so a join can make room for more.
 	}
+	if options.ByFacts {
+		c.attachTestGaps()
+	}
 	result := Result{Groups: c.groups()}
 	if options.Judged {
 		result.Doubts = c.doubts(pairs, result.Groups)
@@ -124,14 +127,42 @@ func (c *clusterer) joinAll(links []link) (joined bool) {
 			offer(l.a, l.b) // one side has grown since this was weighed
 			continue
 		}
-		for _, i := range c.members[l.b] {
-			c.group[i] = l.a
-		}
-		c.members[l.a], c.members[l.b] = append(c.members[l.a], c.members[l.b]...), nil
+		c.join(l.a, l.b)
 		joined = true
 	}
 	return joined
 }
+
+func (c *clusterer) join(a, b int) {
+	a, b = min(a, b), max(a, b)
+	for _, i := range c.members[b] {
+		c.group[i] = a
+	}
+	c.members[a], c.members[b] = append(c.members[a], c.members[b]...), nil
+}
+
+// attachTestGaps joins each group of test gaps to the defect that it fits best, if any.
+func (c *clusterer) attachTestGaps() {
+	for _, gaps := range c.groups() {
+		gap := &c.items[gaps[0]]
+		if !gap.TestGap || c.isAlone(gap) {
+			continue
+		}
+		best, bestFit := -1, bar+luck/2
+		for i := range c.items {
+			if defect := &c.items[i]; !defect.TestGap && !c.isAlone(defect) {
+				if fit := supports(gap, defect); fit > bestFit {
+					best, bestFit = i, fit
+				}
+			}
+		}
+		if best >= 0 {
+			c.join(c.group[best], c.group[gaps[0]])
+		}
+	}
+}
+
+func (c *clusterer) isAlone(it *item) bool { return c.Alone != nil && c.Alone(it.Finding) }
 
 // size changes whenever a link needs weighing again. A large group is weighed
 // again only when it has doubled, or the work would grow with its cube.

@@ -54,10 +54,9 @@ const verbatim = 0.97
 // The wording gives the figure, and the locations say how far to trust it.
 func (c *clusterer) fit(a, b *item) float64 {
 	likeness := a.vector.cosine(b.vector)
-	gap := c.ByFacts && a.TestGap != b.TestGap
-	if c.ByFacts && !gap {
+	if c.ByFacts {
 		switch agreeing, conflict := compareFacts(a, b); {
-		case conflict:
+		case conflict, a.TestGap != b.TestGap:
 			return apart
 		case agreeing == len(a.facts):
 			return 1
@@ -69,14 +68,28 @@ func (c *clusterer) fit(a, b *item) float64 {
 	case (a.vague || b.vague) && likeness < verbatim && a.kinds&b.kinds == 0:
 		return 0
 	case a.Near(b.Location), a.function > 0 && a.function == b.function && a.Path == b.Path && a.Rule+b.Rule == "":
-		if gap {
-			return likeness + 0.1
-		}
 		return fitInOnePlace(a, b, likeness)
-	case gap, a.Path == "" || b.Path == "", a.Path == b.Path && (a.Line == 0 || b.Line == 0):
+	case a.Path == "" || b.Path == "", a.Path == b.Path && (a.Line == 0 || b.Line == 0):
 		return likeness
 	}
 	return fitAcrossPlaces(a, b, likeness)
+}
+
+// supports says how strongly a test gap looks to be about a defect. Its place
+// and its remedy are those of a test, so they do not count against it.
+func supports(gap, defect *item) float64 {
+	fit := gap.vector.cosine(defect.vector)
+	for i, fact := range gap.facts {
+		if fact.agrees(defect.facts[i]) {
+			fit += 0.15
+		} else if len(fact) > 0 && len(defect.facts[i]) > 0 {
+			fit -= 0.15
+		}
+	}
+	if fit > 0 && gap.Near(defect.Location) {
+		fit += 0.1
+	}
+	return fit
 }
 
 // fitInOnePlace allows for the fact that any two findings about one line name

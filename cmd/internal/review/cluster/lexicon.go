@@ -1,6 +1,9 @@
 package cluster
 
-import "strings"
+import (
+	"strings"
+	"sync"
+)
 
 // stopWords carry grammar or hedging, not meaning.
 var stopWords = setOf(strings.Fields(`a about above actually after again all already also always an and another any are
@@ -122,7 +125,8 @@ type kindSet uint64
 // longestPhrase is the most words that a phrase in kinds may have.
 const longestPhrase = 4
 
-var kindOfPhrase = func() map[string]kindSet {
+// kindOfPhrase is built on first use, to keep stemming out of the start of every command.
+var kindOfPhrase = sync.OnceValue(func() map[string]kindSet {
 	table := map[string]kindSet{}
 	for i, kind := range kinds {
 		for phrase := range strings.SplitSeq(kind.phrases, ",") {
@@ -130,7 +134,7 @@ var kindOfPhrase = func() map[string]kindSet {
 		}
 	}
 	return table
-}()
+})
 
 var (
 	negations = setOf(strings.Fields(`no not never without missing lack lacks lacking isn aren doesn don won`))
@@ -154,7 +158,7 @@ func phraseWords(stem stemmer, words []string) []string {
 func kindsIn(words []string) (found kindSet) {
 	for i := range words {
 		for n := 1; n <= longestPhrase && i+n <= len(words); n++ {
-			found |= kindOfPhrase[strings.Join(words[i:i+n], " ")]
+			found |= kindOfPhrase()[strings.Join(words[i:i+n], " ")]
 		}
 	}
 	return found

@@ -98,7 +98,10 @@ func dedent(item string, width int) string {
 	return strings.ReplaceAll(item, "\n"+strings.Repeat(" ", width), "\n")
 }
 
-var tableRule = regexp.MustCompile(`^[ |:]*-[- |:]*\|[- |:]*$`)
+var (
+	tableRule  = regexp.MustCompile(`^[ |:]*-[- |:]*\|[- |:]*$`)
+	namesFault = regexp.MustCompile(`(?i)finding|issue|problem`)
+)
 
 // tableRows returns each row of a table as labelled lines, or false if the paragraph is no table.
 func tableRows(paragraph string) (rows []string, ok bool) {
@@ -109,17 +112,20 @@ func tableRows(paragraph string) (rows []string, ok bool) {
 	header := cells(lines[0])
 	for _, line := range lines[2:] {
 		var row strings.Builder
-		says := false
+		says, places := false, false
 		for i, cell := range cells(line) {
 			if i >= len(header) {
 				break
 			}
 			if name, _, labelled := cutLabel(header[i] + ": " + cell); labelled {
 				row.WriteString(header[i] + ": " + cell + "\n")
+				at, _ := findLocation(cell)
 				says = says || name == "title" || name == "text"
+				places = places || name == "severity" || name == "line" || at.Line > 0 || namesFault.MatchString(header[i])
 			}
 		}
-		if says {
+		// A table of files and descriptions is a summary of the change.
+		if says && places {
 			rows = append(rows, row.String())
 		}
 	}

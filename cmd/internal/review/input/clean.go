@@ -69,7 +69,7 @@ var (
 // clean removes what bots wrap around a review, and leaves code alone. A badge
 // that gives a severity becomes a tag such as [high].
 func clean(markdown string) string {
-	markdown = frontMatter.ReplaceAllString(markdown, "")
+	markdown = frontMatter.ReplaceAllString(strings.ReplaceAll(markdown, "\u00a0", " "), "")
 	markdown = boilerplate.ReplaceAllStringFunc(markdown, func(details string) string {
 		for _, s := range splitFences(details) {
 			if s.info == "suggestion" {

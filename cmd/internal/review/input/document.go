@@ -13,9 +13,9 @@ import (
 // readDocument reads finder, typed, River and Codex JSON, and a history pool.
 // They differ only in what they call things, so one reader knows all the names.
 func (r *Review) readDocument(o object) {
-	reviewer, lens := o.text("finder", "reviewer"), o.text("review_type", "lens")
+	reviewer, lens := o.text("finder", "reviewer"), cmp.Or(strings.ToLower(o.text("review_type")), o.text("lens"))
 	lists := []string{"findings", "issues", "entries", "deduped"}
-	isReview := o.has(lists...)
+	isReview, isPool := o.has(lists...), o.has("entries") // an empty history is nobody's review
 	if failure := o.loose("error"); failure != "" && failure != "false" {
 		r.problem(fmt.Errorf("its reviewer reports an error: %.200s", failure))
 	} else if lens != "" && !isReview && !o.has("verdicts", "verifications", "new_findings", "scorecard") {
@@ -27,7 +27,7 @@ func (r *Review) readDocument(o object) {
 			r.readEntry(entry, reviewer, lens)
 		}
 	}
-	if isReview {
+	if isReview && (!isPool || len(r.Findings) > before) {
 		r.declare(reviewer, lens, len(r.Findings)-before)
 	}
 	for _, entry := range o.array("new_findings") {
@@ -74,7 +74,7 @@ func entryFinding(o object) *finding.Finding {
 	}
 	var tagged finding.Severity
 	if tag := bracketTag.FindStringSubmatch(f.Title); tag != nil && finding.ParseSeverity(tag[1]) != 0 {
-		tagged, f.Title = finding.ParseSeverity(tag[1]), f.Title[len(tag[0]):]
+		tagged, f.Title = finding.ParseSeverity(tag[1]), strings.TrimSpace(f.Title[len(tag[0]):])
 	}
 	f.Severity = cmp.Or(f.Severity, finding.ParseSeverity("p"+o.shown("priority")), finding.ParseSeverity(o.shown("priority")), tagged)
 	if f.Title+f.Text == "" {

@@ -81,12 +81,15 @@ func Read(name, text string) *Review {
 		r.readJSON(text)
 	case opensAsYAML.MatchString(text), hasYAMLKey.MatchString(text) && isYAML(text):
 		r.readYAML(text)
-	case r.readFenced(text):
+	case r.readEmbedded(text):
 	case crashed.MatchString(text) && !namesALine(text), slices.Contains(dataEndings, strings.ToLower(path.Ext(name))) && !looksLikeMarkdown(text):
 		r.problem(fmt.Errorf("it holds no review data; it begins %.60q", strings.TrimSpace(text)))
 	default:
 		r.Findings = r.readMarkdown(text)
 		r.declare("", "", len(r.Findings))
+		if len(r.Findings)+len(r.Problems) == 0 {
+			r.Notes = append(r.Notes, "it was read as markdown, and holds no finding")
+		}
 	}
 	for _, f := range slices.Concat(r.Findings, r.Added) {
 		f.Reviewer = cmp.Or(f.Reviewer, name)
@@ -102,7 +105,7 @@ func namesALine(text string) bool {
 	return at.Line > 0 && !strings.Contains(text, "Traceback")
 }
 
-var testLens = regexp.MustCompile(`(?i)^(?:missing[-_ ])?test(?:s|ing)?(?:[-_ ](?:coverage|gaps?))?$`)
+var testLens = regexp.MustCompile(`(?i)^(?:missing[-_ ])?test(?:s|ing)?(?:[-_ ]|$)`)
 
 func (r *Review) problem(err error) { r.Problems = append(r.Problems, err) }
 
@@ -235,47 +238,4 @@ func (r *Review) readValue(raw json.RawMessage) {
 	default:
 		r.problem(errors.New("it is in none of the review formats; `dedupe review --help` lists them"))
 	}
-}
-
-var (
-	reviewKey = regexp.MustCompile(`"(?:review_type|findings|verdicts|candidate_id|overall_correctness)"\s*:`)
-	recordKey = regexp.MustCompile(`(?m)^\s*candidate_id:`)
-)
-
-// readFenced reads the review data fenced inside markdown, and reports whether
-// there was any. The prose around it says the same, so it gives only praise.
-func (r *Review) readFenced(text string) (found bool) {
-	for _, b := range splitFences(text) {
-		switch {
-		case !b.fenced:
-		case opensAsJSON.MatchString(b.text) && isReviewData(b.text):
-			r.readJSON(b.text)
-			found = true
-		case opensAsYAML.MatchString(b.text) && recordKey.MatchString(b.text):
-			r.readYAML(b.text)
-			found = true
-		}
-	}
-	if found {
-		prose := &Review{Name: r.Name}
-		if findings := prose.readMarkdown(text); len(r.Findings)+len(r.Reviewers)+len(r.Problems) == 0 {
-			// The fences held verdicts alone, so located findings in the prose are all there is.
-			r.Findings = slices.DeleteFunc(findings, func(f *finding.Finding) bool { return f.Line == 0 })
-		}
-		r.Praise = append(r.Praise, prose.Praise...)
-	}
-	return found
-}
-
-// isReviewData tells a review from JSON that a review quotes.
-func isReviewData(text string) bool {
-	if !reviewKey.MatchString(text) {
-		return false
-	}
-	if strings.Contains(text, `"review_type"`) || !json.Valid([]byte(text)) {
-		return true
-	}
-	trial := &Review{}
-	trial.readJSON(text)
-	return len(trial.Findings)+len(trial.Verdicts) > 0
 }

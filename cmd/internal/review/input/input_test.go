@@ -36,7 +36,9 @@ func TestFormats(t *testing.T) {
 			{"kind":"pass","message":{"text":"x"}},{"baselineState":"absent","message":{"text":"x"}},{"suppressions":[{"kind":"inSource"}],"message":{"text":"x"}},
 			{"suppressions":[{"status":"rejected"}],"message":{"text":"n"}},{"ruleId":"R","level":"error","message":{"text":"o"}}]}]}`,
 			"/w/src/my a.go:3|low|m|quote s|fix f", "|medium|n", "|high|o"},
-		"no comments": {"[]"},
+		"any format, fenced": {"'''json\n" + `{"issues":[{"message":"m"}]}` + "\n'''\n", "|medium|m"},
+		"after a remark":     {"Here is my review:\n" + `{"findings":[{"claim":"c"}]}`, "|medium|c"},
+		"no comments":        {"[]"},
 	} {
 		t.Run(name, func(t *testing.T) { checkFindings(t, read(t, c[0]), c[1:]...) })
 	}

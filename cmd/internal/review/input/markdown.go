@@ -36,7 +36,7 @@ type setting struct {
 
 var (
 	praiseHeading  = regexp.MustCompile(`^(?:positive|strengths?$|praise|kudos|highlights$|good (?:things|practices|parts)|the good$|things done well|what(?: s| is| was| looks| went| works| i)? (?:good|well|done well|like)|well done)`)
-	logsHeading    = regexp.MustCompile(`^(?:(?:rejection|merge|adjustment) log|synthesizer identified findings|(?:architecture )?scorecard|systemic patterns|supporting test gaps|review execution|coverage|limitations|report|agent agreement summary|merge recommendation|walkthrough|test plan|checklist|(?:files|changes) (?:reviewed|changed)|(?:reviewed|changed) files)$`)
+	logsHeading    = regexp.MustCompile(`^(?:(?:rejection|merge|adjustment) log|synthesizer identified findings|(?:architecture )?scorecard|systemic patterns|supporting test gaps|review execution|coverage|limitations|report|agent agreement summary|merge recommendation|walkthrough|test plan|checklist|(?:files|changes) (?:reviewed|changed)|(?:reviewed|changed) (?:files|changes))$`)
 	summaryHeading = regexp.MustCompile(`^(?:\w+ ){0,3}(?:summary|overview|verdict|conclusions?|assessment)$|^summary of (?:\w+ )?changes$|^(?:tl dr|overall|changes|context|scope|background|next steps|final thoughts|recommendation)$|^(?:verdict|overall) \w+(?: \w+)?$`)
 	titleHeading   = regexp.MustCompile(`^(?:\w+ ){0,2}review(?: (?:of|for|by|pr|pull request|report|results|notes)\b.*)?$`)
 	groupWords     = setOf(`findings finding issues issue problems bugs comments concerns suggestions recommendations improvements observations
@@ -174,10 +174,11 @@ func (s *section) classify(outer setting) (inner setting, isFinding bool) {
 		}
 	case file != "" && findPath(file) == file:
 		inner.role, inner.path = findings, file
-	case titleHeading.MatchString(name), s.heading.level == 1 && strings.Contains(name, "review") && at.Line == 0:
+	case titleHeading.MatchString(name), s.heading.level == 1 && strings.Contains(name, "review") && at.Line == 0 && !s.isPlain():
 		inner.role = preamble
 	case outer.role == praise || outer.role == logs:
 		return inner, outer.role == praise
+	case outer.role == summary && at.Line == 0 && !tagged(s.heading.text) && !s.hasFields() && !namesALine(s.body()):
 	case at.Line > 0 || s.hasFields() || tagged(s.heading.text):
 		inner.role = findings
 		return inner, true
@@ -210,6 +211,11 @@ func groupHeading(name string) (severity finding.Severity, ok bool) {
 func (s *section) isField() bool {
 	name, rest, ok := cutLabel(strings.TrimSuffix(s.heading.text, ":") + ":")
 	return ok && rest == "" && name != "title"
+}
+
+// isPlain reports whether the section is one paragraph and no more.
+func (s *section) isPlain() bool {
+	return len(s.children) == 0 && len(s.blocks) == 1 && s.blocks[0].kind == paragraphBlock
 }
 
 // hasFields reports whether the section's own text is laid out as one finding.

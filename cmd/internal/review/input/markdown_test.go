@@ -76,6 +76,9 @@ func TestMarkdown(t *testing.T) {
 		"opens with a tag":   {"[P2] Nil map in a.go:3\n", "a.go:3|medium|Nil map in a.go:3"},
 		"prose after a list": {"- Nil map\n\nLet me know what you think.\n", "|medium|Nil map"},
 		"no label after all": {"- Path: traversal is possible in a.go:3\n", "a.go:3|medium|Path: traversal is possible in a.go:3"},
+		"table of changes":   {"## Pull request overview\n### By file\n| File | Description |\n|---|---|\n| a.go | Adds a cache |\n"},
+		"bold titles":        {"**Nil map**\n\nIn a.go:3.\n\nIt panics.\n\nNit: typo\n", "a.go:3|medium|Nil map: In a.go:3. It panics.", "|low|typo"},
+		"review in a title":  {"# SQL injection in the review handler\nAt a.go:5.\n", "a.go:5|medium|SQL injection in the review handler: At a.go:5."},
 		"nothing to say":     {"# Review\n\nLGTM!\n\nNo issues found.\n"},
 	} {
 		t.Run(name, func(t *testing.T) { checkFindings(t, read(t, c[0]), c[1:]...) })

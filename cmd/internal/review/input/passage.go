@@ -119,19 +119,22 @@ func (c *cutter) inSublist() bool {
 }
 
 func (c *cutter) paragraph(text string) {
-	for i, line := range strings.Split(text, "\n") {
-		name, _, isLabel := cutLabel(line)
+	lines := strings.Split(text, "\n")
+	for start, end := 0, 1; start < len(lines); start, end = end, end+1 {
+		for end < len(lines) && !opensWithLabel(lines[end]) && !opensFinding(lines[end]) {
+			end++
+		}
+		run := strings.Join(lines[start:end], "\n")
+		name, _, isLabel := cutLabel(lines[start])
 		switch {
 		case isLabel:
-			c.labelled(name, line, false)
-		case boldTitle.MatchString(line) && i == 0:
-			c.start(passage{title: line, rank: structured, open: true})
-		case opensFinding(line) && (i > 0 || !c.awaitsText()):
-			c.start(passage{body: line, rank: loose})
-		case i > 0 || c.awaitsText():
-			c.extend(line)
+			c.labelled(name, run, false)
+		case start == 0 && boldTitle.MatchString(lines[0]):
+			c.start(passage{title: lines[0], body: run[len(lines[0]):], rank: structured, open: true})
+		case start == 0 && (c.awaitsText() || c.isOpen() && c.all[len(c.all)-1].title != "" && !namesALine(run) && !tagged(run)):
+			c.extend(run)
 		default:
-			c.start(passage{body: line, rank: loose})
+			c.start(passage{body: run, rank: loose})
 		}
 	}
 }

@@ -2,6 +2,7 @@ package source
 
 import (
 	"bytes"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -10,9 +11,12 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+var (
+	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	colours  = regexp.MustCompile("\x1b\\[[0-9;]*m")
+)
 
-// Decode returns a file as UTF-8 with LF line ends and no byte-order mark.
+// Decode returns a file as UTF-8 with LF line ends, and no byte-order mark or terminal colours.
 // Besides UTF-8 it knows what Windows tools write: UTF-16 and Windows-1252.
 func Decode(data []byte) string {
 	var from encoding.Encoding
@@ -29,6 +33,7 @@ func Decode(data []byte) string {
 			data = decoded
 		}
 	}
+	data = colours.ReplaceAll(data, nil)
 	return lineEnds.Replace(strings.TrimLeft(strings.ToValidUTF8(string(data), "\ufffd"), "\ufeff"))
 }
 

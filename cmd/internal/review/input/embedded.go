@@ -1,0 +1,67 @@
+package input
+
+import (
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+
+	"dedupe/cmd/internal/review/finding"
+)
+
+var (
+	reviewKey = regexp.MustCompile(`"(?:review_type|findings|verdicts|candidate_id|overall_correctness)"\s*:`)
+	// otherKey marks the formats whose keys are too usual to outweigh a markdown review around them.
+	otherKey  = regexp.MustCompile(`"(?:issues|entries|runs|diagnostics|location|user)"\s*:`)
+	recordKey = regexp.MustCompile(`(?m)^\s*candidate_id:`)
+	bareJSON  = regexp.MustCompile(`(?m)^(?:\{\s*"|\[\s*\{)`)
+)
+
+// readEmbedded reads the review data inside markdown, and reports whether there
+// was any. The prose around it says the same, so it gives only praise.
+func (r *Review) readEmbedded(text string) (found bool) {
+	var around strings.Builder
+	keys := []*regexp.Regexp{reviewKey, otherKey}
+	if looksLikeMarkdown(text) {
+		keys = keys[:1]
+	}
+	for _, s := range splitFences(text) {
+		data, lead := s.text, ""
+		if at := bareJSON.FindStringIndex(s.raw); !s.fenced && at != nil {
+			data, lead = s.raw[at[0]:], s.raw[:at[0]] // a model's "Here is my review:"
+		}
+		switch {
+		case opensAsJSON.MatchString(data) && isReviewData(data, keys):
+			r.readJSON(data)
+			around.WriteString(lead)
+			found = true
+		case opensAsYAML.MatchString(data) && recordKey.MatchString(data):
+			r.readYAML(data)
+			found = true
+		default:
+			around.WriteString(s.raw)
+		}
+	}
+	if found {
+		prose := &Review{Name: r.Name}
+		if findings := prose.readMarkdown(around.String()); len(r.Findings)+len(r.Reviewers)+len(r.Problems) == 0 {
+			// The data held verdicts alone, so located findings in the prose are all there is.
+			r.Findings = slices.DeleteFunc(findings, func(f *finding.Finding) bool { return f.Line == 0 })
+		}
+		r.Praise = append(r.Praise, prose.Praise...)
+	}
+	return found
+}
+
+// isReviewData tells a review from JSON that a review quotes.
+func isReviewData(text string, keys []*regexp.Regexp) bool {
+	if !slices.ContainsFunc(keys, func(key *regexp.Regexp) bool { return key.MatchString(text) }) {
+		return false
+	}
+	if strings.Contains(text, `"review_type"`) || reviewKey.MatchString(text) && !json.Valid([]byte(text)) {
+		return true
+	}
+	trial := &Review{}
+	trial.readJSON(text)
+	return len(trial.Findings)+len(trial.Verdicts) > 0 || len(keys) > 1 && len(trial.Problems) == 0
+}
