@@ -36,13 +36,15 @@ func isBoilerplate(kind segment.Kind, text []byte) bool {
 		kind == segment.Prose && containsAny(text, licenceHints) && containsAny(bytes.ToLower(text), licencePhrases)
 }
 
-// isLinks allows each link a short label or, in a list, a short description after it.
+// isLinks allows each link a short label, or a short description if the link
+// opens a list item or is a pointer to more markdown.
 func isLinks(kind segment.Kind, text []byte) bool {
 	const labelWords, descriptionWords = 2, 10
 	links, words, allowed := 0, 0, labelWords
 	for inWord := false; len(text) > 0; {
 		if n := linkLength(text); n > 0 {
-			if kind == segment.Item && links+words == 0 && text[0] == '[' {
+			opensItem := kind == segment.Item && links+words == 0 && text[0] == '['
+			if opensItem || kind == segment.Prose && links == 0 && words == 1 && isPointer(text[:n]) {
 				allowed = descriptionWords
 			}
 			links, text, inWord = links+1, text[n:], false
@@ -57,6 +59,10 @@ func isLinks(kind segment.Kind, text []byte) bool {
 		text = text[1:]
 	}
 	return links > 0 && words <= allowed*links
+}
+
+func isPointer(link []byte) bool {
+	return !bytes.Contains(link, []byte("://")) && (bytes.Contains(link, []byte(".md")) || bytes.Contains(link, []byte("](#")))
 }
 
 var (
@@ -80,9 +86,10 @@ func linkLength(text []byte) int {
 	}
 	depth := 0
 	for i, c := range text[:len(text)-1] {
-		if c == '[' {
+		switch c {
+		case '[':
 			depth++
-		} else if c == ']' {
+		case ']':
 			depth--
 		}
 		if depth > 0 {

@@ -63,10 +63,12 @@ func (a *Analysis) allQuestions() []*question {
 	}
 	for _, q := range questions {
 		sitesA, sitesB := q.sides()
-		if !q.identical() {
+		if q.identical() {
+			q.oversized = slices.ContainsFunc(sitesA, a.files.oversized)
+		} else {
 			q.comparison = a.rules.compare(q.anchor, q.other.variant)
 		}
-		q.oversized = a.files.oversized(sitesA[0]) || slices.ContainsFunc(sitesB, a.files.oversized)
+		q.oversized = q.oversized || slices.ContainsFunc(sitesB, a.files.oversized)
 		q.priority = a.priorityOf(q)
 	}
 	slices.SortStableFunc(questions, func(x, y *question) int { return y.priority.compare(x.priority) })
@@ -84,11 +86,12 @@ func (a *Analysis) isProtected(s span) bool { return a.files.protected(s, a.mark
 // floorSites are a variant's sites, sorted by what each floor makes of them.
 type floorSites struct {
 	all, protected, free []span
+	oversized            bool
 	inSlot               map[string]int // how many free sites each template slot has
 }
 
 func (a *Analysis) splitByFloor(sites []span) floorSites {
-	split := floorSites{all: sites, inSlot: map[string]int{}}
+	split := floorSites{all: sites, oversized: slices.ContainsFunc(sites, a.files.oversized), inSlot: map[string]int{}}
 	split.protected, split.free = partition(sites, a.isProtected)
 	for _, s := range split.free {
 		if slot := a.slotOf(s); slot != "" {
@@ -141,7 +144,7 @@ func (a *Analysis) floorPair(anchor int32, sitesA floorSites, m member) []*quest
 	var questions []*question
 	ask := func(floor string, a, b []span) {
 		if len(a) > 0 && len(b) > 0 {
-			questions = append(questions, &question{anchor: anchor, a: a, other: member{m.variant, b, m.score}, floor: floor})
+			questions = append(questions, &question{anchor: anchor, a: a, other: member{m.variant, b, m.score}, floor: floor, oversized: sitesA.oversized})
 		}
 	}
 	sitesB := a.splitByFloor(m.sites)

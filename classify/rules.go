@@ -226,5 +226,8 @@ func (c comparison) describe(placeA, placeB string) string {
 	if more := len(c.changes) - named; more > 0 {
 		sentence += fmt.Sprintf("; and %d more", more)
 	}
-	return strings.ToUpper(sentence[:1]) + sentence[1:] + "."
+	if rest, found := strings.CutPrefix(sentence, "only "); found {
+		sentence = "Only " + rest
+	}
+	return sentence + "."
 }

@@ -1,6 +1,9 @@
 package classify
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // harmOf is how much it matters, from 0 to 1, that an agent follows the stale side of a change.
 var harmOf = [...]float32{
@@ -46,6 +49,9 @@ func (t *tally) count(h hunk, a, b subject) {
 	if c.harm = harmOf[kind]; c.harm == 0 {
 		return
 	}
+	if kind == changedNumber && len(h.a) == 1 && len(h.b) == 1 {
+		c.a, c.b = strings.Trim(c.a, `"()`), strings.Trim(c.b, `"()`)
+	}
 	words := h.longer()
 	if kind.isOmission() && (h.lines || h.sentence) && countIn(words[:min(len(words), 2)], negations) > 0 {
 		c.harm = harmOf[changedNegation]
@@ -77,9 +83,12 @@ func (t *tally) showsDrift(kin kinship) bool {
 		asides  = t.kinds[omittedAside] + t.kinds[omittedRemark]
 		remarks = asides + t.kinds[omittedSentence]
 		lone    = len(t.changes) == 1 && t.kinds[reworded] == 0
+		// Only between two plain copies does a missing explanation say that one was left behind.
+		remarksCount = kin.wholeBlocks && (kin.sameName || lone && !kin.rivalNames)
+		counterparts = kin.sameName && kin.sameHeading
 	)
 	switch {
-	case len(t.changes) == 0, len(t.changes) == t.kinds[omittedRemark] && !(kin.wholeBlocks && (kin.sameName || lone && !kin.rivalNames)):
+	case len(t.changes) == 0, len(t.changes) == t.kinds[omittedRemark] && !remarksCount:
 		return false
 	case t.kinds[ownSubject] > 0, kin.dated, kin.rivalNames && t.onSubject == len(t.changes):
 		// Commands, paths and extra steps go with the subject; a lone changed detail does not.
@@ -95,7 +104,7 @@ func (t *tally) showsDrift(kin kinship) bool {
 	case kin.crowded:
 		// Where no two of many versions agree, each is fitted to its file.
 		return lone && (t.onSubject == 0 || remarks == 0) || len(t.changes) == details+t.kinds[omittedStep] && t.onSubject == 0 && t.swaps <= 1
-	case !kin.wholeBlocks && !(kin.sameName && kin.sameHeading):
+	case !kin.wholeBlocks && !counterparts:
 		// A fragment is usually fitted to the text around it, so only a clean edit counts.
 		return asides == 0 && t.kinds[reworded] == 0 && (lone || len(t.changes) == details+steps)
 	case len(t.changes) == remarks && !kin.sameHeading && !kin.sameName:

@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"path"
 	"slices"
 	"strings"
 
@@ -167,6 +168,17 @@ func (c *Corpus) Lookup(path string) *File {
 func (c *Corpus) Exists(path string) bool {
 	_, err := c.disk.lstat(path)
 	return err == nil
+}
+
+// CanBeFolder reports whether dir is a folder or could be made one, with no
+// file or symlink in the way.
+func (c *Corpus) CanBeFolder(dir string) bool {
+	for ; dir != "." && dir != "/"; dir = path.Dir(dir) {
+		if info, err := c.disk.lstat(dir); err == nil && !info.IsDir() {
+			return false
+		}
+	}
+	return true
 }
 
 // Ignored reports whether git's ignore rules match path, which need not exist.

@@ -55,7 +55,7 @@ func (h *homes) canHold(dir string) bool {
 }
 
 func (h *homes) accepts(file string) bool {
-	return h.corpus.KindOf(file) <= corpus.Reference && !h.corpus.Ignored(file)
+	return h.corpus.KindOf(file) <= corpus.Reference && !h.corpus.Ignored(file) && h.corpus.CanBeFolder(path.Dir(file))
 }
 
 // folderFor returns the nearest folder of the sites' unit that can hold their
@@ -174,6 +174,9 @@ func (p *Plan) draftAtHome(rank int, dir string) (*draft, error) {
 	probe := path.Join(clean, probeName)
 	if kind := p.corpus.KindOf(probe); kind > corpus.Reference {
 		return nil, badChoice("--home %s: agents would load a file there as one more %s; name another folder", dir, kind)
+	}
+	if !p.corpus.CanBeFolder(clean) {
+		return nil, badChoice("--home %s: a file or symlink is in the way; name another folder", dir)
 	}
 	if p.corpus.Ignored(probe) {
 		return nil, badChoice("--home %s: git ignores that folder, so other checkouts would lack the text; name another", dir)

@@ -188,8 +188,7 @@ func checkPointersAreNoCopies(t *rapid.T, after tree) {
 			other := slices.ContainsFunc(strings.Split(text, "\n"), func(line string) bool {
 				return len(wordsOf(line)) > 3 && !strings.HasPrefix(line, "Read [")
 			})
-			// Three pointers in a row are long enough to be a passage.
-			if n := strings.Count(text, "Read ["); n > 0 && n < 3 && !other {
+			if strings.Contains(text, "Read [") && !other {
 				t.Fatalf("the pointers at %s:%d are reported: %q", s.Path, s.StartLine, text)
 			}
 		}
