@@ -55,6 +55,9 @@ func readArtifact[T interface{ schema() int }](w workspace, a artifact) (T, erro
 }
 
 func (w workspace) writeState(name string, write func(io.Writer) error) error {
+	if err := w.checkState(); err != nil {
+		return err
+	}
 	if err := os.MkdirAll(w.state, 0o777); err != nil {
 		return failure("%w; dedupe keeps its artifacts there, so make it writable", err)
 	}

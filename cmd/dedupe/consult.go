@@ -5,6 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"net/url"
+	"os"
 
 	"github.com/schollz/progressbar/v3"
 
@@ -76,8 +78,29 @@ func nominate(ctx context.Context, analysis *classify.Analysis, m *model, opts a
 	return nil
 }
 
+// embedGetenv keeps a key that was given for the judge's server from an embedding server elsewhere.
+func (o analyzeOptions) embedGetenv(name string) string {
+	if name != "DEDUPE_API_KEY" {
+		return os.Getenv(name)
+	}
+	own := os.Getenv("DEDUPE_EMBED_API_KEY")
+	if o.keyedURL != "" && hostOf(o.keyedURL) != hostOf(o.embedBaseURL) {
+		return own
+	}
+	return cmp.Or(own, os.Getenv(name))
+}
+
+func hostOf(address string) string {
+	if parsed, err := url.Parse(address); err == nil {
+		return parsed.Host
+	}
+	return address
+}
+
 func nominateByMeaning(ctx context.Context, analysis *classify.Analysis, opts analyzeOptions) error {
-	embedder, err := llm.OpenEmbedder(llm.Config{Spec: opts.embed, BaseURL: opts.embedBaseURL, CacheDir: cacheDir(), Timeout: opts.timeout})
+	embedder, err := llm.OpenEmbedder(llm.Config{
+		Spec: opts.embed, BaseURL: opts.embedBaseURL, CacheDir: cacheDir(), Timeout: opts.timeout, Getenv: opts.embedGetenv,
+	})
 	if err != nil {
 		return err
 	}

@@ -71,12 +71,17 @@ func (w workspace) readDecided(v verdicts, c *corpus.Corpus) (*results, error) {
 	return newResults(w, c, v, stored.ByID, false)
 }
 
-// decide records decisions, all of them or none.
-func (r *results) decide(made map[string]decision) error {
+func (r *results) decidedWith(made map[string]decision) map[string]decision {
 	byID := map[string]decision{}
 	maps.Copy(byID, r.decided)
 	maps.Copy(byID, made)
-	planned := plan.New(r.corpus, r.Findings, approvedChoices(byID))
+	return byID
+}
+
+// decide records decisions, all of them or none.
+func (r *results) decide(made map[string]decision) error {
+	byID := r.decidedWith(made)
+	planned := r.planWith(byID)
 	var kept, released []classify.Finding
 	for _, f := range r.Findings {
 		d, isNew := made[f.ID]

@@ -132,7 +132,7 @@ func syncAnswers(r *results, f report.Finding) []answer {
 		if i > 0 && site.Variant == f.Sites[i-1].Variant {
 			continue
 		}
-		label := fmt.Sprintf("variant %d (%s:%d)", len(texts)+1, site.Path, site.StartLine)
+		label := fmt.Sprintf("version %d (%s:%d)", len(texts)+1, site.Path, site.StartLine)
 		texts = append(texts, labelledText{label, r.siteText(site)})
 		answers = append(answers, answer{"sync: " + label + " is right", func() (decision, error) {
 			return confirmEdit(r, f.ID, decision{Kind: decideSync, Choice: plan.Choice{SyncPath: site.Path, SyncLine: site.StartLine}})

@@ -32,6 +32,8 @@ type judgeOptions struct {
 	spec, baseURL, answers string
 	jobs, maxPairs         int
 	timeout                time.Duration
+	// keyedURL is the server that DEDUPE_API_KEY is meant for, even if this run's judge is another.
+	keyedURL string
 	// ceilingLifted is set by --max-pairs, whatever its value.
 	ceilingLifted bool
 }

@@ -209,9 +209,7 @@ func showFinding(r *results, opts reportOptions) error {
 
 // preview returns the edit that a choice would make, given what is approved so far.
 func (r *results) preview(id string, choice plan.Choice) (plan.Offer, string, error) {
-	chosen := approvedChoices(r.decided)
-	chosen[id] = choice
-	planned := plan.New(r.corpus, r.Findings, chosen)
+	planned := r.planWith(r.decidedWith(map[string]decision{id: {Kind: decideApprove, Choice: choice}}))
 	patch, err := patchOf(planned, map[string]plan.Choice{id: choice})
 	return planned.Offer(id), patch, err
 }

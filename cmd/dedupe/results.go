@@ -42,12 +42,31 @@ func newResults(w workspace, c *corpus.Corpus, v verdicts, decided map[string]de
 	if err != nil {
 		return nil, err
 	}
-	if r.kept, err = readBaseline(filepath.Join(w.state, keptName)); err != nil {
-		return nil, err
+	if w.state != "" {
+		if r.kept, err = readBaseline(filepath.Join(w.state, keptName)); err != nil {
+			return nil, err
+		}
 	}
 	r.baselined, r.keptIDs = accepted.Match(v.Findings, r.tree()), r.kept.Match(v.Findings, r.tree()).Known
-	r.plan = plan.New(c, v.Findings, approvedChoices(decided))
+	r.plan = r.planWith(decided)
 	return r, nil
+}
+
+// planWith plans the edits under some decisions. Drift that the operator has
+// set aside goes last, so that its sync no longer blocks other edits of the same text.
+func (r *results) planWith(decided map[string]decision) *plan.Plan {
+	ordered := make([]classify.Finding, 0, len(r.Findings))
+	var setAside []classify.Finding
+	for _, f := range r.Findings {
+		d, made := decided[f.ID]
+		_, baselined := r.baselined.Known[f.ID]
+		if _, kept := r.keptIDs[f.ID]; f.Drift && !d.edits() && d.Kind != decideDefer && (made || baselined || kept) {
+			setAside = append(setAside, f)
+		} else {
+			ordered = append(ordered, f)
+		}
+	}
+	return plan.New(r.corpus, append(ordered, setAside...), approvedChoices(decided))
 }
 
 func (w workspace) baselinePath() string { return filepath.Join(w.root.Dir, baseline.Name) }

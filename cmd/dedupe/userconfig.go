@@ -35,6 +35,7 @@ func (o *judgeOptions) applyDefaults() error {
 			o.baseURL = cmp.Or(o.baseURL, layer.BaseURL)
 		}
 	}
+	o.keyedURL = cmp.Or(o.baseURL, layers[0].BaseURL, layers[1].BaseURL)
 	return nil
 }
 
@@ -45,12 +46,12 @@ func judgeKind(spec string) string {
 
 func readUserConfig() (judgeDefaults, error) {
 	var config judgeDefaults
-	dir, noHome := os.UserConfigDir()
-	path := filepath.Join(dir, "dedupe", "config.toml")
-	data, err := []byte(nil), error(fs.ErrNotExist)
-	if noHome == nil {
-		data, err = os.ReadFile(path)
+	dir, _ := os.UserConfigDir()
+	if dir == "" {
+		return config, nil
 	}
+	path := filepath.Join(dir, "dedupe", "config.toml")
+	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return config, nil
 	}

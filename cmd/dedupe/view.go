@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/report"
 )
 
@@ -51,14 +52,13 @@ func (v *viewOptions) write(r *results, page *report.Report) error {
 
 // refuseAsOutput keeps -o from overwriting a file that was read.
 func (r *results) refuseAsOutput(path string) error {
-	target, missing := os.Stat(path)
-	for _, f := range r.corpus.Files {
-		if missing != nil {
-			break
-		}
-		if source, err := os.Stat(filepath.Join(r.workspace.root.Dir, f.Path)); err == nil && os.SameFile(source, target) {
-			return fmt.Errorf("%s is one of the files being read; choose another path for -o", path)
-		}
+	target, err := os.Stat(path)
+	isTarget := func(f *corpus.File) bool {
+		source, err := os.Stat(filepath.Join(r.workspace.root.Dir, f.Path))
+		return err == nil && os.SameFile(source, target)
+	}
+	if err == nil && slices.ContainsFunc(r.corpus.Files, isTarget) {
+		return fmt.Errorf("%s is one of the files being read; choose another path for -o", path)
 	}
 	return nil
 }

@@ -18,7 +18,7 @@ import (
 // A workspace is a root and the folder where its artifacts are kept.
 type workspace struct {
 	root  corpus.Root
-	state string
+	state string // empty if there is no place for it, which only scan can do without
 }
 
 // locate finds the workspace of some paths, or of the working directory if
@@ -34,23 +34,41 @@ func locate(paths []string) (workspace, []string, error) {
 	if root.GitDir != "" {
 		return workspace{root, filepath.Join(root.GitDir, "dedupe")}, relative, nil
 	}
-	return workspace{root, filepath.Join(cacheDir(), "folders", hexDigest([]byte(root.Dir))[:16])}, relative, nil
+	w := workspace{root: root}
+	if cache := cacheDir(); cache != "" {
+		w.state = filepath.Join(cache, "folders", hexDigest([]byte(root.Dir))[:16])
+	}
+	return w, relative, nil
 }
 
 func currentWorkspace() (workspace, error) {
 	w, _, err := locate(nil)
+	if err == nil {
+		err = w.checkState()
+	}
 	return w, err
 }
 
+func (w workspace) checkState() error {
+	if w.state == "" {
+		return fmt.Errorf("%s is not in git and there is no home folder to keep artifacts in; set DEDUPE_CACHE_DIR", w.root.Dir)
+	}
+	return nil
+}
+
+// cacheDir is empty if there is no private place for a cache. The shared
+// temporary folder is none: another user could plant replies there.
 func cacheDir() string {
 	if dir := os.Getenv("DEDUPE_CACHE_DIR"); dir != "" {
 		return dir
 	}
-	dir, err := os.UserCacheDir()
-	if err != nil {
-		return filepath.Join(os.TempDir(), fmt.Sprintf("dedupe-%d", os.Getuid()))
+	if dir, err := os.UserCacheDir(); err == nil {
+		return filepath.Join(dir, "dedupe")
 	}
-	return filepath.Join(dir, "dedupe")
+	if root, _, err := corpus.Locate([]string{"."}); err == nil && root.GitDir != "" {
+		return filepath.Join(root.GitDir, "dedupe", "cache")
+	}
+	return ""
 }
 
 func hexDigest(data []byte) string {

@@ -1,0 +1,151 @@
+package main
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+)
+
+// sources parses the non-test Go files of the module, by package folder.
+func sources(t *testing.T) map[string][]*ast.File {
+	t.Helper()
+	module, packages := os.DirFS("../.."), map[string][]*ast.File{}
+	err := fs.WalkDir(module, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && (entry.Name() == "testdata" || name != "." && entry.Name()[0] == '.') {
+			return fs.SkipDir
+		}
+		if err != nil || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") {
+			return err
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), path.Join("../..", name), nil, parser.SkipObjectResolution)
+		packages[path.Dir(name)] = append(packages[path.Dir(name)], file)
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return packages
+}
+
+// exportedNames lists a file's exported declarations, methods and struct fields.
+func exportedNames(file *ast.File) (names []string) {
+	ast.FileExports(file)
+	for _, decl := range file.Decls {
+		ast.Inspect(decl, func(node ast.Node) bool {
+			switch node := node.(type) {
+			case *ast.FuncDecl:
+				if node.Recv == nil {
+					names = append(names, node.Name.Name)
+				} else if receiver := typeName(node.Recv.List[0].Type); ast.IsExported(receiver) {
+					names = append(names, receiver+"."+node.Name.Name)
+				}
+			case *ast.ValueSpec:
+				for _, name := range node.Names {
+					names = append(names, name.Name)
+				}
+			case *ast.TypeSpec:
+				names = append(append(names, node.Name.Name), fieldNames(node)...)
+			default:
+				return true
+			}
+			return false
+		})
+	}
+	return names
+}
+
+func typeName(expr ast.Expr) (name string) {
+	ast.Inspect(expr, func(node ast.Node) bool {
+		if ident, ok := node.(*ast.Ident); ok && name == "" {
+			name = ident.Name
+		}
+		return name == ""
+	})
+	return name
+}
+
+func fieldNames(spec *ast.TypeSpec) (names []string) {
+	if structure, ok := spec.Type.(*ast.StructType); ok {
+		for _, field := range structure.Fields.List {
+			for _, name := range field.Names {
+				names = append(names, spec.Name.Name+"."+name.Name)
+			}
+		}
+	}
+	return names
+}
+
+// Every line of testdata/api.txt is a promise. Add to it on purpose; never take from it.
+func TestExportedNames(t *testing.T) {
+	const pinned = "../../testdata/api.txt"
+	var names []string
+	for folder, files := range sources(t) {
+		for _, file := range files {
+			for _, name := range exportedNames(file) {
+				if !strings.HasPrefix(folder, "cmd/") {
+					names = append(names, folder+"."+name)
+				}
+			}
+		}
+	}
+	slices.Sort(names)
+	data, err := os.ReadFile(pinned)
+	if err != nil {
+		t.Fatal(err)
+	}
+	promised := strings.Fields(string(data))
+	for _, name := range names {
+		if !slices.Contains(promised, name) {
+			t.Errorf("exported but not in %s: %s", pinned, name)
+		}
+	}
+	for _, name := range promised {
+		if !slices.Contains(names, name) {
+			t.Errorf("promised but no longer exported: %s", name)
+		}
+	}
+}
+
+func TestImportsFlowOneWay(t *testing.T) {
+	mayImport := map[string][]string{
+		"references": nil, "segment": nil, "journal": nil, "cmd/internal/llm": nil, "cmd/internal/history": nil,
+		"classify":              {"references", "segment"},
+		"cmd/internal/corpus":   {"segment"},
+		"cmd/internal/baseline": {"segment", "classify"},
+		"cmd/internal/plan":     {"segment", "classify", "journal", "cmd/internal/corpus"},
+		"cmd/internal/report":   {"classify", "cmd/internal/corpus", "cmd/internal/plan", "cmd/internal/baseline", "cmd/internal/history"},
+	}
+	pure := []string{"references", "segment", "classify", "cmd/internal/plan", "cmd/internal/baseline"}
+	for folder, files := range sources(t) {
+		for _, file := range files {
+			for _, spec := range file.Imports {
+				imported := strings.Trim(spec.Path.Value, `"`)
+				ours, isOurs := strings.CutPrefix(imported, "dedupe/")
+				withinReview := strings.HasPrefix(folder, "cmd/internal/review") && strings.HasPrefix(ours, "cmd/internal/review")
+				if isOurs && folder != "cmd/dedupe" && !withinReview && !slices.Contains(mayImport[folder], ours) {
+					t.Errorf("%s imports %s", folder, ours)
+				}
+				if slices.Contains(pure, folder) && slices.Contains([]string{"os", "os/exec", "net", "net/http"}, imported) {
+					t.Errorf("%s must do no I/O, but imports %s", folder, imported)
+				}
+			}
+		}
+	}
+}
+
+func TestEveryCommandHasAnExample(t *testing.T) {
+	root := newRootCommand()
+	for _, cmd := range append([]*cobra.Command{root}, root.Commands()...) {
+		if !strings.Contains(cmd.Example, cmd.CommandPath()) {
+			t.Errorf("%s has no example of its own", cmd.CommandPath())
+		}
+	}
+}

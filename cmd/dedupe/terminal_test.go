@@ -1,0 +1,145 @@
+//go:build unix
+
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/creack/pty"
+	"golang.org/x/term"
+)
+
+const (
+	enter, ctrlC, ctrlD = "\r", "\x03", "\x04"
+)
+
+// A sampleRepo is a committed copy of the sample corpus, already set up.
+type sampleRepo struct {
+	*testing.T
+	dir string
+	env []string
+}
+
+func newSampleRepo(t *testing.T, env ...string) sampleRepo {
+	t.Parallel()
+	r := sampleRepo{t, t.TempDir(), append(append(isolatedEnv(t.TempDir()), "PATH="+os.Getenv("PATH"), "NO_COLOR=1"), env...)}
+	if err := os.CopyFS(r.dir, os.DirFS("../../testdata/sample")); err != nil {
+		t.Fatal(err)
+	}
+	r.run("sh", "-c", "git init -q && git add -A && git commit -qm sample && dedupe setup")
+	return r
+}
+
+func (r sampleRepo) command(args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(r.Context(), args[0], args[1:]...)
+	cmd.Dir, cmd.Env = r.dir, r.env
+	return cmd
+}
+
+func (r sampleRepo) run(args ...string) string {
+	r.Helper()
+	out, err := r.command(args...).CombinedOutput()
+	if err != nil {
+		r.Fatalf("%v: %v\n%s", args, err, out)
+	}
+	return string(out)
+}
+
+// converse runs dedupe on a terminal. Steps alternate between text to wait for and keys to type.
+func (r sampleRepo) converse(args string, wantStatus int, steps ...string) {
+	r.Helper()
+	cmd := r.command(append([]string{"dedupe"}, strings.Fields(args)...)...)
+	terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 50, Cols: 120})
+	if err != nil {
+		r.Fatal(err)
+	}
+	defer terminal.Close()
+	deadline := time.Now().Add(time.Minute)
+	defer time.AfterFunc(time.Until(deadline), func() { _ = cmd.Process.Kill() }).Stop()
+
+	var screen string
+	buffer := make([]byte, 4096)
+	for from := 0; ; {
+		n, err := terminal.Read(buffer)
+		if screen += string(buffer[:n]); err != nil {
+			break
+		}
+		if len(steps) == 0 {
+			continue
+		}
+		if _, after, found := strings.Cut(screen[from:], steps[0]); found && strings.Contains(after, "type to filter") {
+			// survey draws a menu before it makes the terminal raw, and a Ctrl-D typed in between is lost.
+			for !isRaw(r.T, terminal) && time.Now().Before(deadline) {
+				time.Sleep(time.Millisecond)
+			}
+			_, _ = terminal.WriteString(steps[1])
+			from, steps = len(screen), steps[2:]
+		}
+	}
+	_ = cmd.Wait()
+	if status := cmd.ProcessState.ExitCode(); status != wantStatus || len(steps) > 0 {
+		r.Fatalf("exit status %d, want %d; still waiting for %q on\n%s", status, wantStatus, steps, screen)
+	}
+}
+
+// isRaw reports whether a terminal's settings differ from those of a new one.
+func isRaw(t *testing.T, terminal *os.File) bool {
+	fresh, other, err := pty.Open()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer fresh.Close()
+	defer other.Close()
+	cooked, _ := term.GetState(int(fresh.Fd()))
+	current, _ := term.GetState(int(terminal.Fd()))
+	return !reflect.DeepEqual(cooked, current)
+}
+
+func (r sampleRepo) expectIn(text string, wanted ...string) {
+	r.Helper()
+	for _, want := range wanted {
+		if !strings.Contains(text, want) {
+			r.Errorf("no %q in\n%s", want, text)
+		}
+	}
+}
+
+func TestTerminalWalkthrough(t *testing.T) {
+	r := newSampleRepo(t)
+	r.converse("analyze", 0, "Which judge?", enter)
+	r.converse("report", 0, "Go through them?", enter,
+		"[1 of 3]", "version 1"+enter, "+Wait 45 minutes", "yes"+enter,
+		"[2 of 3]", "deliberate"+enter,
+		"+++ b/.claude/shared/", "approve"+enter)
+	r.converse("apply", 0, "Apply fc70a6f66e51?", "yes"+enter, "Apply e63bae653b1c?", enter)
+	if got := r.run("git", "status", "--porcelain"); got != " M .claude/commands/release.md\n" {
+		t.Errorf("want only the confirmed edit, got\n%s", got)
+	}
+}
+
+func TestTerminalDefaultIsHarmlessAndAnswersAreSavedAtOnce(t *testing.T) {
+	r := newSampleRepo(t)
+	r.run("dedupe", "analyze")
+	r.converse("report", statusInterrupted, "Go through them?", enter, "[1 of 3]", enter, "[2 of 3]", ctrlD, "[3 of 3]", ctrlC)
+	r.expectIn(r.run("dedupe", "status"), "0 approved, 1 undecided")
+	r.converse("report", statusInterrupted, "Go through them?", enter, "[1 of 1]", "matches nothing"+ctrlD)
+}
+
+func TestTerminalMergeInEditor(t *testing.T) {
+	editor := filepath.Join(t.TempDir(), "editor")
+	script := "#!/bin/sh\nsed -n '2,4s/45/60/;2,4p' \"$1\" > \"$1.new\" && mv \"$1.new\" \"$1\"\n"
+	if err := os.WriteFile(editor, []byte(script), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	r := newSampleRepo(t, "EDITOR=sh "+shellQuote(editor))
+	r.run("dedupe", "analyze")
+	r.converse("report", 0, "Go through them?", enter, "[1 of 3]", "editor"+enter, "+Wait 60 minutes", "yes"+enter, "[2 of 3]", "quit"+enter)
+	r.run("dedupe", "apply", "--yes")
+	r.expectIn(r.run("git", "grep", "-c", "Wait 60 minutes"), "hotfix.md:1", "release.md:1")
+}
