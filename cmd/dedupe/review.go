@@ -245,7 +245,7 @@ func (j *reviewJudge) askPrompt(ctx context.Context, prompt review.Prompt) (stri
 
 func (j *reviewJudge) round(ctx context.Context, label string, prompts []review.Prompt, ask func(context.Context) error) error {
 	if j.outage != nil {
-		return nil
+		return nil //nolint:nilerr // it is reported once the report is written
 	}
 	before := j.spent.uncached
 	for _, prompt := range prompts {

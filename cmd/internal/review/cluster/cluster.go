@@ -18,8 +18,10 @@ import (
 const (
 	// Two groups join at an average fit of bar + luck/√pairs: one pair of
 	// findings can look alike by chance, but many pairs seldom do.
-	bar  = 0.195
-	luck = 0.10
+	bar  = 0.265
+	luck = 0.05
+	// plainBar is the bar of the first pass, which takes only plain duplicates.
+	plainBar = 0.32
 	// Each member must fit the other group by memberFloor + bridge/pairs on
 	// average. In a small group, one finding is enough to bridge two defects.
 	memberFloor = 0.04
@@ -57,6 +59,7 @@ type Doubt struct {
 type clusterer struct {
 	Options
 	items   []item
+	bar     float64
 	group   []int         // for each item, the first item of its group
 	members [][]int       // for each first item, its group
 	weighed map[link]bool // pairs of groups that have been scored at their present size
@@ -66,9 +69,14 @@ type clusterer struct {
 func Group(findings []*finding.Finding, options Options) Result {
 	c := newClusterer(findings, options)
 	pairs := c.candidates()
-	links := slices.DeleteFunc(slices.Clone(pairs), func(l link) bool { return c.fit(&c.items[l.a], &c.items[l.b]) < bar })
-	for c.joinAll(links) {
-		// Larger groups face a lower bar, so a join can make room for more.
+	// A defect that ten reviewers report makes its own words look common. So the
+	// plain duplicates are found first, and rarity is counted again by group.
+	c.regroup(pairs, plainBar)
+	c.weigh()
+	if options.Judged {
+		c.regroup(pairs, bar+caution)
+	} else {
+		c.regroup(pairs, bar)
 	}
 	if options.ByFacts {
 		c.attachTestGaps()
@@ -81,18 +89,43 @@ func Group(findings []*finding.Finding, options Options) Result {
 }
 
 func newClusterer(findings []*finding.Finding, options Options) *clusterer {
-	c := &clusterer{Options: options, items: make([]item, len(findings)), weighed: map[link]bool{}}
+	c := &clusterer{Options: options, items: make([]item, len(findings))}
 	stem := newStemmer()
-	bags := make([]map[string]float64, len(findings))
 	for i, f := range findings {
 		c.items[i] = newItem(stem, f, options)
-		bags[i] = c.items[i].terms()
+	}
+	c.separate()
+	c.weigh()
+	return c
+}
+
+// separate puts each finding in a group of its own.
+func (c *clusterer) separate() {
+	c.group, c.members, c.weighed = nil, nil, map[link]bool{}
+	for i := range c.items {
 		c.group, c.members = append(c.group, i), append(c.members, []int{i})
 	}
-	for i, v := range vectors(bags) {
+}
+
+// weigh gives each finding a vector, by how many of the present groups use each term.
+func (c *clusterer) weigh() {
+	bags := make([]map[string]float64, len(c.items))
+	for i := range c.items {
+		bags[i] = c.items[i].terms()
+	}
+	for i, v := range vectors(bags, c.groups()) {
 		c.items[i].vector = v
 	}
-	return c
+}
+
+// regroup forms the groups afresh, at the given bar.
+func (c *clusterer) regroup(pairs []link, bar float64) {
+	c.separate()
+	c.bar = bar
+	links := slices.DeleteFunc(slices.Clone(pairs), func(l link) bool { return c.fit(&c.items[l.a], &c.items[l.b]) < bar })
+	for c.joinAll(links) {
+		// Larger groups face a lower bar, so a join can make room for more.
+	}
 }
 
 func (c *clusterer) groups() (groups [][]int) {
@@ -148,7 +181,7 @@ func (c *clusterer) attachTestGaps() {
 		if !gap.TestGap || c.isAlone(gap) {
 			continue
 		}
-		best, bestFit := -1, bar+luck/2
+		best, bestFit := -1, bar
 		for i := range c.items {
 			if defect := &c.items[i]; !defect.TestGap && !c.isAlone(defect) {
 				if fit := supports(gap, defect); fit > bestFit {
@@ -193,10 +226,7 @@ func (c *clusterer) average(left, right []int) (float64, bool) {
 		}
 		total += row
 	}
-	need := bar + luck/math.Sqrt(pairs)
-	if c.Judged {
-		need += caution
-	}
+	need := c.bar + luck/math.Sqrt(pairs)
 	return total / pairs, total >= need*pairs && slices.Min(columns) >= floor*float64(len(left))
 }
 

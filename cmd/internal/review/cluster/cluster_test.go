@@ -38,6 +38,7 @@ func TestOneDefect(t *testing.T) {
 		{"config.go:12 `loadConfig` returns nil when the file is missing, and callers crash",
 			"main.go:40 Crash at startup: the nil that `loadConfig` returns for a missing file is dereferenced"},
 		{"money.go:5 parseAmount truncates cents, so totals are rounded down", "bill.go:80 Invoice totals lose cents because parseAmount truncates them"},
+		{"a.go:10 MAX_RETRIES is zero so the request is never retried", "b.go:70 Request is never retried because MAX_RETRIES defaults to zero"},
 		{"- The forEach callback is async and is never awaited", "- Async callbacks in forEach are not awaited, so deletions race"},
 		{"a.go:3 Соединение с базой не закрывается после запроса", "a.go:3 После запроса соединение не закрывается"},
 		{"a.go:3 数据库连接没有关闭，导致连接泄漏", "a.go:3 查询之后数据库连接没有关闭"},

@@ -140,7 +140,7 @@ func fitAcrossPlaces(a, b *item, likeness float64) float64 {
 		return likeness
 	case sharedSymbols(a, b) == 0, sharedSymbols(a, b) == 1 && hasOwnSymbol(a, b) && hasOwnSymbol(b, a):
 		return apart
-	case a.kinds&b.kinds == 0 && sharedComplaint(a, b) < 2:
+	case a.kinds&b.kinds == 0 && sharedComplaint(a, b) < 2 && (likeness < 0.6 || sharedComplaint(a, b) == 0):
 		return apart
 	}
 	return likeness * 0.85

@@ -75,12 +75,17 @@ func (w wording) terms() map[string]float64 {
 	return terms
 }
 
-// vectors weighs each bag of terms by how rare its terms are among all the bags.
-func vectors(bags []map[string]float64) []vector {
-	frequency := map[string]float64{}
-	for _, bag := range bags {
-		for term := range bag {
-			frequency[term]++
+// vectors weighs each bag of terms by how rare its terms are among the groups of bags.
+func vectors(bags []map[string]float64, groups [][]int) []vector {
+	frequency, lastGroup := map[string]float64{}, map[string]int{}
+	for n, members := range groups {
+		for _, i := range members {
+			for term := range bags[i] {
+				if lastGroup[term] != n+1 {
+					frequency[term]++
+					lastGroup[term] = n + 1
+				}
+			}
 		}
 	}
 	number := make(map[string]int32, len(frequency))
@@ -91,7 +96,7 @@ func vectors(bags []map[string]float64) []vector {
 	for i, bag := range bags {
 		var squares float64
 		for _, term := range slices.Sorted(maps.Keys(bag)) {
-			weight := bag[term] * math.Log(1+(float64(len(bags))+priorFindings)/(max(frequency[term], rare)+1))
+			weight := bag[term] * math.Log(1+(float64(len(groups))+priorFindings)/(max(frequency[term], rare)+1))
 			out[i] = append(out[i], entry{number[term], weight})
 			squares += weight * weight
 		}
