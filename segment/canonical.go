@@ -10,7 +10,8 @@ import (
 
 // Canonical appends to dst a form of the part's text that is the same for
 // copies that differ only in line ends, wrapping, spacing, list-marker style or
-// how accents are encoded. Inside code, every byte but the line end counts.
+// how accents are encoded. Inside code, wrapping and spacing do count, except
+// for trailing spaces.
 // Each list item, table row and line of code is a line of the result.
 func (d *Document) Canonical(dst []byte, part Part) []byte {
 	c := canonicalizer{out: dst, lineStart: len(dst)}
@@ -82,7 +83,11 @@ func (c *canonicalizer) codeLine(line []byte) {
 	for n := 0; n < c.fenceIndent && len(line) > 0 && line[0] == ' '; n++ {
 		line = line[1:]
 	}
-	c.out = append(append(c.out, line...), '\n')
+	// Editors add and strip trailing spaces, which change nothing unless they undo a line continuation.
+	if trimmed := bytes.TrimRight(line, " \t"); !bytes.HasSuffix(trimmed, []byte{'\\'}) {
+		line = trimmed
+	}
+	c.out = append(append(c.out, composed(line)...), '\n')
 	c.lineStart = len(c.out)
 }
 
@@ -155,9 +160,7 @@ func (c *canonicalizer) startItem(indent int) {
 
 // words appends trimmed text to the current line, one space between words.
 func (c *canonicalizer) words(text []byte) {
-	if !norm.NFC.IsNormal(text) {
-		text = norm.NFC.Bytes(text)
-	}
+	text = composed(text)
 	spaced := len(c.out) > c.lineStart
 	for i := 0; i < len(text); {
 		r, size := rune(text[i]), 1
@@ -189,6 +192,13 @@ func (c *canonicalizer) words(text []byte) {
 		c.out = append(c.out, text[i:i+size]...)
 		i += size
 	}
+}
+
+func composed(text []byte) []byte {
+	if norm.NFC.QuickSpan(text) == len(text) {
+		return text
+	}
+	return norm.NFC.Bytes(text)
 }
 
 // plainRun returns how many leading bytes can be copied as they are: ASCII

@@ -13,6 +13,8 @@ const (
 	maxLineBytes = 512 << 10
 	maxLines     = 500_000
 	maxNesting   = 100
+	// goldmark keeps a record for each line and each list or quote open around it.
+	maxNestedLines = 2_000_000
 )
 
 var (
@@ -36,14 +38,22 @@ func splitLines(src []byte) (lines, error) {
 	if text.count() > maxLines {
 		return lines{}, fmt.Errorf("more than %d lines", maxLines)
 	}
+	depth, nestedLines, afterBlank := 0, 0, false
 	for n := range text.count() {
 		line := text.at(n)
 		if len(line) > maxLineBytes {
 			return lines{}, fmt.Errorf("line %d is longer than %d KiB", n+1, maxLineBytes>>10)
 		}
-		if len(line) > maxNesting && nesting(line) > maxNesting {
+		if opened := nesting(line); opened > 0 || afterBlank && line[0] > ' ' && line[0] != 0xc2 {
+			depth = opened
+		}
+		if depth > maxNesting {
 			return lines{}, fmt.Errorf("line %d is nested more than %d deep", n+1, maxNesting)
 		}
+		if nestedLines += depth; nestedLines > maxNestedLines {
+			return lines{}, fmt.Errorf("line %d ends too long a stretch of nested lists or quotes", n+1)
+		}
+		afterBlank = len(bytes.TrimSpace(line)) == 0
 	}
 	return text, nil
 }
@@ -91,10 +101,10 @@ func nesting(line []byte) int {
 		case markers == 0:
 			return 0
 		default:
-			return markers + indent/4
+			return markers + indent/2
 		}
 	}
-	return markers
+	return markers + min(markers, 1)*indent/2
 }
 
 // bodyStart returns the first line after YAML or TOML front matter.

@@ -108,13 +108,14 @@ func TestOversized(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	for source, want := range map[string]string{
-		strings.Repeat("word\n", maxFileBytes/5+1):        "larger than 8 MiB",
-		strings.Repeat("\n", maxLines+1):                  "more than 500000 lines",
-		"ok\n" + strings.Repeat("x", maxLineBytes+1):      "line 2 is longer",
-		strings.Repeat(">", 100_000):                      "line 1 is nested",
-		strings.Repeat("- ", 50_000) + "x":                "line 1 is nested",
-		strings.Repeat("1. > ", 5_000) + "x":              "line 1 is nested",
-		"- a\n" + strings.Repeat(" ", 1_000) + "- deep\n": "line 2 is nested",
+		strings.Repeat("word\n", maxFileBytes/5+1):                     "larger than 8 MiB",
+		strings.Repeat("\n", maxLines+1):                               "more than 500000 lines",
+		"ok\n" + strings.Repeat("x", maxLineBytes+1):                   "line 2 is longer",
+		strings.Repeat("- ", 90) + "x" + strings.Repeat("\n", 200_000): "line 22223 ends too long a stretch",
+		strings.Repeat(">", 100_000):                                   "line 1 is nested",
+		strings.Repeat("- ", 50_000) + "x":                             "line 1 is nested",
+		strings.Repeat("1. > ", 5_000) + "x":                           "line 1 is nested",
+		"- a\n" + strings.Repeat(" ", 1_000) + "- deep\n":              "line 2 is nested",
 	} {
 		if _, err := Parse("a.md", []byte(source)); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%.20q: error is %v, want %q", source, err, want)
@@ -150,6 +151,8 @@ func TestCanonical(t *testing.T) {
 		{"wrapping in a fence", "```\na b\n```", "```\na\nb\n```", false},
 		{"markers in a fence", "- a\n  ```\n  - x\n  ```", "- a\n  ```\n  * x\n  ```", false},
 		{"spaces in a code span", "run `a  b`", "run `a b`", false},
+		{"trailing spaces in a fence", "```\ncafé\n```", "```\ncafe\u0301  \n```", true},
+		{"a space that breaks a continuation", "```\na \\\nb\n```", "```\na \\ \nb\n```", false},
 		{"letter case", "Run it", "run it", false},
 	} {
 		if a, b := canonical(parse(t, c.a)), canonical(parse(t, c.b)); slices.Equal(a, b) != c.same {
