@@ -94,7 +94,7 @@ func BenchmarkStages(b *testing.B) {
 	}{
 		{"segment", func() { source.parse(b) }},
 		{"terms", func() { readFiles(docs, nil) }},
-		{"shared wording", func() { sharedWording(bodies) }},
+		{"shared wording", func() { sharedWording(bodies, defaultMinWords) }},
 		{"passages", func() { findPassages(collectBodies(read, defaultMinWords), defaultMinWords) }},
 		{"rare terms", func() { sharedTerms(bodies) }},
 		{"findings", func() { analysis.questions = nil; analysis.Findings() }},

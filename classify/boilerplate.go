@@ -3,6 +3,7 @@ package classify
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"dedupe/segment"
 )
@@ -14,7 +15,7 @@ var (
 		"licensed under the", "contributor license agreements", "obtain a copy of the licen", "received a copy of the gnu",
 		"permission is hereby granted", `software is provided "as is"`, "is free software:", "is free software;",
 		"this permission notice shall be included", "distributed under the license is distributed", "in the hope that it will be useful")
-	linkHints = bytesOf("](", "][", "]: ", "://", "<img")
+	linkHints = bytesOf("](", "][", "]: ", "//", "<img")
 )
 
 func bytesOf(texts ...string) [][]byte {
@@ -27,13 +28,19 @@ func bytesOf(texts ...string) [][]byte {
 
 // isBoilerplate reports whether canonical text is something that every project
 // repeats and no agent acts on: badges, an entry of a link list, or a licence.
-func isBoilerplate(kind segment.Kind, text []byte) bool {
+func isBoilerplate(kind segment.Kind, text []byte, mayBeLicence bool) bool {
 	if kind != segment.Prose && kind != segment.Item {
 		return false
 	}
 	mayLink := bytes.IndexByte(text, '/') >= 0 || bytes.IndexByte(text, ']') >= 0
 	return mayLink && containsAny(text, linkHints) && isLinks(kind, text) ||
-		kind == segment.Prose && containsAny(text, licenceHints) && containsAny(bytes.ToLower(text), licencePhrases)
+		mayBeLicence && kind == segment.Prose && containsAny(text, licenceHints) && containsAny(bytes.ToLower(text), licencePhrases)
+}
+
+// mayHoldLicence reports whether a block is where licences stand: at either end of a file, or under a heading that says so.
+func mayHoldLicence(doc *segment.Document, block int) bool {
+	key := doc.Blocks[block].BucketKey
+	return block < 2 || block == len(doc.Blocks)-1 || strings.Contains(key, "licen") || strings.Contains(key, "copyright")
 }
 
 // isLinks allows each link a short label, or a short description if the link

@@ -86,11 +86,23 @@ func keyOf(w word) string {
 	case w.code:
 		return strings.ReplaceAll(strings.TrimRight(strings.TrimLeft(w.text, `*_("'[`), `*_)"'].,:;!?`), "`", "")
 	}
+	if isPlainWord(w.text) {
+		return w.text
+	}
 	key := strings.TrimFunc(w.text, func(r rune) bool { return r != '%' && r != '-' && (unicode.IsPunct(r) || r == '|' || r == '\ufe0f') })
 	if key = strings.TrimRight(key, "-"); key == ">" && w.line == 1 {
 		return "" // the mark of a quote
 	}
 	return strings.ToLower(strings.ReplaceAll(key, "’", "'"))
+}
+
+func isPlainWord(text string) bool {
+	for i := range len(text) {
+		if text[i] < 'a' || text[i] > 'z' {
+			return false
+		}
+	}
+	return true
 }
 
 // A hunk is a stretch where two texts differ. Either side may be empty. The
@@ -133,15 +145,28 @@ func (h *hunk) describe(words []word, from, to int) {
 
 // diffWords returns the hunks between two texts and how many words they share.
 func diffWords(a, b []word) (hunks []hunk, shared int) {
+	// The common ends are set aside, since the search costs more the longer its input.
+	head, tail := 0, 0
+	for head < min(len(a), len(b)) && a[head].key == b[head].key {
+		head++
+	}
+	for head+tail < min(len(a), len(b)) && a[len(a)-1-tail].key == b[len(b)-1-tail].key {
+		tail++
+	}
 	keys := func(words []word) []string {
+		words = words[head : len(words)-tail]
 		list := make([]string, len(words))
 		for i, w := range words {
 			list[i] = w.key
 		}
 		return list
 	}
+	diffs := lcs.DiffLines(keys(a), keys(b))
+	for i, d := range diffs {
+		diffs[i] = lcs.Diff{Start: d.Start + head, End: d.End + head, ReplStart: d.ReplStart + head, ReplEnd: d.ReplEnd + head}
+	}
 	shared = len(a)
-	for _, d := range joinClose(lcs.DiffLines(keys(a), keys(b)), a) {
+	for _, d := range joinClose(diffs, a) {
 		shared -= d.End - d.Start
 		side, from, to := a, d.Start, d.End
 		if d.ReplEnd-d.ReplStart > d.End-d.Start {
@@ -204,6 +229,8 @@ func endsWith(w word, marks string) bool {
 	return text != "" && strings.ContainsAny(text[len(text)-1:], marks)
 }
 
+var withoutEmphasis = strings.NewReplacer("**", "", "`", "")
+
 // quote renders words for a rationale, cut short if they are many.
 func quote(words []word) string {
 	const maxRunes = 60
@@ -218,7 +245,7 @@ func quote(words []word) string {
 		}
 		text.WriteString(w.text)
 	}
-	plain := []rune(strings.TrimLeft(strings.TrimRight(strings.NewReplacer("**", "", "`", "").Replace(text.String()), ".,;: "), " "))
+	plain := []rune(strings.TrimLeft(strings.TrimRight(withoutEmphasis.Replace(text.String()), ".,;: "), " "))
 	if len(plain) > 2*maxRunes {
 		plain = append(plain[:2*maxRunes], '…')
 	}

@@ -7,7 +7,6 @@ import (
 	"math/bits"
 	"math/rand/v2"
 	"slices"
-	"strings"
 )
 
 const (
@@ -84,7 +83,7 @@ func (a *Analysis) embeddedText(s span) string {
 	if chain := a.files.block(s).HeadingChain; len(chain) > 0 {
 		heading = chain[len(chain)-1] + "\n"
 	}
-	text := []rune(heading + strings.NewReplacer("**", "", "`", "").Replace(string(a.files.canonical(nil, s))))
+	text := []rune(heading + withoutEmphasis.Replace(string(a.files.canonical(nil, s))))
 	return string(text[:min(len(text), maxEmbeddedRunes)])
 }
 

@@ -49,11 +49,12 @@ func (r *fileReader) read(doc *segment.Document) file {
 	words := 0
 	for b, block := range doc.Blocks {
 		f.blockStart = append(f.blockStart, int32(len(f.parts)))
+		mayBeLicence := mayHoldLicence(doc, b)
 		for _, part := range block.Parts {
 			r.text = doc.Canonical(r.text[:0], part)
 			sum := sha256.Sum256(r.text)
 			f.parts = append(f.parts, partFacts{binary.BigEndian.Uint64(sum[:]), int32(len(r.terms)), int32(words), int32(b)})
-			if part.Kind == segment.Markup || block.Ignored || isBoilerplate(part.Kind, r.text) {
+			if part.Kind == segment.Markup || block.Ignored || isBoilerplate(part.Kind, r.text, mayBeLicence) {
 				continue
 			}
 			var count int

@@ -27,7 +27,7 @@ type passagePair struct {
 // findPassages aligns the bodies that share wording, records each matching
 // range as a site, and links the variants that are near copies.
 func findPassages(vs *variants, minWords int) []link {
-	candidates := sharedWording(vs)
+	candidates := sharedWording(vs, minWords)
 	found := make([][]passagePair, len(candidates))
 	inParallel(len(candidates), func(al *aligner, i int) {
 		found[i] = al.passages(vs.files, vs.text(candidates[i].a), vs.text(candidates[i].b), minWords)

@@ -8,9 +8,10 @@ import (
 
 const (
 	// A body is looked up by its rarest terms, each among a bounded number of holders.
-	queryTerms     = 16
-	maxTermHolders = 96
-	shortlistSize  = 4
+	queryTerms     = 12
+	maxTermHolders = 64
+	minRareShare   = 0.2
+	shortlistSize  = 3
 	// minCosine is how alike two vocabularies must be to be worth a question.
 	// A shared bucket lowers the bar.
 	minCosine   = 0.48
@@ -186,8 +187,10 @@ func (s *termSearch) neighbours(x *termIndex, body int32) []link {
 			s.partial[other] += x.weight[int32(entry)]
 		}
 	}
+	// A close match shares a fair part of even these few terms.
+	least := minRareShare * s.partial[body]
 	for _, other := range s.touched {
-		if other != body {
+		if s.partial[other] >= least && other != body {
 			s.shortlist = keepClosest(s.shortlist, link{pair{body, other}, s.partial[other] / x.norm[other]}, shortlistSize)
 		}
 		s.partial[other] = 0

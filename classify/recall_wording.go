@@ -14,7 +14,9 @@ const (
 	// fingerprint. That keeps 5,000 near-copies at 5,000 units of work.
 	firstHolders, lastHolders = 4, 3
 	closestNeighbours         = 3
-	minSharedPrints           = 2
+	// Two shared fingerprints are nearly always a stock phrase. A copy of
+	// defaultMinWords leaves five on average, and a long part adds one of its own.
+	usualSharedPrints, longPartTerms = 3, 16
 )
 
 // A pair is two variants, by number.
@@ -44,14 +46,21 @@ func winnow(terms []term, emit func(print uint32)) {
 }
 
 // sharedWording returns the pairs of bodies that are worth aligning.
-func sharedWording(vs *variants) []pair {
+func sharedWording(vs *variants, minWords int) []pair {
+	minPrints := max(1, min(usualSharedPrints, usualSharedPrints*minWords/defaultMinWords))
 	size := 0
 	for body := range int32(vs.bodies) {
-		size += len(vs.terms(body))*2/(winnowWindow+1) + 1
+		size += len(vs.terms(body))*2/winnowWindow + 1
 	}
 	index := make([]uint64, 0, size)
 	for body := range int32(vs.bodies) {
 		winnow(vs.terms(body), func(print uint32) { index = append(index, uint64(print)<<32|uint64(body)) })
+		s := vs.text(body)
+		for parts, at := vs.files[s.file].parts, s.first; at < s.end; at++ {
+			if parts[at+1].firstTerm-parts[at].firstTerm >= longPartTerms {
+				index = append(index, parts[at].hash<<32|uint64(body))
+			}
+		}
 	}
 
 	// holders lists, fingerprint after fingerprint, the bodies that share it.
@@ -74,8 +83,8 @@ func sharedWording(vs *variants) []pair {
 
 	found := make([][]pair, vs.bodies)
 	inParallel(vs.bodies, func(picker *neighbourPicker, body int) {
-		if len(shares[body]) >= minSharedPrints {
-			found[body] = picker.pick(int32(body), shares[body], holders)
+		if len(shares[body]) >= minPrints {
+			found[body] = picker.pick(int32(body), shares[body], holders, minPrints)
 		}
 	})
 	return slices.Concat(found...)
@@ -92,7 +101,7 @@ type neighbourPicker struct {
 
 // pick chooses a body's closest earlier neighbours, and any further one that
 // shares a stretch of the body that those do not.
-func (p *neighbourPicker) pick(body int32, shares []share, holders []int32) []pair {
+func (p *neighbourPicker) pick(body int32, shares []share, holders []int32, minPrints int) []pair {
 	p.meetings, p.groups = p.meetings[:0], p.groups[:0]
 	for i, s := range shares {
 		for at := s.first; at < s.end; at++ {
@@ -104,7 +113,7 @@ func (p *neighbourPicker) pick(body int32, shares []share, holders []int32) []pa
 	}
 	slices.Sort(p.meetings)
 	eachKey(p.meetings, func(run []uint64) {
-		if len(run) >= minSharedPrints {
+		if len(run) >= minPrints {
 			p.groups = append(p.groups, run)
 		}
 	})
@@ -119,7 +128,7 @@ func (p *neighbourPicker) pick(body int32, shares []share, holders []int32) []pa
 				fresh++
 			}
 		}
-		if rank >= closestNeighbours && fresh < minSharedPrints {
+		if rank >= closestNeighbours && fresh < minPrints {
 			continue
 		}
 		for _, meeting := range group {

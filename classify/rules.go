@@ -13,7 +13,7 @@ import (
 
 const (
 	// Below this share of common wording two texts are not worth a diff.
-	minDriftResemblance = 0.62
+	minDriftResemblance = 0.68
 	// Drifted copies still share this much of the shorter text, and of the longer.
 	minSharedOfShorter, minSharedOfLonger = 0.78, 0.5
 	minCrowd                              = 5

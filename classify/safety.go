@@ -59,18 +59,47 @@ func (m *safetyMarkers) add(kind, marker string) (known bool) {
 
 // foundIn reports whether markdown text carries a marker.
 func (m *safetyMarkers) foundIn(text []byte) bool {
-	lineEnd := []byte{'\n'}
-	if !bytes.Contains(text, lineEnd) {
-		lineEnd[0] = '\r'
-	}
-	for line := range bytes.SplitSeq(text, lineEnd) {
-		if m.opensLine(line) {
-			return true
+	mayHold := func(marker []byte) bool { return bytes.Contains(text, firstWord(marker)) }
+	if slices.ContainsFunc(m.openers, mayHold) {
+		lineEnd := []byte{'\n'}
+		if !bytes.Contains(text, lineEnd) {
+			lineEnd[0] = '\r'
+		}
+		for line := range bytes.SplitSeq(text, lineEnd) {
+			if m.opensLine(line) {
+				return true
+			}
 		}
 	}
-	text = flatten(text)
 	return slices.ContainsFunc(m.tags, func(tag []byte) bool { return hasTag(text, tag) }) ||
-		containsAny(text, m.phrases) || containsAny(bytes.ToLower(text), m.anyCase)
+		slices.ContainsFunc(m.phrases, mayHold) && containsAny(flatten(text), m.phrases) ||
+		slices.ContainsFunc(m.anyCase, func(marker []byte) bool { return mayHoldInAnyCase(text, marker) }) && containsAny(bytes.ToLower(flatten(text)), m.anyCase)
+}
+
+// firstWord returns the ASCII letters that open a marker. They stand in the
+// source as they are, so looking for them spares most blocks the full test.
+func firstWord(marker []byte) []byte {
+	n := 0
+	for n < len(marker) && isASCIIWord(marker[n]) {
+		n++
+	}
+	return marker[:n]
+}
+
+// mayHoldInAnyCase looks for the punctuation that follows a marker's first word, with the letters after it.
+func mayHoldInAnyCase(text, marker []byte) bool {
+	tail := marker[len(firstWord(marker)):]
+	if len(tail) == 0 || tail[0] == ' ' || tail[0] >= utf8.RuneSelf {
+		return true
+	}
+	tail = tail[:min(len(tail), 2)]
+	for at := bytes.IndexByte(text, tail[0]); at >= 0; at = bytes.IndexByte(text, tail[0]) {
+		if bytes.EqualFold(text[at:min(len(text), at+len(tail))], tail) {
+			return true
+		}
+		text = text[at+1:]
+	}
+	return false
 }
 
 func (m *safetyMarkers) opensLine(line []byte) bool {
@@ -96,7 +125,7 @@ func hasTag(text, open []byte) bool {
 		if !found || len(rest) == 0 {
 			return false
 		}
-		if rest[0] == '>' || rest[0] == ' ' {
+		if next, _ := utf8.DecodeRune(rest); next == '>' || unicode.IsSpace(next) {
 			return true
 		}
 		text = rest

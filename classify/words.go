@@ -1,6 +1,7 @@
 package classify
 
 import (
+	"encoding/binary"
 	"unicode"
 	"unicode/utf8"
 )
@@ -51,11 +52,16 @@ func appendTerms(terms []term, text []byte) ([]term, int) {
 		for i < len(text) && isASCIIWord(text[i]) {
 			i++
 		}
+		ascii := i
 		if i < len(text) && text[i] >= utf8.RuneSelf {
 			i += wordLength(text[i:])
 		}
 		if i > start {
-			terms = append(terms, stemHash(text[start:i]))
+			if word := text[start:i]; i == ascii && (len(word) <= stemLength || word[len(word)-1] > '9') {
+				terms = append(terms, asciiStemHash(word))
+			} else {
+				terms = append(terms, stemHash(word))
+			}
 			if !counted {
 				words, counted = words+1, true
 			}
@@ -85,6 +91,21 @@ func wordLength(text []byte) int {
 		n += size
 	}
 	return n
+}
+
+// asciiStemHash does the job of stemHash for most words, in one multiplication.
+func asciiStemHash(word []byte) term {
+	const lowerCase = 0x2020202020202020
+	var packed uint64
+	if cap(word) >= 8 {
+		packed = binary.LittleEndian.Uint64(word[:8])
+	} else {
+		for i, c := range word {
+			packed |= uint64(c) << (8 * i)
+		}
+	}
+	kept := min(len(withoutEnding(word)), stemLength)
+	return term((packed | lowerCase) << (64 - 8*kept) >> (64 - 8*kept) * 0x9e3779b97f4a7c15 >> 32)
 }
 
 // stemHash hashes the first letters of a word, less any common English ending,

@@ -16,6 +16,7 @@ import (
 func (d *Document) Canonical(dst []byte, part Part) []byte {
 	c := canonicalizer{out: dst, lineStart: len(dst)}
 	text := d.Source[part.Start:part.End]
+	c.ascii = isASCII(text)
 	end := byte('\n')
 	if bytes.IndexByte(text, end) < 0 {
 		end = '\r'
@@ -48,7 +49,8 @@ type canonicalizer struct {
 	fenceIndent int
 	itemIndents []int
 	quoted      bool
-	spanTicks   int // the backticks that opened the code span we are in
+	ascii       bool // the whole part is
+	spanTicks   int  // the backticks that opened the code span we are in
 }
 
 func (c *canonicalizer) endLine() {
@@ -84,16 +86,21 @@ func (c *canonicalizer) codeLine(line []byte) {
 		line = line[1:]
 	}
 	// Editors add and strip trailing spaces, which change nothing unless they undo a line continuation.
-	if trimmed := bytes.TrimRight(line, " \t"); !bytes.HasSuffix(trimmed, []byte{'\\'}) {
-		line = trimmed
+	if len(line) > 0 && line[len(line)-1] <= ' ' {
+		if trimmed := bytes.TrimRight(line, " \t"); !bytes.HasSuffix(trimmed, []byte{'\\'}) {
+			line = trimmed
+		}
 	}
-	c.out = append(append(c.out, composed(line)...), '\n')
+	c.out = append(append(c.out, c.composed(line)...), '\n')
 	c.lineStart = len(c.out)
 }
 
 func (c *canonicalizer) proseLine(line []byte, kind Kind) {
-	text := bytes.TrimLeftFunc(line, unicode.IsSpace)
-	indent := utf8.RuneCount(line[:len(line)-len(text)])
+	text, indent := line, 0
+	if len(line) > 0 && (line[0] <= ' ' || !c.ascii) {
+		text = bytes.TrimLeftFunc(line, unicode.IsSpace)
+		indent = utf8.RuneCount(line[:len(line)-len(text)])
+	}
 	if len(text) > 0 && text[0] == '>' {
 		if !c.quoted {
 			c.endLine()
@@ -160,8 +167,15 @@ func (c *canonicalizer) startItem(indent int) {
 
 // words appends trimmed text to the current line, one space between words.
 func (c *canonicalizer) words(text []byte) {
-	text = composed(text)
 	spaced := len(c.out) > c.lineStart
+	if c.ascii && len(text) > 0 && bytes.IndexByte(text, '`') < 0 && bytes.IndexByte(text, '\t') < 0 && !hasDoubleSpace(text) {
+		if spaced {
+			c.out = append(c.out, ' ')
+		}
+		c.out = append(c.out, text...)
+		return
+	}
+	text = c.composed(text)
 	for i := 0; i < len(text); {
 		r, size := rune(text[i]), 1
 		if r >= utf8.RuneSelf {
@@ -194,8 +208,8 @@ func (c *canonicalizer) words(text []byte) {
 	}
 }
 
-func composed(text []byte) []byte {
-	if norm.NFC.QuickSpan(text) == len(text) {
+func (c *canonicalizer) composed(text []byte) []byte {
+	if c.ascii || norm.NFC.QuickSpan(text) == len(text) {
 		return text
 	}
 	return norm.NFC.Bytes(text)

@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -72,15 +71,14 @@ func identify(doc *Document, text lines) {
 }
 
 func appendLower(dst []byte, text string) []byte {
-	for i := range len(text) {
-		c := text[i]
-		if c >= utf8.RuneSelf {
-			return append(dst, strings.ToLower(text[i:])...)
+	start := len(dst)
+	if dst = append(dst, text...); !isASCII(dst[start:]) {
+		return append(dst[:start], strings.ToLower(text)...)
+	}
+	for i, c := range dst[start:] {
+		if c-'A' <= 'Z'-'A' {
+			dst[start+i] = c + 'a' - 'A'
 		}
-		if 'A' <= c && c <= 'Z' {
-			c += 'a' - 'A'
-		}
-		dst = append(dst, c)
 	}
 	return dst
 }
@@ -96,10 +94,10 @@ func firstLines(parts []Part, text lines) []string {
 			if len(line) == 0 {
 				continue
 			}
-			if bytes.Contains(line, nonBreakingSpace) {
-				line = bytes.ReplaceAll(line, nonBreakingSpace, []byte{' '})
+			if !isASCII(line) {
+				line = norm.NFC.Bytes(bytes.ReplaceAll(line, nonBreakingSpace, []byte{' '}))
 			}
-			if found = append(found, norm.NFC.String(string(line))); len(found) == idLines {
+			if found = append(found, string(line)); len(found) == idLines {
 				return found
 			}
 		}

@@ -1,6 +1,8 @@
 package segment
 
 import (
+	"bytes"
+
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
@@ -35,9 +37,31 @@ func (leanParagraphs) Close(ast.Node, text.Reader, parser.Context) {}
 type leanFences struct{ parser.BlockParser }
 
 func (p leanFences) Continue(node ast.Node, reader text.Reader, pc parser.Context) parser.State {
+	if node.Parent().Kind() == ast.KindDocument && skipPlainCode(reader) {
+		return parser.Continue | parser.NoChildren
+	}
 	state := p.BlockParser.Continue(node, reader, pc)
 	node.Lines().SetSliced(0, 0)
 	return state
+}
+
+// skipPlainCode moves to the end of the last line in a row that cannot close a
+// fence, and reports whether there was one.
+func skipPlainCode(reader text.Reader) bool {
+	mayClose := func(rest []byte) bool {
+		rest = bytes.TrimLeft(rest, " \t")
+		return len(rest) == 0 || rest[0] == '`' || rest[0] == '~'
+	}
+	line, at := reader.PeekLine()
+	if mayClose(line) {
+		return false
+	}
+	for !mayClose(reader.Source()[at.Stop:]) {
+		reader.AdvanceLine()
+		_, at = reader.PeekLine()
+	}
+	reader.AdvanceToEOL()
+	return true
 }
 
 // leanLists does not work out whether a list is tight.
