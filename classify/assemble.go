@@ -78,7 +78,7 @@ func (a *Analysis) finish(d *draft, ids identifiers) Finding {
 	} else {
 		anchor = a.text(first.anchor)
 	}
-	f.Family = digest("family", a.files.block(anchor).ID, fmt.Sprint(a.files.hash(anchor), f.Sibling))
+	f.Family = digest("family", a.files.blockID(anchor), fmt.Sprint(a.files.hash(anchor), f.Sibling))
 
 	identity := []string{f.Family, string(d.verdict), fmt.Sprint(d.drift, d.inlineMandatory)}
 	for variant, sites := range groups {
@@ -125,7 +125,7 @@ func (a *Analysis) site(s span, variant int) Site {
 	doc, block := a.files[s.file].doc, a.files.block(s)
 	first, last := doc.Parts[s.first], doc.Parts[s.end-1]
 	return Site{
-		BlockID: block.ID, Path: doc.Path, StartLine: int(first.StartLine), EndLine: int(last.EndLine), Variant: variant,
+		BlockID: a.files.blockID(s), Path: doc.Path, StartLine: int(first.StartLine), EndLine: int(last.EndLine), Variant: variant,
 		HeadingChain: block.HeadingChain, Protected: a.isProtected(s), Start: int(first.Start), End: int(last.End),
 	}
 }

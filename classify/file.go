@@ -104,6 +104,10 @@ func (fs files) block(s span) *segment.Block {
 	return &fs[s.file].doc.Blocks[fs[s.file].parts[s.first].block]
 }
 
+func (fs files) blockID(s span) string {
+	return fs[s.file].doc.ID(int(fs[s.file].parts[s.first].block))
+}
+
 // blocks returns the span of whole blocks from first to last.
 func (fs files) blocks(file, first, last int32) span {
 	return span{file, fs[file].blockStart[first], fs[file].blockStart[last+1]}

@@ -12,6 +12,8 @@ const (
 	// share of it, or this many of its terms.
 	minEdgeShare = 0.4
 	minEdgeTerms = 14
+	// A longer part that corresponded would have held a match.
+	maxUnmatchedTerms = 120
 	// A list is taken whole unless its other items outweigh this share of the match.
 	maxListRemainder = 0.7
 	// Two bodies need no question of their own once a passage covers this much of each.
@@ -68,7 +70,9 @@ func (al *aligner) passages(fs files, a, b span, minWords int) []passagePair {
 		}
 		p = al.grow(fs, p, a, b)
 		taken := slices.ContainsFunc(found, func(q passagePair) bool { return q.a.contains(p.a) && q.b.contains(p.b) })
-		if taken || fs.words(p.a) < minWords || fs.words(p.b) < minWords {
+		// Near copies have most of their pairs of terms in common, and so a fair part of their runs.
+		sparse := 3*sharedTermCount(chain) < min(len(fs.terms(p.a)), len(fs.terms(p.b))) && fs.hash(p.a) != fs.hash(p.b)
+		if taken || sparse || fs.words(p.a) < minWords || fs.words(p.b) < minWords {
 			continue
 		}
 		if fs.hash(p.a) == fs.hash(p.b) {
@@ -179,7 +183,11 @@ func (al *aligner) grow(fs files, p passagePair, a, b span) passagePair {
 		if fs[a.file].parts[partA].hash == fs[b.file].parts[partB].hash {
 			return true
 		}
-		ofBoth, _ := al.bag.overlap(fs.terms(span{a.file, partA, partA + 1}), fs.terms(span{b.file, partB, partB + 1}), 1)
+		termsA, termsB := fs.terms(span{a.file, partA, partA + 1}), fs.terms(span{b.file, partB, partB + 1})
+		if longer := max(len(termsA), len(termsB)); longer > 3*min(len(termsA), len(termsB)) || longer > maxUnmatchedTerms {
+			return false
+		}
+		ofBoth, _ := al.bag.overlap(termsA, termsB, 1)
 		return ofBoth >= 0.5
 	}
 	allowance := int(maxListRemainder * float32(min(fs.words(p.a), fs.words(p.b))))

@@ -16,7 +16,9 @@ const (
 	minDriftResemblance = 0.68
 	// Drifted copies still share this much of the shorter text, and of the longer.
 	minSharedOfShorter, minSharedOfLonger = 0.78, 0.5
-	minCrowd                              = 5
+	// More differences than this are a rewrite.
+	maxHunks, wordsPerHunk = 8, 25
+	minCrowd               = 5
 )
 
 // A comparison is what the rules judge can show about two texts that differ.
@@ -115,7 +117,7 @@ func (j *rulesJudge) examine(s *rulesScratch, l link) comparison {
 	s.b = appendWords(s.b[:0], string(s.text))
 	hunks, shared := diffWords(s.a, s.b)
 	ofShorter, ofLonger := float32(shared)/float32(max(1, min(len(s.a), len(s.b)))), float32(shared)/float32(max(1, len(s.a), len(s.b)))
-	if ofShorter < minSharedOfShorter || ofLonger < minSharedOfLonger {
+	if ofShorter < minSharedOfShorter || ofLonger < minSharedOfLonger || len(hunks) > maxHunks+shared/wordsPerHunk {
 		return comparison{}
 	}
 

@@ -17,10 +17,7 @@ func (d *Document) Canonical(dst []byte, part Part) []byte {
 	c := canonicalizer{out: dst, lineStart: len(dst)}
 	text := d.Source[part.Start:part.End]
 	c.ascii = isASCII(text)
-	end := byte('\n')
-	if bytes.IndexByte(text, end) < 0 {
-		end = '\r'
-	}
+	end := lineEndOf(text)
 	if part.Kind == Code && !opensFence(bytes.TrimSpace(text)) {
 		c.fence = []byte{0} // indented code: no line closes it
 	}

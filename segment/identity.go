@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -14,7 +15,7 @@ import (
 const (
 	idBytes        = 6
 	idLines        = 3
-	fieldSeparator = 0x1f
+	fieldSeparator = "\x1f"
 )
 
 var (
@@ -30,9 +31,12 @@ func plainText(heading string) string {
 	if !strings.ContainsAny(heading, "[<_`*~\\") {
 		return heading
 	}
-	heading = inlineLink.ReplaceAllString(heading, "$1")
-	heading = inlineTag.ReplaceAllString(heading, "")
-	heading = underscores.ReplaceAllString(inlineMarker.Replace(heading), "$1$2$3")
+	if strings.ContainsAny(heading, "[<") {
+		heading = inlineTag.ReplaceAllString(inlineLink.ReplaceAllString(heading, "$1"), "")
+	}
+	if heading = inlineMarker.Replace(heading); strings.Count(heading, "_") > 1 {
+		heading = underscores.ReplaceAllString(heading, "$1$2$3")
+	}
 	return singleSpaced(heading)
 }
 
@@ -47,51 +51,55 @@ func bucketKey(plain string) string {
 	return strings.TrimRight(strings.ToLower(plain), ".,:;!? ")
 }
 
-// identify fills in each block's FirstLines and ID.
-func identify(doc *Document, text lines) {
-	seen := make(map[[sha256.Size]byte]int, len(doc.Blocks))
-	var key []byte
-	for i := range doc.Blocks {
-		block := &doc.Blocks[i]
-		block.FirstLines = firstLines(block.Parts, text)
-		key = append(append(key[:0], doc.Path...), fieldSeparator)
-		key = append(append(key, block.BucketKey...), fieldSeparator)
-		key = append(key, strings.Join(block.HeadingChain, "/")...)
-		for _, line := range block.FirstLines {
-			key = appendLower(append(key, fieldSeparator), line)
+// identities are worked out on demand, a bucket at a time: most blocks are never named.
+type identities struct {
+	sync.Mutex
+	byBlock []string
+	buckets map[string][]int
+}
+
+// ID returns the id of d.Blocks[block]. It survives a clone, a line shift and a change of line ends.
+func (d *Document) ID(block int) string {
+	d.ids.Lock()
+	defer d.ids.Unlock()
+	if d.ids.byBlock == nil {
+		d.ids.byBlock, d.ids.buckets = make([]string, len(d.Blocks)), make(map[string][]int, len(d.Blocks))
+		for i := range d.Blocks {
+			d.ids.buckets[d.Blocks[i].BucketKey] = append(d.ids.buckets[d.Blocks[i].BucketKey], i)
 		}
-		sum := sha256.Sum256(key)
-		earlier := seen[sum]
-		seen[sum]++
-		if earlier > 0 {
-			sum = sha256.Sum256(strconv.AppendInt(append(key, fieldSeparator), int64(earlier), 10))
+	}
+	if d.ids.byBlock[block] == "" {
+		d.identify(d.ids.buckets[d.Blocks[block].BucketKey])
+	}
+	return d.ids.byBlock[block]
+}
+
+func (d *Document) identify(blocks []int) {
+	seen := map[[sha256.Size]byte]int{}
+	for _, i := range blocks {
+		fields := []string{d.Path, d.Blocks[i].BucketKey, strings.Join(d.Blocks[i].HeadingChain, "/")}
+		for _, line := range d.FirstLines(i) {
+			fields = append(fields, strings.ToLower(line))
 		}
-		block.ID = hex.EncodeToString(sum[:idBytes])
+		key := strings.Join(fields, fieldSeparator)
+		sum := sha256.Sum256([]byte(key))
+		if seen[sum]++; seen[sum] > 1 {
+			sum = sha256.Sum256([]byte(key + fieldSeparator + strconv.Itoa(seen[sum]-1)))
+		}
+		d.ids.byBlock[i] = hex.EncodeToString(sum[:idBytes])
 	}
 }
 
-func appendLower(dst []byte, text string) []byte {
-	start := len(dst)
-	if dst = append(dst, text...); !isASCII(dst[start:]) {
-		return append(dst[:start], strings.ToLower(text)...)
-	}
-	for i, c := range dst[start:] {
-		if c-'A' <= 'Z'-'A' {
-			dst[start+i] = c + 'a' - 'A'
-		}
-	}
-	return dst
-}
-
-func firstLines(parts []Part, text lines) []string {
+// FirstLines returns the first three non-blank body lines of d.Blocks[block], trimmed.
+func (d *Document) FirstLines(block int) []string {
 	found := make([]string, 0, idLines)
-	for i, part := range parts {
+	for i, part := range d.Blocks[block].Parts {
 		if part.Nesting != 0 || i == 0 && part.Kind == Heading {
 			continue
 		}
-		for n := part.StartLine - 1; n < part.EndLine; n++ {
-			line := text.trimmed(int(n))
-			if len(line) == 0 {
+		text := d.Source[part.Start:part.End]
+		for line := range bytes.SplitSeq(text, []byte{lineEndOf(text)}) {
+			if line = bytes.TrimSpace(line); len(line) == 0 {
 				continue
 			}
 			if !isASCII(line) {

@@ -64,6 +64,28 @@ func skipPlainCode(reader text.Reader) bool {
 	return true
 }
 
+type leanHeadings struct{ parser.BlockParser }
+
+func (leanHeadings) Close(node ast.Node, _ text.Reader, _ parser.Context) { node.Lines().Clear() }
+
+// leanItems does not look inside a top-level bullet that is one line of words.
+type leanItems struct{ parser.BlockParser }
+
+func (p leanItems) Open(list ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	line, at := reader.PeekLine()
+	node, state := p.BlockParser.Open(list, reader, pc)
+	if node == nil || list.Parent().Kind() != ast.KindDocument || !opensPlainBullet(line) || !opensPlainBullet(reader.Source()[at.Stop:]) {
+		return node, state
+	}
+	reader.AdvanceToEOL()
+	return node, parser.NoChildren
+}
+
+func opensPlainBullet(text []byte) bool {
+	isLetter := func(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
+	return len(text) > 4 && text[0] == '-' && text[1] == ' ' && (isLetter(text[2]) || isLetter(text[4]) && (text[2] == '*' || text[2] == '`'))
+}
+
 // leanLists does not work out whether a list is tight.
 type leanLists struct{ parser.BlockParser }
 

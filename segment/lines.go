@@ -58,13 +58,17 @@ func splitLines(src []byte) (lines, error) {
 	return text, nil
 }
 
-// indexLines takes CR for a line end only in a file with no LF, so that line
+// lineEndOf takes CR for a line end only in text with no LF, so that line
 // numbers agree with git and editors.
-func indexLines(src []byte) lines {
-	text := lines{src: src, end: '\n'}
-	if bytes.IndexByte(src, '\n') < 0 {
-		text.end = '\r'
+func lineEndOf(text []byte) byte {
+	if bytes.IndexByte(text, '\n') < 0 {
+		return '\r'
 	}
+	return '\n'
+}
+
+func indexLines(src []byte) lines {
+	text := lines{src: src, end: lineEndOf(src)}
 	text.starts = make([]int32, 0, bytes.Count(src, []byte{text.end})+2)
 	at := len(src) - len(bytes.TrimPrefix(src, byteOrderMark))
 	for at < len(src) {
@@ -130,19 +134,19 @@ func (l lines) bodyStart() int {
 }
 
 // forParser returns the lines from first on as goldmark needs them: LF for a
-// lone CR and plain spaces. Line numbers carry over; byte offsets do not.
+// lone CR and plain spaces. Line numbers carry over; byte offsets may not.
 func (l lines) forParser(first int) lines {
-	body := l.src[l.starts[first]:]
+	plain := lines{src: l.src, starts: l.starts[first:], end: '\n'}
 	if l.end == '\r' {
-		body = bytes.ReplaceAll(body, []byte{'\r'}, []byte{'\n'})
+		plain.src = bytes.ReplaceAll(l.src, []byte{'\r'}, []byte{'\n'})
 	}
-	if bytes.Contains(body, nonBreakingSpace) {
-		body = bytes.ReplaceAll(body, nonBreakingSpace, []byte{' '})
+	if !bytes.Contains(plain.src[plain.starts[0]:], nonBreakingSpace) {
+		return plain
 	}
-	plain := indexLines(body)
-	if plain.end == '\r' && plain.count() > 1 {
-		// Only the front matter held an LF, so the body is one line.
-		plain.starts = []int32{0, int32(len(body))}
+	spaced := lines{end: '\n', starts: []int32{0}}
+	for n := range plain.count() {
+		spaced.src = append(spaced.src, bytes.ReplaceAll(plain.at(n), nonBreakingSpace, []byte{' '})...)
+		spaced.starts = append(spaced.starts, int32(len(spaced.src)))
 	}
-	return plain
+	return spaced
 }

@@ -47,7 +47,7 @@ type partReader struct {
 func readParts(original lines) ([]Part, []label, []string) {
 	r := partReader{original: original, skipped: original.bodyStart()}
 	r.plain = original.forParser(r.skipped)
-	root := blockParser.Parse(text.NewReader(r.plain.src))
+	root := blockParser.Parse(text.NewReader(r.plain.src[r.plain.starts[0]:]))
 
 	nodes := make([]ast.Node, 0, 2*root.ChildCount())
 	for node := root.FirstChild(); node != nil; node = node.NextSibling() {
@@ -72,8 +72,9 @@ func readParts(original lines) ([]Part, []label, []string) {
 	return r.parts, r.labels, r.warnings
 }
 
+// lineOf returns the line of an offset in the parser's input.
 func (r *partReader) lineOf(offset int) int {
-	n, exact := slices.BinarySearch(r.plain.starts, int32(offset))
+	n, exact := slices.BinarySearch(r.plain.starts, r.plain.starts[0]+int32(offset))
 	if !exact {
 		n--
 	}
@@ -107,9 +108,8 @@ func (r *partReader) describe(node ast.Node, first, last int) (Kind, label) {
 			return Prose, label{}
 		}
 		title := r.plain.src[r.plain.starts[first]:r.plain.starts[last]] // above a setext underline
-		if first == last && node.Lines().Len() > 0 {
-			words := node.Lines().At(0)
-			title = r.plain.src[words.Start:words.Stop]
+		if first == last {
+			title = atxTitle(r.plain.trimmed(first))
 		}
 		return Heading, label{role: headingRole, name: singleSpaced(string(title)), level: uint8(node.Level)}
 	case *tagLine:
@@ -133,6 +133,14 @@ func (r *partReader) describe(node ast.Node, first, last int) (Kind, label) {
 		return Code, label{}
 	}
 	return Prose, label{}
+}
+
+func atxTitle(line []byte) []byte {
+	title := bytes.TrimLeft(line, "#")
+	if bare := bytes.TrimRight(title, "#"); bytes.HasSuffix(bare, []byte(" ")) || bytes.HasSuffix(bare, []byte("\t")) {
+		return bare
+	}
+	return title
 }
 
 // checkFence warns where the author and CommonMark disagree on where a fence ends.

@@ -11,6 +11,10 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
 	"golang.org/x/text/unicode/norm"
 	"pgregory.net/rapid"
 )
@@ -84,8 +88,8 @@ func TestHowAFileIsSavedDoesNotMatter(t *testing.T) {
 		}
 		checkRanges(t, doc)
 		text := fmt.Sprint(outline(doc), canonical(doc), doc.Warnings)
-		for _, block := range doc.Blocks {
-			text += block.ID
+		for i := range doc.Blocks {
+			text += doc.ID(i)
 		}
 		return text
 	}
@@ -108,7 +112,36 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, source string) {
 		if doc, err := Parse("a.md", []byte(source)); err == nil && utf8.ValidString(source) {
 			checkRanges(t, doc)
+			checkLeanParsers(t, doc.Source)
 		}
+	})
+}
+
+var stockParser = parser.NewParser(parser.WithBlockParsers(append(
+	slices.DeleteFunc(parser.DefaultBlockParsers(), func(p util.PrioritizedValue) bool { return p.Priority == 900 }),
+	util.Prioritized(htmlParser{parser.NewHTMLBlockParser()}, 900))...))
+
+// checkLeanParsers checks that the shortcuts move no top-level node or list item.
+func checkLeanParsers(t failer, source []byte) {
+	t.Helper()
+	starts := func(p parser.Parser) (found []string) {
+		for node := p.Parse(text.NewReader(source)).FirstChild(); node != nil; node = node.NextSibling() {
+			found = append(found, fmt.Sprint(node.Kind(), bytes.Count(source[:max(0, min(node.Pos(), len(source)))], []byte("\n"))))
+			for item := node.FirstChild(); item != nil && node.Kind() == ast.KindList; item = item.NextSibling() {
+				found = append(found, fmt.Sprint("item", item.Pos()))
+			}
+		}
+		return found
+	}
+	if got, want := starts(blockParser), starts(stockParser); !slices.Equal(got, want) {
+		t.Fatalf("%q gives %v, but goldmark itself gives %v", source, got, want)
+	}
+}
+
+func TestLeanParsersAgreeWithGoldmark(t *testing.T) {
+	lines := append([]string{"```", "```sh", "~~~", "  ```", "    code", "- `a` b", "- **a** b", "-", "* * *", "\t- tab"}, markdownLines...)
+	rapid.Check(t, func(t *rapid.T) {
+		checkLeanParsers(t, []byte(strings.Join(rapid.SliceOfN(rapid.SampledFrom(lines), 0, 60).Draw(t, "lines"), "\n")))
 	})
 }
 
@@ -128,6 +161,7 @@ func TestCommonMarkExamples(t *testing.T) {
 	}
 	for _, example := range examples {
 		checkRanges(t, parse(t, example.Markdown))
+		checkLeanParsers(t, []byte(example.Markdown))
 	}
 	t.Logf("%d examples", len(examples))
 }

@@ -5,7 +5,7 @@
 // document of package references.
 package segment
 
-// A Document is one parsed file.
+// A Document is one parsed file. Its methods are safe for concurrent use.
 type Document struct {
 	Path   string // as given to Parse; part of every block's ID
 	Source []byte // as given to Parse, not copied
@@ -14,15 +14,15 @@ type Document struct {
 	// Warnings name malformed structure, each opening with its line number.
 	// A document that has any can be read but is not safe to edit.
 	Warnings []string
+
+	ids identities
 }
 
 // A Block is a heading's section, a tag section, a marked region, or the text
 // between them. It includes its heading and tag lines.
 type Block struct {
-	ID                 string   // survives a clone, a line shift and a change of line ends
 	BucketKey          string   // the normalised heading or tag name; empty before the first heading
 	HeadingChain       []string // outermost first; a tag section ends with "<name>"
-	FirstLines         []string // the first three non-blank body lines, trimmed
 	StartLine, EndLine int      // 1-based, inclusive
 	Parts              []Part   // never empty; a slice of Document.Parts
 	Oversized          bool     // too long to send to a model
@@ -65,6 +65,5 @@ func Parse(path string, src []byte) (*Document, error) {
 	doc.Parts, labels, doc.Warnings = readParts(text)
 	doc.Warnings = append(doc.Warnings, pairTags(doc.Parts, labels)...)
 	doc.Blocks = groupBlocks(doc.Parts, labels)
-	identify(doc, text)
 	return doc, nil
 }

@@ -88,13 +88,13 @@ func TestID(t *testing.T) {
 	const section = "## Release Steps:\n\n  First LINE \n\nsecond\nthird\nfourth\n"
 	doc := parse(t, "# Top\n"+section+section)
 	sum := sha256.Sum256([]byte("a.md\x1frelease steps\x1fTop/Release Steps:\x1ffirst line\x1fsecond\x1fthird"))
-	if want := hex.EncodeToString(sum[:6]); doc.Blocks[1].ID != want {
-		t.Errorf("id is %s, want %s", doc.Blocks[1].ID, want)
+	if want := hex.EncodeToString(sum[:6]); doc.ID(1) != want {
+		t.Errorf("id is %s, want %s", doc.ID(1), want)
 	}
-	if doc.Blocks[1].ID == doc.Blocks[2].ID {
+	if doc.ID(1) == doc.ID(2) {
 		t.Error("two equal blocks share an id")
 	}
-	if shifted := parse(t, "# Top\n\nnew text\n\n"+section); shifted.Blocks[1].ID != doc.Blocks[1].ID {
+	if shifted := parse(t, "# Top\n\nnew text\n\n"+section); shifted.ID(1) != doc.ID(1) {
 		t.Error("a line shift changed the id")
 	}
 }

@@ -2,6 +2,16 @@
 // consolidates the ones an operator approves, and merges code-review findings.
 package main
 
-import "os"
+import (
+	"os"
+	"runtime"
+)
 
-func main() { os.Exit(run(os.Args[1:])) }
+func main() {
+	// Never touched, so it takes no memory, but it spares a short run the dozen
+	// collections that a heap growing from nothing goes through.
+	ballast := make([]byte, 16<<20)
+	status := run(os.Args[1:])
+	runtime.KeepAlive(ballast)
+	os.Exit(status)
+}

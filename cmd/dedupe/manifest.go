@@ -42,8 +42,8 @@ func manifestRows(c *corpus.Corpus, protected [][]bool) iter.Seq[manifestRow] {
 		for i, f := range c.Files {
 			for j, b := range f.Doc.Blocks {
 				row := manifestRow{
-					FindingID: b.ID, Path: f.Path, StartLine: b.StartLine, EndLine: b.EndLine, HeadingChain: b.HeadingChain, BucketKey: b.BucketKey,
-					FirstLines: b.FirstLines, LineCount: b.EndLine - b.StartLine + 1, InlineMandatory: protected[i][j], Oversized: b.Oversized,
+					FindingID: f.Doc.ID(j), Path: f.Path, StartLine: b.StartLine, EndLine: b.EndLine, HeadingChain: b.HeadingChain, BucketKey: b.BucketKey,
+					FirstLines: f.Doc.FirstLines(j), LineCount: b.EndLine - b.StartLine + 1, InlineMandatory: protected[i][j], Oversized: b.Oversized,
 				}
 				if !yield(row) {
 					return

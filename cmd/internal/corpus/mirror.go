@@ -53,12 +53,15 @@ func (c *Corpus) twins() []twin {
 		if len(f.Doc.Blocks) == 0 {
 			continue
 		}
-		name, opening, ending := path.Base(f.Path), f.Doc.Blocks[0], f.Doc.Blocks[len(f.Doc.Blocks)-1]
+		name := path.Base(f.Path)
+		gist := func(block int) string {
+			return f.Doc.Blocks[block].BucketKey + strings.Join(f.Doc.FirstLines(block), "")
+		}
 		found := false
 		for _, key := range [][3]string{
 			{name, "folder", path.Base(path.Dir(f.Path))},
-			{name, "opening", opening.BucketKey + strings.Join(opening.FirstLines, "")},
-			{name, "ending", ending.BucketKey + strings.Join(ending.FirstLines, "")},
+			{name, "opening", gist(0)},
+			{name, "ending", gist(len(f.Doc.Blocks) - 1)},
 		} {
 			source, ok := first[key]
 			if !ok {

@@ -209,7 +209,7 @@ func BenchmarkNew(b *testing.B) {
 	x := load(b, files)
 	byText := map[string]int{}
 	for _, f := range x.corpus.Files {
-		for _, block := range f.Doc.Blocks {
+		for i, block := range f.Doc.Blocks {
 			body := block.Parts[1]
 			text := string(f.Doc.Source[body.Start:body.End])
 			if block.BucketKey == "own" {
@@ -217,7 +217,7 @@ func BenchmarkNew(b *testing.B) {
 			}
 			if _, seen := byText[text]; !seen {
 				byText[text] = len(x.findings)
-				x.findings = append(x.findings, classify.Finding{ID: block.ID, Verdict: classify.Extract})
+				x.findings = append(x.findings, classify.Finding{ID: f.Doc.ID(i), Verdict: classify.Extract})
 			}
 			sites := &x.findings[byText[text]].Sites
 			*sites = append(*sites, classify.Site{Path: f.Path, Start: int(body.Start), End: int(body.End), HeadingChain: block.HeadingChain})
