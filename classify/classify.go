@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sync"
 
 	"dedupe/segment"
 )
@@ -56,9 +57,16 @@ func New(docs []*segment.Document, opts Options) (*Analysis, error) {
 	minWords := max(1, cmp.Or(opts.MinWords, defaultMinWords))
 
 	vs := collectBodies(readFiles(docs, opts.Importance), minWords)
+	var (
+		loose  []link
+		recall sync.WaitGroup
+	)
+	// Each recall has stretches that use one core, so the two run side by side.
+	bodies := &variants{files: vs.files, all: slices.Clone(vs.all), bodies: vs.bodies}
+	recall.Go(func() { loose = sharedTerms(bodies) })
 	near := findPassages(vs, minWords)
-	loose := sharedTerms(vs)
 	findRuns(vs, markers, minWords)
+	recall.Wait()
 	vs.settle()
 	vs.absorbContained()
 

@@ -37,6 +37,7 @@ func (a *Analysis) allQuestions() []*question {
 	if a.questions != nil {
 		return a.questions
 	}
+	a.examineSites()
 	var questions []*question
 	imported := map[int32][]span{}
 	for i := range a.siblings {
@@ -74,6 +75,25 @@ func (a *Analysis) allQuestions() []*question {
 	slices.SortStableFunc(questions, func(x, y *question) int { return y.priority.compare(x.priority) })
 	a.questions = questions
 	return questions
+}
+
+// examineSites works out, on all cores, what will be asked of each site in a
+// family. The files remember the answers.
+func (a *Analysis) examineSites() {
+	byFile := make([][]span, len(a.files))
+	for id := range int32(len(a.all)) {
+		if a.asksAboutItself(id) || a.families[id] != nil || a.membership[id] != nil {
+			for _, s := range a.all[id].sites {
+				byFile[s.file] = append(byFile[s.file], s)
+			}
+		}
+	}
+	inParallel(len(byFile), func(_ *struct{}, file int) {
+		for _, s := range byFile[file] {
+			a.isProtected(s)
+			a.files.blockID(s)
+		}
+	})
 }
 
 // openQuestions returns the pairs that a model may be asked about, best first.

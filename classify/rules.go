@@ -13,7 +13,8 @@ import (
 
 const (
 	// Below this share of common wording two texts are not worth a diff.
-	minDriftResemblance = 0.68
+	// The bar rises with length, since drift is a few edits however long the text.
+	minDriftResemblance, minLongResemblance, spareTermPairs = 0.68, 0.9, 40
 	// Drifted copies still share this much of the shorter text, and of the longer.
 	minSharedOfShorter, minSharedOfLonger = 0.78, 0.5
 	// More differences than this are a rewrite.
@@ -108,7 +109,8 @@ func (j *rulesJudge) examine(s *rulesScratch, l link) comparison {
 	a, b := l.a, l.b
 	shorter, longer := min(len(j.terms(a)), len(j.terms(b))), max(len(j.terms(a)), len(j.terms(b)))
 	// The score turned into a share of the shorter text's pairs of terms. Each changed word costs two.
-	if l.score*float32(shorter+longer)/float32(2*shorter) < minDriftResemblance || 3*shorter < longer {
+	kept := l.score * float32(shorter+longer) / float32(2*shorter)
+	if kept < max(minDriftResemblance, minLongResemblance-spareTermPairs/float32(shorter)) || 3*shorter < longer {
 		return comparison{}
 	}
 	s.text = j.files.canonical(s.text[:0], j.text(a))

@@ -4,14 +4,13 @@ package main
 
 import (
 	"os"
-	"runtime"
+	"runtime/debug"
 )
 
 func main() {
-	// Never touched, so it takes no memory, but it spares a short run the dozen
-	// collections that a heap growing from nothing goes through.
-	ballast := make([]byte, 16<<20)
-	status := run(os.Args[1:])
-	runtime.KeepAlive(ballast)
-	os.Exit(status)
+	// Nearly all that a run keeps lives until it ends, so frequent collections gain little.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(160)
+	}
+	os.Exit(run(os.Args[1:]))
 }
