@@ -65,7 +65,7 @@ func New(docs []*segment.Document, opts Options) (*Analysis, error) {
 	bodies := &variants{files: vs.files, all: slices.Clone(vs.all), bodies: vs.bodies}
 	recall.Go(func() { loose = sharedTerms(bodies) })
 	near := findPassages(vs, minWords)
-	findRuns(vs, markers, minWords)
+	findRuns(vs, markers, slots, minWords)
 	recall.Wait()
 	vs.settle()
 	vs.absorbContained()

@@ -116,6 +116,8 @@ func TestFindings(t *testing.T) {
 		{"a tag protects the headings inside", tree{"a.md": "x\n<CRITICAL>\n## A\n" + canary + "</CRITICAL>\n", "b.md": "y\n## A\n" + canary}, "KEEP-contextual/mechanical_floor a:4-6 b:3-5"},
 		{"protected blocks join no run", tree{"a.md": "x\n\n" + twoBlocks + "- NEVER guess.\n", "b.md": "y\n\n" + twoBlocks + "- NEVER guess.\n"},
 			"EXTRACT/rules a:5-7 b:5-7\nKEEP-contextual/mechanical_floor a:11-15 b:11-15"},
+		{"nor do template slots", tree{"a.md": "x\n\n" + strings.Replace(twoBlocks, "Schema", "Inputs", 1), "b.md": "y\n\n" + strings.Replace(twoBlocks, "Schema", "Inputs", 1)},
+			"EXTRACT/rules a:5-7 b:5-7\nKEEP-placement/structural_template a:11-14 b:11-14"},
 		{"drift behind the template floor", under("Step 2: Canary", canary, slower), "KEEP-placement/structural_template! f0:5-7 f1:5-7'"},
 		{"the template floor needs one bucket", tree{"a.md": "x\n# Overview\n" + canary, "b.md": "y\n# Inputs\n" + canary}, "EXTRACT/rules a:3-5 b:3-5"},
 		{"ignored block", tree{"a.md": "x\n\n<!-- dedupe:ignore -->\n# A\n" + canary, "b.md": "y\n# A\n" + canary}, ""},

@@ -10,6 +10,7 @@ import (
 type runFinder struct {
 	*variants
 	markers  *safetyMarkers
+	slots    *templateSlots
 	minWords int
 	// joined holds, for each block in a run, how many copies that run has.
 	joined map[span]int
@@ -18,8 +19,8 @@ type runFinder struct {
 // A blockRun is the blocks from first to last of one file.
 type blockRun struct{ file, first, last int32 }
 
-func findRuns(vs *variants, markers *safetyMarkers, minWords int) {
-	r := runFinder{vs, markers, minWords, map[span]int{}}
+func findRuns(vs *variants, markers *safetyMarkers, slots *templateSlots, minWords int) {
+	r := runFinder{vs, markers, slots, minWords, map[span]int{}}
 	var wholeFiles, bodies []span
 	for f := range int32(len(vs.files)) {
 		blocks := vs.files[f].doc.Blocks
@@ -139,10 +140,19 @@ func (r runFinder) canJoin(runs []blockRun, step int32) bool {
 	if !r.sameBlock(runs, next) || !r.sameTail(runs) {
 		return false
 	}
-	return !slices.ContainsFunc(runs, func(run blockRun) bool {
-		protected := func(block int32) bool { return r.files.protected(r.files.blocks(run.file, block, block), r.markers) }
-		return protected(edge(run)) != protected(next(run))
-	})
+	return !slices.ContainsFunc(runs, func(run blockRun) bool { return r.floorOf(run.file, edge(run)) != r.floorOf(run.file, next(run)) })
+}
+
+// floorOf names the floor that would keep a block. Blocks under different
+// floors do not join, so that one kept block does not keep its neighbours.
+func (r runFinder) floorOf(file, block int32) string {
+	switch whole := r.files.blocks(file, block, block); {
+	case r.files.protected(whole, r.markers):
+		return sourceSafety
+	case r.slots.has(r.files.block(whole).BucketKey):
+		return sourceTemplate
+	}
+	return ""
 }
 
 // sameTail reports whether the runs' last blocks agree from their bodies on:

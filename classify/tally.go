@@ -106,7 +106,8 @@ func (t *tally) showsDrift(kin kinship) bool {
 		return lone && (t.onSubject == 0 || remarks == 0) || len(t.changes) == details+t.kinds[omittedStep] && t.onSubject == 0 && t.swaps <= 1
 	case !kin.wholeBlocks && !counterparts:
 		// A fragment is usually fitted to the text around it, so only a clean edit counts.
-		return asides == 0 && t.kinds[reworded] == 0 && (lone || len(t.changes) == details+steps)
+		clean := t.kinds[reworded] == 0 && (lone || len(t.changes) == details+steps || len(t.changes) == 2 && remarks == 0)
+		return asides == 0 && clean || details == len(t.changes) && t.kinds[reworded] == 1
 	case len(t.changes) == remarks && !kin.sameHeading && !kin.sameName:
 		return t.swaps <= 1 && len(t.changes) == 1 && !kin.rivalNames
 	}

@@ -163,7 +163,7 @@ func (r *partReader) checkFence(first, last int) {
 			continue
 		}
 		if info := bytes.TrimLeft(line, mark); len(info) > 0 && !bytes.Contains(info, fence) {
-			r.warn(n, "code fence opens inside a fence that is no longer; lengthen the outer one")
+			r.warn(n, "code fence opens inside another, which its closer will end; lengthen the outer one")
 			return
 		}
 	}

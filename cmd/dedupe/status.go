@@ -40,6 +40,9 @@ func runStatus() error {
 	if len(entries) > 0 {
 		last := entries[len(entries)-1]
 		say("journal  apply %s is %s (%s, %s)", last.ID, last.State, plural(len(last.Findings), "finding"), plural(len(last.Paths), "file"))
+		if last.State == "applied" && journal.Check(w.root.Dir) != nil {
+			next = "commit the changes in the tree, or undo the apply with " + w.command("rollback")
+		}
 	}
 	say("Next: %s", cmp.Or(next, "nothing; no finding awaits a decision"))
 	return nil

@@ -136,7 +136,8 @@ func (t terminal) briefOffer(f *Finding, advised map[string]bool) {
 	case a != nil && a.Kind != plan.Sync:
 		t.paragraph("  ", plain, a.Kind+": "+describeAction(a))
 	case a == nil && len(f.Offer.Obstacles) > 0:
-		o := f.Offer.Obstacles[0]
+		// The way out of install-unit is no help while another guard holds.
+		o := f.Offer.Obstacles[max(0, slices.IndexFunc(f.Offer.Obstacles, func(o plan.Obstacle) bool { return o.Code != "install-unit" }))]
 		if advised[o.Instead] {
 			o.Instead = ""
 		}
