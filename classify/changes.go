@@ -34,7 +34,7 @@ var (
 	fillerWords = setOf("a", "an", "the", "and", "or", "of", "to", "in", "on", "for", "is", "are", "be", "it", "its", "this", "that", "these",
 		"your", "you", "with", "as", "at", "by", "from", "then", "also", "please", "which", "will", "do", "does", "e.g", "i.e", "etc", "&", "+", "→", "->", "=")
 	negations = setOf("not", "no", "never", "don't", "doesn't", "didn't", "cannot", "can't", "won't", "isn't", "aren't", "shouldn't", "mustn't",
-		"avoid", "without", "none", "neither", "nor", "forbidden", "prohibited", "disallow", "disallowed", "disable", "disabled", "false", "skip",
+		"avoid", "without", "none", "neither", "nor", "forbidden", "prohibited", "disallow", "disallowed", "disable", "disabled", "false",
 		"nicht", "kein", "keine", "nie", "niemals", "pas", "jamais", "nunca", "não", "non", "не", "нет", "никогда", "нельзя", "不", "勿", "别", "禁", "无", "未")
 	// obligations are grouped by strength.
 	obligations = []map[string]bool{
@@ -70,7 +70,7 @@ func kindOf(h hunk, a, b subject) changeKind {
 	case echoes(onlyA, onlyB, a.own) && echoes(onlyB, onlyA, b.own),
 		echoes(onlyA, onlyB, a.own) && isAbout(onlyB, b.all), echoes(onlyB, onlyA, b.own) && isAbout(onlyA, a.all):
 		return ownSubject
-	case sameName(h.a, h.b), isPlaceholder(h.a) && isPlaceholder(h.b):
+	case sameName(h.a, h.b), isPlaceholder(h.a) && isPlaceholder(h.b), namesPosition(h.a) && namesPosition(h.b):
 		return reworded
 	case len(h.a) == 0 || len(h.b) == 0 || len(differing) >= 5*min(len(onlyA), len(onlyB))+5:
 		return kindOfOmission(h, differing)
@@ -191,6 +191,12 @@ func isPlaceholder(words []word) bool {
 	}
 	opener, closer := strings.TrimLeft(words[0].text, "`\"'"), strings.TrimRight(words[len(words)-1].text, "`\"'.,")
 	return len(opener) > 1 && len(closer) > 1 && slices.Contains([]string{"<>", "[]", "{}"}, opener[:1]+closer[len(closer)-1:])
+}
+
+// namesPosition reports whether the words end with a place in their own file, such as "Step 3".
+func namesPosition(words []word) bool {
+	n := len(words)
+	return n > 1 && positionWords[words[n-2].key] && isNumber(words[n-1])
 }
 
 // isAbout reports whether the words have any term of a subject.

@@ -9,11 +9,17 @@ import (
 
 // A kinship is what the surroundings of two sites say about their origin.
 type kinship struct {
-	sameFile    bool
-	sameName    bool // two files named for one thing, such as an agent and its skill
-	rivalNames  bool // named alike but for one part, as in sdk-go and sdk-java
-	dated       bool // one file is named for a day: a record, which nobody updates
+	sameFile   bool
+	sameName   bool // two files named for one thing, such as an agent and its skill
+	rivalNames bool // named alike but for one part, as in sdk-go and sdk-java
+	// record is set if a file is named for a day, or is a changelog or fixture
+	// beside one that is not. Nobody brings a record up to date.
+	record bool
+	// describes is set if agents load just one of the files: the other only tells people about it.
+	describes   bool
+	example     bool // both stand under a heading that calls them examples
 	sameHeading bool
+	copied      bool // one of the texts stands, word for word, in several places
 	crowded     bool // two of many near copies, neither of which stands twice
 	wholeBlocks bool // each site is most of its block, not a fragment
 }
@@ -27,9 +33,13 @@ func (fs files) kinship(a, b span) kinship {
 	if kin.sameFile {
 		return kin
 	}
-	nameA, nameB := nameTerms(fs[a.file].doc.Path), nameTerms(fs[b.file].doc.Path)
+	fileA, fileB := &fs[a.file], &fs[b.file]
+	nameA, nameB := nameTerms(fileA.doc.Path), nameTerms(fileB.doc.Path)
 	shared := len(slices.DeleteFunc(slices.Clone(nameA), func(t term) bool { return !slices.Contains(nameB, t) }))
-	kin.dated = datedName.MatchString(path.Base(fs[a.file].doc.Path)) || datedName.MatchString(path.Base(fs[b.file].doc.Path))
+	low, high := min(fileA.importance, fileB.importance), max(fileA.importance, fileB.importance)
+	kin.record = low == 0 && high > 0 || datedName.MatchString(path.Base(fileA.doc.Path)) || datedName.MatchString(path.Base(fileB.doc.Path))
+	kin.describes = low == 1 && high > 1
+	kin.example = exampleHeading.MatchString(headingA) && exampleHeading.MatchString(headingB)
 	kin.sameName = slices.Equal(nameA, nameB)
 	kin.rivalNames = shared > 0 && shared < min(len(nameA), len(nameB))
 	return kin
@@ -38,8 +48,9 @@ func (fs files) kinship(a, b span) kinship {
 func unnumbered(heading string) string { return strings.TrimLeft(heading, "0123456789.) ") }
 
 var (
-	datedName    = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
-	kindSuffixes = setOf(".md", ".mdc", ".mdx", ".markdown", ".agent", ".instructions", ".prompt", ".chatmode", ".local")
+	exampleHeading = regexp.MustCompile(`\b(?:example|sample)`)
+	datedName      = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
+	kindSuffixes   = setOf(".md", ".mdc", ".mdx", ".markdown", ".agent", ".instructions", ".prompt", ".chatmode", ".local")
 	// genericNames say what kind of file it is; the folder then says what it is about.
 	genericNames = setOf("skill", "readme", "index", "setup", "details", "reference", "references", "examples", "overview")
 )

@@ -57,7 +57,7 @@ func (a *Analysis) commonOrigin(sitesA, sitesB []span) float32 {
 	}{
 		{kin.sameName, 1.8}, {kin.sameHeading, 1.4}, {kin.wholeBlocks, 1.3}, {kin.sameFile, 0.6},
 		{len(sitesA) > 1, 1.4}, {len(sitesA) > 3, 1.2},
-		{kin.rivalNames && len(sitesA) == 1, 0.65}, {a.rules.templated[filesOf(siteA, siteB)] && !kin.sameName, 0.55},
+		{kin.rivalNames && len(sitesA) == 1, 0.65}, {a.rules.templated[filesOf(siteA, siteB)], 0.55}, {kin.example, 0.8},
 	} {
 		if sign.present {
 			odds *= sign.factor

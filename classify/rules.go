@@ -129,7 +129,8 @@ func (j *rulesJudge) examine(s *rulesScratch, l link) comparison {
 		t.count(h, subjectA, subjectB)
 	}
 	kin := j.files.kinship(j.text(a), j.text(b))
-	kin.crowded = j.crowds[a] >= minCrowd && len(j.all[a].sites) == 1 && len(j.all[b].sites) == 1
+	kin.copied = len(j.all[a].sites) > 1 || len(j.all[b].sites) > 1
+	kin.crowded = j.crowds[a] >= minCrowd && !kin.copied
 	c := comparison{template: t.kinds[ownSubject] > 0, drift: !isWrapped(hunks) && t.showsDrift(kin)}
 	if c.drift {
 		slices.SortStableFunc(t.changes, func(x, y change) int { return cmp.Compare(y.harm, x.harm) })

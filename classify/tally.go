@@ -88,9 +88,9 @@ func (t *tally) showsDrift(kin kinship) bool {
 		counterparts = kin.sameName && kin.sameHeading
 	)
 	switch {
-	case len(t.changes) == 0, len(t.changes) == t.kinds[omittedRemark] && !remarksCount:
+	case len(t.changes) == 0, kin.record, kin.example && t.swaps > 1, len(t.changes) == t.kinds[omittedRemark] && !remarksCount:
 		return false
-	case t.kinds[ownSubject] > 0, kin.dated, kin.rivalNames && t.onSubject == len(t.changes):
+	case t.kinds[ownSubject] > 0, kin.rivalNames && t.onSubject == len(t.changes):
 		// Commands, paths and extra steps go with the subject; a lone changed detail does not.
 		return lone && details == 1 && t.outsideCode
 	case kin.sameFile:
@@ -101,6 +101,10 @@ func (t *tally) showsDrift(kin kinship) bool {
 	case t.onlyA && t.onlyB && (t.swaps > 0 || len(t.changes) > tolerated):
 		return false
 	case t.prohibitions > 0 && kin.sameHeading:
+	case kin.describes && !kin.sameHeading:
+		return lone && (remarks == 0 || kin.wholeBlocks) || len(t.changes) == details && t.kinds[reworded] <= 1
+	case kin.rivalNames && !kin.copied && len(t.changes) == remarks+t.kinds[omittedFromSeries] && t.swaps+t.kinds[reworded] > 0:
+		return false
 	case kin.crowded:
 		// Where no two of many versions agree, each is fitted to its file.
 		return lone && (t.onSubject == 0 || remarks == 0) || len(t.changes) == details+t.kinds[omittedStep] && t.onSubject == 0 && t.swaps <= 1
