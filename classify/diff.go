@@ -79,15 +79,14 @@ func appendField(words []word, field string, w word) []word {
 
 func keyOf(w word) string {
 	switch {
+	case w.unspaced, isPlainWord(w.text):
+		return w.text
 	case w.fenced && strings.Trim(w.text, "-–—─═→>|:=*#/") == "" && (len(w.text) > 2 || w.text == "--" || w.text == "->"):
 		return "" // a rule, dash or arrow
 	case w.fenced && w.code:
 		return w.text
 	case w.code:
 		return strings.ReplaceAll(strings.TrimRight(strings.TrimLeft(w.text, `*_("'[`), `*_)"'].,:;!?`), "`", "")
-	}
-	if isPlainWord(w.text) {
-		return w.text
 	}
 	key := strings.TrimFunc(w.text, func(r rune) bool { return r != '%' && r != '-' && (unicode.IsPunct(r) || r == '|' || r == '\ufe0f') })
 	if key = strings.TrimRight(key, "-"); key == ">" && w.line == 1 {

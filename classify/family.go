@@ -57,9 +57,7 @@ func newGrouper(vs *variants) *grouper {
 // groupNear forms the drift families first, so that two copies that disagree
 // are compared with each other and not each with some looser relative.
 func (g *grouper) groupNear(links []link) {
-	g.rules.prepare(links)
-	drifts := func(a, b int32) bool { return g.rules.compare(a, b).drift }
-	g.formStars(slices.DeleteFunc(slices.Clone(links), func(l link) bool { return !drifts(l.a, l.b) }), drifts)
+	g.formStars(g.rules.prepare(links), func(a, b int32) bool { return g.rules.compare(a, b).drift })
 	for id := range g.membership {
 		g.drifted[id] = true
 	}

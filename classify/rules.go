@@ -51,16 +51,28 @@ type rulesScratch struct {
 	bag  bag
 }
 
-// prepare compares the ends of many links at once.
-func (j *rulesJudge) prepare(links []link) {
+// prepare compares the ends of many links at once. It is given them closest
+// first, and returns those that show drift among the closest few of either end.
+func (j *rulesJudge) prepare(links []link) (drifting []link) {
+	const few = 2
 	j.crowds = componentSizes(links)
+	closer := map[int32]int{}
+	links = slices.DeleteFunc(slices.Clone(links), func(l link) bool {
+		closer[l.a]++
+		closer[l.b]++
+		return min(closer[l.a], closer[l.b]) > few
+	})
 	results := make([]comparison, len(links))
 	inParallel(len(links), func(s *rulesScratch, i int) { results[i] = j.examine(s, links[i]) })
 	for i, l := range links {
 		if j.known[l.pair] = results[i]; results[i].template {
 			j.templated[filesOf(j.text(l.a), j.text(l.b))] = true
 		}
+		if results[i].drift {
+			drifting = append(drifting, l)
+		}
 	}
+	return drifting
 }
 
 func componentSizes(links []link) map[int32]int {

@@ -28,7 +28,11 @@ func isASCIIWord(c byte) bool { return asciiWord[c] }
 // inUnspacedScript reports whether r is a letter of a script that does not mark where words end.
 func inUnspacedScript(r rune) bool {
 	const thaiStart = 0x0e00
-	return r >= thaiStart && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana,
+	if r < thaiStart {
+		return false
+	}
+	commonest := '一' <= r && r <= '鿿' || 'ぁ' <= r && r <= 'ゖ' || 'ァ' <= r && r <= 'ヺ' // spared the table look-ups
+	return commonest || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana,
 		unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar, unicode.Tibetan)
 }
 
@@ -85,7 +89,7 @@ func wordLength(text []byte) int {
 	n := 0
 	for n < len(text) {
 		r, size := utf8.DecodeRune(text[n:])
-		if !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) || inUnspacedScript(r) || unicode.Is(unicode.Variation_Selector, r) {
+		if inUnspacedScript(r) || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) || unicode.Is(unicode.Variation_Selector, r) {
 			break
 		}
 		n += size
