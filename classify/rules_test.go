@@ -1,6 +1,7 @@
 package classify
 
 import (
+	"slices"
 	"strings"
 	"testing"
 )
@@ -90,6 +91,45 @@ func TestMalformedTableIsAnError(t *testing.T) {
 		}
 		if _, err := parseTemplateSlots(strings.ReplaceAll(table, "KIND", "key"), nil, nil); err == nil {
 			t.Errorf("%s: accepted as template headings", name)
+		}
+	}
+}
+
+func TestSurroundingsDecideWhatIsDrift(t *testing.T) {
+	slower := strings.Replace(canary, "30", "45", 1)
+	importance := func(path string) int { return map[bool]int{true: 0, false: 2}[path == "CHANGELOG.md"] }
+	for name, c := range map[string]struct {
+		files tree
+		drift bool
+	}{
+		"two instructions":         {tree{"a.md": canary, "b.md": slower}, true},
+		"a changelog":              {tree{"a.md": canary, "CHANGELOG.md": slower}, false},
+		"dated plans":              {tree{"2026-01-05-a.md": canary, "2026-02-01-b.md": slower}, false},
+		"a detail in one file":     {tree{"a.md": "# East\n" + canary + "# West\n" + slower}, true},
+		"a command in one file":    {tree{"a.md": "# East\n" + canary + "# West\n" + strings.Replace(canary, "promote", "spread", 1)}, false},
+		"a lead-in of its own":     {tree{"a.md": "When the release manager agrees:\n" + canary, "b.md": canary}, false},
+		"a renumbered step":        {tree{"a.md": canary + "Then go to step 3.\n", "b.md": canary + "Then go to step 4.\n"}, false},
+		"a number and a rewording": {tree{"a.md": canary, "b.md": strings.Replace(slower, "watch", "observe", 1)}, true},
+	} {
+		findings := analyze(t, c.files, Options{Importance: importance}).Findings()
+		if len(findings) != 1 || findings[0].Drift != c.drift {
+			t.Errorf("%s: %s, want drift = %t", name, summary(findings), c.drift)
+		}
+	}
+}
+
+func TestWhatAFileIsNamedFor(t *testing.T) {
+	for _, c := range []struct {
+		a, b string
+		same bool
+	}{
+		{"agents/deploy.agent.md", "skills/deploy/SKILL.md", true},
+		{"api/CLAUDE.md", "AGENTS.md", true},
+		{"kit.git.remote.md", "kit.git.validate.md", false},
+		{"a/SKILL.md", "b/SKILL.md", false},
+	} {
+		if slices.Equal(nameTerms(c.a), nameTerms(c.b)) != c.same {
+			t.Errorf("%s and %s: want the same name = %t", c.a, c.b, c.same)
 		}
 	}
 }

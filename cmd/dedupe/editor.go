@@ -2,12 +2,15 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"runtime"
 	"strings"
+
+	"dedupe/cmd/internal/llm"
 )
 
 // variantMark opens the line above each variant in a merge draft.
@@ -46,7 +49,7 @@ func editText(text string) (string, error) {
 	}
 	editor, file := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi"), shellQuote(f.Name())
 	if runtime.GOOS == "windows" {
-		editor, file = cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "notepad"), f.Name()
+		editor, file = cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "notepad"), `"`+f.Name()+`"`
 	}
 	cmd := shellCommand(editor + " " + file)
 	cmd.Stdin = os.Stdin
@@ -62,10 +65,7 @@ func editText(text string) (string, error) {
 
 // shellCommand runs a command line that the user gave, with its output on stderr.
 func shellCommand(line string) *exec.Cmd {
-	cmd := exec.Command("/bin/sh", "-c", line)
-	if runtime.GOOS == "windows" {
-		cmd = exec.Command("cmd", "/C", line)
-	}
+	cmd := llm.ShellCommand(context.Background(), line)
 	cmd.Stdout, cmd.Stderr = os.Stderr, os.Stderr
 	return cmd
 }

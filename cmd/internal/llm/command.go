@@ -24,7 +24,7 @@ func newCommand(cfg Config, line string) *command {
 
 func (c *command) ask(ctx context.Context, r Request) (reply, error) {
 	out, err := run(ctx, r.prompt(), func(ctx context.Context) *exec.Cmd {
-		cmd := shellCommand(ctx, c.line)
+		cmd := ShellCommand(ctx, c.line)
 		cmd.Env = c.env
 		return cmd
 	})

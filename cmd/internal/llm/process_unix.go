@@ -11,7 +11,8 @@ import (
 // The shell's statuses for a command that it cannot run or cannot find.
 var cannotRunStatuses = []int{126, 127}
 
-func shellCommand(ctx context.Context, line string) *exec.Cmd {
+// ShellCommand has the system's shell run a command line.
+func ShellCommand(ctx context.Context, line string) *exec.Cmd {
 	return exec.CommandContext(ctx, "/bin/sh", "-c", line)
 }
 

@@ -16,7 +16,8 @@ func systemProgram(name string) string {
 	return filepath.Join(os.Getenv("SystemRoot"), "System32", name)
 }
 
-func shellCommand(ctx context.Context, line string) *exec.Cmd {
+// ShellCommand has the system's shell run a command line.
+func ShellCommand(ctx context.Context, line string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, systemProgram("cmd.exe"))
 	// cmd.exe does not undo the quoting that Go gives arguments.
 	cmd.SysProcAttr = &syscall.SysProcAttr{CmdLine: `cmd.exe /d /s /c "` + line + `"`}
