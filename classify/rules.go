@@ -17,9 +17,9 @@ const (
 	minDriftResemblance, minLongResemblance, spareTermPairs = 0.68, 0.9, 40
 	// Drifted copies still share this much of the shorter text, and of the longer.
 	minSharedOfShorter, minSharedOfLonger = 0.78, 0.5
-	// More differences than this are a rewrite.
-	maxHunks, wordsPerHunk = 8, 25
-	minCrowd               = 5
+	// Shared wording that breaks off more often than this has been rewritten, not edited.
+	maxBreaks, termsPerBreak = 7, 80
+	minCrowd                 = 5
 )
 
 // A comparison is what the rules judge can show about two texts that differ.
@@ -48,7 +48,7 @@ type rulesJudge struct {
 type rulesScratch struct {
 	text []byte
 	a, b []word
-	bag  bag
+	aligner
 }
 
 // prepare compares the ends of many links at once. It is given them closest
@@ -125,13 +125,16 @@ func (j *rulesJudge) examine(s *rulesScratch, l link) comparison {
 	if kept < max(minDriftResemblance, minLongResemblance-spareTermPairs/float32(shorter)) || 3*shorter < longer {
 		return comparison{}
 	}
+	if s.findMatches(j.terms(a), j.terms(b)); len(s.matches) > maxBreaks+shorter/termsPerBreak {
+		return comparison{}
+	}
 	s.text = j.files.canonical(s.text[:0], j.text(a))
 	s.a = appendWords(s.a[:0], string(s.text))
 	s.text = j.files.canonical(s.text[:0], j.text(b))
 	s.b = appendWords(s.b[:0], string(s.text))
 	hunks, shared := diffWords(s.a, s.b)
 	ofShorter, ofLonger := float32(shared)/float32(max(1, min(len(s.a), len(s.b)))), float32(shared)/float32(max(1, len(s.a), len(s.b)))
-	if ofShorter < minSharedOfShorter || ofLonger < minSharedOfLonger || len(hunks) > maxHunks+shared/wordsPerHunk {
+	if ofShorter < minSharedOfShorter || ofLonger < minSharedOfLonger {
 		return comparison{}
 	}
 
