@@ -2,15 +2,6 @@
 // consolidates the ones an operator approves, and merges code-review findings.
 package main
 
-import (
-	"os"
-	"runtime/debug"
-)
+import "os"
 
-func main() {
-	// Nearly all that a run keeps lives until it ends, so frequent collections gain little.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(160)
-	}
-	os.Exit(run(os.Args[1:]))
-}
+func main() { os.Exit(run(os.Args[1:])) }
