@@ -34,7 +34,7 @@ func (c *Corpus) attribute(p, name string) attributeState {
 			return parseAttributes(c.disk.text(path.Join(folder, ".gitattributes")))
 		})
 		for _, rule := range slices.Backward(rules) {
-			if rule.name == name && rule.pattern.matches(below(folder, p), false) {
+			if rule.name == name && rule.pattern.matches(Below(p, folder), false) {
 				return rule.state
 			}
 		}

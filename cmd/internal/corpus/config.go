@@ -151,7 +151,7 @@ func checkInsideRoot(value string) error {
 	if strings.HasPrefix(value, "/") || names[0] == "~" || drive || strings.ContainsAny(value, "\\\x00") || slices.Contains(names, "..") {
 		return fmt.Errorf("%q is not a path inside the root; write it relative to the root, with forward slashes and no \"..\"", value)
 	}
-	if slices.ContainsFunc(names, func(name string) bool { return oneOf(name, ".git") }) {
+	if slices.ContainsFunc(names, func(name string) bool { return OneOf(name, ".git") }) {
 		return fmt.Errorf("%q is inside .git; name a folder of the work tree", value)
 	}
 	return checkNotBlank(value)

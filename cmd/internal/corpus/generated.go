@@ -52,7 +52,7 @@ var (
 func (c *Corpus) folderNamed(p string, names []string) string {
 	parent := ""
 	for folder, name := range descend(path.Dir(p)) {
-		if oneOf(name, names...) && !oneOf(parent, "commands", "agents", "rules", "plugins") && !c.disk.folder(folder).isSkill {
+		if OneOf(name, names...) && !OneOf(parent, "commands", "agents", "rules", "plugins") && !c.disk.folder(folder).isSkill {
 			return folder
 		}
 		parent = name
@@ -151,7 +151,7 @@ func (c *Corpus) generatorSource(f *File) string {
 	project, inTree := path.Dir(f.Path), ""
 	for folder, name := range descend(path.Dir(f.Path)) {
 		if isProjectTree(name) {
-			project, inTree = path.Dir(folder), below(folder, f.Path)
+			project, inTree = path.Dir(folder), Below(f.Path, folder)
 			break
 		}
 	}

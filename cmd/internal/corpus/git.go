@@ -14,7 +14,7 @@ func (r Root) git(args ...string) (string, error) {
 	// A git hook sets these for its own repository, which need not be this one.
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(setting string) bool {
 		name, _, _ := strings.Cut(setting, "=")
-		return oneOf(name, "GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY")
+		return OneOf(name, "GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY")
 	})
 	out, err := cmd.Output()
 	return string(out), err

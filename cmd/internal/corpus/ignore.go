@@ -61,14 +61,14 @@ func (g *ignores) match(p string, isFolder bool) bool {
 	g.once.Do(g.loadSettings)
 	p = path.Clean(p)
 	parent := path.Dir(p)
-	if oneOf(path.Base(p), ".git") || g.folders.get(parent, func() bool { return g.match(parent, true) }) {
+	if OneOf(path.Base(p), ".git") || g.folders.get(parent, func() bool { return g.match(parent, true) }) {
 		return true
 	}
 	for folder := parent; ; folder = path.Dir(folder) {
 		patterns := g.patterns.get(folder, func() []gitPattern {
 			return g.parse(g.disk.text(path.Join(folder, ".gitignore")))
 		})
-		if ignored, decided := g.lastMatch(patterns, below(folder, p), isFolder); decided {
+		if ignored, decided := g.lastMatch(patterns, Below(p, folder), isFolder); decided {
 			return ignored
 		}
 		if folder == "." {

@@ -34,7 +34,7 @@ func (c *Corpus) KindOf(p string) Kind {
 	switch {
 	case isSkillName(name) && (kind == Doc || kind == Reference || strings.HasPrefix(name, "SKILL")):
 		return Skill
-	case isLegacyRules(name), oneOf(name, "copilot-instructions.md"), strings.HasSuffix(p, ".junie/guidelines.md"):
+	case isLegacyRules(name), OneOf(name, "copilot-instructions.md"), strings.HasSuffix(p, ".junie/guidelines.md"):
 		return Memory
 	case isMemoryName(name):
 		// In lower case it is as likely a page about agents.
@@ -46,10 +46,10 @@ func (c *Corpus) KindOf(p string) Kind {
 	return kind
 }
 
-func isSkillName(name string) bool { return oneOf(name, "SKILL.md") }
+func isSkillName(name string) bool { return OneOf(name, "SKILL.md") }
 
 func isMemoryName(name string) bool {
-	return oneOf(name, "AGENTS.md", "AGENTS.override.md", "AGENT.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md", "QWEN.md", "WARP.md")
+	return OneOf(name, "AGENTS.md", "AGENTS.override.md", "AGENT.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md", "QWEN.md", "WARP.md")
 }
 
 func inDocs(p string) bool {
@@ -59,7 +59,7 @@ func inDocs(p string) bool {
 // isProjectTree reports whether a folder of this name configures an agent for
 // the project that holds it.
 func isProjectTree(name string) bool {
-	return oneOf(name, ".claude", ".agents", ".agent", ".github", ".cursor", ".codex", ".gemini", ".windsurf", ".devin",
+	return OneOf(name, ".claude", ".agents", ".agent", ".github", ".cursor", ".codex", ".gemini", ".windsurf", ".devin",
 		".cline", ".clinerules", ".opencode", ".roo", ".kiro", ".kilocode", ".continue", ".augment", ".amazonq", ".junie", ".qwen", ".trae")
 }
 
@@ -96,13 +96,13 @@ func (c *Corpus) kindOfContents(parent, name, p string) Kind {
 		return Command
 	case name == ".clinerules":
 		return Rule
-	case name == "commands" && (scanned || collected), configured && oneOf(name, "command", "prompts"),
+	case name == "commands" && (scanned || collected), configured && OneOf(name, "command", "prompts"),
 		configured && name == "workflows" && path.Base(parent) != ".github":
 		return Command
-	case name == "agents" && (scanned || collected), configured && oneOf(name, "agent", "chatmodes"):
+	case name == "agents" && (scanned || collected), configured && OneOf(name, "agent", "chatmodes"):
 		return Agent
 	case name == "rules" && (scanned || collected && parent == "."),
-		configured && (oneOf(name, "instructions", "steering") || strings.HasPrefix(name, "rules-")):
+		configured && (OneOf(name, "instructions", "steering") || strings.HasPrefix(name, "rules-")):
 		return Rule
 	}
 	return Doc
@@ -110,11 +110,11 @@ func (c *Corpus) kindOfContents(parent, name, p string) Kind {
 
 func kindBySuffix(p string) Kind {
 	switch inner := path.Ext(stem(p)); {
-	case oneOf(path.Ext(p), ".mdc"), oneOf(inner, ".instructions"):
+	case OneOf(path.Ext(p), ".mdc"), OneOf(inner, ".instructions"):
 		return Rule
-	case oneOf(inner, ".prompt"):
+	case OneOf(inner, ".prompt"):
 		return Command
-	case oneOf(inner, ".agent", ".chatmode"):
+	case OneOf(inner, ".agent", ".chatmode"):
 		return Agent
 	}
 	return Doc
@@ -122,7 +122,7 @@ func kindBySuffix(p string) Kind {
 
 // isReadme wants capitals for all but README: commands/changelog.md is a command.
 func isReadme(p string) bool {
-	return oneOf(stem(p), "README") || slices.Contains([]string{"CHANGELOG", "LICENSE", "CONTRIBUTING"}, stem(p))
+	return OneOf(stem(p), "README") || slices.Contains([]string{"CHANGELOG", "LICENSE", "CONTRIBUTING"}, stem(p))
 }
 
 // isPlugin reports whether folder has a plugin's manifest.

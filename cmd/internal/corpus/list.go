@@ -87,7 +87,7 @@ func (c *Corpus) explainAbsent(listed []string) {
 // holdsAny reports whether some of the sorted paths lie in folder.
 func holdsAny(paths []string, folder string) bool {
 	n, _ := slices.BinarySearch(paths, folder+"/")
-	return n < len(paths) && within(folder, paths[n])
+	return n < len(paths) && Within(paths[n], folder)
 }
 
 // choose returns the real paths of the markdown files to read, sorted.
@@ -142,7 +142,7 @@ func (c *Corpus) followLink(link string, listed []string, chosen map[string]bool
 	}
 	if mode.IsDir() {
 		c.skip(link, reasonSymlink, "the same folder as "+target)
-		if !c.scope.holds(target) && !within(target, link) {
+		if !c.scope.holds(target) && !Within(link, target) {
 			c.chooseFolder(target, listed, chosen)
 		}
 		return
@@ -175,7 +175,7 @@ func (c *Corpus) aliases(p string) []string {
 	var aliases []string
 	for prefix := range descend(p) {
 		for _, link := range c.linksTo[prefix] {
-			if !within(prefix, link) {
+			if !Within(link, prefix) {
 				aliases = append(aliases, link+p[len(prefix):])
 			}
 		}

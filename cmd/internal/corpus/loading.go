@@ -37,7 +37,7 @@ func (f *File) Importance() int {
 func (f *File) isFixture() bool {
 	parent := ""
 	for _, name := range descend(path.Dir(f.Path)) {
-		if oneOf(name, "testdata", "fixtures", "fixture", "__fixtures__", "__snapshots__", "test-fixtures", "test_data", "golden") && !oneOf(parent, "skills", "commands") {
+		if OneOf(name, "testdata", "fixtures", "fixture", "__fixtures__", "__snapshots__", "test-fixtures", "test_data", "golden") && !OneOf(parent, "skills", "commands") {
 			return true
 		}
 		parent = name
@@ -45,13 +45,13 @@ func (f *File) isFixture() bool {
 	// tests/AGENTS.md steers work on the tests, and skills/test is a skill.
 	top, rest, _ := strings.Cut(f.Path, "/")
 	tests := []string{"test", "tests", "__tests__"}
-	return f.Kind == Doc && inFolder(f.Path, tests...) || oneOf(top, tests...) && strings.Contains(rest, "/") && f.Kind != Memory
+	return f.Kind == Doc && inFolder(f.Path, tests...) || OneOf(top, tests...) && strings.Contains(rest, "/") && f.Kind != Memory
 }
 
 func isChangelog(p string) bool {
 	name := strings.ToLower(stem(p))
 	return strings.HasPrefix(name, "changelog") || inFolder(p, ".changeset", "changelog", "changelogs", "changelog.d", "release-notes") ||
-		oneOf(name, "changes", "history", "news", "releases", "release-notes", "release_notes", "releasenotes")
+		OneOf(name, "changes", "history", "news", "releases", "release-notes", "release_notes", "releasenotes")
 }
 
 // assignRole takes the strongest role among the file's paths, since an agent
@@ -99,14 +99,14 @@ func lines(text []byte) iter.Seq[[]byte] {
 }
 
 func ruleIsInjected(p string, fields map[string]string) bool {
-	set := func(key string) bool { return !oneOf(fields[key], "", "[]", "null") }
+	set := func(key string) bool { return !OneOf(fields[key], "", "[]", "null") }
 	switch {
-	case oneOf(path.Ext(p), ".mdc"):
-		return oneOf(fields["alwaysapply"], "true") || set("globs")
-	case oneOf(path.Ext(stem(p)), ".instructions") && !inFolder(p, ".claude"):
+	case OneOf(path.Ext(p), ".mdc"):
+		return OneOf(fields["alwaysapply"], "true") || set("globs")
+	case OneOf(path.Ext(stem(p)), ".instructions") && !inFolder(p, ".claude"):
 		return set("applyto")
 	}
-	return !oneOf(fields["trigger"], "manual", "model_decision") && !oneOf(fields["inclusion"], "manual")
+	return !OneOf(fields["trigger"], "manual", "model_decision") && !OneOf(fields["inclusion"], "manual")
 }
 
 func cannotRead(fields map[string]string) bool {
@@ -114,7 +114,7 @@ func cannotRead(fields map[string]string) bool {
 		return strings.FieldsFunc(fields[key], func(r rune) bool { return !unicode.IsLetter(r) && r != '_' && r != '*' })
 	}
 	reads := func(tool string) bool {
-		return oneOf(tool, "*", "all", "read", "readFile", "read_file", "read_many_files", "view", "codebase")
+		return OneOf(tool, "*", "all", "read", "readFile", "read_file", "read_many_files", "view", "codebase")
 	}
 	if slices.ContainsFunc(words("disallowedtools"), reads) {
 		return true

@@ -37,7 +37,7 @@ func managedRegions(doc *segment.Document) []LineRange {
 	}
 	for name, start := range open {
 		// These tools own the rest of the file when the closing marker is lost.
-		if oneOf(name, "apm", "speckit", "nextjs", "openspec", laravelTag) {
+		if OneOf(name, "apm", "speckit", "nextjs", "openspec", laravelTag) {
 			regions = append(regions, LineRange{start, int(doc.Parts[len(doc.Parts)-1].EndLine)})
 		}
 	}
@@ -57,10 +57,10 @@ func regionMarker(line []byte) (name string, opens bool) {
 		return "", false
 	}
 	words := strings.FieldsFunc(strings.ToLower(string(comment)), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	if len(words) == 1 && oneOf(words[0], "toc", "tocstop") {
+	if len(words) == 1 && OneOf(words[0], "toc", "tocstop") {
 		return "toc", words[0] == "toc"
 	}
-	edge := slices.IndexFunc(words, func(word string) bool { return oneOf(word, "start", "begin", "end", "stop") })
+	edge := slices.IndexFunc(words, func(word string) bool { return OneOf(word, "start", "begin", "end", "stop") })
 	if edge < 0 || len(words) < 2 {
 		return "", false
 	}
@@ -70,9 +70,9 @@ func regionMarker(line []byte) (name string, opens bool) {
 	}
 	// These mark text that people write, for a tool to leave alone.
 	if slices.ContainsFunc(named, func(word string) bool {
-		return oneOf(word, "dedupe", "ignore", "manual", "human", "user", "custom", "of")
+		return OneOf(word, "dedupe", "ignore", "manual", "human", "user", "custom", "of")
 	}) {
 		return "", false
 	}
-	return strings.Join(named, " "), oneOf(words[edge], "start", "begin")
+	return strings.Join(named, " "), OneOf(words[edge], "start", "begin")
 }

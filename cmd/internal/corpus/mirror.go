@@ -111,10 +111,10 @@ func splitAtCommonTail(source, copy string) folderPair {
 // single skill: .claude/skills and not .claude.
 func narrowed(pair folderPair, twins []twin) Mirror {
 	mirror := Mirror{Files: len(twins)}
-	common := path.Dir(below(pair.source, twins[0].source.Path))
+	common := path.Dir(Below(twins[0].source.Path, pair.source))
 	for _, t := range twins {
-		tail := below(pair.source, t.source.Path)
-		for !within(common, tail) || common != "." && t.source.Kind == Skill && path.Dir(tail) == common {
+		tail := Below(t.source.Path, pair.source)
+		for !Within(tail, common) || common != "." && t.source.Kind == Skill && path.Dir(tail) == common {
 			common = path.Dir(common)
 		}
 		if t.stale {
@@ -127,7 +127,7 @@ func narrowed(pair folderPair, twins []twin) Mirror {
 
 // coversItsFolders tells a mirror from two skills or plugins that share a few files.
 func (c *Corpus) coversItsFolders(m Mirror, outer folderPair) bool {
-	if within(m.Source, m.Copy) || within(m.Copy, m.Source) {
+	if Within(m.Copy, m.Source) || Within(m.Source, m.Copy) {
 		return false
 	}
 	if c.isPackage(outer.source) && c.isPackage(outer.copy) {
@@ -135,7 +135,7 @@ func (c *Corpus) coversItsFolders(m Mirror, outer folderPair) bool {
 	}
 	source, copies := c.countFiles(m.Source), c.countFiles(m.Copy)
 	top, _, _ := strings.Cut(m.Copy, "/")
-	forAgents := isProjectTree(top) && !within(top, m.Source)
+	forAgents := isProjectTree(top) && !Within(m.Source, top)
 	mostOfBoth := 2*m.Files > max(source, copies)
 	nearlyAllOfOne := 5*m.Files >= 4*min(source, copies)
 	if forAgents {

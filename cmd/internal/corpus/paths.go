@@ -50,22 +50,25 @@ func descend(p string) iter.Seq2[string, string] {
 // afterSlash is the byte after '/': the paths in a folder sort before folder+afterSlash.
 const afterSlash = "0"
 
-// within reports whether p is folder or lies in it.
-func within(folder, p string) bool {
+// Within reports whether p is folder or lies in it.
+func Within(p, folder string) bool {
 	rest, ok := strings.CutPrefix(p, folder)
 	return folder == "." || ok && (rest == "" || rest[0] == '/')
 }
 
-// below returns the rest of p, which lies in folder.
-func below(folder, p string) string {
-	if folder == "." {
+// Below returns the path of p from folder, which it is [Within].
+func Below(p, folder string) string {
+	switch folder {
+	case ".":
 		return p
+	case p:
+		return "."
 	}
 	return p[len(folder)+1:]
 }
 
-// oneOf reports whether name is among names, in any letter case.
-func oneOf(name string, names ...string) bool {
+// OneOf reports whether name is among names, in any letter case.
+func OneOf(name string, names ...string) bool {
 	return slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(name, other) })
 }
 
@@ -75,7 +78,7 @@ func inFolder(p string, names ...string) bool { return hasName(path.Dir(p), name
 // hasName is like inFolder, but counts the last name of p too.
 func hasName(p string, names ...string) bool {
 	for _, name := range descend(p) {
-		if oneOf(name, names...) {
+		if OneOf(name, names...) {
 			return true
 		}
 	}
@@ -83,11 +86,11 @@ func hasName(p string, names ...string) bool {
 }
 
 func isMarkdown(p string) bool {
-	return oneOf(path.Ext(p), ".md", ".mdc", ".mdx", ".markdown") || isLegacyRules(path.Base(p))
+	return OneOf(path.Ext(p), ".md", ".mdc", ".mdx", ".markdown") || isLegacyRules(path.Base(p))
 }
 
 func isLegacyRules(name string) bool {
-	return oneOf(name, ".cursorrules", ".windsurfrules", ".clinerules")
+	return OneOf(name, ".cursorrules", ".windsurfrules", ".clinerules")
 }
 
 // stem returns the last name of p without its extension.

@@ -58,7 +58,7 @@ func (q quote) folders() folderPair {
 
 // subjectPath returns the folder for a file that takes its name from it.
 func subjectPath(p string) string {
-	if oneOf(stem(p), "SKILL", "index") && path.Dir(p) != "." {
+	if OneOf(stem(p), "SKILL", "index") && path.Dir(p) != "." {
 		return path.Dir(p)
 	}
 	return p
@@ -144,7 +144,7 @@ func longestMarkdownFence(page *File) []byte {
 		opening, rest := cutLine(bytes.TrimSpace(page.Doc.Source[part.Start:part.End]))
 		info := bytes.TrimLeft(opening, "`~")
 		language, _, _ := strings.Cut(strings.TrimSpace(string(info)), " ")
-		if len(opening)-len(info) >= 3 && oneOf(language, "", "markdown", "md", "mdx", "text") {
+		if len(opening)-len(info) >= 3 && OneOf(language, "", "markdown", "md", "mdx", "text") {
 			longest = bytes.TrimSpace(rest[:max(0, bytes.LastIndexAny(rest, "\r\n"))])
 		}
 	}

@@ -54,7 +54,7 @@ func parseLocale(name string) (locale, bool) {
 	if !ok || hasRegion && !slices.Contains(strings.Fields(lang.regions), region) {
 		return locale{}, false
 	}
-	return locale{code, hasRegion || oneOf(code, "zh", "ja", "ko", "ru", "fr")}, true
+	return locale{code, hasRegion || OneOf(code, "zh", "ja", "ko", "ru", "fr")}, true
 }
 
 // originalOf returns the existing file that f translates, or "".
@@ -97,13 +97,13 @@ func originalsByName(p string) []original {
 			continue
 		}
 		if loc, ok := parseLocale(name[n+1:]); ok {
-			loc.certain = loc.certain || name[n] == '.' && oneOf(loc.code, "de", "es", "pt")
+			loc.certain = loc.certain || name[n] == '.' && OneOf(loc.code, "de", "es", "pt")
 			guesses = append(guesses, original{path.Join(folder, name[:n]+ext), loc})
 			for _, english := range loc.englishNames() {
 				guesses = append(guesses, original{path.Join(folder, name[:n+1]+english+ext), loc})
 			}
 			// docs/README.ja.md and i18n/README.ja.md often translate the README above.
-			if oneOf(name[:n], "README") && (isTranslationsFolder(path.Base(folder)) || inDocs(p)) {
+			if OneOf(name[:n], "README") && (isTranslationsFolder(path.Base(folder)) || inDocs(p)) {
 				guesses = append(guesses, original{name[:n] + ext, loc})
 			}
 		}
@@ -119,9 +119,9 @@ func originalsByFolder(p string) []original {
 		if !ok {
 			continue
 		}
-		parent, rest := path.Dir(folder), below(folder, p)
+		parent, rest := path.Dir(folder), Below(p, folder)
 		gathered := isTranslationsFolder(path.Base(parent))
-		loc.certain = loc.certain || gathered || inDocs(folder) && oneOf(loc.code, "de", "es", "pt")
+		loc.certain = loc.certain || gathered || inDocs(folder) && OneOf(loc.code, "de", "es", "pt")
 		add := func(names ...string) { guesses = append(guesses, original{path.Join(names...), loc}) }
 		add(parent, rest)
 		for _, english := range loc.englishNames() {
@@ -137,7 +137,7 @@ func originalsByFolder(p string) []original {
 }
 
 func isTranslationsFolder(name string) bool {
-	return oneOf(name, "i18n", "l10n", "locale", "locales", "translations", "translation")
+	return OneOf(name, "i18n", "l10n", "locale", "locales", "translations", "translation")
 }
 
 // translates reports whether doc reads as the language and original does not.
@@ -161,7 +161,7 @@ func shareOf(doc *segment.Document, lang language) float64 {
 		}
 		for word := range strings.FieldsFuncSeq(string(doc.Source[part.Start:part.End]), func(r rune) bool { return !unicode.IsLetter(r) }) {
 			foreign := len(common) == 0 && !isASCII(word)
-			if total++; foreign || oneOf(word, common...) {
+			if total++; foreign || OneOf(word, common...) {
 				marked++
 			}
 		}

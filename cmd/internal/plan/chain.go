@@ -23,7 +23,7 @@ var importers = []string{"CLAUDE.md", "GEMINI.md"}
 
 // isChained reports whether agents load the file together with its ancestors of the same name.
 func (f *file) isChained() bool {
-	return f.Kind == corpus.Memory && oneOf(f.name, agentsName, "CLAUDE.md") && (f.skill == "" || f.skill == ".")
+	return f.Kind == corpus.Memory && corpus.OneOf(f.name, agentsName, "CLAUDE.md") && (f.skill == "" || f.skill == ".")
 }
 
 // chainOption returns the best drop or hoist.
@@ -70,7 +70,7 @@ func (r *removal) dropOption(kin []*site) *option {
 
 // canRelyOn reports whether every agent that is given the site's file is given the ancestor too.
 func (r *removal) canRelyOn(s *site, ancestor *file) bool {
-	if override := path.Join(ancestor.dir, overrideName); oneOf(ancestor.name, agentsName) && r.exists(override) {
+	if override := path.Join(ancestor.dir, overrideName); corpus.OneOf(ancestor.name, agentsName) && r.exists(override) {
 		leave([]*site{s}, overridden, override)
 		return false
 	}
@@ -82,7 +82,7 @@ func (r *removal) canRelyOn(s *site, ancestor *file) bool {
 	}
 	for _, route := range routes {
 		above := r.file(path.Join(ancestor.dir, path.Base(route)))
-		if !within(route, ancestor.dir) || above == nil || above != ancestor && !above.imports(ancestor) {
+		if !corpus.Within(route, ancestor.dir) || above == nil || above != ancestor && !above.imports(ancestor) {
 			leave([]*site{s}, readerLeftOut, route)
 			return false
 		}
@@ -194,7 +194,7 @@ func (p *Plan) longestChain(through *file) chain {
 	if p.chains.longest == nil {
 		p.chains = chains{map[*file]chain{}, map[*file]int{}}
 		for _, found := range p.corpus.Files {
-			if oneOf(path.Base(found.Path), agentsName) {
+			if corpus.OneOf(path.Base(found.Path), agentsName) {
 				p.measureChain(p.file(found.Path))
 			}
 		}
@@ -225,7 +225,7 @@ func (p *Plan) measureChain(end *file) {
 func (p *Plan) overfullChain(f *file, growth int) string {
 	longest := p.longestChain(f)
 	for other, grown := range p.chains.grown {
-		if within(other.dir, f.dir) || within(f.dir, other.dir) {
+		if corpus.Within(other.dir, f.dir) || corpus.Within(f.dir, other.dir) {
 			growth += grown
 		}
 	}
@@ -299,7 +299,7 @@ func (r *removal) draftChain(o *option) *draft {
 	} else {
 		added, end := hoisted(o.removed, o.text, o.ancestor), len(o.ancestor.Doc.Source)
 		edits = append(edits, edit{file: o.ancestor, start: end, end: end, text: added})
-		if oneOf(o.ancestor.name, agentsName) {
+		if corpus.OneOf(o.ancestor.name, agentsName) {
 			r.chains.grown[o.ancestor] += len(added)
 		}
 		action.Home, action.TokensSaved = o.ancestor.Path, 0
@@ -331,10 +331,10 @@ func (r *removal) audienceNote(o *option, added int) string {
 	}
 	var others []string
 	for _, f := range r.corpus.Files {
-		if !within(f.Path, top) {
+		if !corpus.Within(f.Path, top) {
 			continue
 		}
-		if name, _, nested := strings.Cut(below(f.Path, top), "/"); nested && name[0] != '.' && !had[path.Join(top, name)] {
+		if name, _, nested := strings.Cut(corpus.Below(f.Path, top), "/"); nested && name[0] != '.' && !had[path.Join(top, name)] {
 			others = append(others, path.Join(top, name)+"/")
 		}
 	}

@@ -72,8 +72,8 @@ func (h *homes) folderFor(sites []*site) string {
 	if skill := h.skillFolder(dir); skill != "" && fits(path.Join(skill, "references")) {
 		return path.Join(skill, "references")
 	}
-	for ; within(dir, unit); dir = path.Dir(dir) {
-		if shared := path.Join(dir, "shared"); (dir == unit || !isCollection(below(dir, unit))) && fits(shared) {
+	for ; corpus.Within(dir, unit); dir = path.Dir(dir) {
+		if shared := path.Join(dir, "shared"); (dir == unit || !isCollection(corpus.Below(dir, unit))) && fits(shared) {
 			return shared
 		}
 		if dir == "." {
@@ -86,11 +86,11 @@ func (h *homes) folderFor(sites []*site) string {
 // isCollection reports whether a tool may take whatever lies in dir for one more of a kind.
 func isCollection(dir string) bool {
 	for name := range strings.SplitSeq(dir, "/") {
-		if oneOf(name, "skills", "commands", "agents", "rules", "prompts", "instructions", "chatmodes", "workflows") {
+		if corpus.OneOf(name, "skills", "commands", "agents", "rules", "prompts", "instructions", "chatmodes", "workflows") {
 			return true
 		}
 	}
-	return oneOf(path.Base(dir), "plugins", "extensions", "packages")
+	return corpus.OneOf(path.Base(dir), "plugins", "extensions", "packages")
 }
 
 // names counts the uses of each path, in lower case for the sake of file

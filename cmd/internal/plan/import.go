@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"dedupe/cmd/internal/corpus"
 	"dedupe/segment"
 )
 
@@ -23,8 +24,8 @@ func (p *Plan) draftImport(rank int) *draft {
 	if failed != nil {
 		return failed
 	}
-	kept := filter(sites, func(s *site) bool { return oneOf(s.file.name, agentsName) })
-	copies := filter(sites, func(s *site) bool { return !oneOf(s.file.name, agentsName) })
+	kept := filter(sites, func(s *site) bool { return corpus.OneOf(s.file.name, agentsName) })
+	copies := filter(sites, func(s *site) bool { return !corpus.OneOf(s.file.name, agentsName) })
 	if len(kept) == 0 || len(copies) == 0 {
 		return &draft{}
 	}
@@ -95,7 +96,7 @@ func (t *twins) fileGuard(own, kept *site) hit {
 		return hit{importsBack, own, t.agents.Path}
 	}
 	for _, alias := range t.importer.Aliases {
-		if !oneOf(strings.TrimPrefix(alias, strings.TrimSuffix(t.importer.Path, t.importer.name)), importers...) {
+		if !corpus.OneOf(strings.TrimPrefix(alias, strings.TrimSuffix(t.importer.Path, t.importer.name)), importers...) {
 			return hit{importNotRead, own, alias}
 		}
 	}

@@ -14,6 +14,8 @@ import (
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
+
+	"dedupe/cmd/internal/corpus"
 )
 
 // maxBrackets bounds the text given to goldmark, whose link parser is quadratic.
@@ -160,30 +162,14 @@ func rebase(src []byte, links []link, from, to string, keep func(link) bool) []b
 // root-relative; only the file may lie above the root.
 func relativePath(dir, file string) string {
 	up := ""
-	for ; !within(file, dir); dir = path.Dir(dir) {
+	for ; !corpus.Within(file, dir); dir = path.Dir(dir) {
 		up += "../"
 	}
-	return path.Join(up, below(file, dir))
-}
-
-// within reports whether file is dir or lies under it.
-func within(file, dir string) bool {
-	return dir == "." || strings.HasPrefix(file, dir) && (len(file) == len(dir) || file[len(dir)] == '/')
-}
-
-// below returns the path of file from dir, which it lies within.
-func below(file, dir string) string {
-	switch dir {
-	case ".":
-		return file
-	case file:
-		return "."
-	}
-	return file[len(dir)+1:]
+	return path.Join(up, corpus.Below(file, dir))
 }
 
 func commonDir(a, b string) string {
-	for !within(b, a) {
+	for !corpus.Within(b, a) {
 		a = path.Dir(a)
 	}
 	return a

@@ -3,6 +3,8 @@ package plan
 import (
 	"path"
 	"strings"
+
+	"dedupe/cmd/internal/corpus"
 )
 
 // splitAtAgentTree cuts a path around the first folder that is kept for one agent.
@@ -21,8 +23,8 @@ func splitAtAgentTree(file string) (before, tree, after string) {
 
 func isAgentTree(name string) bool {
 	bare, hidden := strings.CutPrefix(name, ".")
-	return oneOf(bare, "claude", "claude-code", "codex", "cursor", "gemini", "copilot", "windsurf", "opencode", "cline", "kiro", "qwen") ||
-		hidden && oneOf(bare, "agents", "agent", "github", "devin", "roo", "kilocode", "continue", "augment", "amazonq", "junie", "trae", "clinerules")
+	return corpus.OneOf(bare, "claude", "claude-code", "codex", "cursor", "gemini", "copilot", "windsurf", "opencode", "cline", "kiro", "qwen") ||
+		hidden && corpus.OneOf(bare, "agents", "agent", "github", "devin", "roo", "kilocode", "continue", "augment", "amazonq", "junie", "trae", "clinerules")
 }
 
 // checkMirrors blocks each site whose file has a twin in a tree for another agent.
@@ -58,15 +60,15 @@ func (p *Plan) checkMirrors(sites []*site) {
 func (p *Plan) mirrorOf(file string) string {
 	for _, m := range p.corpus.Mirrors {
 		from, to := m.Source, m.Copy
-		if within(file, to) {
+		if corpus.Within(file, to) {
 			from, to = to, from
 		}
-		if m.Quoted || !within(file, from) {
+		if m.Quoted || !corpus.Within(file, from) {
 			continue
 		}
 		_, fromTree, _ := splitAtAgentTree(from + "/")
 		_, toTree, _ := splitAtAgentTree(to + "/")
-		twin := path.Join(to, below(file, from))
+		twin := path.Join(to, corpus.Below(file, from))
 		samePlace := path.Base(path.Dir(twin)) == path.Base(path.Dir(file))
 		if fromTree != toTree && samePlace && p.corpus.Exists(twin) {
 			return twin

@@ -49,7 +49,7 @@ func inOneFile(sites []*site) bool {
 func (r *removal) pointOption(group []*site) *option {
 	var home *site
 	for _, s := range group {
-		if isAnchor(s) && s.file.Kind <= corpus.Reference && !oneOf(s.file.name, "README.md") && r.canBeLinked(s) &&
+		if isAnchor(s) && s.file.Kind <= corpus.Reference && !corpus.OneOf(s.file.name, "README.md") && r.canBeLinked(s) &&
 			(home == nil || homeliness(s) > homeliness(home)) {
 			home = s
 		}
@@ -127,11 +127,11 @@ func reaching(sites []*site, home string) []*site {
 // names, or "". Climbing further than needed can be what makes it work.
 func (f *file) linkTo(home string) string {
 	for from := commonDir(f.dir, home); ; from = path.Dir(from) {
-		way := path.Join(relativePath(f.dir, from), below(home, from))
+		way := path.Join(relativePath(f.dir, from), corpus.Below(home, from))
 		// Where a skill's whole folder is linked, its files travel together.
-		travels := f.skill != "" && within(from, f.skill)
+		travels := f.skill != "" && corpus.Within(from, f.skill)
 		if !slices.ContainsFunc(f.Aliases, func(alias string) bool {
-			return path.Join(path.Dir(alias), way) != home && (!travels || !strings.HasSuffix(alias, path.Base(f.skill)+"/"+below(f.Path, f.skill)))
+			return path.Join(path.Dir(alias), way) != home && (!travels || !strings.HasSuffix(alias, path.Base(f.skill)+"/"+corpus.Below(f.Path, f.skill)))
 		}) {
 			return way
 		}
@@ -222,7 +222,7 @@ func (r *removal) unitNotes(o *option, home string) []string {
 	}
 	var units []string
 	for _, s := range o.removed {
-		if !within(home, s.file.unit) {
+		if !corpus.Within(home, s.file.unit) {
 			units = append(units, s.file.unit)
 		}
 	}

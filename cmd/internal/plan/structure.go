@@ -198,15 +198,15 @@ func (f *file) isUsedAsIs() bool {
 	}
 	inUnit := strings.ToLower(f.Path)
 	if f.unit != f.Path {
-		inUnit = strings.ToLower(below(f.Path, f.unit))
+		inUnit = strings.ToLower(corpus.Below(f.Path, f.unit))
 	}
 	parent := ""
 	for folder := range strings.SplitSeq(path.Dir(inUnit), "/") {
-		if parent != "skills" && oneOf(folder, "assets", "templates", "template", "issue_template", "pull_request_template") {
+		if parent != "skills" && corpus.OneOf(folder, "assets", "templates", "template", "issue_template", "pull_request_template") {
 			return true
 		}
 		parent = folder
 	}
 	name := wordsOf(strings.TrimSuffix(path.Base(inUnit), path.Ext(inUnit)))
-	return len(name) > 0 && oneOf(name[len(name)-1], "template", "tmpl", "tpl", "license")
+	return len(name) > 0 && corpus.OneOf(name[len(name)-1], "template", "tmpl", "tpl", "license")
 }

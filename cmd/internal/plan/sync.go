@@ -146,7 +146,7 @@ func (p *Plan) syncEdit(right *site, links []link, s *site) (edit, bool) {
 		text = s.padded(text)
 	}
 	e := s.replace(text)
-	if growth := len(e.text) - len(s.bytes()); growth > 0 && oneOf(s.file.name, agentsName) {
+	if growth := len(e.text) - len(s.bytes()); growth > 0 && corpus.OneOf(s.file.name, agentsName) {
 		if longest := p.longestChain(s.file); longest.size <= maxChainBytes && longest.size+growth > maxChainBytes {
 			s.block(chainTooLong, longest.end)
 		}
@@ -163,8 +163,8 @@ func (p *Plan) keepsLink(right, s *site) func(link) bool {
 		if l.file == "" || !p.exists(meant) {
 			return true
 		}
-		own := right.file.skill != s.file.skill && right.file.skill != "" && within(meant, right.file.skill)
-		leaves := right.file.unit != s.file.unit && !within(meant, s.file.unit) && (within(meant, right.file.unit) || s.file.unit != ".")
+		own := right.file.skill != s.file.skill && right.file.skill != "" && corpus.Within(meant, right.file.skill)
+		leaves := right.file.unit != s.file.unit && !corpus.Within(meant, s.file.unit) && (corpus.Within(meant, right.file.unit) || s.file.unit != ".")
 		switch {
 		case slices.ContainsFunc(old, func(o link) bool { return o.target(s.Path) == meant }):
 			return false
@@ -172,7 +172,7 @@ func (p *Plan) keepsLink(right, s *site) func(link) bool {
 			return true
 		case p.exists(here) && (own || leaves):
 			return true
-		case leaves && within(meant, right.file.unit) && s.file.unit != ".":
+		case leaves && corpus.Within(meant, right.file.unit) && s.file.unit != ".":
 			s.block(linkLeavesUnit, meant)
 		}
 		return false

@@ -48,10 +48,6 @@ func notWordy(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r)
 
 func wordsOf(text string) []string { return strings.FieldsFunc(text, notWordy) }
 
-func oneOf(name string, names ...string) bool {
-	return slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(name, other) })
-}
-
 func count(n int, one, many string) string {
 	if n == 1 {
 		return "1 " + one

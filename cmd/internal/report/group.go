@@ -96,14 +96,14 @@ func (f *Finding) paths() []string {
 func mirrorOf(paths []string, mirrors []corpus.Mirror) *corpus.Mirror {
 	for i, m := range mirrors {
 		outer, inner := m.Source, m.Copy
-		if within(outer, inner) {
+		if corpus.Within(outer, inner) {
 			outer, inner = inner, outer
 		}
 		inInner, inOuter := 0, 0
 		for _, p := range paths {
-			if within(p, inner) {
+			if corpus.Within(p, inner) {
 				inInner++
-			} else if within(p, outer) {
+			} else if corpus.Within(p, outer) {
 				inOuter++
 			}
 		}
@@ -112,9 +112,4 @@ func mirrorOf(paths []string, mirrors []corpus.Mirror) *corpus.Mirror {
 		}
 	}
 	return nil
-}
-
-func within(path, folder string) bool {
-	rest, ok := strings.CutPrefix(path, folder)
-	return folder == "." || ok && strings.HasPrefix(rest, "/")
 }
