@@ -103,7 +103,7 @@ func answersFor(r *results, f report.Finding) []answer {
 			return decision{Kind: decideApprove, Choice: r.decided[f.ID].Choice}, nil
 		}})
 	}
-	if slices.Equal(f.Offer.Blocked, []string{"install-unit"}) {
+	if f.Offer.NeedsHome() {
 		answers = append(answers, answer{"approve with a shared folder that I name", func() (decision, error) { return askForHome(r, f) }})
 	}
 	if action != nil && action.Kind == plan.Sync || f.Differs {
@@ -128,10 +128,8 @@ func syncAnswers(r *results, f report.Finding) []answer {
 		answers []answer
 		texts   []labelledText
 	)
-	for i, site := range f.Sites {
-		if i > 0 && site.Variant == f.Sites[i-1].Variant {
-			continue
-		}
+	for _, sites := range f.Variants() {
+		site := sites[0]
 		label := fmt.Sprintf("version %d (%s:%d)", len(texts)+1, site.Path, site.StartLine)
 		texts = append(texts, labelledText{label, r.siteText(site)})
 		answers = append(answers, answer{"sync: " + label + " is right", func() (decision, error) {

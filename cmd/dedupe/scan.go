@@ -95,7 +95,7 @@ func checkGate(page *report.Report, gate string) error {
 	}
 	failing := map[string]bool{}
 	for _, f := range page.Findings {
-		if !f.Baselined && (f.Drift || gate == "any" && baseline.Gated(f.Finding)) {
+		if f.Fails(gate) {
 			failing[f.ID] = true
 		}
 	}

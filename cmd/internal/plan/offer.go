@@ -1,6 +1,9 @@
 package plan
 
-import "errors"
+import (
+	"errors"
+	"slices"
+)
 
 // An Action is the edit on offer for a finding.
 type Action struct {
@@ -41,6 +44,9 @@ type Offer struct {
 	// sites are blocked, Action covers the rest and Blocked is empty.
 	SiteBlocked [][]string
 }
+
+// NeedsHome reports whether naming a home would lift all that blocks the finding.
+func (o Offer) NeedsHome() bool { return slices.Equal(o.Blocked, []string{codeInstallUnit}) }
 
 // A Choice is what the operator said when approving a finding. It is stored.
 type Choice struct {

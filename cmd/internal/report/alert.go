@@ -59,11 +59,11 @@ func (r *Report) alertFor(f *Finding) alert {
 	case f.Baselined:
 	case f.Drift:
 		a.rule = driftRule
-	case Listed(*f) || f.fails("any"):
+	case Listed(*f) || f.Fails("any"):
 		a.rule = duplicateRule
 	}
 	sentences := []string{a.rule.title + ": " + f.title() + ".", f.Rationale}
-	if variants := f.variants(); len(variants) > 1 && !f.Sibling {
+	if variants := f.Variants(); len(variants) > 1 && !f.Sibling {
 		// A pull request shows only alerts on lines that it touches, and the
 		// copy that was just edited is seldom the anchor.
 		anchors := len(variants[0])

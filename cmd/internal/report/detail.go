@@ -88,7 +88,7 @@ func (v version) lines() [][]span {
 }
 
 func (r *Report) versions(f *Finding) []version {
-	variants := f.variants()
+	variants := f.Variants()
 	versions := make([]version, len(variants))
 	index := 0
 	for i, sites := range variants {

@@ -7,7 +7,6 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 
 	"dedupe/cmd/internal/plan"
@@ -163,7 +162,7 @@ func (r *Report) pageFinding(f *Finding) pageFinding {
 	pf := pageFinding{
 		ID: f.ID, Section: f.section(), Title: f.title(), Status: f.status(), Rationale: oneLine(f.Rationale),
 		Loss: f.loss(), Sibling: f.Sibling, History: story(f.History),
-		NeedsHome: slices.Equal(f.Offer.Blocked, []string{"install-unit"}),
+		NeedsHome: f.Offer.NeedsHome(),
 		Obstacles: each(f.Offer.Obstacles, func(o plan.Obstacle) pageObstacle {
 			return pageObstacle{o.Code, oneLine(o.Why), oneLine(o.Instead)}
 		}),

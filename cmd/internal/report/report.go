@@ -105,17 +105,18 @@ func Listed(f Finding) bool {
 // accepted reports whether the operator has said that these copies may stay.
 func (f *Finding) accepted() bool { return f.Baselined || f.Decision == "keep" }
 
-// fails ignores a keep decision, which CI cannot see until it is in the baseline.
-func (f *Finding) fails(gate string) bool {
+// Fails reports whether f fails a gate. It ignores a keep decision, which CI
+// cannot see until it is in the baseline.
+func (f *Finding) Fails(gate string) bool {
 	return !f.Baselined && (gate == "drift" && f.Drift || gate == "any" && baseline.Gated(f.Finding))
 }
 
 func (o Options) lists(f *Finding) bool {
-	return o.All || Listed(*f) || f.fails(o.Gate)
+	return o.All || Listed(*f) || f.Fails(o.Gate)
 }
 
-// variants returns the sites of f by variant, the anchor first.
-func (f *Finding) variants() [][]classify.Site {
+// Variants returns the sites of f by variant, the anchor first.
+func (f *Finding) Variants() [][]classify.Site {
 	var variants [][]classify.Site
 	start := 0
 	for i, s := range f.Sites {

@@ -67,7 +67,7 @@ func writeText(t terminal, r *Report, o Options) {
 		shown[g.lead()] = true
 		t.folded(g, o, shown)
 	}
-	if failing := r.selectFindings(func(f *Finding) bool { return !shown[f] && f.fails(o.Gate) }); len(failing) > 0 {
+	if failing := r.selectFindings(func(f *Finding) bool { return !shown[f] && f.Fails(o.Gate) }); len(failing) > 0 {
 		t.heading("Also failing --fail-on "+o.Gate, bold)
 		t.entries(failing, shown)
 	}
@@ -107,7 +107,7 @@ func (t terminal) divergences(r *Report, o Options) {
 // brief shows a finding in a few lines.
 func (t terminal) brief(r *Report, f *Finding) {
 	t.title(f)
-	variants := f.variants()
+	variants := f.Variants()
 	switch {
 	case f.Sibling:
 		t.placeList("  ", places(variants[0]), 2)
@@ -149,7 +149,7 @@ func (t terminal) briefOffer(f *Finding, advised map[string]bool) {
 }
 
 func (t terminal) briefVariants(r *Report, f *Finding) {
-	variants := f.variants()
+	variants := f.Variants()
 	anchor := r.source(f.Sites[0])
 	for i, sites := range variants[:min(len(variants), screenVariants)] {
 		t.placeList(fmt.Sprintf("  %d ", i+1), places(sites), 1)
