@@ -114,9 +114,13 @@ func (r runFinder) extend(copies []span) {
 
 // sameBlock reports whether the chosen block of every run is the same, heading included.
 func (r runFinder) sameBlock(runs []blockRun, choose func(blockRun) int32) bool {
-	hashOf := func(run blockRun) uint64 { return r.files.hash(r.files.blocks(run.file, choose(run), choose(run))) }
-	want := hashOf(runs[0])
-	return !slices.ContainsFunc(runs[1:], func(run blockRun) bool { return hashOf(run) != want })
+	return r.sameText(runs, func(run blockRun) span { return r.files.blocks(run.file, choose(run), choose(run)) })
+}
+
+// sameText reports whether the chosen span of every run is one variant.
+func (r runFinder) sameText(runs []blockRun, choose func(blockRun) span) bool {
+	want := r.files.hash(choose(runs[0]))
+	return !slices.ContainsFunc(runs[1:], func(run blockRun) bool { return r.files.hash(choose(run)) != want })
 }
 
 // canJoin reports whether every run can take in the next block in a direction.
@@ -158,13 +162,11 @@ func (r runFinder) floorOf(file, block int32) string {
 // sameTail reports whether the runs' last blocks agree from their bodies on:
 // a rule or closing tag after a body would lie inside a longer run.
 func (r runFinder) sameTail(runs []blockRun) bool {
-	hashOf := func(run blockRun) uint64 {
+	return r.sameText(runs, func(run blockRun) span {
 		s := r.files.blocks(run.file, run.last, run.last)
 		s.first = r.files.body(run.file, run.last).first
-		return r.files.hash(s)
-	}
-	want := hashOf(runs[0])
-	return !slices.ContainsFunc(runs[1:], func(run blockRun) bool { return hashOf(run) != want })
+		return s
+	})
 }
 
 // balancedPieces cuts a span at each tag whose partner lies outside it, and

@@ -176,10 +176,7 @@ func readReviewInput(name string) (*review.Input, error) {
 
 // deliver writes the report where the flags say. A report that names its own path is always printed as well.
 func (o reviewOptions) deliver(report *review.Report, root string) error {
-	write := func(w io.Writer) error {
-		_, err := w.Write(report.Text)
-		return err
-	}
+	write := writeBytes(report.Text)
 	if report.Path == "" {
 		return writeOutput(o.output, write)
 	}

@@ -28,7 +28,7 @@ func runStatus() error {
 	if err != nil {
 		return journalStatus(err)
 	}
-	if entry, found := w.interruptedApply(); found {
+	if entry, found := firstInterrupted(entries); found {
 		say("apply    %s was interrupted (%s); each file is wholly old or wholly new", entry.ID, entry.State)
 		say("Next: %s", w.command("rollback"))
 		return nil
@@ -78,7 +78,8 @@ func describePhases(w workspace) (next string, err error) {
 	}
 	approved := len(approvedChoices(r.decided))
 	say("report   %d approved, %d undecided", approved, r.undecided())
-	if approved == 0 && r.nextCommand() != "" {
+	next = r.nextCommand()
+	if approved == 0 && next != "" {
 		return w.command("report"), nil
 	}
 	if approved > 0 {
@@ -86,5 +87,5 @@ func describePhases(w workspace) (next string, err error) {
 			return stopsAt("apply", w.command("apply"), journalStatus(err))
 		}
 	}
-	return r.nextCommand(), nil
+	return next, nil
 }

@@ -123,6 +123,10 @@ func (w workspace) interruptedApply() (journal.Entry, bool) {
 	}
 	// A damaged or busy journal is reported by the commands that need it.
 	entries, _ := journal.Log(w.root.Dir)
+	return firstInterrupted(entries)
+}
+
+func firstInterrupted(entries []journal.Entry) (journal.Entry, bool) {
 	for _, entry := range entries {
 		if strings.HasSuffix(entry.State, "unfinished") {
 			return entry, true

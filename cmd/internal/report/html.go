@@ -242,9 +242,5 @@ func toPageVersion(v version) pageVersion {
 
 // endsOf shortens unchanged lines to the first and the last.
 func endsOf(text string) string {
-	var out strings.Builder
-	for _, line := range elide(breakLines([]span{{text, plain}}), 1, 1) {
-		out.WriteString(unstyled(line) + "\n")
-	}
-	return out.String()
+	return unstyledLines(elide(breakLines([]span{{text, plain}}), 1, 1))
 }

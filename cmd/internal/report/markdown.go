@@ -58,11 +58,7 @@ func (m markdown) finding(r *Report, f *Finding, level string) {
 	for _, v := range r.versions(f) {
 		m.block("**" + escapeMarkdown(v.caption) + "**")
 		m.bullets(each(v.sites, func(s siteLabel) string { return codeSpan(lineRange(s.Site)) + s.remark() }))
-		var text strings.Builder
-		for _, line := range v.lines() {
-			text.WriteString(unstyled(line) + "\n")
-		}
-		m.fence("text", text.String())
+		m.fence("text", unstyledLines(v.lines()))
 	}
 	if lines := story(f.History); len(lines) > 0 {
 		m.block("**History**")

@@ -119,6 +119,10 @@ func unstyled(spans []span) string {
 	return strings.Join(each(spans, func(s span) string { return s.text }), "")
 }
 
+func unstyledLines(lines [][]span) string {
+	return strings.Join(each(lines, func(line []span) string { return unstyled(line) + "\n" }), "")
+}
+
 // breakLines splits spans at their line feeds.
 func breakLines(spans []span) [][]span {
 	lines := [][]span{nil}

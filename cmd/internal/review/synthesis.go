@@ -78,7 +78,7 @@ func (s *synthesis) writeLogs(p *page) {
 		rejections = append(rejections, []string{inline(x.Source), place(x.where), inline(x.Description), inline(x.Reason)})
 	}
 	for _, x := range s.Merges {
-		sources := x.entry.into.names(func(e *entry) string { return e.Lens })
+		sources := sourceReviews(x.entry.into)
 		merges = append(merges, []string{brief(x.entry.Finding), brief(&x.entry.into.Finding), inline(strings.Join(sources, ", ")), inline(x.Reason)})
 	}
 	for _, x := range s.Adjustments {
