@@ -83,7 +83,7 @@ func (o analyzeOptions) embedGetenv(name string) string {
 	if name != "DEDUPE_API_KEY" {
 		return os.Getenv(name)
 	}
-	own := os.Getenv("DEDUPE_EMBED_API_KEY")
+	own := os.Getenv(llm.EmbedKeyVar)
 	if o.keyedURL != "" && hostOf(o.keyedURL) != hostOf(o.embedBaseURL) {
 		return own
 	}

@@ -15,6 +15,7 @@ const standInStart = `#!/bin/sh
 fail() { echo "$*" >&2; exit 2; }
 [ -z "$(ls -A)" ] || fail the folder is not empty
 [ -z "$DEDUPE_API_KEY" ] || fail got the key for a base URL
+[ -z "$DEDUPE_EMBED_API_KEY" ] || fail got the key for embeddings
 pwd > "$BIN/folder"
 cat > "$BIN/stdin"
 `

@@ -27,7 +27,10 @@ const (
 	baseURLKey   = "test/key-for-a-base-url"
 )
 
-var allKeys = map[string]string{"OPENAI_API_KEY": openAIKey, "ANTHROPIC_API_KEY": anthropicKey, "DEDUPE_API_KEY": baseURLKey}
+var allKeys = map[string]string{
+	"OPENAI_API_KEY": openAIKey, "ANTHROPIC_API_KEY": anthropicKey, "DEDUPE_API_KEY": baseURLKey,
+	"DEDUPE_EMBED_API_KEY": "key-for-the-embedding-server",
+}
 
 func question(key string) Request {
 	return Request{Key: key, System: "Judge the pair.", User: "Read @notes.md first.", Schema: json.RawMessage(testSchema)}

@@ -61,6 +61,7 @@ func TestCommandFailuresAreNotRetried(t *testing.T) {
 	}{
 		{"exit 1", nil, "cmd: the command exited with status 1"},
 		{`echo {}; echo "bad $DEDUPE_API_KEY" >&2; exit 3`, nil, "status 3: bad [key]"},
+		{`echo "bad $DEDUPE_EMBED_API_KEY" >&2; exit 3`, nil, "status 3: bad [key]"},
 		{"kill -9 $$", nil, "killed by a signal"},
 		{"no-such-program", ErrPermanent, "installed"},
 		{"yes", ErrDeclined, oversized},

@@ -8,9 +8,13 @@ import (
 	"unicode"
 )
 
+// EmbedKeyVar holds the key of an embedding server that does not share the judge's.
+const EmbedKeyVar = "DEDUPE_EMBED_API_KEY"
+
 // keyOwners maps each variable that holds a key to the agent CLI that may see it.
 var keyOwners = map[string]string{
 	baseURLKeyVar:             "",
+	EmbedKeyVar:               "",
 	"OPENAI_API_KEY":          "codex",
 	"CODEX_API_KEY":           "codex",
 	"ANTHROPIC_API_KEY":       "claude",
