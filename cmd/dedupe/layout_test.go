@@ -116,7 +116,7 @@ func TestExportedNames(t *testing.T) {
 
 func TestImportsFlowOneWay(t *testing.T) {
 	mayImport := map[string][]string{
-		"references": nil, "segment": nil, "journal": nil, "cmd/internal/llm": nil, "cmd/internal/history": nil,
+		"references": nil, "segment": nil, "journal": nil,
 		"classify":              {"references", "segment"},
 		"cmd/internal/corpus":   {"segment"},
 		"cmd/internal/baseline": {"segment", "classify"},
@@ -130,7 +130,8 @@ func TestImportsFlowOneWay(t *testing.T) {
 				imported := strings.Trim(spec.Path.Value, `"`)
 				ours, isOurs := strings.CutPrefix(imported, "dedupe/")
 				withinReview := strings.HasPrefix(folder, "cmd/internal/review") && strings.HasPrefix(ours, "cmd/internal/review")
-				if isOurs && folder != "cmd/dedupe" && !withinReview && !slices.Contains(mayImport[folder], ours) {
+				plumbing := strings.HasPrefix(folder, "cmd/") && slices.Contains([]string{"cmd/internal/git", "cmd/internal/textfile", "cmd/internal/worddiff"}, ours)
+				if isOurs && folder != "cmd/dedupe" && !withinReview && !plumbing && !slices.Contains(mayImport[folder], ours) {
 					t.Errorf("%s imports %s", folder, ours)
 				}
 				if slices.Contains(pure, folder) && slices.Contains([]string{"os", "os/exec", "net", "net/http"}, imported) {

@@ -6,6 +6,7 @@ import (
 
 	"dedupe/classify"
 	"dedupe/cmd/internal/baseline"
+	"dedupe/cmd/internal/worddiff"
 )
 
 // A rule is a kind of alert. Code scanning tracks alerts by rule id, so ids never change.
@@ -68,7 +69,7 @@ func (r *Report) alertFor(f *Finding) alert {
 		// copy that was just edited is seldom the anchor.
 		anchors := len(variants[0])
 		a.sites = slices.Concat(f.Sites[anchors:], f.Sites[:anchors])
-		if lines, _ := snippets(wordDiff(r.source(f.Sites[0]), r.source(a.sites[0])), 160, 1); len(lines) > 0 {
+		if lines, _ := snippets(worddiff.Compare(r.source(f.Sites[0]), r.source(a.sites[0])), 160, 1); len(lines) > 0 {
 			sentences = append(sentences, "Against "+place(f.Sites[0].Path, f.Sites[0].StartLine)+`: "`+unstyled(lines[0])+`".`)
 		}
 	}

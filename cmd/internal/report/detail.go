@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"dedupe/classify"
+	"dedupe/cmd/internal/worddiff"
 )
 
 // WriteFinding writes one finding in full for a terminal. Variants are numbered
@@ -65,7 +66,7 @@ type version struct {
 	caption string
 	sites   []siteLabel
 	text    string
-	diff    []row // against the anchor; nil if the text is shown as it is
+	diff    []worddiff.Row // against the anchor; nil if the text is shown as it is
 }
 
 type siteLabel struct {
@@ -100,7 +101,7 @@ func (r *Report) versions(f *Finding) []version {
 			v.caption = count(len(sites), "identical copy")
 		case i > 0:
 			v.caption += fmt.Sprintf(": [-only in 1-] {+only in %d+}", i+1)
-			v.diff = wordDiff(versions[0].text, v.text)
+			v.diff = worddiff.Compare(versions[0].text, v.text)
 		}
 		for _, s := range sites {
 			label := siteLabel{Site: s}

@@ -7,19 +7,21 @@ import (
 	"unicode"
 
 	"github.com/rivo/uniseg"
+
+	"dedupe/cmd/internal/worddiff"
 )
 
 // marked renders a change so that it reads without colour: [-old-]{+new+}.
 // White space at the edges stays outside the marks.
-func marked(p piece) []span {
-	old, added := strings.TrimSpace(p.old), strings.TrimSpace(p.new)
+func marked(p worddiff.Piece) []span {
+	old, added := strings.TrimSpace(p.Old), strings.TrimSpace(p.New)
 	if old == added { // only white space differs, so it has to be seen
 		show := strings.NewReplacer(" ", "·", "\t", "→", "\n", "¶")
-		return []span{{"[-" + show.Replace(p.old) + "-]", red}, {"{+" + show.Replace(p.new) + "+}", green}, {"\n", plain}}
+		return []span{{"[-" + show.Replace(p.Old) + "-]", red}, {"{+" + show.Replace(p.New) + "+}", green}, {"\n", plain}}
 	}
-	side := p.new
+	side := p.New
 	if added == "" {
-		side = p.old
+		side = p.Old
 	}
 	before, after, _ := strings.Cut(side, strings.TrimSpace(side))
 	spans := []span{{before, plain}}
@@ -34,14 +36,14 @@ func marked(p piece) []span {
 
 // snippets shows up to limit changes, one a line with the words around it, and
 // says how many others there are. Changed punctuation is shown only if no word changed.
-func snippets(rows []row, width, limit int) (lines [][]span, more int) {
+func snippets(rows []worddiff.Row, width, limit int) (lines [][]span, more int) {
 	type position struct{ row, piece int }
 	var wordy, others []position
 	for i, r := range rows {
 		for j, p := range r {
 			switch {
-			case !p.changed:
-			case letters(p.old) != letters(p.new):
+			case !p.Changed:
+			case letters(p.Old) != letters(p.New):
 				wordy = append(wordy, position{i, j})
 			default:
 				others = append(others, position{i, j})
@@ -68,13 +70,13 @@ func letters(s string) string {
 }
 
 // snippet fits the change r[at] and the rest of its line into width columns.
-func snippet(r row, at, width int) []span {
+func snippet(r worddiff.Row, at, width int) []span {
 	if spans := wholeLines(r, at, width); spans != nil {
 		return spans
 	}
 	var before, after string
 	if at > 0 {
-		before = r[at-1].shared()
+		before = r[at-1].Shared()
 		if i := strings.LastIndexByte(before, '\n'); i >= 0 {
 			before = before[i+1:]
 		} else if at > 1 {
@@ -85,7 +87,7 @@ func snippet(r row, at, width int) []span {
 	gap := spans[len(spans)-1].text
 	if at+1 < len(r) && !strings.Contains(gap, "\n") {
 		var ended bool
-		if after, _, ended = strings.Cut(gap+r[at+1].shared(), "\n"); !ended && at+2 < len(r) {
+		if after, _, ended = strings.Cut(gap+r[at+1].Shared(), "\n"); !ended && at+2 < len(r) {
 			after += ellipsis
 		}
 	}
@@ -108,14 +110,14 @@ const (
 
 // wholeLines words a change that adds or removes whole lines, where the marks
 // would run into a bullet. For any other change it returns nil.
-func wholeLines(r row, at, width int) []span {
+func wholeLines(r worddiff.Row, at, width int) []span {
 	p := r[at]
-	label, text := span{lacksLabel, faint}, span{p.old, red}
-	if p.old == "" {
-		label, text = span{alsoHasLabel, faint}, span{p.new, green}
+	label, text := span{lacksLabel, faint}, span{p.Old, red}
+	if p.Old == "" {
+		label, text = span{alsoHasLabel, faint}, span{p.New, green}
 	}
-	startsLine := at == 0 || strings.HasSuffix(strings.TrimRight(r[at-1].shared(), " \t"), "\n")
-	if p.old != "" && p.new != "" || !startsLine || !strings.HasSuffix(strings.TrimRight(text.text, " \t"), "\n") {
+	startsLine := at == 0 || strings.HasSuffix(strings.TrimRight(r[at-1].Shared(), " \t"), "\n")
+	if p.Old != "" && p.New != "" || !startsLine || !strings.HasSuffix(strings.TrimRight(text.text, " \t"), "\n") {
 		return nil
 	}
 	text.text = keepStart(oneLine(text.text), width-len(label.text))
@@ -149,14 +151,14 @@ func fitChange(spans []span, width int) []span {
 const maxQuotedLines = 200
 
 // changedLines shows every changed line whole, with a line of context.
-func changedLines(rows []row) [][]span {
+func changedLines(rows []worddiff.Row) [][]span {
 	var lines [][]span
 	for i, r := range rows {
-		if r.changed() {
+		if r.Changed() {
 			lines = append(lines, breakLines(markedRow(r))...)
 			continue
 		}
-		lines = append(lines, elide(breakLines([]span{{r[0].new, faint}}), min(i, 1), min(len(rows)-1-i, 1))...)
+		lines = append(lines, elide(breakLines([]span{{r[0].New, faint}}), min(i, 1), min(len(rows)-1-i, 1))...)
 	}
 	return capLines(lines, maxQuotedLines)
 }
@@ -171,13 +173,13 @@ func elide(lines [][]span, head, tail int) [][]span {
 	return slices.Concat(lines[:head], [][]span{gap}, lines[len(lines)-tail:])
 }
 
-func markedRow(r row) []span {
+func markedRow(r worddiff.Row) []span {
 	var spans []span
 	for _, p := range r {
-		if p.changed {
+		if p.Changed {
 			spans = append(spans, marked(p)...)
 		} else {
-			spans = append(spans, span{p.shared(), plain})
+			spans = append(spans, span{p.Shared(), plain})
 		}
 	}
 	return spans

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"dedupe/cmd/internal/plan"
+	"dedupe/cmd/internal/worddiff"
 )
 
 var (
@@ -225,16 +226,16 @@ func toPageVersion(v version) pageVersion {
 		if pv.Cut {
 			break
 		}
-		pv.Rows = append(pv.Rows, each(r, func(p piece) []string {
+		pv.Rows = append(pv.Rows, each(r, func(p worddiff.Piece) []string {
 			switch {
-			case p.changed:
-				return []string{take(p.old), take(p.new), "!"}
-			case !r.changed() && len(v.text) > maxPageText/2: // spend the room on what changed
-				return []string{take(endsOf(p.new))}
-			case p.old != p.new:
-				return []string{take(p.old), take(p.new)}
+			case p.Changed:
+				return []string{take(p.Old), take(p.New), "!"}
+			case !r.Changed() && len(v.text) > maxPageText/2: // spend the room on what changed
+				return []string{take(endsOf(p.New))}
+			case p.Old != p.New:
+				return []string{take(p.Old), take(p.New)}
 			}
-			return []string{take(p.new)}
+			return []string{take(p.New)}
 		}))
 	}
 	return pv

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"dedupe/cmd/internal/plan"
+	"dedupe/cmd/internal/worddiff"
 )
 
 // What fits a screen.
@@ -157,7 +158,7 @@ func (t terminal) briefVariants(r *Report, f *Finding) {
 			continue
 		}
 		limit := max(1, screenChanges/(len(variants)-1))
-		lines, more := snippets(wordDiff(anchor, r.source(sites[0])), t.quoteWidth()-len(" (+99 more)"), limit)
+		lines, more := snippets(worddiff.Compare(anchor, r.source(sites[0])), t.quoteWidth()-len(" (+99 more)"), limit)
 		for j, line := range lines {
 			if j == len(lines)-1 && more > 0 {
 				line = append(line, span{" (+" + number(more) + " more)", faint})

@@ -1,4 +1,5 @@
-package report
+// Package worddiff compares texts word by word, and loses no byte of either.
+package worddiff
 
 import (
 	"strings"
@@ -8,25 +9,26 @@ import (
 	"github.com/aymanbagabas/go-udiff/lcs"
 )
 
-// A piece is the same stretch of two texts. If it has not changed, its sides
+// A Piece is the same stretch of two texts. If it has not changed, its sides
 // differ in white space at most.
-type piece struct {
-	old, new string
-	changed  bool
+type Piece struct {
+	Old, New string
+	Changed  bool
 }
 
-// shared is the side of an unchanged piece that keeps it apart from what follows.
-func (p piece) shared() string {
-	if last, _ := utf8.DecodeLastRuneInString(p.new); unicode.IsSpace(last) {
-		return p.new
+// Shared is the side of an unchanged Piece that keeps it apart from what follows.
+func (p Piece) Shared() string {
+	if last, _ := utf8.DecodeLastRuneInString(p.New); unicode.IsSpace(last) {
+		return p.New
 	}
-	return p.old
+	return p.Old
 }
 
-// A row is a run of whole lines that face each other in two texts.
-type row []piece
+// A Row is a run of whole lines that face each other in two texts.
+type Row []Piece
 
-func (r row) changed() bool { return len(r) > 1 || r[0].changed }
+// Changed reports whether the two sides differ.
+func (r Row) Changed() bool { return len(r) > 1 || r[0].Changed }
 
 const (
 	// maxComparedBytes bounds the changed lines that are compared word by word.
@@ -36,18 +38,18 @@ const (
 	maxPasses = 12
 )
 
-// wordDiff compares two texts line by line, then the changed lines word by
+// Compare compares two texts line by line, then the changed lines word by
 // word. The old sides of the pieces add up to a, and the new sides to b. White
 // space is a difference only if there is no other.
-func wordDiff(a, b string) []row {
-	var rows []row
+func Compare(a, b string) []Row {
+	var rows []Row
 	found := false
 	for _, p := range align(splitLines(a), splitLines(b), strings.TrimSpace) {
-		r := row{p}
-		if p.changed && len(p.old)+len(p.new) <= maxComparedBytes {
-			r = joinNearChanges(align(splitWords(p.old), splitWords(p.new), strings.TrimSpace))
+		r := Row{p}
+		if p.Changed && len(p.Old)+len(p.New) <= maxComparedBytes {
+			r = joinNearChanges(align(splitWords(p.Old), splitWords(p.New), strings.TrimSpace))
 		}
-		found = found || r.changed()
+		found = found || r.Changed()
 		rows = append(rows, r)
 	}
 	if found {
@@ -55,28 +57,39 @@ func wordDiff(a, b string) []row {
 	}
 	rows = nil
 	for _, p := range align(splitLines(a), splitLines(b), func(s string) string { return strings.TrimSuffix(s, "\n") }) {
-		rows = append(rows, row{p})
+		rows = append(rows, Row{p})
 	}
 	return rows
 }
 
 // align matches up the tokens whose keys are equal.
-func align(a, b []string, key func(string) string) []piece {
-	var pieces []piece
+func align(a, b []string, key func(string) string) []Piece {
+	var pieces []Piece
 	i, j := 0, 0
 	advance := func(toI, toJ int, changed bool) {
 		if toI > i || toJ > j {
-			pieces = append(pieces, piece{strings.Join(a[i:toI], ""), strings.Join(b[j:toJ], ""), changed})
+			pieces = append(pieces, Piece{strings.Join(a[i:toI], ""), strings.Join(b[j:toJ], ""), changed})
 		}
 		i, j = toI, toJ
 	}
-	for _, d := range differences(each(a, key), each(b, key), maxPasses) {
+	for _, d := range Differences(keys(a, key), keys(b, key)) {
 		advance(d.Start, d.ReplStart, false)
 		advance(d.End, d.ReplEnd, true)
 	}
 	advance(len(a), len(b), false)
 	return pieces
 }
+
+func keys(tokens []string, key func(string) string) []string {
+	all := make([]string, len(tokens))
+	for i, token := range tokens {
+		all[i] = key(token)
+	}
+	return all
+}
+
+// Differences returns the stretches in which two lists of tokens differ, in order.
+func Differences(a, b []string) []lcs.Diff { return differences(a, b, maxPasses) }
 
 // differences repeats the library's search, which gives up after a hundred
 // edits and reports all that lies between its two ends as replaced.
@@ -100,13 +113,13 @@ func differences(a, b []string, passes int) []lcs.Diff {
 
 // joinNearChanges makes one change of two that only a scrap of shared text
 // parts, since a rewritten sentence reads better whole than interleaved.
-func joinNearChanges(pieces []piece) row {
-	var joined row
+func joinNearChanges(pieces []Piece) Row {
+	var joined Row
 	for i := 0; i < len(pieces); i++ {
 		p := pieces[i]
-		for p.changed && i+2 < len(pieces) && isScrap(pieces[i+1], p, pieces[i+2]) {
-			p.old += pieces[i+1].old + pieces[i+2].old
-			p.new += pieces[i+1].new + pieces[i+2].new
+		for p.Changed && i+2 < len(pieces) && isScrap(pieces[i+1], p, pieces[i+2]) {
+			p.Old += pieces[i+1].Old + pieces[i+2].Old
+			p.New += pieces[i+1].New + pieces[i+2].New
 			i += 2
 		}
 		joined = append(joined, p)
@@ -114,8 +127,8 @@ func joinNearChanges(pieces []piece) row {
 	return joined
 }
 
-func isScrap(shared, before, after piece) bool {
-	size := func(p piece) int { return max(len(p.old), len(p.new)) }
+func isScrap(shared, before, after Piece) bool {
+	size := func(p Piece) int { return max(len(p.Old), len(p.New)) }
 	return size(shared) <= 12 && size(shared) <= min(size(before), size(after))
 }
 

@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
+
+	"dedupe/cmd/internal/worddiff"
 )
 
 func TestSnippet(t *testing.T) {
@@ -28,7 +30,7 @@ func TestSnippet(t *testing.T) {
 		{"far into a line", long + "30 " + long, long + "45 " + long, "…rd word word [-30-]{+45+} word word wo…"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			lines, _ := snippets(wordDiff(test.a, test.b), 40, 1)
+			lines, _ := snippets(worddiff.Compare(test.a, test.b), 40, 1)
 			if len(lines) != 1 || unstyled(lines[0]) != test.want {
 				t.Errorf("got %q, want %q", each(lines, unstyled), test.want)
 			}
@@ -46,11 +48,11 @@ func TestWordDiffLosesNothingAndFits(t *testing.T) {
 	})
 	rapid.Check(t, func(t *rapid.T) {
 		a, b := text.Draw(t, "a"), text.Draw(t, "b")
-		rows := wordDiff(a, b)
+		rows := worddiff.Compare(a, b)
 		var gotA, gotB string
 		for _, r := range rows {
 			for _, p := range r {
-				gotA, gotB = gotA+p.old, gotB+p.new
+				gotA, gotB = gotA+p.Old, gotB+p.New
 			}
 		}
 		if gotA != a || gotB != b {
@@ -81,7 +83,7 @@ func steps(n, every int, word string) string {
 }
 
 func TestManyScatteredChangesStayApart(t *testing.T) {
-	if _, more := snippets(wordDiff(steps(900, 3, "old"), steps(900, 3, "new")), 80, 0); more != 300 {
+	if _, more := snippets(worddiff.Compare(steps(900, 3, "old"), steps(900, 3, "new")), 80, 0); more != 300 {
 		t.Errorf("got %d changes, want 300", more)
 	}
 }
@@ -89,6 +91,6 @@ func TestManyScatteredChangesStayApart(t *testing.T) {
 func BenchmarkWordDiffOfHugeSite(b *testing.B) {
 	old, changed := steps(50000, 2, "old"), steps(50000, 2, "new")
 	for b.Loop() {
-		wordDiff(old, changed)
+		worddiff.Compare(old, changed)
 	}
 }
