@@ -32,8 +32,8 @@ type group struct {
 
 type site struct {
 	path string
-	page *page
-	span
+	doc  *document
+	partRange
 	variant   int
 	wholeFile bool
 }
@@ -41,33 +41,33 @@ type site struct {
 // groupsOf usually returns one group. The variants of a sibling finding are
 // separate texts, and so are those that a floor put together without finding
 // drift: of these, only the identical copies must change together.
-func (ps *pages) groupsOf(f classify.Finding) []group {
+func (docs *documents) groupsOf(f classify.Finding) []group {
 	floored := f.Source == "mechanical_floor" || f.Source == "structural_template"
 	gated := Gated(f)
 	split := f.Sibling || floored && !f.Drift && gated
 	var groups []group
 	for _, s := range f.Sites {
-		p := ps.at(s.Path)
-		if p == nil || p.spanOf(s).len() == 0 {
+		doc := docs.at(s.Path)
+		if doc == nil || doc.rangeOf(s).len() == 0 {
 			continue
 		}
 		last := len(groups) - 1
 		if last < 0 || split && groups[last].sites[0].variant != s.Variant {
 			groups, last = append(groups, group{drift: f.Drift && !split, gated: gated}), last+1
 		}
-		whole := s.Start <= int(p.doc.Parts[0].Start) && s.End >= int(p.doc.Parts[len(p.doc.Parts)-1].End)
+		whole := s.Start <= int(doc.parsed.Parts[0].Start) && s.End >= int(doc.parsed.Parts[len(doc.parsed.Parts)-1].End)
 		g := &groups[last]
-		g.sites = append(g.sites, site{s.Path, p, p.spanOf(s), s.Variant, whole})
+		g.sites = append(g.sites, site{s.Path, doc, doc.rangeOf(s), s.Variant, whole})
 		g.mixed = g.mixed || s.Variant != g.sites[0].variant
 	}
 	return slices.DeleteFunc(groups, func(g group) bool { return len(g.sites) < 2 })
 }
 
 // copies returns the recorded copies that overlap the site.
-func (s site) copies() []*tracked {
-	var copies []*tracked
+func (s site) copies() []*recordedCopy {
+	var copies []*recordedCopy
 	for at := s.first; at < s.end; at++ {
-		for _, c := range s.page.tracked[at] {
+		for _, c := range s.doc.copiesAt[at] {
 			if at == max(s.first, c.first) {
 				copies = append(copies, c)
 			}
@@ -78,9 +78,9 @@ func (s site) copies() []*tracked {
 
 // overlap returns the entries whose copies overlap the group, in the order met,
 // and how many of the sites each reaches.
-func (g group) overlap(counts func(*tracked) bool) (entries []*followed, reach map[*followed]int) {
-	reach = map[*followed]int{}
-	lastSite := map[*followed]int{}
+func (g group) overlap(counts func(*recordedCopy) bool) (entries []*entryState, reach map[*entryState]int) {
+	reach = map[*entryState]int{}
+	lastSite := map[*entryState]int{}
 	for n, s := range g.sites {
 		for _, c := range s.copies() {
 			if !counts(c) || lastSite[c.owner] == n+1 {
@@ -97,7 +97,7 @@ func (g group) overlap(counts func(*tracked) bool) (entries []*followed, reach m
 }
 
 // coveredBy returns the entries that make the group known, or nil.
-func (g group) coveredBy() []*followed {
+func (g group) coveredBy() []*entryState {
 	if !g.gated {
 		return g.keptBy()
 	}
@@ -105,7 +105,7 @@ func (g group) coveredBy() []*followed {
 	if len(entries) == 0 || g.outgrewRecords() {
 		return nil
 	}
-	whole := slices.DeleteFunc(slices.Clone(entries), func(e *followed) bool { return reach[e] < len(g.sites) })
+	whole := slices.DeleteFunc(slices.Clone(entries), func(e *entryState) bool { return reach[e] < len(g.sites) })
 	if len(whole) > 0 {
 		return whole
 	}
@@ -114,7 +114,7 @@ func (g group) coveredBy() []*followed {
 		return nil
 	}
 	for _, s := range g.sites {
-		if !slices.ContainsFunc(s.copies(), func(c *tracked) bool { return g.accepts(c) && s.wasRecordedBy(c) }) {
+		if !slices.ContainsFunc(s.copies(), func(c *recordedCopy) bool { return g.accepts(c) && s.wasRecordedBy(c) }) {
 			return nil
 		}
 	}
@@ -123,26 +123,26 @@ func (g group) coveredBy() []*followed {
 
 // keptBy covers a group that only an operator's choice can have recorded. It is
 // strict, or every likeness near a known copy would pass for such a choice.
-func (g group) keptBy() []*followed {
+func (g group) keptBy() []*entryState {
 	isSite := g.isSite()
-	entries, reach := g.overlap(func(c *tracked) bool { return c.vouches() && isSite(c) })
-	if entries = slices.DeleteFunc(entries, func(e *followed) bool { return reach[e] < len(g.sites) }); len(entries) == 0 {
+	entries, reach := g.overlap(func(c *recordedCopy) bool { return c.vouches() && isSite(c) })
+	if entries = slices.DeleteFunc(entries, func(e *entryState) bool { return reach[e] < len(g.sites) }); len(entries) == 0 {
 		return nil
 	}
 	return entries
 }
 
 // isSite returns a test for whether a copy is exactly one of the sites.
-func (g group) isSite() func(*tracked) bool {
+func (g group) isSite() func(*recordedCopy) bool {
 	type place struct {
-		page *page
-		span
+		doc *document
+		partRange
 	}
 	sites := map[place]bool{}
 	for _, s := range g.sites {
-		sites[place{s.page, s.span}] = true
+		sites[place{s.doc, s.partRange}] = true
 	}
-	return func(c *tracked) bool { return sites[place{c.page, c.span}] }
+	return func(c *recordedCopy) bool { return sites[place{c.doc, c.partRange}] }
 }
 
 // repeatsACopy reports whether a heading has more of the sites than of any
@@ -150,17 +150,17 @@ func (g group) isSite() func(*tracked) bool {
 // taken for the old one.
 func (g group) repeatsACopy() bool {
 	type heading struct {
-		page *page
+		doc  *document
 		name string
 	}
 	under := map[heading][]site{}
 	for _, s := range g.sites {
-		key := heading{s.page, s.page.headingOf(s.span)}
+		key := heading{s.doc, s.doc.headingOf(s.partRange)}
 		under[key] = append(under[key], s)
 	}
 	for _, sites := range under {
 		entries, reach := group{sites: sites}.overlap(g.accepts)
-		if !slices.ContainsFunc(entries, func(e *followed) bool { return reach[e] == len(sites) }) {
+		if !slices.ContainsFunc(entries, func(e *entryState) bool { return reach[e] == len(sites) }) {
 			return true
 		}
 	}
@@ -169,15 +169,15 @@ func (g group) repeatsACopy() bool {
 
 // accepts refuses to take identical copies as leave for a difference, unless
 // losing a copy has brought new pairs together.
-func (g group) accepts(c *tracked) bool {
+func (g group) accepts(c *recordedCopy) bool {
 	return c.vouches() && (!g.mixed || len(c.owner.Texts) > 1 || c.owner.lostOne)
 }
 
-func (s site) wasRecordedBy(c *tracked) bool {
-	if !c.changed || s.holds(c.span) {
+func (s site) wasRecordedBy(c *recordedCopy) bool {
+	if !c.changed || s.holds(c.partRange) {
 		return true
 	}
-	shared := s.page.marksOf(span{max(s.first, c.first), min(s.end, c.end)})
+	shared := s.doc.marksOf(partRange{max(s.first, c.first), min(s.end, c.end)})
 	return slices.ContainsFunc(shared[:min(len(shared), maxTries)], func(m mark) bool { return slices.Contains(c.text.Parts, m) })
 }
 
@@ -192,14 +192,14 @@ func (g group) outgrewRecords() bool {
 		if len(extra) == 0 {
 			continue
 		}
-		disturbed := slices.ContainsFunc(s.copies(), func(c *tracked) bool { return c.disturbed(s.span) })
+		disturbed := slices.ContainsFunc(s.copies(), func(c *recordedCopy) bool { return c.disturbed(s.partRange) })
 		if g.mixed && disturbed && everywhere == nil {
 			everywhere = g.sharedMarks()
 		}
 		for _, piece := range extra {
-			large := s.page.wordingOf(piece).count >= copyWords
-			differs := g.mixed && disturbed && slices.ContainsFunc(s.page.marksOf(piece), func(m mark) bool { return !everywhere[m] })
-			if differs || large && piece == s.page.sectionsOf(piece) {
+			large := s.doc.wordingOf(piece).count >= copyWords
+			differs := g.mixed && disturbed && slices.ContainsFunc(s.doc.marksOf(piece), func(m mark) bool { return !everywhere[m] })
+			if differs || large && piece == s.doc.sectionsOf(piece) {
 				return true
 			}
 			fresh, old = fresh || large && disturbed, old || large && !disturbed
@@ -209,15 +209,15 @@ func (g group) outgrewRecords() bool {
 }
 
 // unrecorded returns the pieces of the site that no copy overlaps, each within a section.
-func (s site) unrecorded() []span {
-	var pieces []span
+func (s site) unrecorded() []partRange {
+	var pieces []partRange
 	for at := s.first; at < s.end; at++ {
 		switch last := len(pieces) - 1; {
-		case len(s.page.tracked[at]) > 0:
-		case last >= 0 && pieces[last].end == at && s.page.sectionOf[at].first != at:
+		case len(s.doc.copiesAt[at]) > 0:
+		case last >= 0 && pieces[last].end == at && s.doc.sectionOf[at].first != at:
 			pieces[last].end++
 		default:
-			pieces = append(pieces, span{at, at + 1})
+			pieces = append(pieces, partRange{at, at + 1})
 		}
 	}
 	return pieces
@@ -228,7 +228,7 @@ func (g group) sharedMarks() map[mark]bool {
 	var shared map[mark]bool
 	for _, s := range g.sites {
 		kept := map[mark]bool{}
-		for _, m := range s.page.marksOf(s.span) {
+		for _, m := range s.doc.marksOf(s.partRange) {
 			kept[m] = shared == nil || shared[m]
 		}
 		shared = kept

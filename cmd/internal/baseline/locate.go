@@ -16,28 +16,28 @@ const (
 	copyWords     = 20 // this much would be a finding of its own
 )
 
-// A search looks for one recorded copy in today's page.
+// A search looks for one recorded copy in today's document.
 type search struct {
-	*page
+	*document
 	text   *text
 	record *record
 	claim  int // positions with this claim belong to other copies
-	from   int // where the previous copy in this page ended
+	from   int // where the previous copy in this doc ended
 	order  map[mark][]int
 }
 
-// A candidate is a span that has some of the text's parts in order.
+// A candidate is a range that has some of the text's parts in order.
 type candidate struct {
-	span
+	partRange
 	exact, sameHeading  bool
 	matched, neighbours int
 }
 
 // intact finds the copy if it is unchanged and under its old heading.
-func (s *search) intact() (span, bool) {
+func (s *search) intact() (partRange, bool) {
 	var best candidate
 	for at := range s.seeds(s.text.Parts[0]) {
-		if found := (span{at, min(at+len(s.text.Parts), len(s.marks))}); !s.isClaimed(found, s.claim) {
+		if found := (partRange{at, min(at+len(s.text.Parts), len(s.marks))}); !s.isClaimed(found, s.claim) {
 			if c := s.rate(found, found.len()); c.exact && c.sameHeading && better(c, best) {
 				best = c
 			}
@@ -46,31 +46,31 @@ func (s *search) intact() (span, bool) {
 			break
 		}
 	}
-	return best.span, best.exact
+	return best.partRange, best.exact
 }
 
 // anywhere finds what has become of the copy, by the strongest evidence there is.
-func (s *search) anywhere() (span, bool) {
+func (s *search) anywhere() (partRange, bool) {
 	aligned := s.bestAligned()
 	crowded := len(s.record.Lookalikes) >= maxLookalikes // there may be more than were recorded
 	if aligned.sameHeading || aligned.exact && !crowded {
-		return aligned.span, true
+		return aligned.partRange, true
 	}
 	if gap, ok := s.inOldPlace(); ok {
 		return gap, true
 	}
 	if aligned.exact || aligned.matched > 0 && !crowded {
-		return aligned.span, true
+		return aligned.partRange, true
 	}
 	return s.byWording(crowded)
 }
 
-func (s *search) usable(found span) bool {
+func (s *search) usable(found partRange) bool {
 	return !s.isClaimed(found, s.claim) && !slices.Contains(s.record.Lookalikes, s.identity(found))
 }
 
-func (s *search) rate(found span, matched int) candidate {
-	c := candidate{span: found, matched: matched}
+func (s *search) rate(found partRange, matched int) candidate {
+	c := candidate{partRange: found, matched: matched}
 	c.exact, c.sameHeading = slices.Equal(s.marksOf(found), s.text.Parts), s.headingOf(found) == s.record.Heading
 	before, after := s.neighbours(found, s.text.Sections)
 	c.neighbours = count(before == s.record.Before) + count(after == s.record.After)
@@ -119,23 +119,23 @@ func (s *search) seeds(m mark) iter.Seq[int] {
 	}
 }
 
-// bestAligned grows a span from each place that has one of the text's parts.
+// bestAligned grows a range from each place that has one of the text's parts.
 // Under another heading, it takes half the parts or most of the words to count.
 func (s *search) bestAligned() candidate {
 	var best candidate
-	var tried []span
+	var tried []partRange
 	for index, m := range s.text.Parts {
 		for at := range s.seeds(m) {
-			if slices.ContainsFunc(tried, func(t span) bool { return t.holds(span{at, at + 1}) }) {
+			if slices.ContainsFunc(tried, func(t partRange) bool { return t.holds(partRange{at, at + 1}) }) {
 				continue
 			}
 			first, earlier := s.follow(at, index, -1, s.record.Before)
 			last, later := s.follow(at, index, +1, s.record.After)
-			c := s.rate(span{first, last + 1}, earlier+1+later)
-			if better(c, best) && s.usable(c.span) && (c.sameHeading || 2*c.matched >= len(s.text.Parts) || s.resembles(c.span)) {
+			c := s.rate(partRange{first, last + 1}, earlier+1+later)
+			if better(c, best) && s.usable(c.partRange) && (c.sameHeading || 2*c.matched >= len(s.text.Parts) || s.resembles(c.partRange)) {
 				best = c
 			}
-			if tried = append(tried, c.span); len(tried) == 2*maxTries {
+			if tried = append(tried, c.partRange); len(tried) == 2*maxTries {
 				return best
 			}
 		}
@@ -166,7 +166,7 @@ func (s *search) mayTake(from, at int, neighbour mark) bool {
 	return s.isFree(at) && s.marks[at] != neighbour && (s.text.Sections > 1 || s.sectionOf[at] == s.sectionOf[from])
 }
 
-// nextMatch returns the match that skips the fewest parts of page and text.
+// nextMatch returns the match that skips the fewest parts of document and text.
 func (s *search) nextMatch(at, index, step int, neighbour mark) (nextAt, nextIndex int, ok bool) {
 	if index+step < 0 || index+step == len(s.text.Parts) {
 		return 0, 0, false
@@ -205,24 +205,24 @@ func (s *search) indexBeyond(m mark, index, step int) (int, bool) {
 
 // inOldPlace returns what stands between the copy's old neighbours, however
 // unlike the copy, unless it is only a pointer left by removing it.
-func (s *search) inOldPlace() (span, bool) {
-	var gaps []span
+func (s *search) inOldPlace() (partRange, bool) {
+	var gaps []partRange
 	for section := range around(s.byHeading[s.record.Heading], s.from, func(s *section) int { return s.end - 1 }) {
-		if gap, ok := s.gapIn(section.span); ok && s.usable(gap) {
+		if gap, ok := s.gapIn(section.partRange); ok && s.usable(gap) {
 			gaps = append(gaps, gap)
 		}
 	}
 	if len(gaps) != 1 {
-		return span{}, false
+		return partRange{}, false
 	}
 	return gaps[0], s.resembles(gaps[0]) || s.wordingOf(gaps[0]).count >= fewWords && !s.isPointer(gaps[0])
 }
 
-func (s *search) resembles(found span) bool {
+func (s *search) resembles(found partRange) bool {
 	return s.wordingOf(found).sketch().resembles(s.text.Sketch)
 }
 
-func (s *search) gapIn(section span) (span, bool) {
+func (s *search) gapIn(section partRange) (partRange, bool) {
 	gap := section
 	if s.text.Sections > 1 {
 		return gap, true
@@ -239,25 +239,25 @@ func (s *search) gapIn(section span) (span, bool) {
 	}
 	if s.record.After != 0 {
 		if gap.end = next(s.record.After); gap.end >= section.end {
-			return span{}, false
+			return partRange{}, false
 		}
 	}
 	return gap, gap.len() > 0
 }
 
-func (s *search) isPointer(gap span) bool {
+func (s *search) isPointer(gap partRange) bool {
 	const longest = 400
 	part := s.parts[gap.first]
-	line := s.doc.Source[part.Start:part.End]
+	line := s.parsed.Source[part.Start:part.End]
 	return gap.len() == 1 && len(line) <= longest && (bytes.Contains(line, []byte("](")) || bytes.Contains(line, []byte(".md")))
 }
 
 // byWording finds a section or part with mostly the text's words.
-func (s *search) byWording(sameHeadingOnly bool) (span, bool) {
-	var best span
+func (s *search) byWording(sameHeadingOnly bool) (partRange, bool) {
+	var best partRange
 	var most int
 	for _, band := range s.text.Sketch.bands() {
-		for found := range around(s.spansInBand(band), s.from, func(s span) int { return s.first }) {
+		for found := range around(s.rangesInBand(band), s.from, func(s partRange) int { return s.first }) {
 			if found = s.narrow(found); sameHeadingOnly && s.headingOf(found) != s.record.Heading || !s.usable(found) {
 				continue
 			}
@@ -272,21 +272,21 @@ func (s *search) byWording(sameHeadingOnly bool) (span, bool) {
 }
 
 // narrow returns the stretch of a section that a passage is likeliest to be.
-func (s *search) narrow(section span) span {
+func (s *search) narrow(section partRange) partRange {
 	length := len(s.text.Parts)
 	first, last := section.first, min(section.end-length, section.first+maxTries)
 	switch {
 	case last <= first || s.record.Before == 0 && s.record.After == 0:
 		return section
 	case s.record.Before == 0:
-		return span{first, first + length}
+		return partRange{first, first + length}
 	case s.record.After == 0:
-		return span{section.end - length, section.end}
+		return partRange{section.end - length, section.end}
 	}
 	best, most := section, 0
 	for at := first; at <= last; at++ {
-		if agreement := s.wordingOf(span{at, at + length}).sketch().agreement(s.text.Sketch); agreement > most {
-			best, most = span{at, at + length}, agreement
+		if agreement := s.wordingOf(partRange{at, at + length}).sketch().agreement(s.text.Sketch); agreement > most {
+			best, most = partRange{at, at + length}, agreement
 		}
 	}
 	return best

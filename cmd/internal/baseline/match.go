@@ -43,14 +43,14 @@ func (f *File) Match(findings []classify.Finding, tree Tree) Result {
 	if f.Len() == 0 {
 		return result
 	}
-	ps := newPages(tree)
-	entries := ps.track(f, findings)
-	shownBy, stillDiffers := map[*followed]string{}, map[*followed]bool{}
+	docs := newDocuments(tree)
+	entries := docs.states(f, findings)
+	shownBy, stillDiffers := map[*entryState]string{}, map[*entryState]bool{}
 	for _, finding := range findings {
-		if !slices.ContainsFunc(finding.Sites, func(s classify.Site) bool { return ps.byPath[s.Path] != nil }) {
-			continue // no entry is near it, so its pages need not be built
+		if !slices.ContainsFunc(finding.Sites, func(s classify.Site) bool { return docs.byPath[s.Path] != nil }) {
+			continue // no entry is near it, so its documents need not be built
 		}
-		groups := ps.groupsOf(finding)
+		groups := docs.groupsOf(finding)
 		covering := coverAll(groups)
 		if covering != nil {
 			result.Known[finding.ID] = firstReason(covering)
@@ -63,7 +63,7 @@ func (f *File) Match(findings []classify.Finding, tree Tree) Result {
 			for _, e := range touched {
 				stillDiffers[e] = stillDiffers[e] || reach[e] > 1
 			}
-			edited, _ := g.overlap(func(c *tracked) bool { return c.changed })
+			edited, _ := g.overlap(func(c *recordedCopy) bool { return c.changed })
 			for _, e := range edited {
 				if covering == nil && reach[e] > 1 {
 					shownBy[e] = cmp.Or(shownBy[e], finding.ID)
@@ -80,11 +80,11 @@ func (f *File) Match(findings []classify.Finding, tree Tree) Result {
 	return result
 }
 
-func anyCopy(*tracked) bool { return true }
+func anyCopy(*recordedCopy) bool { return true }
 
 // coverAll returns the entries that cover the groups, or nil if one is not covered.
-func coverAll(groups []group) []*followed {
-	var all []*followed
+func coverAll(groups []group) []*entryState {
+	var all []*entryState
 	for _, g := range groups {
 		entries := g.coveredBy()
 		if entries == nil {
@@ -95,7 +95,7 @@ func coverAll(groups []group) []*followed {
 	return all
 }
 
-func firstReason(entries []*followed) string {
+func firstReason(entries []*entryState) string {
 	for _, e := range entries {
 		if e.Reason != "" {
 			return e.Reason
@@ -105,7 +105,7 @@ func firstReason(entries []*followed) string {
 }
 
 // divergences reports an edit once, though several entries hold the same copies.
-func divergences(entries []*followed, shownBy map[*followed]string) []Divergence {
+func divergences(entries []*entryState, shownBy map[*entryState]string) []Divergence {
 	var all []Divergence
 	byEdit := map[string]int{}
 	for _, e := range entries {
@@ -114,7 +114,7 @@ func divergences(entries []*followed, shownBy map[*followed]string) []Divergence
 		}
 		var d Divergence
 		for _, c := range e.found {
-			if place := (Place{c.path, int(c.page.parts[c.first].StartLine)}); c.changed {
+			if place := (Place{c.path, int(c.doc.parts[c.first].StartLine)}); c.changed {
 				d.Changed = append(d.Changed, place)
 			} else {
 				d.Unchanged = append(d.Unchanged, place)
@@ -139,7 +139,7 @@ func sortedPlaces(places []Place) []Place {
 	return append([]Place{}, slices.Compact(places)...)
 }
 
-func (e *followed) stale() Stale {
+func (e *entryState) stale() Stale {
 	var paths []string
 	for _, c := range e.copies {
 		paths = append(paths, c.record.Path)

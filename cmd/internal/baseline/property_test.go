@@ -18,9 +18,9 @@ func TestMain(m *testing.M) {
 
 // A project is files made of sections, each a list of paragraphs. Sections of one
 // topic are copies.
-type project []document
+type project []projectFile
 
-type document struct {
+type projectFile struct {
 	path, preface string
 	sections      []topic
 }

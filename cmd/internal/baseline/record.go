@@ -12,25 +12,25 @@ import (
 // Rewrite returns a file of exactly these findings. It carries reasons over from
 // old, and keeps the entries of old that have a copy outside the scanned paths.
 func Rewrite(old *File, findings []classify.Finding, tree Tree) *File {
-	ps := newPages(tree)
+	docs := newDocuments(tree)
 	var kept []entry
-	for _, e := range ps.track(old, findings) {
+	for _, e := range docs.states(old, findings) {
 		if e.partial {
 			kept = e.appendRemains(kept)
 		}
 	}
-	return newFile(append(kept, ps.record(findings, func(e *followed) bool { return e.partial })...))
+	return newFile(append(kept, docs.record(findings, func(e *entryState) bool { return e.partial })...))
 }
 
 // Add returns old with these findings too. A recorded copy that has diverged
 // is accepted as it now is if one of the findings holds it.
 func Add(old *File, findings []classify.Finding, tree Tree) *File {
-	ps := newPages(tree)
-	entries := ps.track(old, findings)
-	superseded := map[*followed]bool{}
+	docs := newDocuments(tree)
+	entries := docs.states(old, findings)
+	superseded := map[*entryState]bool{}
 	for _, f := range findings {
-		for _, g := range ps.groupsOf(f) {
-			edited, _ := g.overlap(func(c *tracked) bool { return c.changed && c.owner.diverged })
+		for _, g := range docs.groupsOf(f) {
+			edited, _ := g.overlap(func(c *recordedCopy) bool { return c.changed && c.owner.diverged })
 			for _, e := range edited {
 				superseded[e] = true
 			}
@@ -44,16 +44,16 @@ func Add(old *File, findings []classify.Finding, tree Tree) *File {
 			kept = append(kept, *e.entry)
 		}
 	}
-	return newFile(append(kept, ps.record(findings, func(e *followed) bool { return !superseded[e] })...))
+	return newFile(append(kept, docs.record(findings, func(e *entryState) bool { return !superseded[e] })...))
 }
 
 // Remove returns old without the entries that make these findings known.
 func Remove(old *File, findings []classify.Finding, tree Tree) *File {
-	ps := newPages(tree)
-	entries := ps.track(old, findings)
+	docs := newDocuments(tree)
+	entries := docs.states(old, findings)
 	for _, f := range findings {
 		// Once the closest entries are gone, others may cover it between them.
-		for groups := ps.groupsOf(f); ; {
+		for groups := docs.groupsOf(f); ; {
 			covering := coverAll(groups)
 			if covering == nil {
 				break
@@ -73,12 +73,12 @@ func Remove(old *File, findings []classify.Finding, tree Tree) *File {
 }
 
 // appendRemains appends the entry less the copies that are gone or have diverged.
-func (e *followed) appendRemains(entries []entry) []entry {
+func (e *entryState) appendRemains(entries []entry) []entry {
 	remains := entry{Reason: e.Reason, Extent: e.Extent}
 	var last *text
 	copies := 0
 	for _, c := range e.copies {
-		if c.page == nil && !c.unseen || c.changed && e.diverged {
+		if c.doc == nil && !c.unseen || c.changed && e.diverged {
 			continue
 		}
 		if c.text != last {
@@ -97,17 +97,17 @@ func (e *followed) appendRemains(entries []entry) []entry {
 
 // record returns new entries for the findings, except where an entry that stays
 // already has the very same copies.
-func (ps *pages) record(findings []classify.Finding, stays func(*followed) bool) []entry {
+func (docs *documents) record(findings []classify.Finding, stays func(*entryState) bool) []entry {
 	var entries []entry
 	for _, f := range findings {
-		for _, g := range ps.groupsOf(f) {
+		for _, g := range docs.groupsOf(f) {
 			same, reach := g.sameCopies()
-			if slices.ContainsFunc(same, func(e *followed) bool {
+			if slices.ContainsFunc(same, func(e *entryState) bool {
 				return stays(e) && reach[e] == len(g.sites) && (e.partial || len(e.copies) == len(g.sites))
 			}) {
 				continue
 			}
-			e := ps.newEntry(g)
+			e := docs.newEntry(g)
 			e.Reason = g.inheritedReason()
 			entries = append(entries, e)
 		}
@@ -116,9 +116,9 @@ func (ps *pages) record(findings []classify.Finding, stays func(*followed) bool)
 }
 
 // sameCopies is like overlap, for unchanged copies that are exactly a site.
-func (g group) sameCopies() ([]*followed, map[*followed]int) {
+func (g group) sameCopies() ([]*entryState, map[*entryState]int) {
 	isSite := g.isSite()
-	return g.overlap(func(c *tracked) bool { return !c.changed && isSite(c) })
+	return g.overlap(func(c *recordedCopy) bool { return !c.changed && isSite(c) })
 }
 
 // inheritedReason returns the reason of the entry that the group is, even an
@@ -140,15 +140,15 @@ func (g group) inheritedReason() string {
 	return reason
 }
 
-func (ps *pages) newEntry(g group) entry {
-	ps.claim++
+func (docs *documents) newEntry(g group) entry {
+	docs.claim++
 	sites := slices.SortedFunc(slices.Values(g.sites), func(a, b site) int {
 		return cmp.Or(strings.Compare(a.path, b.path), a.first-b.first)
 	})
 	e := entry{Drift: g.drift, Extent: wholeFile}
 	for _, s := range sites {
-		s.page.setClaim(s.span, ps.claim)
-		if s.span != s.page.sectionsOf(s.span) {
+		s.doc.setClaim(s.partRange, docs.claim)
+		if s.partRange != s.doc.sectionsOf(s.partRange) {
 			e.Extent = passage
 		} else if !s.wholeFile && e.Extent == wholeFile {
 			e.Extent = wholeSection
@@ -156,20 +156,20 @@ func (ps *pages) newEntry(g group) entry {
 	}
 	textOf := map[uint64]int{}
 	for _, s := range sites {
-		key := s.page.marksOf(s.span).hash()
+		key := s.doc.marksOf(s.partRange).hash()
 		if _, seen := textOf[key]; !seen {
 			textOf[key], e.Texts = len(e.Texts), append(e.Texts, s.newText())
 		}
 		t := &e.Texts[textOf[key]]
-		t.Copies = append(t.Copies, s.newRecord(t, ps.claim))
+		t.Copies = append(t.Copies, s.newRecord(t, docs.claim))
 	}
 	return e
 }
 
 func (s site) newText() text {
-	words := s.page.wordingOf(s.span)
+	words := s.doc.wordingOf(s.partRange)
 	return text{
-		Excerpt: s.excerpt(), Parts: s.page.marksOf(s.span), Sections: s.page.countSections(s.span),
+		Excerpt: s.excerpt(), Parts: s.doc.marksOf(s.partRange), Sections: s.doc.countSections(s.partRange),
 		Words: words.sum, Sketch: words.sketch(),
 	}
 }
@@ -178,7 +178,7 @@ func (s site) excerpt() string {
 	const length = 72
 	var canonical []byte
 	for at := s.first; at < s.end && len(canonical) < 4*length; at++ {
-		canonical = s.page.doc.Canonical(canonical, s.page.parts[at])
+		canonical = s.doc.parsed.Canonical(canonical, s.doc.parts[at])
 	}
 	opening := bytes.Runes(bytes.Join(bytes.Fields(canonical[:min(len(canonical), 8*length)]), []byte(" ")))
 	return strings.TrimSpace(string(opening[:min(len(opening), length)]))
@@ -187,15 +187,15 @@ func (s site) excerpt() string {
 // newRecord finds the lookalikes by searching as if the entry's copies, which
 // hold the claim, had been removed.
 func (s site) newRecord(t *text, claim int) record {
-	r := record{Path: s.path, Heading: s.page.headingOf(s.span)}
-	r.Before, r.After = s.page.neighbours(s.span, t.Sections)
-	search := &search{page: s.page, text: t, record: &r, claim: claim, from: s.end}
+	r := record{Path: s.path, Heading: s.doc.headingOf(s.partRange)}
+	r.Before, r.After = s.doc.neighbours(s.partRange, t.Sections)
+	search := &search{document: s.doc, text: t, record: &r, claim: claim, from: s.end}
 	for len(r.Lookalikes) < maxLookalikes {
 		other, ok := search.anywhere()
-		if !ok || s.page.identity(other) == s.page.identity(s.span) {
+		if !ok || s.doc.identity(other) == s.doc.identity(s.partRange) {
 			break
 		}
-		r.Lookalikes = append(r.Lookalikes, s.page.identity(other))
+		r.Lookalikes = append(r.Lookalikes, s.doc.identity(other))
 	}
 	return r
 }

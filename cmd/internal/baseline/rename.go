@@ -23,19 +23,19 @@ type departure struct {
 // An arrival is a file with findings that no entry names.
 type arrival struct {
 	path     string
-	page     *page
+	doc      *document
 	sketches []sketch // of its copies that can fail a gate
 	taken    bool
 }
 
 // renames pairs departures with arrivals, one to one, so that renaming a file
 // and adding another still leaves a new copy.
-func (ps *pages) renames(entries []entry, findings []classify.Finding) map[string]string {
-	departures, recorded := ps.departures(entries)
+func (docs *documents) renames(entries []entry, findings []classify.Finding) map[string]string {
+	departures, recorded := docs.departures(entries)
 	if len(departures) == 0 {
 		return nil
 	}
-	index := ps.indexArrivals(findings, recorded)
+	index := docs.indexArrivals(findings, recorded)
 	renamed := map[string]string{}
 	// A deleted file must not take the new name of one that fits it better.
 	for least := onlyTheseTextsIntact; least > noText; least-- {
@@ -52,14 +52,14 @@ func (ps *pages) renames(entries []entry, findings []classify.Finding) map[strin
 }
 
 // departures come largest first, since a small one would fit a large one's file too.
-func (ps *pages) departures(entries []entry) (departures []*departure, recorded map[string]bool) {
+func (docs *documents) departures(entries []entry) (departures []*departure, recorded map[string]bool) {
 	byPath := map[string]*departure{}
 	recorded = map[string]bool{}
 	for _, e := range entries {
 		for t := range e.Texts {
 			text := &e.Texts[t]
 			for r, record := range text.Copies {
-				if recorded[record.Path] = true; ps.at(record.Path) != nil || !ps.tree.InScope(record.Path) {
+				if recorded[record.Path] = true; docs.at(record.Path) != nil || !docs.tree.InScope(record.Path) {
 					continue
 				}
 				d := cmp.Or(byPath[record.Path], &departure{path: record.Path})
@@ -76,17 +76,17 @@ func (ps *pages) departures(entries []entry) (departures []*departure, recorded 
 // An arrivalIndex is keyed by marks, bands and the ends of paths.
 type arrivalIndex map[uint64][]*arrival
 
-func (ps *pages) indexArrivals(findings []classify.Finding, recorded map[string]bool) arrivalIndex {
+func (docs *documents) indexArrivals(findings []classify.Finding, recorded map[string]bool) arrivalIndex {
 	byPath := map[string]*arrival{}
 	for _, f := range findings {
-		for _, group := range ps.groupsOf(f) {
+		for _, group := range docs.groupsOf(f) {
 			for _, site := range group.sites {
 				if recorded[site.path] {
 					continue
 				}
-				a := cmp.Or(byPath[site.path], &arrival{path: site.path, page: site.page})
+				a := cmp.Or(byPath[site.path], &arrival{path: site.path, doc: site.doc})
 				if byPath[a.path] = a; group.gated && len(a.sketches) < maxSketches {
-					a.sketches = append(a.sketches, site.page.wordingOf(site.span).sketch())
+					a.sketches = append(a.sketches, site.doc.wordingOf(site.partRange).sketch())
 				}
 			}
 		}
@@ -94,7 +94,7 @@ func (ps *pages) indexArrivals(findings []classify.Finding, recorded map[string]
 	index := arrivalIndex{}
 	for _, name := range slices.Sorted(maps.Keys(byPath)) {
 		a := byPath[name]
-		for _, key := range indexKeys(name, a.page.marks, a.sketches) {
+		for _, key := range indexKeys(name, a.doc.marks, a.sketches) {
 			index[key] = append(index[key], a)
 		}
 	}
@@ -163,7 +163,7 @@ func (d *departure) likeliest(candidates []*arrival, least fit) (best *arrival) 
 // may have been there all along, alike but never recorded.
 func (d *departure) likeness(a *arrival) (fit, int) {
 	const partWeight = 4 // a part outweighs the names and neighbours around it
-	has := func(m mark) int { return count(len(a.page.positionsOf(m)) > 0) }
+	has := func(m mark) int { return count(len(a.doc.positionsOf(m)) > 0) }
 	intact, edited, score := 0, 0, sharedTail(d.path, a.path)
 	for n, t := range d.texts {
 		present := 0
@@ -180,7 +180,7 @@ func (d *departure) likeness(a *arrival) (fit, int) {
 			continue
 		}
 		record := d.records[n]
-		score += partWeight*(1+present) + has(record.Before) + has(record.After) + count(len(a.page.byHeading[record.Heading]) > 0)
+		score += partWeight*(1+present) + has(record.Before) + has(record.After) + count(len(a.doc.byHeading[record.Heading]) > 0)
 	}
 	switch only := intact+edited == len(d.texts) && d.explains(a); {
 	case only && edited == 0:

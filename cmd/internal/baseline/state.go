@@ -1,0 +1,169 @@
+package baseline
+
+import (
+	"slices"
+
+	"dedupe/classify"
+)
+
+// A recordedCopy is a copy that an entry records, as it is today.
+type recordedCopy struct {
+	owner  *entryState
+	text   *text
+	record *record
+	path   string    // differs from the record's after a rename
+	unseen bool      // the file is outside the scanned paths
+	doc    *document // nil if the copy is unseen or gone
+	partRange
+	changed bool
+}
+
+// An entryState is an entry as it is today.
+type entryState struct {
+	*entry
+	copies    []*recordedCopy
+	found     []*recordedCopy // those that are still there
+	partial   bool            // some are unseen
+	lostOne   bool
+	diverged  bool
+	withdrawn bool // by Remove
+}
+
+// states finds today's state of each entry, and notes on the documents where the copies lie.
+func (docs *documents) states(f *File, findings []classify.Finding) []*entryState {
+	entries := f.all()
+	renamed := docs.renames(entries, findings)
+	all := make([]*entryState, len(entries))
+	for n := range entries {
+		e := &entryState{entry: &entries[n]}
+		for t := range e.Texts {
+			text := &e.Texts[t]
+			for r := range text.Copies {
+				c := &recordedCopy{owner: e, text: text, record: &text.Copies[r], path: text.Copies[r].Path}
+				if to, ok := renamed[c.path]; ok {
+					c.path = to
+				}
+				c.unseen = docs.at(c.path) == nil && !docs.tree.InScope(c.path)
+				e.copies = append(e.copies, c)
+			}
+		}
+		docs.locate(e)
+		docs.settle(e)
+		all[n] = e
+	}
+	return all
+}
+
+// locate lets intact copies claim their places before edited ones look for theirs.
+func (docs *documents) locate(e *entryState) {
+	docs.claim++
+	for _, find := range []func(*search) (partRange, bool){(*search).intact, (*search).anywhere} {
+		var previous *recordedCopy
+		for _, c := range e.copies {
+			if doc := docs.at(c.path); doc != nil && c.doc == nil {
+				s := &search{document: doc, text: c.text, record: c.record, claim: docs.claim}
+				if previous != nil && previous.doc == doc && previous.text == c.text {
+					s.from = previous.end
+				}
+				if found, ok := find(s); ok {
+					c.doc, c.partRange = doc, found
+					doc.setClaim(found, docs.claim)
+				}
+			}
+			if c.doc != nil {
+				previous = c
+			}
+		}
+	}
+}
+
+func (docs *documents) settle(e *entryState) {
+	opensList := !slices.ContainsFunc(e.copies, func(c *recordedCopy) bool { return !c.text.Parts[0].isItem() || c.record.Before.isItem() })
+	endsList := !slices.ContainsFunc(e.copies, func(c *recordedCopy) bool {
+		return !c.text.Parts[len(c.text.Parts)-1].isItem() || c.record.After.isItem()
+	})
+	for _, c := range e.copies {
+		if c.doc == nil {
+			e.partial, e.lostOne = e.partial || c.unseen, e.lostOne || !c.unseen
+			continue
+		}
+		c.takeAdditions(docs.claim, opensList, endsList)
+		c.changed = !slices.Equal(c.marks(), c.text.Parts)
+		for at := c.first; at < c.end; at++ {
+			c.doc.copiesAt[at] = append(c.doc.copiesAt[at], c)
+		}
+		e.found = append(e.found, c)
+	}
+	e.diverged = !changedTogether(e.found)
+}
+
+func (c *recordedCopy) marks() marks { return c.doc.marksOf(c.partRange) }
+
+// takeAdditions widens the copy over text that was added to its list, section or
+// file. What is put at the top of a file only shifts the copy.
+func (c *recordedCopy) takeAdditions(claim int, opensList, endsList bool) {
+	doc, whole := c.doc, c.owner.Extent != passage
+	bounds := doc.sectionsOf(c.partRange)
+	if c.owner.Extent == wholeFile {
+		bounds.end = len(doc.marks)
+	}
+	belowTop := doc.parts[bounds.first].Start > doc.parsed.Blocks[0].Parts[len(doc.parsed.Blocks[0].Parts)-1].Start
+	takes := func(at int, section, list bool) bool {
+		return doc.claims[at] != claim && (section || list && doc.marks[at].isItem())
+	}
+	for c.first > bounds.first && takes(c.first-1, whole && belowTop, opensList) {
+		c.first--
+	}
+	for c.end < bounds.end && takes(c.end, whole, endsList) {
+		c.end++
+	}
+	doc.setClaim(c.partRange, claim)
+}
+
+// changedTogether reports whether copies that were identical still are, and
+// texts that differed have all had one edit, if any. A text that was synced to
+// another goes with that one.
+func changedTogether(copies []*recordedCopy) bool {
+	type edit struct {
+		made  bool
+		words wordSum
+	}
+	now := map[*text]uint64{}
+	results := map[edit]map[uint64]bool{}
+	wordings := map[uint64]bool{}
+	for _, c := range copies {
+		current := c.marks().hash()
+		if earlier, ok := now[c.text]; ok {
+			if earlier != current {
+				return false
+			}
+			continue
+		}
+		made := edit{made: c.changed}
+		if c.changed {
+			made.words = c.doc.wordingOf(c.partRange).sum - c.text.Words
+		}
+		if results[made] == nil {
+			results[made] = map[uint64]bool{}
+		}
+		now[c.text], results[made][current], wordings[current] = current, true, true
+	}
+	for _, reached := range results {
+		if len(reached) == len(wordings) {
+			return true
+		}
+	}
+	return len(copies) == 0
+}
+
+// vouches reports whether a finding over this copy may count as known.
+func (c *recordedCopy) vouches() bool {
+	return !c.owner.withdrawn && (!c.changed || !c.owner.diverged && len(c.owner.found) > 1)
+}
+
+// disturbed reports whether the text beside the copy has changed on a side
+// where s reaches past it.
+func (c *recordedCopy) disturbed(s partRange) bool {
+	before, after := c.doc.neighbours(c.partRange, c.text.Sections)
+	return s.first < c.first && before != c.record.Before || s.end > c.end && after != c.record.After
+}
