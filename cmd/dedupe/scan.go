@@ -9,7 +9,7 @@ import (
 
 	"dedupe/classify"
 	"dedupe/cmd/internal/baseline"
-	"dedupe/cmd/internal/history"
+	"dedupe/cmd/internal/git"
 	"dedupe/cmd/internal/report"
 )
 
@@ -43,7 +43,7 @@ func runScan(ctx context.Context, opts scanOptions, paths []string) error {
 	}
 	var changed map[string]bool
 	if opts.since != "" {
-		if changed, err = history.ChangedSince(ctx, w.root.Dir, opts.since); err != nil {
+		if changed, err = (git.Repo{Dir: w.root.Dir}).ChangedSince(ctx, opts.since); err != nil {
 			return err
 		}
 	}

@@ -42,7 +42,7 @@ func (c *Corpus) loadConfig() error {
 	}
 	target, err := c.disk.resolve(ConfigName)
 	if err == nil {
-		c.configSource, err = readRegular(c.disk.absolute(target))
+		c.configSource, err = c.disk.Read(target)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %s; fix or remove it", ConfigName, cause(err))

@@ -96,7 +96,7 @@ type Mirror struct {
 // Load reads the root's config and the markdown at or under paths. A file that
 // cannot be used is listed in Skipped and is never an error.
 func Load(root Root, paths []string, opts Options) (*Corpus, error) {
-	c := &Corpus{Root: root, opts: opts, disk: &disk{root: root.Dir}, scope: newScope(paths)}
+	c := &Corpus{Root: root, opts: opts, disk: &disk{source: workTreeSource(root.Dir)}, scope: newScope(paths)}
 	c.ignores = &ignores{root: root, disk: c.disk}
 	if err := c.loadConfig(); err != nil {
 		return nil, err
@@ -166,7 +166,7 @@ func (c *Corpus) Lookup(path string) *File {
 
 // Exists reports whether the root has a file, folder or symlink at path.
 func (c *Corpus) Exists(path string) bool {
-	_, err := c.disk.lstat(path)
+	_, err := c.disk.Type(path)
 	return err == nil
 }
 
@@ -174,7 +174,7 @@ func (c *Corpus) Exists(path string) bool {
 // file or symlink in the way.
 func (c *Corpus) CanBeFolder(dir string) bool {
 	for ; dir != "." && dir != "/"; dir = path.Dir(dir) {
-		if info, err := c.disk.lstat(dir); err == nil && !info.IsDir() {
+		if mode, err := c.disk.Type(dir); err == nil && !mode.IsDir() {
 			return false
 		}
 	}
@@ -183,8 +183,8 @@ func (c *Corpus) CanBeFolder(dir string) bool {
 
 // Ignored reports whether git's ignore rules match path, which need not exist.
 func (c *Corpus) Ignored(path string) bool {
-	info, err := c.disk.lstat(path)
-	return c.ignores.match(path, err == nil && info.IsDir())
+	mode, err := c.disk.Type(path)
+	return c.ignores.match(path, err == nil && mode.IsDir())
 }
 
 // InScope reports whether path lies at or under one of the paths given to Load.

@@ -45,7 +45,7 @@ func must(t testing.TB, err error) {
 	}
 }
 
-func git(t testing.TB, dir string, args ...string) {
+func runGit(t testing.TB, dir string, args ...string) {
 	t.Helper()
 	cmd := exec.Command("git", append([]string{"-C", dir, "-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...)
 	if out, err := cmd.CombinedOutput(); err != nil {
@@ -77,7 +77,7 @@ func (files tree) eachLister(t *testing.T, check func(t *testing.T, dir string))
 		t.Run(mode, func(t *testing.T) {
 			dir := files.write(t)
 			if mode != "no repository" {
-				git(t, dir, "init", "-q")
+				runGit(t, dir, "init", "-q")
 			}
 			if mode == "git not installed" {
 				t.Setenv("PATH", "")

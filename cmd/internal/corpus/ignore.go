@@ -1,6 +1,7 @@
 package corpus
 
 import (
+	"context"
 	"os"
 	"path"
 	"path/filepath"
@@ -9,6 +10,8 @@ import (
 	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"dedupe/cmd/internal/git"
 )
 
 // A gitPattern is a pattern of a .gitignore or .gitattributes file. go-git's
@@ -113,8 +116,9 @@ func (g *ignores) loadSettings() {
 		return
 	}
 	// Both fail when the key is unset or git is missing, which leaves the default.
-	foldCase, _ := g.root.git("config", "--type=bool", "core.ignoreCase")
-	own, _ := g.root.git("config", "--type=path", "core.excludesFile")
+	repo := git.Repo{Dir: g.root.Dir}
+	foldCase, _ := repo.Run(context.Background(), "", "config", "--type=bool", "core.ignoreCase")
+	own, _ := repo.Run(context.Background(), "", "config", "--type=path", "core.excludesFile")
 	g.foldCase = strings.TrimSpace(foldCase) == "true"
 	if own = strings.TrimSpace(own); own == "" {
 		own = defaultExcludesFile()

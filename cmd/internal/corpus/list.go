@@ -1,11 +1,14 @@
 package corpus
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"maps"
 	"path"
 	"slices"
+
+	"dedupe/cmd/internal/git"
 )
 
 // list returns, sorted, the paths that git does not ignore: files of any type,
@@ -14,7 +17,7 @@ func (c *Corpus) list() []string {
 	var paths []string
 	if c.Root.GitDir != "" {
 		var err error
-		paths, err = c.Root.gitFiles(c.opts)
+		paths, err = git.Repo{Dir: c.Root.Dir}.Files(context.Background(), c.opts.IncludeGitignored)
 		c.listedByGit = err == nil
 	}
 	if !c.listedByGit {
@@ -56,7 +59,7 @@ func (c *Corpus) isRepository(folder string) bool {
 	if !c.disk.has(folder + "/.git") {
 		return false
 	}
-	gitDir, err := gitDirOf(c.disk.absolute(folder))
+	gitDir, err := gitDirOf(workTreeSource(c.Root.Dir).absolute(folder))
 	return gitDir != "" || err != nil
 }
 
@@ -116,7 +119,7 @@ func (c *Corpus) choose(listed []string) []string {
 // explainMissing lists a tracked file that its folder does not show, unless it
 // was just deleted.
 func (c *Corpus) explainMissing(p string) {
-	if _, err := c.disk.lstat(p); isMarkdown(p) && errors.Is(err, fs.ErrPermission) {
+	if _, err := c.disk.Type(p); isMarkdown(p) && errors.Is(err, fs.ErrPermission) {
 		c.skip(p, reasonUnreadable, cause(err))
 	}
 }
@@ -127,7 +130,7 @@ func (c *Corpus) followLink(link string, listed []string, chosen map[string]bool
 	wanted := c.scope.holds(link) && matchingGlob(c.Config.Exclude, link) == ""
 	target, err := c.disk.resolve(link)
 	if err != nil {
-		if wanted && (isMarkdown(link) || c.disk.leadsToFolder(link)) {
+		if wanted && (isMarkdown(link) || workTreeSource(c.Root.Dir).leadsToFolder(link)) {
 			c.skip(link, reasonSymlink, "not followed: "+cause(err))
 		}
 		return

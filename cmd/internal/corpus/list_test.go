@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"dedupe/cmd/internal/git"
 )
 
 func TestWhichFilesAreListed(t *testing.T) {
@@ -34,10 +36,10 @@ func TestWhichFilesAreListed(t *testing.T) {
 
 func TestGitDecidesWhatCounts(t *testing.T) {
 	dir := tree{".gitignore": "forced.md\n", "forced.md": page, "deleted.md": page, "moved/x.md": page, "../outside/x.md": page}.write(t)
-	git(t, dir, "init", "-q")
-	git(t, dir, "add", "-f", ".")
-	git(t, dir, "update-index", "--add", "--cacheinfo", "160000,"+strings.Repeat("1", 40)+",module")
-	git(t, dir, "config", "core.fsmonitor", "touch ran.md; false")
+	runGit(t, dir, "init", "-q")
+	runGit(t, dir, "add", "-f", ".")
+	runGit(t, dir, "update-index", "--add", "--cacheinfo", "160000,"+strings.Repeat("1", 40)+",module")
+	runGit(t, dir, "config", "core.fsmonitor", "touch ran.md; false")
 	must(t, os.Mkdir(filepath.Join(dir, "module"), 0o777))
 	must(t, os.Remove(filepath.Join(dir, "deleted.md")))
 	must(t, os.RemoveAll(filepath.Join(dir, "moved")))
@@ -134,12 +136,12 @@ func TestIgnoredAgreesWithGit(t *testing.T) {
 		"/top.md", "sub/top.md", "**/deep", "doc/**/z.md", "x.md  ", "!own.md\n!info.md", "[[:digit:]].md", "d/*", "?.md", "[",
 	} {
 		dir := tree{".gitignore": rules + "\n", "sub/.gitignore": "/deep/top.md\n", "../config/git/ignore": "own.md\n"}.write(t)
-		git(t, dir, "init", "-q")
+		runGit(t, dir, "init", "-q")
 		must(t, os.MkdirAll(filepath.Join(dir, ".git/info"), 0o777))
 		must(t, os.WriteFile(filepath.Join(dir, ".git/info/exclude"), []byte("info.md\n"), 0o666))
-		git(t, dir, "config", "core.ignoreCase", fmt.Sprint(len(rules)%2 == 0))
+		runGit(t, dir, "config", "core.ignoreCase", fmt.Sprint(len(rules)%2 == 0))
 		c := loadFrom(t, dir, Options{})
-		out, _ := c.Root.git(append([]string{"check-ignore"}, paths...)...) // it fails when nothing is ignored
+		out, _ := (git.Repo{Dir: c.Root.Dir}).Run(t.Context(), "", append([]string{"check-ignore"}, paths...)...) // it fails when nothing is ignored
 		for _, p := range paths {
 			if want := slices.Contains(strings.Fields(out), p); c.Ignored(p) != want {
 				t.Errorf("with %q, git ignores %s: %v", rules, p, want)

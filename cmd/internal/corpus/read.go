@@ -3,11 +3,9 @@ package corpus
 import (
 	"bytes"
 	"errors"
-	"runtime"
-	"sync"
-	"sync/atomic"
 	"unicode/utf8"
 
+	"github.com/sourcegraph/conc/iter"
 	"golang.org/x/text/encoding/unicode"
 
 	"dedupe/segment"
@@ -20,23 +18,9 @@ var (
 	errEncoding = errors.New("neither UTF-8 nor UTF-16")
 )
 
-// inParallel calls work for each index below count.
-func inParallel(count int, work func(n int)) {
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(count, runtime.GOMAXPROCS(0)) {
-		workers.Go(func() {
-			for n := int(next.Add(1)) - 1; n < count; n = int(next.Add(1)) - 1 {
-				work(n)
-			}
-		})
-	}
-	workers.Wait()
-}
-
 func (c *Corpus) readAll(paths []string) {
 	files, skipped := make([]*File, len(paths)), make([]*Skipped, len(paths))
-	inParallel(len(paths), func(n int) { files[n], skipped[n] = c.admit(paths[n]) })
+	iter.ForEachIdx(paths, func(n int, p *string) { files[n], skipped[n] = c.admit(*p) })
 	for n := range paths {
 		if skipped[n] != nil {
 			c.Skipped = append(c.Skipped, *skipped[n])
@@ -63,7 +47,7 @@ func (c *Corpus) admit(p string) (*File, *Skipped) {
 
 // read returns a file whose Doc holds only its Source.
 func (c *Corpus) read(p string) (*File, *Skipped) {
-	raw, err := readRegular(c.disk.absolute(p))
+	raw, err := c.disk.Read(p)
 	f := &File{Path: p, Doc: &segment.Document{}, raw: raw}
 	if err == nil {
 		f.Doc.Source, f.Transcoded, err = decode(raw)

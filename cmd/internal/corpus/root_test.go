@@ -12,10 +12,10 @@ func TestLocate(t *testing.T) {
 		"repo/a/x.md": page, "repo/link.md": "-> ../plain/a/x.md", "repo/short": "-> a", "other/x.md": page,
 		"plain/a/x.md": page, "plain/b/x.md": page, "plain/c/x.md": page, "broken/.git": "gitdir: nowhere\n",
 	}.write(t)
-	git(t, dir, "init", "-q", "repo")
-	git(t, dir, "init", "-q", "other")
-	git(t, dir, "-C", "repo", "commit", "-q", "--allow-empty", "-m", "first")
-	git(t, dir, "-C", "repo", "worktree", "add", "-q", "../linked")
+	runGit(t, dir, "init", "-q", "repo")
+	runGit(t, dir, "init", "-q", "other")
+	runGit(t, dir, "-C", "repo", "commit", "-q", "--allow-empty", "-m", "first")
+	runGit(t, dir, "-C", "repo", "worktree", "add", "-q", "../linked")
 	for _, c := range []struct{ cwd, paths, want string }{
 		{"repo/a", ". x.md ..", "/repo /repo/.git [a a/x.md .]"},
 		{".", "repo/a/", "/repo /repo/.git [a]"},

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+
+	"dedupe/cmd/internal/git"
 )
 
 // A Copy is a range of lines in a working file, 1-based and inclusive. Path is
@@ -74,8 +76,8 @@ type tracer struct {
 }
 
 func newTracer(ctx context.Context, root string, findings [][]Copy) (*tracer, error) {
-	repo := repository{root: root}
-	if shallow, err := repo.shallow(ctx); shallow || err != nil {
+	repo := git.Repo{Dir: root}
+	if shallow, err := repo.Shallow(ctx); shallow || err != nil {
 		return nil, errNoHistory
 	}
 	line, err := readTimeline(ctx, repo)
@@ -97,13 +99,13 @@ func newTracer(ctx context.Context, root string, findings [][]Copy) (*tracer, er
 	if t.root, err = os.OpenRoot(root); err != nil {
 		return nil, err
 	}
-	if t.blobs, err = repo.blobs(ctx); err != nil {
+	if t.blobs, err = repo.Blobs(ctx); err != nil {
 		return nil, errors.Join(err, t.root.Close())
 	}
 	return t, nil
 }
 
 func (t *tracer) close() {
-	t.blobs.close()
+	t.blobs.Close()
 	_ = t.root.Close()
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"dedupe/cmd/internal/git"
 )
 
 func (f fixture) touch(name string) {
@@ -18,7 +20,7 @@ func (f fixture) touch(name string) {
 
 func (f fixture) wantChanged(folder, ref string, want ...string) {
 	f.Helper()
-	changed, err := ChangedSince(f.Context(), filepath.Join(f.root, folder), ref)
+	changed, err := git.Repo{Dir: filepath.Join(f.root, folder)}.ChangedSince(f.Context(), ref)
 	if got := slices.Sorted(maps.Keys(changed)); err != nil || !slices.Equal(got, want) {
 		f.Errorf("got %q, %v; want %q", got, err, want)
 	}
@@ -44,11 +46,11 @@ func TestChangedSinceRejects(t *testing.T) {
 		"nope": "no such commit", "": "no such commit", "--all": "no such commit", "^HEAD": "no such commit",
 		"a.md": "no such commit", "HEAD~1..HEAD": "no such commit", "unrelated": "no commit in common",
 	} {
-		if _, err := ChangedSince(t.Context(), f.root, ref); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := (git.Repo{Dir: f.root}).ChangedSince(t.Context(), ref); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v", ref, err)
 		}
 	}
-	if _, err := ChangedSince(t.Context(), t.TempDir(), "main"); err == nil || !strings.Contains(err.Error(), "git repository") {
+	if _, err := (git.Repo{Dir: t.TempDir()}).ChangedSince(t.Context(), "main"); err == nil || !strings.Contains(err.Error(), "git repository") {
 		t.Errorf("outside git: got %v", err)
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"unicode"
 
 	"github.com/sergi/go-diff/diffmatchpatch"
+
+	"dedupe/cmd/internal/git"
 )
 
 const (
@@ -32,7 +34,7 @@ type text struct {
 // A library reads texts, each once.
 type library struct {
 	root    *os.Root
-	blobs   *blobReader
+	blobs   *git.Blobs
 	texts   map[string]*text // by blob, or by "/" and path
 	numbers map[string]rune
 	lines   []string // by number, trimmed
@@ -55,7 +57,7 @@ func (l *library) working(path string) (*text, error) {
 }
 
 func (l *library) blob(hash string) (*text, error) {
-	return l.load(hash, func() ([]byte, error) { return l.blobs.read(hash) })
+	return l.load(hash, func() ([]byte, error) { return l.blobs.Read(hash, maxFileSize) })
 }
 
 func (l *library) load(key string, read func() ([]byte, error)) (*text, error) {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"dedupe/cmd/internal/git"
 )
 
 const (
@@ -25,13 +27,13 @@ type version struct {
 // A timeline is the first-parent history of HEAD. On that line any two commits
 // are in order, so "identical until" has one meaning.
 type timeline struct {
-	repo    repository
+	repo    git.Repo
 	commits []Commit // newest first
 	ages    map[string]int
 }
 
-func readTimeline(ctx context.Context, repo repository) (*timeline, error) {
-	out, err := repo.run(ctx, "", "rev-list", "--first-parent", "--max-count="+strconv.Itoa(maxCommits),
+func readTimeline(ctx context.Context, repo git.Repo) (*timeline, error) {
+	out, err := repo.Run(ctx, "", "rev-list", "--first-parent", "--max-count="+strconv.Itoa(maxCommits),
 		"--date=short", "--encoding=UTF-8", "--format=%H%x00%ad%x00%s", "HEAD", "--")
 	if err != nil {
 		return nil, err
@@ -162,13 +164,13 @@ func (t *timeline) diff(ctx context.Context, ages []int, args ...string) ([]file
 		}
 		pairs.WriteByte('\n')
 	}
-	out, err := t.repo.run(ctx, pairs.String(), append([]string{"diff-tree", "--stdin", "--root", "-r", "--raw", "-z", "--relative"}, args...)...)
+	out, err := t.repo.Run(ctx, pairs.String(), append([]string{"diff-tree", "--stdin", "--root", "-r", "--raw", "-z", "--relative"}, args...)...)
 	if err != nil {
 		return nil, err
 	}
 	var diffs []fileDiff
 	age := 0
-	for rest := items(out); len(rest) > 1; rest = rest[1:] {
+	for rest := git.Items(out); len(rest) > 1; rest = rest[1:] {
 		fields := strings.Fields(rest[0]) // :old-mode new-mode old-blob new-blob status
 		if len(fields) != 5 {
 			age = t.ages[rest[0]]

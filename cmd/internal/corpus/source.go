@@ -1,0 +1,111 @@
+package corpus
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// maxFileBytes is segment's own limit, checked here before anything is read.
+const maxFileBytes = 8 << 20
+
+var (
+	errLeavesRoot = errors.New("it leads outside the root")
+	errIrregular  = errors.New("not a regular file")
+	errTooLarge   = fmt.Errorf("larger than %d MiB", maxFileBytes>>20)
+)
+
+// A source holds the files under a root: the work tree, the index or a commit.
+type source interface {
+	List(folder string) (map[string]fs.FileMode, error) // the type of each name
+	Type(p string) (fs.FileMode, error)                 // without following a last symlink
+	Follow(p string) (string, error)                    // every symlink, but never out of the root
+	Read(p string) ([]byte, error)
+}
+
+// A workTreeSource is the folder of that name on disk.
+type workTreeSource string
+
+func (w workTreeSource) absolute(p string) string {
+	return filepath.Join(string(w), filepath.FromSlash(p))
+}
+
+func (w workTreeSource) List(folder string) (map[string]fs.FileMode, error) {
+	entries, err := os.ReadDir(w.absolute(folder))
+	types := make(map[string]fs.FileMode, len(entries))
+	for _, entry := range entries {
+		types[entry.Name()] = entry.Type()
+	}
+	return types, err
+}
+
+func (w workTreeSource) Type(p string) (fs.FileMode, error) {
+	if !filepath.IsLocal(filepath.FromSlash(p)) {
+		return 0, errLeavesRoot
+	}
+	info, err := os.Lstat(w.absolute(p))
+	if err != nil {
+		return 0, err
+	}
+	return info.Mode().Type(), nil
+}
+
+func (w workTreeSource) Follow(p string) (string, error) {
+	target, err := filepath.EvalSymlinks(w.absolute(p))
+	if err != nil {
+		return "", err
+	}
+	target, inside := relativeTo(string(w), target)
+	if !inside || hasName(target, ".git") {
+		return "", errLeavesRoot
+	}
+	return target, nil
+}
+
+func (w workTreeSource) Read(p string) ([]byte, error) { return readRegular(w.absolute(p)) }
+
+// readSmall reads an optional settings file.
+func readSmall(name string) string {
+	data, _ := readRegular(name)
+	return strings.TrimPrefix(string(data), byteOrderMark)
+}
+
+// readRegular looks before it opens, because opening a FIFO blocks.
+func readRegular(name string) ([]byte, error) {
+	info, err := os.Stat(name)
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errIrregular
+	case info.Size() > maxFileBytes:
+		return nil, errTooLarge
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data := make([]byte, info.Size())
+	if _, err := io.ReadFull(file, data); err != nil {
+		return nil, err
+	}
+	return data, nil
+}
+
+// cause words err without the absolute path, which differs between clones.
+func cause(err error) string {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return strings.TrimPrefix(err.Error(), "EvalSymlinks: ")
+}
+
+func (w workTreeSource) leadsToFolder(p string) bool {
+	info, err := os.Stat(w.absolute(p))
+	return err == nil && info.IsDir()
+}
