@@ -11,8 +11,6 @@ import (
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
-
-	"dedupe/cmd/internal/git"
 )
 
 func TestWhichFilesAreListed(t *testing.T) {
@@ -141,9 +139,9 @@ func TestIgnoredAgreesWithGit(t *testing.T) {
 		must(t, os.WriteFile(filepath.Join(dir, ".git/info/exclude"), []byte("info.md\n"), 0o666))
 		runGit(t, dir, "config", "core.ignoreCase", fmt.Sprint(len(rules)%2 == 0))
 		c := loadFrom(t, dir, Options{})
-		out, _ := (git.Repo{Dir: c.Root.Dir}).Run(t.Context(), "", append([]string{"check-ignore"}, paths...)...) // it fails when nothing is ignored
+		out, _ := exec.Command("git", append([]string{"-C", dir, "check-ignore"}, paths...)...).Output() // it fails when nothing is ignored
 		for _, p := range paths {
-			if want := slices.Contains(strings.Fields(out), p); c.Ignored(p) != want {
+			if want := slices.Contains(strings.Fields(string(out)), p); c.Ignored(p) != want {
 				t.Errorf("with %q, git ignores %s: %v", rules, p, want)
 			}
 		}
