@@ -13,8 +13,8 @@ const nearlySame = 0.6
 
 type folderPair struct{ source, copy string }
 
-// A twin is a file that repeats another.
-type twin struct {
+// A repeat is a file that has most of the lines of another.
+type repeat struct {
 	source, copy *File
 	stale        bool
 }
@@ -22,13 +22,13 @@ type twin struct {
 // findMirrors records the folders most of whose files repeat those at the same
 // relative paths of another folder.
 func (c *Corpus) findMirrors() {
-	twins := map[folderPair][]twin{}
-	for _, t := range c.twins() {
+	repeats := map[folderPair][]repeat{}
+	for _, t := range c.repeats() {
 		pair := splitAtCommonTail(t.source.Path, t.copy.Path)
-		twins[pair] = append(twins[pair], t)
+		repeats[pair] = append(repeats[pair], t)
 	}
-	for _, pair := range slices.SortedFunc(maps.Keys(twins), comparePairs) {
-		if mirror := narrowed(pair, twins[pair]); c.coversItsFolders(mirror, pair) {
+	for _, pair := range slices.SortedFunc(maps.Keys(repeats), comparePairs) {
+		if mirror := narrowed(pair, repeats[pair]); c.coversItsFolders(mirror, pair) {
 			c.Mirrors = append(c.Mirrors, mirror)
 		}
 	}
@@ -41,14 +41,14 @@ func comparePairs(a, b folderPair) int {
 	return cmp.Or(strings.Compare(a.source, b.source), strings.Compare(a.copy, b.copy))
 }
 
-// twins compares each file with at most three others of its name: the first
+// repeats compares each file with at most three others of its name: the first
 // that has the same folder name, the same opening, or the same ending.
-func (c *Corpus) twins() []twin {
+func (c *Corpus) repeats() []repeat {
 	files := slices.Clone(c.Files)
 	slices.SortStableFunc(files, func(a, b *File) int { return sourceRank(a.Path) - sourceRank(b.Path) })
 	first := map[[3]string]*File{}
 	sets := lineSets{}
-	var twins []twin
+	var repeats []repeat
 	for _, f := range files {
 		if len(f.Doc.Blocks) == 0 {
 			continue
@@ -69,12 +69,12 @@ func (c *Corpus) twins() []twin {
 			} else if !found {
 				same := sameLines(body(source.Doc), body(f.Doc))
 				if found = same || sets.of(source).likeness(lineSetOf(body(f.Doc))) >= nearlySame; found {
-					twins = append(twins, twin{source, f, !same})
+					repeats = append(repeats, repeat{source, f, !same})
 				}
 			}
 		}
 	}
-	return twins
+	return repeats
 }
 
 type lineSets map[*File]lineSet
@@ -107,12 +107,12 @@ func splitAtCommonTail(source, copy string) folderPair {
 	return folderPair{source, copy}
 }
 
-// narrowed returns the deepest folders that hold all the twins, short of a
+// narrowed returns the deepest folders that hold all the repeats, short of a
 // single skill: .claude/skills and not .claude.
-func narrowed(pair folderPair, twins []twin) Mirror {
-	mirror := Mirror{Files: len(twins)}
-	common := path.Dir(Below(twins[0].source.Path, pair.source))
-	for _, t := range twins {
+func narrowed(pair folderPair, repeats []repeat) Mirror {
+	mirror := Mirror{Files: len(repeats)}
+	common := path.Dir(Below(repeats[0].source.Path, pair.source))
+	for _, t := range repeats {
 		tail := Below(t.source.Path, pair.source)
 		for !Within(tail, common) || common != "." && t.source.Kind == Skill && path.Dir(tail) == common {
 			common = path.Dir(common)
@@ -152,4 +152,27 @@ func (c *Corpus) countFiles(folder string) int {
 	first, _ := c.search(folder + "/")
 	end, _ := c.search(folder + afterSlash)
 	return end - first
+}
+
+// MirrorOf returns the mirror that has some of paths in each folder and all of
+// them in the two, or nil.
+func MirrorOf(paths []string, mirrors []Mirror) *Mirror {
+	for i, m := range mirrors {
+		outer, inner := m.Source, m.Copy
+		if Within(outer, inner) {
+			outer, inner = inner, outer
+		}
+		inInner, inOuter := 0, 0
+		for _, p := range paths {
+			if Within(p, inner) {
+				inInner++
+			} else if Within(p, outer) {
+				inOuter++
+			}
+		}
+		if inInner > 0 && inOuter > 0 && inInner+inOuter == len(paths) {
+			return &mirrors[i]
+		}
+	}
+	return nil
 }

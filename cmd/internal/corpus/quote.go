@@ -11,7 +11,7 @@ import (
 
 // A quote is a page that holds another file in a fence.
 type quote struct {
-	twin
+	repeat
 	likeness float64
 	share    float64 // of the page
 }
@@ -90,7 +90,7 @@ func (c *Corpus) quotes() []quote {
 					continue
 				}
 				if likeness := set.likeness(lineSetOf(text)); likeness > best.likeness {
-					best.twin, best.likeness = twin{source, page, !sameLines(fenced, text)}, likeness
+					best.repeat, best.likeness = repeat{source, page, !sameLines(fenced, text)}, likeness
 				}
 			}
 		}

@@ -19,9 +19,9 @@ func WriteFinding(w io.Writer, r *Report, f Finding, o Options) error {
 	t.paragraph("  "+lossCaption, plain, f.loss())
 	for _, v := range r.versions(&f) {
 		t.line()
-		t.line(span{"  " + v.caption, bold})
+		t.line(fragment{"  " + v.caption, bold})
 		for _, site := range v.sites {
-			t.line(span{"    " + lineRange(site.Site), cyan}, span{site.remark(), faint})
+			t.line(fragment{"    " + lineRange(site.Site), cyan}, fragment{site.remark(), faint})
 		}
 		for _, line := range v.lines() {
 			t.quote(line...)
@@ -29,7 +29,7 @@ func WriteFinding(w io.Writer, r *Report, f Finding, o Options) error {
 	}
 	if lines := story(f.History); len(lines) > 0 {
 		t.line()
-		t.line(span{"  History", bold})
+		t.line(fragment{"  History", bold})
 		for _, line := range lines {
 			t.paragraph("    ", plain, line)
 		}
@@ -41,7 +41,7 @@ func WriteFinding(w io.Writer, r *Report, f Finding, o Options) error {
 func (t terminal) offer(f *Finding) {
 	if a := f.Offer.Action; a != nil {
 		t.line()
-		t.line(span{"  Edit: " + a.Kind, bold})
+		t.line(fragment{"  Edit: " + a.Kind, bold})
 		t.paragraph("    ", plain, describeAction(a))
 		for _, note := range a.Notes {
 			t.paragraph("    - ", plain, note)
@@ -49,7 +49,7 @@ func (t terminal) offer(f *Finding) {
 	}
 	for _, o := range f.Offer.Obstacles {
 		t.line()
-		t.line(span{"  " + f.obstacleCaption() + ": " + o.Code, bold})
+		t.line(fragment{"  " + f.obstacleCaption() + ": " + o.Code, bold})
 		t.paragraph("    ", plain, describeObstacle(o))
 	}
 }
@@ -81,7 +81,7 @@ func (s siteLabel) remark() string {
 	return " (stays: " + s.stays + ")"
 }
 
-func (v version) lines() [][]span {
+func (v version) lines() [][]fragment {
 	if v.diff != nil {
 		return changedLines(v.diff)
 	}
@@ -126,10 +126,10 @@ func WritePatch(w io.Writer, patch string, o Options) error {
 	return t.out.Flush()
 }
 
-func patchLines(patch string) []span {
-	var lines []span
+func patchLines(patch string) []fragment {
+	var lines []fragment
 	for line := range strings.Lines(patch) {
-		lines = append(lines, span{text: strings.TrimSuffix(line, "\n")})
+		lines = append(lines, fragment{text: strings.TrimSuffix(line, "\n")})
 	}
 	opens := func(i int, prefix string) bool { return i < len(lines) && strings.HasPrefix(lines[i].text, prefix) }
 	for i := range lines {

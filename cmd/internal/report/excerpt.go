@@ -13,30 +13,30 @@ import (
 
 // marked renders a change so that it reads without colour: [-old-]{+new+}.
 // White space at the edges stays outside the marks.
-func marked(p worddiff.Piece) []span {
+func marked(p worddiff.Piece) []fragment {
 	old, added := strings.TrimSpace(p.Old), strings.TrimSpace(p.New)
 	if old == added { // only white space differs, so it has to be seen
 		show := strings.NewReplacer(" ", "·", "\t", "→", "\n", "¶")
-		return []span{{"[-" + show.Replace(p.Old) + "-]", red}, {"{+" + show.Replace(p.New) + "+}", green}, {"\n", plain}}
+		return []fragment{{"[-" + show.Replace(p.Old) + "-]", red}, {"{+" + show.Replace(p.New) + "+}", green}, {"\n", plain}}
 	}
 	side := p.New
 	if added == "" {
 		side = p.Old
 	}
 	before, after, _ := strings.Cut(side, strings.TrimSpace(side))
-	spans := []span{{before, plain}}
+	fragments := []fragment{{before, plain}}
 	if old != "" {
-		spans = append(spans, span{"[-" + old + "-]", red})
+		fragments = append(fragments, fragment{"[-" + old + "-]", red})
 	}
 	if added != "" {
-		spans = append(spans, span{"{+" + added + "+}", green})
+		fragments = append(fragments, fragment{"{+" + added + "+}", green})
 	}
-	return append(spans, span{after, plain})
+	return append(fragments, fragment{after, plain})
 }
 
 // snippets shows up to limit changes, one a line with the words around it, and
 // says how many others there are. Changed punctuation is shown only if no word changed.
-func snippets(rows []worddiff.Row, width, limit int) (lines [][]span, more int) {
+func snippets(rows []worddiff.Row, width, limit int) (lines [][]fragment, more int) {
 	type position struct{ row, piece int }
 	var wordy, others []position
 	for i, r := range rows {
@@ -70,9 +70,9 @@ func letters(s string) string {
 }
 
 // snippet fits the change r[at] and the rest of its line into width columns.
-func snippet(r worddiff.Row, at, width int) []span {
-	if spans := wholeLines(r, at, width); spans != nil {
-		return spans
+func snippet(r worddiff.Row, at, width int) []fragment {
+	if fragments := wholeLines(r, at, width); fragments != nil {
+		return fragments
 	}
 	var before, after string
 	if at > 0 {
@@ -83,8 +83,8 @@ func snippet(r worddiff.Row, at, width int) []span {
 			before = ellipsis + before
 		}
 	}
-	spans := marked(r[at])
-	gap := spans[len(spans)-1].text
+	fragments := marked(r[at])
+	gap := fragments[len(fragments)-1].text
 	if at+1 < len(r) && !strings.Contains(gap, "\n") {
 		var ended bool
 		if after, _, ended = strings.Cut(gap+r[at+1].Shared(), "\n"); !ended && at+2 < len(r) {
@@ -96,11 +96,11 @@ func snippet(r worddiff.Row, at, width int) []span {
 
 	const minContext = 12
 	reserved := uniseg.StringWidth(keepEnd(before, minContext)) + uniseg.StringWidth(keepStart(after, minContext))
-	change := fitChange(spans, width-reserved)
-	room := width - spansWidth(change)
+	change := fitChange(fragments, width-reserved)
+	room := width - widthOf(change)
 	before = keepEnd(before, room-uniseg.StringWidth(keepStart(after, room/2)))
 	after = keepStart(after, room-uniseg.StringWidth(before))
-	return slices.Concat([]span{{before, plain}}, change, []span{{after, plain}})
+	return slices.Concat([]fragment{{before, plain}}, change, []fragment{{after, plain}})
 }
 
 const (
@@ -110,18 +110,18 @@ const (
 
 // wholeLines words a change that adds or removes whole lines, where the marks
 // would run into a bullet. For any other change it returns nil.
-func wholeLines(r worddiff.Row, at, width int) []span {
+func wholeLines(r worddiff.Row, at, width int) []fragment {
 	p := r[at]
-	label, text := span{lacksLabel, faint}, span{p.Old, red}
+	label, text := fragment{lacksLabel, faint}, fragment{p.Old, red}
 	if p.Old == "" {
-		label, text = span{alsoHasLabel, faint}, span{p.New, green}
+		label, text = fragment{alsoHasLabel, faint}, fragment{p.New, green}
 	}
 	startsLine := at == 0 || strings.HasSuffix(strings.TrimRight(r[at-1].Shared(), " \t"), "\n")
 	if p.Old != "" && p.New != "" || !startsLine || !strings.HasSuffix(strings.TrimRight(text.text, " \t"), "\n") {
 		return nil
 	}
 	text.text = keepStart(oneLine(text.text), width-len(label.text))
-	return []span{label, text}
+	return []fragment{label, text}
 }
 
 // opening fits the start of a text on one line, past the heading that is its title.
@@ -133,14 +133,14 @@ func opening(text string, width int) string {
 }
 
 // fitChange puts the marked sides of a change on one line of width columns.
-func fitChange(spans []span, width int) []span {
+func fitChange(fragments []fragment, width int) []fragment {
 	const markWidth = 2
-	sides := slices.DeleteFunc(spans, func(s span) bool { return s.style == plain })
+	sides := slices.DeleteFunc(fragments, func(s fragment) bool { return s.style == plain })
 	for i := range sides {
 		sides[i].text = oneLine(sides[i].text)
 	}
 	for i, s := range sides {
-		room := max(width/len(sides), width-spansWidth(sides)+uniseg.StringWidth(s.text))
+		room := max(width/len(sides), width-widthOf(sides)+uniseg.StringWidth(s.text))
 		closing := len(s.text) - markWidth
 		sides[i].text = keepStart(s.text[:closing], room-markWidth) + s.text[closing:]
 	}
@@ -151,48 +151,48 @@ func fitChange(spans []span, width int) []span {
 const maxQuotedLines = 200
 
 // changedLines shows every changed line whole, with a line of context.
-func changedLines(rows []worddiff.Row) [][]span {
-	var lines [][]span
+func changedLines(rows []worddiff.Row) [][]fragment {
+	var lines [][]fragment
 	for i, r := range rows {
 		if r.Changed() {
 			lines = append(lines, breakLines(markedRow(r))...)
 			continue
 		}
-		lines = append(lines, elide(breakLines([]span{{r[0].New, faint}}), min(i, 1), min(len(rows)-1-i, 1))...)
+		lines = append(lines, elide(breakLines([]fragment{{r[0].New, faint}}), min(i, 1), min(len(rows)-1-i, 1))...)
 	}
 	return capLines(lines, maxQuotedLines)
 }
 
 // elide keeps head and tail lines of an unchanged stretch, and counts the rest.
-func elide(lines [][]span, head, tail int) [][]span {
+func elide(lines [][]fragment, head, tail int) [][]fragment {
 	hidden := len(lines) - head - tail
 	if hidden < 2 {
 		return lines
 	}
-	gap := []span{{fmt.Sprintf("%s %d lines alike", ellipsis, hidden), faint}}
-	return slices.Concat(lines[:head], [][]span{gap}, lines[len(lines)-tail:])
+	gap := []fragment{{fmt.Sprintf("%s %d lines alike", ellipsis, hidden), faint}}
+	return slices.Concat(lines[:head], [][]fragment{gap}, lines[len(lines)-tail:])
 }
 
-func markedRow(r worddiff.Row) []span {
-	var spans []span
+func markedRow(r worddiff.Row) []fragment {
+	var fragments []fragment
 	for _, p := range r {
 		if p.Changed {
-			spans = append(spans, marked(p)...)
+			fragments = append(fragments, marked(p)...)
 		} else {
-			spans = append(spans, span{p.Shared(), plain})
+			fragments = append(fragments, fragment{p.Shared(), plain})
 		}
 	}
-	return spans
+	return fragments
 }
 
 // firstLines shows the start of a text.
-func firstLines(text string, limit int) [][]span {
-	return capLines(breakLines([]span{{text, plain}}), limit)
+func firstLines(text string, limit int) [][]fragment {
+	return capLines(breakLines([]fragment{{text, plain}}), limit)
 }
 
-func capLines(lines [][]span, limit int) [][]span {
+func capLines(lines [][]fragment, limit int) [][]fragment {
 	if len(lines) <= limit+1 {
 		return lines
 	}
-	return append(lines[:limit], []span{{ellipsis + " " + count(len(lines)-limit, "more line"), faint}})
+	return append(lines[:limit], []fragment{{ellipsis + " " + count(len(lines)-limit, "more line"), faint}})
 }

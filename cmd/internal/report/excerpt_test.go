@@ -63,7 +63,7 @@ func TestWordDiffLosesNothingAndFits(t *testing.T) {
 			t.Fatalf("%d changes shown", len(lines))
 		}
 		for _, line := range lines {
-			if s := unstyled(line); spansWidth(line) > 60 || strings.Contains(s, "\n") || !utf8.ValidString(s) {
+			if s := unstyled(line); widthOf(line) > 60 || strings.Contains(s, "\n") || !utf8.ValidString(s) {
 				t.Fatalf("%q is not one line of 60 columns", s)
 			}
 		}

@@ -50,8 +50,8 @@ func (r *Report) selectFindings(pass func(*Finding) bool) []*Finding {
 
 func everything(*Finding) bool { return true }
 
-// maxTwinFiles is how many files can be called near twins of each other.
-const maxTwinFiles = 4
+// maxGroupFiles is how many files can make a group by sharing several texts.
+const maxGroupFiles = 4
 
 // fold groups findings by mirror, family or set of files. Only a group's first
 // member names its files, so groups cannot grow in chains.
@@ -62,7 +62,7 @@ func fold(findings []*Finding, mirrors []corpus.Mirror) []*group {
 	for _, f := range findings {
 		paths := f.paths()
 		files := strings.Join(paths, "\x00")
-		mirror := mirrorOf(paths, mirrors)
+		mirror := corpus.MirrorOf(paths, mirrors)
 		g := cmp.Or(byFamily[f.Family], byFiles[files])
 		if mirror != nil {
 			g = byMirror[mirror]
@@ -70,7 +70,7 @@ func fold(findings []*Finding, mirrors []corpus.Mirror) []*group {
 		if g == nil {
 			g = &group{mirror: mirror}
 			groups = append(groups, g)
-			if mirror == nil && len(paths) <= maxTwinFiles {
+			if mirror == nil && len(paths) <= maxGroupFiles {
 				byFiles[files] = g
 			}
 		}
@@ -89,27 +89,4 @@ func (f *Finding) paths() []string {
 	paths := each(f.Sites, func(s classify.Site) string { return s.Path })
 	slices.Sort(paths)
 	return slices.Compact(paths)
-}
-
-// mirrorOf returns the mirror that has some of paths in each folder and all of
-// them in the two, or nil.
-func mirrorOf(paths []string, mirrors []corpus.Mirror) *corpus.Mirror {
-	for i, m := range mirrors {
-		outer, inner := m.Source, m.Copy
-		if corpus.Within(outer, inner) {
-			outer, inner = inner, outer
-		}
-		inInner, inOuter := 0, 0
-		for _, p := range paths {
-			if corpus.Within(p, inner) {
-				inInner++
-			} else if corpus.Within(p, outer) {
-				inOuter++
-			}
-		}
-		if inInner > 0 && inOuter > 0 && inInner+inOuter == len(paths) {
-			return &mirrors[i]
-		}
-	}
-	return nil
 }

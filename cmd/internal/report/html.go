@@ -34,7 +34,7 @@ var (
 // a time. Its script puts the data into text nodes only, and its policy lets
 // nothing load or run but that script and one style sheet.
 func writeHTML(out *bufio.Writer, r *Report, o Options) error {
-	data, err := json.Marshal(r.page(o)) // escapes "<", so the data cannot close its element
+	data, err := json.Marshal(r.htmlReport(o)) // escapes "<", so the data cannot close its element
 	if err != nil {
 		return err
 	}
@@ -53,30 +53,30 @@ func hashSource(text string) string {
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }
 
-type page struct {
+type htmlReport struct {
 	Scope    string        `json:"scope"`
 	Outcome  string        `json:"outcome"`
 	Offers   string        `json:"offers"`
 	Version  string        `json:"version"`
 	Diverged []string      `json:"diverged"`
-	Sections []pageSection `json:"sections"`
-	Findings []pageFinding `json:"findings"`
+	Sections []htmlSection `json:"sections"`
+	Findings []htmlFinding `json:"findings"`
 	Left     []string      `json:"left"`
-	Lists    []pageList    `json:"lists"`
+	Lists    []htmlList    `json:"lists"`
 }
 
-type pageSection struct {
+type htmlSection struct {
 	Title string `json:"title"`
 	Count int    `json:"count"`
 	On    bool   `json:"on"` // its filter starts ticked
 }
 
-type pageList struct {
+type htmlList struct {
 	Title string   `json:"title"`
 	Items []string `json:"items"`
 }
 
-type pageFinding struct {
+type htmlFinding struct {
 	ID        string         `json:"id"`
 	Section   section        `json:"section"`
 	Group     int            `json:"group"`
@@ -87,15 +87,15 @@ type pageFinding struct {
 	Loss      string         `json:"loss,omitempty"`
 	Excerpt   [][2]string    `json:"excerpt"` // class and text
 	Sibling   bool           `json:"sibling,omitempty"`
-	Versions  []pageVersion  `json:"versions"`
+	Versions  []htmlVersion  `json:"versions"`
 	History   []string       `json:"history,omitempty"`
-	Action    *pageAction    `json:"action,omitempty"`
-	Obstacles []pageObstacle `json:"obstacles,omitempty"`
+	Action    *htmlAction    `json:"action,omitempty"`
+	Obstacles []htmlObstacle `json:"obstacles,omitempty"`
 	NeedsHome bool           `json:"needsHome,omitempty"` // --home would lift all that blocks it
 }
 
-type pageVersion struct {
-	Sites []pageSite `json:"sites"`
+type htmlVersion struct {
+	Sites []htmlSite `json:"sites"`
 	Text  string     `json:"text,omitempty"`
 	// Rows compare the version with the first. A piece is its shared text, its
 	// two sides if they differ in white space only, or those and a mark if it changed.
@@ -103,7 +103,7 @@ type pageVersion struct {
 	Cut  bool         `json:"cut,omitempty"`
 }
 
-type pageSite struct {
+type htmlSite struct {
 	Path  string `json:"path"`
 	Line  int    `json:"line"`
 	End   int    `json:"end"`
@@ -112,34 +112,34 @@ type pageSite struct {
 	Altered bool `json:"altered,omitempty"`
 }
 
-type pageAction struct {
+type htmlAction struct {
 	Kind  string      `json:"kind"`
 	Text  string      `json:"text"`
 	Notes []string    `json:"notes"`
 	Patch [][2]string `json:"patch"`
 }
 
-type pageObstacle struct {
+type htmlObstacle struct {
 	Code    string `json:"code"`
 	Why     string `json:"why"`
 	Instead string `json:"instead"`
 }
 
-func (r *Report) page(o Options) page {
+func (r *Report) htmlReport(o Options) htmlReport {
 	all := r.selectFindings(everything)
-	p := page{
+	p := htmlReport{
 		Scope: r.scope(), Outcome: r.outcome(), Offers: r.offers(), Version: oneLine(r.Version),
 		Diverged: each(r.Diverged, describeDivergence),
-		Findings: []pageFinding{},
+		Findings: []htmlFinding{},
 		Left:     orEmpty(r.omissions()),
-		Lists: []pageList{
+		Lists: []htmlList{
 			{"Warnings", each(r.Warnings, printablePath)},
 			{"Stale baseline entries", each(r.Stale, describeStale)},
 			{"Skipped", each(r.Skipped, describeSkip)},
 		},
 	}
 	for s, n := range tallyOf(all) {
-		p.Sections = append(p.Sections, pageSection{Title: sections[s].title, Count: n})
+		p.Sections = append(p.Sections, htmlSection{Title: sections[s].title, Count: n})
 	}
 	groups := fold(all, r.Mirrors)
 	groupOf, bonds := map[*Finding]int{}, each(groups, (*group).bond)
@@ -149,7 +149,7 @@ func (r *Report) page(o Options) page {
 		}
 	}
 	for _, f := range all {
-		pf := r.pageFinding(f)
+		pf := r.htmlFinding(f)
 		if pf.Group = groupOf[f]; len(groups[pf.Group].members) > 1 {
 			pf.Bond = bonds[pf.Group]
 		}
@@ -159,22 +159,22 @@ func (r *Report) page(o Options) page {
 	return p
 }
 
-func (r *Report) pageFinding(f *Finding) pageFinding {
-	pf := pageFinding{
+func (r *Report) htmlFinding(f *Finding) htmlFinding {
+	pf := htmlFinding{
 		ID: f.ID, Section: f.section(), Title: f.title(), Status: f.status(), Rationale: oneLine(f.Rationale),
 		Loss: f.loss(), Sibling: f.Sibling, History: story(f.History),
 		NeedsHome: f.Offer.NeedsHome(),
-		Obstacles: each(f.Offer.Obstacles, func(o plan.Obstacle) pageObstacle {
-			return pageObstacle{o.Code, oneLine(o.Why), oneLine(o.Instead)}
+		Obstacles: each(f.Offer.Obstacles, func(o plan.Obstacle) htmlObstacle {
+			return htmlObstacle{o.Code, oneLine(o.Why), oneLine(o.Instead)}
 		}),
 	}
 	if a := f.Offer.Action; a != nil {
-		pf.Action = &pageAction{a.Kind, describeAction(a), each(a.Notes, oneLine), classed(patchLines(r.patch(f)))}
+		pf.Action = &htmlAction{a.Kind, describeAction(a), each(a.Notes, oneLine), classed(patchLines(r.patch(f)))}
 	}
 	versions := r.versions(f)
-	pf.Versions = each(versions, toPageVersion)
+	pf.Versions = each(versions, toHTMLVersion)
 	const excerptWidth = 150
-	excerpt := []span{{opening(versions[0].text, excerptWidth), plain}}
+	excerpt := []fragment{{opening(versions[0].text, excerptWidth), plain}}
 	if len(versions) > 1 {
 		if lines, _ := snippets(versions[1].diff, excerptWidth, 1); len(lines) > 0 {
 			excerpt = lines[0]
@@ -186,9 +186,9 @@ func (r *Report) pageFinding(f *Finding) pageFinding {
 
 // unmarked drops the marks of a change, which the page shows by its style, and
 // says which copy a label is about, since the page names both on one line.
-func unmarked(s span) span {
+func unmarked(s fragment) fragment {
 	switch s {
-	case span{lacksLabel, faint}, span{alsoHasLabel, faint}:
+	case fragment{lacksLabel, faint}, fragment{alsoHasLabel, faint}:
 		s.text = "the second " + s.text
 	}
 	if marks, ok := map[style][2]string{red: {"[-", "-]"}, green: {"{+", "+}"}}[s.style]; ok && strings.HasPrefix(s.text, marks[0]) {
@@ -199,19 +199,19 @@ func unmarked(s span) span {
 
 var styleClasses = map[style]string{red: "del", green: "ins", cyan: "hunk", bold: "file"}
 
-func classed(spans []span) [][2]string {
-	return each(spans, func(s span) [2]string { return [2]string{styleClasses[s.style], s.text} })
+func classed(fragments []fragment) [][2]string {
+	return each(fragments, func(s fragment) [2]string { return [2]string{styleClasses[s.style], s.text} })
 }
 
-// maxPageText bounds the bytes that one version adds to the page.
-const maxPageText = 48 << 10
+// maxHTMLText bounds the bytes that one version adds to the page.
+const maxHTMLText = 48 << 10
 
-func toPageVersion(v version) pageVersion {
-	pv := pageVersion{Sites: each(v.sites, func(s siteLabel) pageSite {
+func toHTMLVersion(v version) htmlVersion {
+	pv := htmlVersion{Sites: each(v.sites, func(s siteLabel) htmlSite {
 		path := printablePath(s.Path)
-		return pageSite{path, s.StartLine, s.EndLine, s.stays, path != s.Path}
+		return htmlSite{path, s.StartLine, s.EndLine, s.stays, path != s.Path}
 	})}
-	room := maxPageText
+	room := maxHTMLText
 	take := func(text string) string {
 		if len(text) > room {
 			text, pv.Cut = strings.ToValidUTF8(text[:room], ""), true
@@ -230,7 +230,7 @@ func toPageVersion(v version) pageVersion {
 			switch {
 			case p.Changed:
 				return []string{take(p.Old), take(p.New), "!"}
-			case !r.Changed() && len(v.text) > maxPageText/2: // spend the room on what changed
+			case !r.Changed() && len(v.text) > maxHTMLText/2: // spend the room on what changed
 				return []string{take(endsOf(p.New))}
 			case p.Old != p.New:
 				return []string{take(p.Old), take(p.New)}
@@ -243,5 +243,5 @@ func toPageVersion(v version) pageVersion {
 
 // endsOf shortens unchanged lines to the first and the last.
 func endsOf(text string) string {
-	return unstyledLines(elide(breakLines([]span{{text, plain}}), 1, 1))
+	return unstyledLines(elide(breakLines([]fragment{{text, plain}}), 1, 1))
 }

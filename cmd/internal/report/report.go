@@ -17,11 +17,23 @@ import (
 	"dedupe/cmd/internal/plan"
 )
 
+// A Decision is what the operator made of a finding.
+type Decision = string
+
+// The decisions.
+const (
+	Approve Decision = "approve"
+	Sync    Decision = "sync"
+	Skip    Decision = "skip"
+	Keep    Decision = "keep"
+	Defer   Decision = "defer"
+)
+
 // A Finding is a verdict with all that later stages know about it.
 type Finding struct {
 	classify.Finding
 	Offer          plan.Offer
-	Decision       string // "", approve, sync, skip, keep or defer
+	Decision       Decision // empty while there is none
 	Baselined      bool
 	BaselineReason string
 	History        *history.Story
@@ -103,7 +115,7 @@ func Listed(f Finding) bool {
 }
 
 // accepted reports whether the operator has said that these copies may stay.
-func (f *Finding) accepted() bool { return f.Baselined || f.Decision == "keep" }
+func (f *Finding) accepted() bool { return f.Baselined || f.Decision == Keep }
 
 // Fails reports whether f fails a gate. It ignores a keep decision, which CI
 // cannot see until it is in the baseline.

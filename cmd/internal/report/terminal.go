@@ -24,8 +24,8 @@ const (
 	alarm  style = "1;31"
 )
 
-// A span is text in one style. It must already be printable.
-type span struct {
+// A fragment is text in one style. It must already be printable.
+type fragment struct {
 	text  string
 	style style
 }
@@ -41,9 +41,9 @@ func newTerminal(out *bufio.Writer, o Options) terminal {
 	return terminal{out, o.Color, max(cmp.Or(o.Width, 100), 40)}
 }
 
-// line writes spans as they are, however long: a path or a command must stay whole.
-func (t terminal) line(spans ...span) {
-	for _, s := range spans {
+// line writes fragments as they are, however long: a path or a command must stay whole.
+func (t terminal) line(fragments ...fragment) {
+	for _, s := range fragments {
 		if t.color && s.style != plain && s.text != "" {
 			s.text = "\x1b[" + string(s.style) + "m" + s.text + "\x1b[0m"
 		}
@@ -60,14 +60,14 @@ func (t terminal) paragraph(prefix string, s style, prose string) {
 	for word := range strings.FieldsSeq(Printable(prose)) {
 		width := uniseg.StringWidth(word)
 		if current != "" && used+width > t.width {
-			t.line(span{prefix, plain}, span{strings.TrimSuffix(current, " "), s})
+			t.line(fragment{prefix, plain}, fragment{strings.TrimSuffix(current, " "), s})
 			prefix, current, used = strings.Repeat(" ", indent), "", indent
 		}
 		current += word + " "
 		used += width + 1
 	}
 	if current != "" {
-		t.line(span{prefix, plain}, span{strings.TrimSuffix(current, " "), s})
+		t.line(fragment{prefix, plain}, fragment{strings.TrimSuffix(current, " "), s})
 	}
 }
 
@@ -107,32 +107,32 @@ func keepEnd(s string, width int) string {
 	return ellipsis
 }
 
-func spansWidth(spans []span) int {
+func widthOf(fragments []fragment) int {
 	width := 0
-	for _, s := range spans {
+	for _, s := range fragments {
 		width += uniseg.StringWidth(s.text)
 	}
 	return width
 }
 
-func unstyled(spans []span) string {
-	return strings.Join(each(spans, func(s span) string { return s.text }), "")
+func unstyled(fragments []fragment) string {
+	return strings.Join(each(fragments, func(s fragment) string { return s.text }), "")
 }
 
-func unstyledLines(lines [][]span) string {
-	return strings.Join(each(lines, func(line []span) string { return unstyled(line) + "\n" }), "")
+func unstyledLines(lines [][]fragment) string {
+	return strings.Join(each(lines, func(line []fragment) string { return unstyled(line) + "\n" }), "")
 }
 
-// breakLines splits spans at their line feeds.
-func breakLines(spans []span) [][]span {
-	lines := [][]span{nil}
-	for _, s := range spans {
+// breakLines splits fragments at their line feeds.
+func breakLines(fragments []fragment) [][]fragment {
+	lines := [][]fragment{nil}
+	for _, s := range fragments {
 		for i, text := range strings.Split(s.text, "\n") {
 			if i > 0 {
 				lines = append(lines, nil)
 			}
 			if text != "" {
-				lines[len(lines)-1] = append(lines[len(lines)-1], span{text, s.style})
+				lines[len(lines)-1] = append(lines[len(lines)-1], fragment{text, s.style})
 			}
 		}
 	}
@@ -144,8 +144,8 @@ func breakLines(spans []span) [][]span {
 
 // quote writes a line of a user's file behind a bar, which sets it apart from
 // the report's own words.
-func (t terminal) quote(spans ...span) {
-	t.line(slices.Concat([]span{{"    │ ", faint}}, spans)...)
+func (t terminal) quote(fragments ...fragment) {
+	t.line(slices.Concat([]fragment{{"    │ ", faint}}, fragments)...)
 }
 
 // quoteWidth is the room that quote leaves.

@@ -77,7 +77,7 @@ func writeText(t terminal, r *Report, o Options) {
 
 func (t terminal) heading(title string, s style) {
 	t.line()
-	t.line(span{"── " + title + " " + strings.Repeat("─", max(2, 36-len(title))), s})
+	t.line(fragment{"── " + title + " " + strings.Repeat("─", max(2, 36-len(title))), s})
 }
 
 func (t terminal) divergences(r *Report, o Options) {
@@ -87,14 +87,14 @@ func (t terminal) divergences(r *Report, o Options) {
 	t.heading(divergedTitle, alarm)
 	for i, d := range r.Diverged {
 		if i == screenListed && !o.All && o.Gate == "" {
-			t.line(span{"and " + number(len(r.Diverged)-i) + " more", faint})
+			t.line(fragment{"and " + number(len(r.Diverged)-i) + " more", faint})
 			break
 		}
 		if i > 0 {
 			t.line()
 		}
 		if d.FindingID != "" {
-			t.line(span{d.FindingID, yellow})
+			t.line(fragment{d.FindingID, yellow})
 		}
 		maxLines := screenListed
 		if o.All {
@@ -115,7 +115,7 @@ func (t terminal) brief(r *Report, f *Finding) {
 		t.paragraph("  ", plain, "These files share "+count(len(variants), "passage")+".")
 	case len(variants) == 1:
 		t.placeList("  ", places(f.Sites), 2)
-		t.quote(span{opening(r.source(f.Sites[0]), t.quoteWidth()), plain})
+		t.quote(fragment{opening(r.source(f.Sites[0]), t.quoteWidth()), plain})
 	default:
 		t.briefVariants(r, f)
 	}
@@ -161,35 +161,35 @@ func (t terminal) briefVariants(r *Report, f *Finding) {
 		lines, more := snippets(worddiff.Compare(anchor, r.source(sites[0])), t.quoteWidth()-len(" (+99 more)"), limit)
 		for j, line := range lines {
 			if j == len(lines)-1 && more > 0 {
-				line = append(line, span{" (+" + number(more) + " more)", faint})
+				line = append(line, fragment{" (+" + number(more) + " more)", faint})
 			}
 			t.quote(line...)
 		}
 	}
 	if more := len(variants) - screenVariants; more > 0 {
-		t.line(span{"  and " + count(more, "more version"), faint})
+		t.line(fragment{"  and " + count(more, "more version"), faint})
 	}
 }
 
 func (t terminal) title(f *Finding) {
-	spans := []span{{f.ID, yellow}, {"  ", plain}, {}, {"  " + f.status(), faint}}
-	spans[2] = span{keepStart(f.title(), max(20, t.width-spansWidth(spans))), bold}
-	t.line(spans...)
+	fragments := []fragment{{f.ID, yellow}, {"  ", plain}, {}, {"  " + f.status(), faint}}
+	fragments[2] = fragment{keepStart(f.title(), max(20, t.width-widthOf(fragments))), bold}
+	t.line(fragments...)
 }
 
 // placeList names places on as few lines as will hold them, and counts those
 // that are past maxLines.
 func (t terminal) placeList(prefix string, names []string, maxLines int) {
 	for lines := 1; len(names) > 0; lines++ {
-		text := func(n int) []span {
-			spans := []span{{prefix, plain}, {strings.Join(names[:n], "  "), cyan}}
+		text := func(n int) []fragment {
+			fragments := []fragment{{prefix, plain}, {strings.Join(names[:n], "  "), cyan}}
 			if lines == maxLines && n < len(names) {
-				spans = append(spans, span{"  +" + number(len(names)-n) + " more", faint})
+				fragments = append(fragments, fragment{"  +" + number(len(names)-n) + " more", faint})
 			}
-			return spans
+			return fragments
 		}
 		n := 1
-		for n < len(names) && spansWidth(text(n+1)) <= t.width {
+		for n < len(names) && widthOf(text(n+1)) <= t.width {
 			n++
 		}
 		t.line(text(n)...)
@@ -216,7 +216,7 @@ func (t terminal) folded(g *group, o Options, shown map[*Finding]bool) {
 func (t terminal) entries(findings []*Finding, shown map[*Finding]bool) {
 	for _, f := range findings {
 		kind := sections[f.section()]
-		t.line(span{"  " + f.ID + "  ", yellow}, span{kind.title, kind.style}, span{"  " + firstFew(places(f.Sites), 2), cyan})
+		t.line(fragment{"  " + f.ID + "  ", yellow}, fragment{kind.title, kind.style}, fragment{"  " + firstFew(places(f.Sites), 2), cyan})
 		shown[f] = true
 	}
 }
@@ -235,22 +235,22 @@ func (t terminal) footer(r *Report, o Options, hidden []*Finding) {
 	}
 	if o.All {
 		for _, s := range r.Skipped {
-			t.line(span{"skipped: " + describeSkip(s), faint})
+			t.line(fragment{"skipped: " + describeSkip(s), faint})
 		}
 	}
 	t.remarks("warning", r.Warnings, o)
 	t.remarks("stale baseline entry", each(r.Stale, describeStale), o)
 	if r.Next != "" {
-		t.line(span{"Next: ", plain}, span{printablePath(r.Next), bold})
+		t.line(fragment{"Next: ", plain}, fragment{printablePath(r.Next), bold})
 	}
 }
 
 func (t terminal) remarks(kind string, remarks []string, o Options) {
 	for i, remark := range remarks {
 		if i > 0 && len(remarks) > screenListed && !o.All {
-			t.line(span{"and " + count(len(remarks)-i, "more "+kind), faint})
+			t.line(fragment{"and " + count(len(remarks)-i, "more "+kind), faint})
 			return
 		}
-		t.line(span{kind + ": ", yellow}, span{printablePath(remark), plain})
+		t.line(fragment{kind + ": ", yellow}, fragment{printablePath(remark), plain})
 	}
 }

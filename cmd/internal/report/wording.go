@@ -9,6 +9,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+
 	"dedupe/classify"
 	"dedupe/cmd/internal/baseline"
 	"dedupe/cmd/internal/corpus"
@@ -32,23 +35,9 @@ func each[In, Out any](items []In, convert func(In) Out) []Out {
 	return converted
 }
 
-func number(n int) string {
-	digits := strconv.Itoa(n)
-	for i := len(digits) - 3; i > 0 && n > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
-}
+func number(n int) string { return humanize.Comma(int64(n)) }
 
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	if stem, ok := strings.CutSuffix(noun, "y"); ok {
-		noun = stem + "ie"
-	}
-	return number(n) + " " + noun + "s"
-}
+func count(n int, noun string) string { return number(n) + " " + english.PluralWord(n, noun, "") }
 
 func place(path string, line int) string {
 	return printablePath(path) + ":" + strconv.Itoa(line)
@@ -232,8 +221,8 @@ func (f *Finding) standing() string {
 	if f.Baselined {
 		return strings.TrimSuffix("baselined: "+oneLine(f.BaselineReason), ": ")
 	}
-	return map[string]string{
-		"approve": "approved", "sync": "approved for sync", "skip": "skipped", "keep": "kept by you", "defer": "deferred",
+	return map[Decision]string{
+		Approve: "approved", Sync: "approved for sync", Skip: "skipped", Keep: "kept by you", Defer: "deferred",
 	}[f.Decision]
 }
 
@@ -270,7 +259,7 @@ func describeObstacle(o plan.Obstacle) string {
 // sync, because only the operator knows which is right.
 func (f *Finding) command() string {
 	switch {
-	case f.Offer.Action == nil || f.Decision == "approve" || f.Decision == "sync":
+	case f.Offer.Action == nil || f.Decision == Approve || f.Decision == Sync:
 		return ""
 	case f.Offer.Action.Kind == plan.Sync:
 		return "dedupe report --sync " + f.ID + "=PATH:LINE"
