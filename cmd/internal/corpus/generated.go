@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"dedupe/cmd/internal/agents"
 	"dedupe/segment"
 )
 
@@ -150,7 +151,7 @@ func (c *Corpus) generatorSource(f *File) string {
 	}
 	project, inTree := path.Dir(f.Path), ""
 	for folder, name := range descend(path.Dir(f.Path)) {
-		if isProjectTree(name) {
+		if agents.IsFolder(name) {
 			project, inTree = path.Dir(folder), Below(f.Path, folder)
 			break
 		}

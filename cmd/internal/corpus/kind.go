@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"dedupe/cmd/internal/agents"
 )
 
 // Kind is what an agent takes a file for.
@@ -36,7 +38,7 @@ func (c *Corpus) KindOf(p string) Kind {
 		return Skill
 	case isLegacyRules(name), OneOf(name, "copilot-instructions.md"), strings.HasSuffix(p, ".junie/guidelines.md"):
 		return Memory
-	case isMemoryName(name):
+	case agents.IsFile(name):
 		// In lower case it is as likely a page about agents.
 		capitals := name[:4] == strings.ToUpper(name[:4])
 		if capitals || kind == Doc && !inDocs(p) {
@@ -48,19 +50,8 @@ func (c *Corpus) KindOf(p string) Kind {
 
 func isSkillName(name string) bool { return OneOf(name, "SKILL.md") }
 
-func isMemoryName(name string) bool {
-	return OneOf(name, "AGENTS.md", "AGENTS.override.md", "AGENT.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md", "QWEN.md", "WARP.md")
-}
-
 func inDocs(p string) bool {
 	return inFolder(p, "docs", "doc", "documentation", "website", "site", "wiki")
-}
-
-// isProjectTree reports whether a folder of this name configures an agent for
-// the project that holds it.
-func isProjectTree(name string) bool {
-	return OneOf(name, ".claude", ".agents", ".agent", ".github", ".cursor", ".codex", ".gemini", ".windsurf", ".devin",
-		".cline", ".clinerules", ".opencode", ".roo", ".kiro", ".kilocode", ".continue", ".augment", ".amazonq", ".junie", ".qwen", ".trae")
 }
 
 // kindByPlace goes by the outermost folder that gives its contents a meaning.
@@ -87,7 +78,7 @@ func (c *Corpus) kindByPlace(p string) Kind {
 
 // kindOfContents returns what the folder called name makes of the file p.
 func (c *Corpus) kindOfContents(parent, name, p string) Kind {
-	configured := isProjectTree(path.Base(parent))
+	configured := agents.IsFolder(path.Base(parent))
 	scanned := configured || c.isPlugin(parent)
 	// A collection, such as templates/commands, is copied into place by hand.
 	collected := !inDocs(p) && !isReadme(p)
@@ -132,22 +123,24 @@ func (c *Corpus) isPlugin(folder string) bool {
 			return false // it holds the manifest of its parent
 		}
 		for name := range c.disk.folder(folder).entries {
-			switch {
-			case name == "plugin.json", name == "gemini-extension.json",
-				name == ".github" && c.disk.has(path.Join(folder, name, "plugin", "plugin.json")),
-				name[0] == '.' && strings.HasSuffix(name, "plugin") && c.disk.has(path.Join(folder, name, "plugin.json")):
+			if name[0] == '.' && strings.HasSuffix(name, "plugin") && c.disk.has(path.Join(folder, name, "plugin.json")) {
 				return true
 			}
 		}
-		return false
+		return slices.ContainsFunc(agents.All, func(a agents.Agent) bool { return a.Manifest != "" && c.disk.has(path.Join(folder, a.Manifest)) })
 	})
 }
 
 // Unit returns the folder, or the single file, that is installed as a whole
 // with p, which need not exist. "." is the repository.
 func (c *Corpus) Unit(p string) string {
-	if folder, ok := c.declaredUnit(p); ok {
-		return folder
+	if slices.Contains(c.Config.ShipsTogether, ".") {
+		return "."
+	}
+	for folder := range descend(p) {
+		if slices.ContainsFunc(c.Config.ShipsTogether, func(glob string) bool { return glob == folder || doublestar.MatchUnvalidated(glob, folder) }) {
+			return folder
+		}
 	}
 	for folder := p; folder != "." && folder != "/"; folder = path.Dir(folder) {
 		if c.isPlugin(folder) {
@@ -159,7 +152,7 @@ func (c *Corpus) Unit(p string) string {
 	}
 	for folder, name := range descend(p) {
 		switch {
-		case isProjectTree(name):
+		case agents.IsFolder(name):
 			return "."
 		case c.disk.folder(folder).isSkill:
 			return folder
@@ -174,25 +167,4 @@ func (c *Corpus) Unit(p string) string {
 		}
 	}
 	return "."
-}
-
-// declaredUnit returns the outermost folder of p that ships_together lists.
-func (c *Corpus) declaredUnit(p string) (string, bool) {
-	declared := func(folder string) bool {
-		for _, glob := range c.Config.ShipsTogether {
-			if glob == folder || folder != "." && doublestar.MatchUnvalidated(glob, folder) {
-				return true
-			}
-		}
-		return false
-	}
-	if declared(".") {
-		return ".", true
-	}
-	for folder := range descend(p) {
-		if declared(folder) {
-			return folder, true
-		}
-	}
-	return "", false
 }

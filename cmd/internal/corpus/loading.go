@@ -4,11 +4,9 @@ import (
 	"bytes"
 	"iter"
 	"path"
-	"slices"
 	"strings"
-	"unicode"
 
-	"dedupe/segment"
+	"dedupe/cmd/internal/agents"
 )
 
 // Loading says when an agent gets a file's text.
@@ -60,72 +58,18 @@ func (c *Corpus) assignRole(f *File) {
 	for _, p := range append([]string{f.Path}, f.Aliases...) {
 		kind := c.KindOf(p)
 		f.Kind = max(f.Kind, kind)
-		if kind == Memory || kind == Rule && ruleIsInjected(p, frontMatter(f.Doc)) || c.imported[f.Path] {
+		if kind == Memory || kind == Rule && agents.ReadFrontMatter(beforeParts(f.Doc)).Injects(p) || c.imported[f.Path] {
 			f.Loading = Always
 		}
 	}
 	if f.Kind == Agent {
-		f.CannotRead = cannotRead(frontMatter(f.Doc))
+		f.CannotRead = agents.ReadFrontMatter(beforeParts(f.Doc)).CannotRead()
 	}
-}
-
-// frontMatter returns the top-level keys in lower case, each with the text of
-// its value. A YAML parser would refuse real files, such as `globs: *.ts`.
-func frontMatter(doc *segment.Document) map[string]string {
-	fields, key := map[string]string{}, ""
-	const maxValue = 16 << 10
-	for line := range lines(beforeParts(doc)) {
-		text := string(line)
-		if name, value, ok := strings.Cut(text, ":"); ok && unicode.IsLetter(rune(text[0])) {
-			key = strings.ToLower(strings.TrimSpace(name))
-			fields[key], text = "", value
-		}
-		if text, _, _ = strings.Cut(text, " #"); key != "" && strings.Trim(text, "-. ") != "" && text[0] != '#' && len(fields[key]) < maxValue {
-			fields[key] = strings.Trim(fields[key]+" "+text, " \t\"'")
-		}
-	}
-	return fields
 }
 
 // lines yields the non-empty lines of text, whatever their ends.
 func lines(text []byte) iter.Seq[[]byte] {
-	return func(yield func([]byte) bool) {
-		for line, rest := []byte(nil), text; len(rest) > 0; {
-			if line, rest = cutLine(rest); len(line) > 0 && !yield(line) {
-				return
-			}
-		}
-	}
-}
-
-func ruleIsInjected(p string, fields map[string]string) bool {
-	set := func(key string) bool { return !OneOf(fields[key], "", "[]", "null") }
-	switch {
-	case OneOf(path.Ext(p), ".mdc"):
-		return OneOf(fields["alwaysapply"], "true") || set("globs")
-	case OneOf(path.Ext(stem(p)), ".instructions") && !inFolder(p, ".claude"):
-		return set("applyto")
-	}
-	return !OneOf(fields["trigger"], "manual", "model_decision") && !OneOf(fields["inclusion"], "manual")
-}
-
-func cannotRead(fields map[string]string) bool {
-	words := func(key string) []string {
-		return strings.FieldsFunc(fields[key], func(r rune) bool { return !unicode.IsLetter(r) && r != '_' && r != '*' })
-	}
-	reads := func(tool string) bool {
-		return OneOf(tool, "*", "all", "read", "readFile", "read_file", "read_many_files", "view", "codebase")
-	}
-	if slices.ContainsFunc(words("disallowedtools"), reads) {
-		return true
-	}
-	tools := words("tools")
-	// OpenCode's form switches single tools on or off and leaves the rest on.
-	if slices.Contains(tools, "true") || slices.Contains(tools, "false") {
-		n := slices.IndexFunc(tools, reads)
-		return n >= 0 && n+1 < len(tools) && tools[n+1] == "false"
-	}
-	return fields["tools"] != "" && !slices.ContainsFunc(tools, reads)
+	return bytes.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' })
 }
 
 // followImports marks what always-loaded files pull in with @path. The
@@ -148,7 +92,7 @@ func (c *Corpus) followImports() {
 		visit(c.Lookup(p))
 	}
 	for n := 0; n < len(queue); n++ {
-		for _, target := range imports(queue[n].Doc) {
+		for _, target := range agents.Imports(queue[n].Doc) {
 			for _, from := range append([]string{queue[n].Path}, queue[n].Aliases...) {
 				if f := c.Lookup(path.Join(path.Dir(from), target)); f != nil {
 					f.Loading, c.imported[f.Path] = Always, true
@@ -174,28 +118,4 @@ func (c *Corpus) memoryFilesAbove() []string {
 		}
 	}
 	return paths
-}
-
-// imports returns the relative markdown paths that follow an @ outside code.
-func imports(doc *segment.Document) []string {
-	var targets []string
-	for _, part := range doc.Parts {
-		text := doc.Source[part.Start:part.End]
-		if part.Kind == segment.Code || bytes.IndexByte(text, '@') < 0 {
-			continue
-		}
-		for n, span := range strings.Split(string(text), "`") {
-			if n%2 == 1 {
-				continue
-			}
-			for word := range strings.FieldsSeq(strings.ReplaceAll(span, `\ `, "\x00")) {
-				target, ok := strings.CutPrefix(strings.TrimLeft(word, "(*_"), "@")
-				target, _, _ = strings.Cut(strings.TrimRight(target, ".,;:!?)*_"), "#")
-				if ok && isMarkdown(target) && !path.IsAbs(target) {
-					targets = append(targets, strings.ReplaceAll(target, "\x00", " "))
-				}
-			}
-		}
-	}
-	return targets
 }

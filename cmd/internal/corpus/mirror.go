@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"dedupe/cmd/internal/agents"
 )
 
 // nearlySame is the likeness at which one file is taken for a copy of another.
@@ -135,7 +137,7 @@ func (c *Corpus) coversItsFolders(m Mirror, outer folderPair) bool {
 	}
 	source, copies := c.countFiles(m.Source), c.countFiles(m.Copy)
 	top, _, _ := strings.Cut(m.Copy, "/")
-	forAgents := isProjectTree(top) && !Within(m.Source, top)
+	forAgents := agents.IsFolder(top) && !Within(m.Source, top)
 	mostOfBoth := 2*m.Files > max(source, copies)
 	nearlyAllOfOne := 5*m.Files >= 4*min(source, copies)
 	if forAgents {

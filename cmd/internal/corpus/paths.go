@@ -8,6 +8,8 @@ import (
 	"unicode"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"dedupe/cmd/internal/agents"
 )
 
 // A scope is the set of files and folders that the user named.
@@ -90,7 +92,7 @@ func isMarkdown(p string) bool {
 }
 
 func isLegacyRules(name string) bool {
-	return OneOf(name, ".cursorrules", ".windsurfrules", ".clinerules")
+	return strings.HasPrefix(name, ".") && agents.IsFile(name)
 }
 
 // stem returns the last name of p without its extension.

@@ -7,23 +7,14 @@ import (
 	"slices"
 	"strings"
 
+	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
 	"dedupe/segment"
 )
 
-const (
-	agentsName   = "AGENTS.md"
-	overrideName = "AGENTS.override.md"
-	// maxChainBytes is where Codex stops reading the AGENTS.md files from the root down.
-	maxChainBytes = 32 << 10
-)
-
-// importers are the files that can bring an agent the AGENTS.md beside them.
-var importers = []string{"CLAUDE.md", "GEMINI.md"}
-
 // isChained reports whether agents load the file together with its ancestors of the same name.
 func (f *file) isChained() bool {
-	return f.Kind == corpus.Memory && corpus.OneOf(f.name, agentsName, "CLAUDE.md") && (f.skill == "" || f.skill == ".")
+	return f.Kind == corpus.Memory && corpus.OneOf(f.name, agents.SharedFile, "CLAUDE.md") && (f.skill == "" || f.skill == ".")
 }
 
 // chainOption returns the best drop or hoist.
@@ -70,12 +61,12 @@ func (r *removal) dropOption(kin []*site) *option {
 
 // canRelyOn reports whether every agent that is given the site's file is given the ancestor too.
 func (r *removal) canRelyOn(s *site, ancestor *file) bool {
-	if override := path.Join(ancestor.dir, overrideName); corpus.OneOf(ancestor.name, agentsName) && r.exists(override) {
+	if override := path.Join(ancestor.dir, agents.OverrideFile); corpus.OneOf(ancestor.name, agents.SharedFile) && r.exists(override) {
 		leave([]*site{s}, overridden, override)
 		return false
 	}
 	routes := slices.Clone(s.file.Aliases)
-	for _, name := range importers {
+	for _, name := range agents.Importers {
 		if importer := r.file(path.Join(s.file.dir, name)); importer != nil && importer.imports(s.file) {
 			routes = append(routes, importer.Path)
 		}
@@ -194,7 +185,7 @@ func (p *Plan) longestChain(through *file) chain {
 	if p.chains.longest == nil {
 		p.chains = chains{map[*file]chain{}, map[*file]int{}}
 		for _, found := range p.corpus.Files {
-			if corpus.OneOf(path.Base(found.Path), agentsName) {
+			if corpus.OneOf(path.Base(found.Path), agents.SharedFile) {
 				p.measureChain(p.file(found.Path))
 			}
 		}
@@ -229,7 +220,7 @@ func (p *Plan) overfullChain(f *file, growth int) string {
 			growth += grown
 		}
 	}
-	if longest.size+growth > maxChainBytes {
+	if longest.size+growth > agents.MaxChainBytes {
 		return longest.end
 	}
 	return ""
@@ -299,7 +290,7 @@ func (r *removal) draftChain(o *option) *draft {
 	} else {
 		added, end := hoisted(o.removed, o.text, o.ancestor), len(o.ancestor.Doc.Source)
 		edits = append(edits, edit{file: o.ancestor, start: end, end: end, text: added})
-		if corpus.OneOf(o.ancestor.name, agentsName) {
+		if corpus.OneOf(o.ancestor.name, agents.SharedFile) {
 			r.chains.grown[o.ancestor] += len(added)
 		}
 		action.Home, action.TokensSaved = o.ancestor.Path, 0

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"dedupe/classify"
+	"dedupe/cmd/internal/agents"
 )
 
 func TestGuardsBlockARemoval(t *testing.T) {
@@ -32,7 +33,7 @@ func TestGuardsBlockARemoval(t *testing.T) {
 		{"an override", nested.with(tree{"AGENTS.override.md": "Other.\n"}), "", overridden},
 		{"a nested import with none above", nested.with(tree{"api/CLAUDE.md": "@AGENTS.md\n", "CLAUDE.md": "Other.\n"}), "", readerLeftOut},
 		{"a nested symlink with none above", nested.with(tree{"api/CLAUDE.md": "-> AGENTS.md"}), "", readerLeftOut},
-		{"a chain past 32 KiB", siblings.with(tree{"AGENTS.md": "# Root\n", "big/AGENTS.md": strings.Repeat("word\n", (maxChainBytes-100)/5)}), "", chainTooLong},
+		{"a chain past 32 KiB", siblings.with(tree{"AGENTS.md": "# Root\n", "big/AGENTS.md": strings.Repeat("word\n", (agents.MaxChainBytes-100)/5)}), "", chainTooLong},
 
 		{"arguments", nil, holding("Ship $ARGUMENTS."), worksInPlace},
 		{"a numbered argument", nil, holding("Ship $1."), worksInPlace},
@@ -97,7 +98,7 @@ func TestOrdinaryCodeIsNoPlaceholder(t *testing.T) {
 	for _, text := range []string{
 		"echo ${HOME} $PATH", "if: ${{ github.ref }}", "def __init__(self)", "use `vec!` and `x`", "style={{ top: 1 }}", "awk '{print $1}'", "a@b.md", "$",
 	} {
-		if found := findPlaceholder([]byte(text), false); found != "" {
+		if found := agents.FindPlaceholder([]byte(text), false); found != "" {
 			t.Errorf("%q: found %q", text, found)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"dedupe/classify"
+	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
 )
 
@@ -73,7 +74,7 @@ func (h *homes) folderFor(sites []*site) string {
 		return path.Join(skill, "references")
 	}
 	for ; corpus.Within(dir, unit); dir = path.Dir(dir) {
-		if shared := path.Join(dir, "shared"); (dir == unit || !isCollection(corpus.Below(dir, unit))) && fits(shared) {
+		if shared := path.Join(dir, "shared"); (dir == unit || !agents.IsCollection(corpus.Below(dir, unit))) && fits(shared) {
 			return shared
 		}
 		if dir == "." {
@@ -81,16 +82,6 @@ func (h *homes) folderFor(sites []*site) string {
 		}
 	}
 	return ""
-}
-
-// isCollection reports whether a tool may take whatever lies in dir for one more of a kind.
-func isCollection(dir string) bool {
-	for name := range strings.SplitSeq(dir, "/") {
-		if corpus.OneOf(name, "skills", "commands", "agents", "rules", "prompts", "instructions", "chatmodes", "workflows") {
-			return true
-		}
-	}
-	return corpus.OneOf(path.Base(dir), "plugins", "extensions", "packages")
 }
 
 // names counts the uses of each path, in lower case for the sake of file

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
 	"dedupe/segment"
 )
@@ -12,7 +13,7 @@ import (
 // twins are a CLAUDE.md or GEMINI.md and the AGENTS.md that it repeats.
 type twins struct {
 	*Plan
-	importer, agents *file
+	importer, original *file
 	// match holds, for each part of the importer that can go, the parts of
 	// AGENTS.md that say the same.
 	match []span
@@ -24,8 +25,8 @@ func (p *Plan) draftImport(rank int) *draft {
 	if failed != nil {
 		return failed
 	}
-	kept := filter(sites, func(s *site) bool { return corpus.OneOf(s.file.name, agentsName) })
-	copies := filter(sites, func(s *site) bool { return !corpus.OneOf(s.file.name, agentsName) })
+	kept := filter(sites, func(s *site) bool { return corpus.OneOf(s.file.name, agents.SharedFile) })
+	copies := filter(sites, func(s *site) bool { return !corpus.OneOf(s.file.name, agents.SharedFile) })
 	if len(kept) == 0 || len(copies) == 0 {
 		return &draft{}
 	}
@@ -35,7 +36,7 @@ func (p *Plan) draftImport(rank int) *draft {
 	var edits []edit
 	var done []*site
 	for _, own := range byFile {
-		t := &twins{Plan: p, importer: own[0].file, agents: kept[0].file}
+		t := &twins{Plan: p, importer: own[0].file, original: kept[0].file}
 		if !t.check(rank, own, kept) {
 			continue
 		}
@@ -92,15 +93,15 @@ func (t *twins) fileGuard(own, kept *site) hit {
 	if t.importer.isUsedAsIs() {
 		return hit{usedAsIs, own, ""}
 	}
-	if t.agents.imports(t.importer) {
-		return hit{importsBack, own, t.agents.Path}
+	if t.original.imports(t.importer) {
+		return hit{importsBack, own, t.original.Path}
 	}
 	for _, alias := range t.importer.Aliases {
-		if !corpus.OneOf(strings.TrimPrefix(alias, strings.TrimSuffix(t.importer.Path, t.importer.name)), importers...) {
+		if !corpus.OneOf(strings.TrimPrefix(alias, strings.TrimSuffix(t.importer.Path, t.importer.name)), agents.Importers...) {
 			return hit{importNotRead, own, alias}
 		}
 	}
-	if id := t.driftBetween(t.importer, t.agents); id != "" {
+	if id := t.driftBetween(t.importer, t.original); id != "" {
 		return hit{driftStands, own, id}
 	}
 	return hit{}
@@ -161,8 +162,8 @@ func (t *twins) held() []claim {
 
 func (t *twins) edits() []edit {
 	var edits []edit
-	if f := t.importer; !f.imports(t.agents) {
-		line := "@" + t.agents.name
+	if f := t.importer; !f.imports(t.original) {
+		line := "@" + t.original.name
 		if slices.Contains(t.gone, false) {
 			line += f.eol + f.eol
 		} else if endsLine(f.Doc.Source) {
@@ -180,7 +181,7 @@ func (t *twins) edits() []edit {
 // tokensSaved is nothing unless the agent was already given both files.
 func (t *twins) tokensSaved() int {
 	size := 0
-	if t.importer.imports(t.agents) {
+	if t.importer.imports(t.original) {
 		for _, run := range t.runs() {
 			size += len(run.bytes())
 		}
@@ -190,25 +191,25 @@ func (t *twins) tokensSaved() int {
 
 // notes say what only AGENTS.md had, which the importer's readers now get.
 func (t *twins) notes(kept []*site) []string {
-	if t.importer.imports(t.agents) {
+	if t.importer.imports(t.original) {
 		return nil
 	}
 	had := map[string]bool{}
 	for _, part := range t.importer.Doc.Parts {
 		had[string(t.importer.Doc.Canonical(nil, part))] = true
 	}
-	shared := make([]bool, len(t.agents.Doc.Parts))
+	shared := make([]bool, len(t.original.Doc.Parts))
 	for _, s := range kept {
 		for i := s.first; i < s.end; i++ {
 			shared[i] = true
 		}
 	}
 	var notes []string
-	at, doc := 0, t.agents.Doc
+	at, doc := 0, t.original.Doc
 	for _, block := range doc.Blocks {
 		var fresh []int
 		for _, part := range block.Parts {
-			if t.agents.isContent(at) && !shared[at] && !had[string(doc.Canonical(nil, part))] {
+			if t.original.isContent(at) && !shared[at] && !had[string(doc.Canonical(nil, part))] {
 				fresh = append(fresh, at)
 			}
 			at++
@@ -221,11 +222,11 @@ func (t *twins) notes(kept []*site) []string {
 }
 
 func (t *twins) gainNote(block segment.Block, fresh []int) string {
-	where := fmt.Sprintf("%s:%d", t.agents.Path, t.agents.Doc.Parts[fresh[0]].StartLine)
+	where := fmt.Sprintf("%s:%d", t.original.Path, t.original.Doc.Parts[fresh[0]].StartLine)
 	if n := len(block.HeadingChain); n > 0 {
 		where += " (" + block.HeadingChain[n-1] + ")"
 	}
-	first, more, _ := strings.Cut(strings.TrimSpace(withLF(t.agents.text(fresh[0]))), "\n")
+	first, more, _ := strings.Cut(strings.TrimSpace(withLF(t.original.text(fresh[0]))), "\n")
 	if more != "" || len(fresh) > 1 {
 		first += " ..."
 	}

@@ -18,7 +18,7 @@ func (t *twins) markSites(own, kept []*site) {
 		twin, ok := byVariant[s.Variant]
 		for i := s.first; i < s.end && ok; i++ {
 			if t.match[i] = twin; twin.end-twin.first == s.end-s.first {
-				t.match[i] = t.agents.part(twin.first + i - s.first)
+				t.match[i] = t.original.part(twin.first + i - s.first)
 			}
 			t.gone[i] = t.importer.isContent(i)
 		}
@@ -45,12 +45,12 @@ func (f *file) partKeys() []string {
 // same under the same headings.
 func (t *twins) markShortParts() {
 	inAgents := map[string]int{}
-	for i, key := range t.agents.partKeys() {
+	for i, key := range t.original.partKeys() {
 		inAgents[key] = i
 	}
 	for i, key := range t.importer.partKeys() {
 		if twin, ok := inAgents[key]; ok && !t.gone[i] && t.importer.isContent(i) {
-			t.match[i], t.gone[i] = t.agents.part(twin), true
+			t.match[i], t.gone[i] = t.original.part(twin), true
 		}
 	}
 }

@@ -4,38 +4,19 @@ import (
 	"path"
 	"strings"
 
+	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
 )
-
-// splitAtAgentTree cuts a path around the first folder that is kept for one agent.
-func splitAtAgentTree(file string) (before, tree, after string) {
-	for at := 0; ; {
-		n := strings.IndexByte(file[at:], '/')
-		if n < 0 {
-			return "", "", ""
-		}
-		if name := file[at : at+n]; isAgentTree(name) {
-			return file[:at], name, file[at+n:]
-		}
-		at += n + 1
-	}
-}
-
-func isAgentTree(name string) bool {
-	bare, hidden := strings.CutPrefix(name, ".")
-	return corpus.OneOf(bare, "claude", "claude-code", "codex", "cursor", "gemini", "copilot", "windsurf", "opencode", "cline", "kiro", "qwen") ||
-		hidden && corpus.OneOf(bare, "agents", "agent", "github", "devin", "roo", "kilocode", "continue", "augment", "amazonq", "junie", "trae", "clinerules")
-}
 
 // checkMirrors blocks each site whose file has a twin in a tree for another agent.
 func (p *Plan) checkMirrors(sites []*site) {
 	type place struct{ before, after string }
 	inTree := filter(sites, func(s *site) bool {
-		_, tree, _ := splitAtAgentTree(s.Path)
+		_, tree, _ := agents.SplitAtFolder(s.Path)
 		return tree != ""
 	})
 	for _, group := range groupBy(inTree, func(s *site) place {
-		before, _, after := splitAtAgentTree(s.Path)
+		before, _, after := agents.SplitAtFolder(s.Path)
 		// One rule is x.md for one agent and x.mdc for another.
 		return place{before, strings.TrimSuffix(after, path.Ext(after))}
 	}) {
@@ -66,8 +47,8 @@ func (p *Plan) mirrorOf(file string) string {
 		if m.Quoted || !corpus.Within(file, from) {
 			continue
 		}
-		_, fromTree, _ := splitAtAgentTree(from + "/")
-		_, toTree, _ := splitAtAgentTree(to + "/")
+		_, fromTree, _ := agents.SplitAtFolder(from + "/")
+		_, toTree, _ := agents.SplitAtFolder(to + "/")
 		twin := path.Join(to, corpus.Below(file, from))
 		samePlace := path.Base(path.Dir(twin)) == path.Base(path.Dir(file))
 		if fromTree != toTree && samePlace && p.corpus.Exists(twin) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"dedupe/classify"
+	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
 )
 
@@ -111,12 +112,12 @@ func (r *removal) checkSites() {
 	}
 	for _, copies := range groupBy(r.sound, func(s *site) int { return s.Variant }) {
 		refs := readReferences(copies[0].span)
-		anywhere, asArgument := findPlaceholder(copies[0].bytes(), false), findPlaceholder(copies[0].bytes(), true)
+		anywhere, asArgument := agents.FindPlaceholder(copies[0].bytes(), false), agents.FindPlaceholder(copies[0].bytes(), true)
 		for _, s := range copies {
 			s.refs = refs
 			s.meaning = r.meaningOf(s)
 			found := anywhere
-			if s.file.takesArguments() {
+			if s.file.Kind == corpus.Command || s.file.Kind == corpus.Skill {
 				found = asArgument
 			}
 			r.checkRemovable(s, found)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
 	"dedupe/segment"
 )
@@ -146,8 +147,8 @@ func (p *Plan) syncEdit(right *site, links []link, s *site) (edit, bool) {
 		text = s.padded(text)
 	}
 	e := s.replace(text)
-	if growth := len(e.text) - len(s.bytes()); growth > 0 && corpus.OneOf(s.file.name, agentsName) {
-		if longest := p.longestChain(s.file); longest.size <= maxChainBytes && longest.size+growth > maxChainBytes {
+	if growth := len(e.text) - len(s.bytes()); growth > 0 && corpus.OneOf(s.file.name, agents.SharedFile) {
+		if longest := p.longestChain(s.file); longest.size <= agents.MaxChainBytes && longest.size+growth > agents.MaxChainBytes {
 			s.block(chainTooLong, longest.end)
 		}
 	}

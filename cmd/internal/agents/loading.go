@@ -1,0 +1,87 @@
+package agents
+
+import (
+	"bytes"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"dedupe/segment"
+)
+
+// FrontMatter holds the top-level keys in lower case, each with the text of
+// its value. A YAML parser would refuse real files, such as `globs: *.ts`.
+type FrontMatter map[string]string
+
+// ReadFrontMatter reads what stands before the first part of a document.
+func ReadFrontMatter(head []byte) FrontMatter {
+	fields, key := FrontMatter{}, ""
+	const maxValue = 16 << 10
+	for text := range strings.FieldsFuncSeq(string(head), func(r rune) bool { return r == '\n' || r == '\r' }) {
+		if name, value, ok := strings.Cut(text, ":"); ok && unicode.IsLetter(rune(text[0])) {
+			key = strings.ToLower(strings.TrimSpace(name))
+			fields[key], text = "", value
+		}
+		if text, _, _ = strings.Cut(text, " #"); key != "" && strings.Trim(text, "-. ") != "" && text[0] != '#' && len(fields[key]) < maxValue {
+			fields[key] = strings.Trim(fields[key]+" "+text, " \t\"'")
+		}
+	}
+	return fields
+}
+
+// Injects reports whether the rule at p loads without anyone choosing it.
+func (fields FrontMatter) Injects(p string) bool {
+	set := func(key string) bool { return !oneOf(fields[key], "", "[]", "null") }
+	switch {
+	case oneOf(path.Ext(p), ".mdc"):
+		return oneOf(fields["alwaysapply"], "true") || set("globs")
+	case oneOf(path.Ext(strings.TrimSuffix(p, path.Ext(p))), ".instructions") && !oneOf(".claude", strings.Split(p, "/")...):
+		return set("applyto")
+	}
+	return !oneOf(fields["trigger"], "manual", "model_decision") && !oneOf(fields["inclusion"], "manual")
+}
+
+// CannotRead reports whether a subagent has no tool that reads files.
+func (fields FrontMatter) CannotRead() bool {
+	words := func(key string) []string {
+		return strings.FieldsFunc(fields[key], func(r rune) bool { return !unicode.IsLetter(r) && r != '_' && r != '*' })
+	}
+	reads := func(tool string) bool {
+		return oneOf(tool, "*", "all", "read", "readFile", "read_file", "read_many_files", "view", "codebase")
+	}
+	if slices.ContainsFunc(words("disallowedtools"), reads) {
+		return true
+	}
+	tools := words("tools")
+	// OpenCode's form switches single tools on or off and leaves the rest on.
+	if slices.Contains(tools, "true") || slices.Contains(tools, "false") {
+		n := slices.IndexFunc(tools, reads)
+		return n >= 0 && n+1 < len(tools) && tools[n+1] == "false"
+	}
+	return fields["tools"] != "" && !slices.ContainsFunc(tools, reads)
+}
+
+// Imports returns the relative paths that follow an @ outside code.
+func Imports(doc *segment.Document) []string {
+	var targets []string
+	for _, part := range doc.Parts {
+		text := doc.Source[part.Start:part.End]
+		if part.Kind == segment.Code || bytes.IndexByte(text, '@') < 0 {
+			continue
+		}
+		for n, span := range strings.Split(string(text), "`") {
+			if n%2 == 1 {
+				continue
+			}
+			for word := range strings.FieldsSeq(strings.ReplaceAll(span, `\ `, "\x00")) {
+				target, ok := strings.CutPrefix(strings.TrimLeft(word, "(*_"), "@")
+				target, _, _ = strings.Cut(strings.TrimRight(target, ".,;:!?)*_"), "#")
+				if ok && !path.IsAbs(target) {
+					targets = append(targets, strings.ReplaceAll(target, "\x00", " "))
+				}
+			}
+		}
+	}
+	return targets
+}
