@@ -121,10 +121,11 @@ func TestImportsFlowOneWay(t *testing.T) {
 		"cmd/internal/agents":   {"segment"},
 		"cmd/internal/corpus":   {"cmd/internal/agents", "segment"},
 		"cmd/internal/baseline": {"segment", "classify"},
-		"cmd/internal/plan":     {"cmd/internal/agents", "segment", "classify", "journal", "cmd/internal/corpus"},
+		"cmd/internal/mdedit":   {"segment"},
+		"cmd/internal/plan":     {"cmd/internal/agents", "segment", "classify", "journal", "cmd/internal/mdedit", "cmd/internal/corpus"},
 		"cmd/internal/report":   {"classify", "cmd/internal/corpus", "cmd/internal/plan", "cmd/internal/baseline", "cmd/internal/history"},
 	}
-	pure := []string{"references", "segment", "classify", "cmd/internal/agents", "cmd/internal/plan", "cmd/internal/baseline"}
+	pure := []string{"references", "segment", "classify", "cmd/internal/agents", "cmd/internal/mdedit", "cmd/internal/plan", "cmd/internal/baseline"}
 	for folder, files := range sources(t) {
 		for _, file := range files {
 			for _, spec := range file.Imports {

@@ -9,6 +9,7 @@ import (
 
 	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/mdedit"
 	"dedupe/segment"
 )
 
@@ -87,7 +88,7 @@ func (f *file) imports(sibling *file) bool {
 		return false
 	}
 	for i, part := range f.Doc.Parts {
-		text := f.text(i)
+		text := f.Text(i)
 		if part.Kind == segment.Code || bytes.IndexByte(text, '@') < 0 || bytes.HasPrefix(text, []byte("<!--")) {
 			continue
 		}
@@ -146,7 +147,7 @@ func (r *removal) canTake(ancestor *file, text *site, group []*site) bool {
 		lastLine = int(parts[len(parts)-1].EndLine)
 	}
 	// A region that is never closed runs on over whatever is added.
-	if n := len(ancestor.Managed); n > 0 && ancestor.Managed[n-1].End >= lastLine && !ancestor.is(len(ancestor.Doc.Parts)-1, segment.Markup) &&
+	if n := len(ancestor.Managed); n > 0 && ancestor.Managed[n-1].End >= lastLine && !ancestor.Is(len(ancestor.Doc.Parts)-1, segment.Markup) &&
 		!bytes.HasSuffix(bytes.TrimSpace(ancestor.Doc.Source), []byte("-->")) {
 		h = hit{guard: managedRegion}
 	}
@@ -231,65 +232,65 @@ func (p *Plan) overfullChain(f *file, growth int) string {
 func hoisted(group []*site, text *site, ancestor *file) string {
 	const section = 2
 	var added string
-	if text.file.is(text.first, segment.Heading) && !text.file.isTitle(text.file.headingOver(text.first)) {
-		added = text.movedText(ancestor.Path, section)
+	if text.file.Is(text.From, segment.Heading) && !text.file.IsTitle(text.file.HeadingOver(text.From)) {
+		added = text.MovedText(ancestor.Path, section)
 	} else {
 		title := sharedHeading(group, 1)
 		if title == "" {
 			title = "Shared instructions"
 		}
-		added = "## " + title + "\n\n" + text.body().movedText(ancestor.Path, section+1)
+		added = "## " + title + "\n\n" + text.Body().MovedText(ancestor.Path, section+1)
 	}
-	if src := ancestor.Doc.Source; len(src) > 0 && !endsLine(src) {
+	if src := ancestor.Doc.Source; len(src) > 0 && !mdedit.EndsLine(src) {
 		added = "\n" + strings.TrimSuffix(added, "\n")
 	}
-	return withLineEnds("\n"+added, ancestor.eol)
+	return mdedit.WithLineEnds("\n"+added, ancestor.EOL)
 }
 
 // dropped returns what goes when a site is dropped: its text, with the heading
 // or tags that would be left empty, and without headings that others still need.
-func (r *removal) dropped(s *site) span {
-	f, gone := s.file, s.body()
-	if gone.first > 0 && gone.end < len(f.Doc.Parts) && f.Doc.Parts[gone.first-1].Nesting > 0 && f.Doc.Parts[gone.end].Nesting < 0 {
-		gone.first, gone.end = gone.first-1, gone.end+1
-	} else if h := f.headingOver(gone.first - 1); f.is(gone.first-1, segment.Heading) && !f.isTitle(h) && h.level >= levelAfter(gone) {
-		gone.first--
-		if f.isRule(gone.end) {
-			gone.end++
+func (r *removal) dropped(s *site) mdedit.Span {
+	f, gone := s.file, s.Body()
+	if gone.From > 0 && gone.To < len(f.Doc.Parts) && f.Doc.Parts[gone.From-1].Nesting > 0 && f.Doc.Parts[gone.To].Nesting < 0 {
+		gone.From, gone.To = gone.From-1, gone.To+1
+	} else if h := f.HeadingOver(gone.From - 1); f.Is(gone.From-1, segment.Heading) && !f.IsTitle(h) && h.Level >= levelAfter(gone) {
+		gone.From--
+		if f.IsRule(gone.To) {
+			gone.To++
 		}
 	}
-	_, held := r.claims.above(r.rank, claim{span: gone})
-	if held || gone.isManaged() || r.linkerInto(gone, gone.anchors()) != "" {
-		return s.body()
+	_, held := r.claims.above(r.rank, claim{Span: gone})
+	if held || f.isManaged(gone) || r.linkerInto(f, gone, gone.Anchors()) != "" {
+		return s.Body()
 	}
 	return gone
 }
 
 // levelAfter is the level of the first thing that stays of, or after, the span.
-func levelAfter(s span) int {
-	if needed := s.stillNeeded(); len(needed) > 0 {
-		return s.file.levelAt(needed[0])
+func levelAfter(s mdedit.Span) int {
+	if needed := s.StillNeeded(); len(needed) > 0 {
+		return s.Doc.LevelAt(needed[0])
 	}
-	return s.file.levelAt(s.end)
+	return s.Doc.LevelAt(s.To)
 }
 
 func (r *removal) draftChain(o *option) *draft {
 	action := &Action{Home: o.text.Path}
 	d := &draft{offer: Offer{Action: action}}
-	var edits []edit
+	var edits []mdedit.Edit
 	for _, s := range o.removed {
 		gone := r.dropped(s)
-		d.claims, edits = append(d.claims, claim{span: gone}), append(edits, gone.removeKeepingOutline())
+		d.claims, edits = append(d.claims, claim{Span: gone}), append(edits, gone.RemoveKeepingOutline())
 		// One session works in one folder, so it is spared one copy.
-		action.TokensSaved = max(action.TokensSaved, tokens(len(gone.bytes())))
+		action.TokensSaved = max(action.TokensSaved, tokens(len(gone.Bytes())))
 	}
 	nested := listed(pathsOf(o.removed))
 	if o.kind == Drop {
-		d.claims = append(d.claims, claim{o.text.span, true})
+		d.claims = append(d.claims, claim{o.text.Span, true})
 		action.Summary = fmt.Sprintf("Remove the text from %s, since %s already says it.", nested, action.Home)
 	} else {
 		added, end := hoisted(o.removed, o.text, o.ancestor), len(o.ancestor.Doc.Source)
-		edits = append(edits, edit{file: o.ancestor, start: end, end: end, text: added})
+		edits = append(edits, mdedit.Edit{Path: o.ancestor.Path, Start: end, End: end, Text: added})
 		if corpus.OneOf(o.ancestor.name, agents.SharedFile) {
 			r.chains.grown[o.ancestor] += len(added)
 		}
@@ -298,19 +299,8 @@ func (r *removal) draftChain(o *option) *draft {
 		action.Notes = append(action.Notes, r.audienceNote(o, tokens(len(added))))
 	}
 	action.Notes = append(action.Notes, fmt.Sprintf("Agents get the text from %s, unless they are set to read only the nearest %s.", action.Home, o.text.file.name))
-	d.write = func() []edit { return edits }
+	d.write = func() []mdedit.Edit { return edits }
 	return d
-}
-
-func (s span) removeKeepingOutline() edit {
-	var kept []string
-	for _, part := range s.stillNeeded() {
-		kept = append(kept, withLF(s.file.text(part)))
-	}
-	if len(kept) == 0 {
-		return s.remove()
-	}
-	return s.replace(s.padded(strings.Join(kept, "\n")))
 }
 
 // audienceNote says who is given hoisted text for the first time. The corpus

@@ -1,26 +1,28 @@
 package plan
 
+import "dedupe/cmd/internal/mdedit"
+
 // A claim is a run of parts that a finding rewrites, or needs to stay as it is.
 type claim struct {
-	span
+	mdedit.Span
 	relies bool
 }
 
 // claims records, for each part of a file, the first findings to claim it.
-type claims map[*file][]holders
+type claims map[*mdedit.Document][]holders
 
 // holders are ranks plus one, so that zero is nobody.
 type holders struct{ editor, relier int32 }
 
 func (c claims) add(rank int, wanted []claim) {
 	for _, w := range wanted {
-		if c[w.file] == nil {
-			c[w.file] = make([]holders, len(w.file.Doc.Parts))
+		if c[w.Doc] == nil {
+			c[w.Doc] = make([]holders, w.Doc.Len())
 		}
-		for i := w.first; i < w.end; i++ {
-			holder := &c[w.file][i].editor
+		for i := w.From; i < w.To; i++ {
+			holder := &c[w.Doc][i].editor
 			if w.relies {
-				holder = &c[w.file][i].relier
+				holder = &c[w.Doc][i].relier
 			}
 			if *holder == 0 {
 				*holder = int32(rank + 1)
@@ -31,11 +33,11 @@ func (c claims) add(rank int, wanted []claim) {
 
 // holder returns the rank of a finding that stands in the way of w and counts.
 func (c claims) holder(w claim, counts func(rank int) bool) (int, bool) {
-	held := c[w.file]
+	held := c[w.Doc]
 	if held == nil {
 		return 0, false
 	}
-	for _, h := range held[w.first:w.end] {
+	for _, h := range held[w.From:w.To] {
 		if h.editor > 0 && counts(int(h.editor-1)) {
 			return int(h.editor - 1), true
 		}

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"dedupe/cmd/internal/mdedit"
 )
 
 const (
@@ -20,7 +22,7 @@ func TestRemovals(t *testing.T) {
 		name        string
 		files       tree
 		text        string
-		kind        string
+		kind        Kind
 		copies      int
 		savesTokens bool
 		changed     tree
@@ -35,8 +37,8 @@ func TestRemovals(t *testing.T) {
 		},
 		{
 			name: "extract from files whose lines end in CR", kind: Extract, copies: 1,
-			files:   tree{skillA: withLineEnds(page(0, release), "\r"), skillB: page(1, release)},
-			changed: tree{skillA: withLineEnds(page(0, toShared), "\r"), skillB: page(1, toShared), sharedHome: sharedTitle + release},
+			files:   tree{skillA: mdedit.WithLineEnds(page(0, release), "\r"), skillB: page(1, release)},
+			changed: tree{skillA: mdedit.WithLineEnds(page(0, toShared), "\r"), skillB: page(1, toShared), sharedHome: sharedTitle + release},
 		},
 		{
 			name: "extract rebases links", kind: Extract, copies: 1, text: linked, files: skills(linked, linked),
@@ -172,7 +174,7 @@ func TestDifferingLinesAreListed(t *testing.T) {
 	x.expect(x.apply(approve(id)), skills(toShared, toShared).with(tree{sharedHome: sharedTitle + release}))
 
 	x.findings[0].Differs = true
-	if offer := x.plan(nil).Offer(id); !slices.Equal(offer.Blocked, []string{codeDiffers}) {
+	if offer := x.plan(nil).Offer(id); !slices.Equal(offer.Blocked, []Code{codeDiffers}) {
 		t.Errorf("got %+v", offer)
 	}
 	x.expect(x.apply(map[string]Choice{id: {SyncPath: skillA, SyncLine: 7}}), skills(release, release))

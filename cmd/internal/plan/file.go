@@ -1,27 +1,22 @@
 package plan
 
 import (
-	"bytes"
 	"path"
 	"sort"
-	"strings"
 
 	"dedupe/classify"
 	"dedupe/cmd/internal/corpus"
-	"dedupe/segment"
+	"dedupe/cmd/internal/mdedit"
 )
 
 // A file is a corpus file with what the plan has worked out about it.
 type file struct {
 	*corpus.File
+	*mdedit.Document
 	dir, name string
 	unit      string
 	skill     string // the folder of the skill that it is part of, if any
 	ignored   bool
-	eol       string // of its first line
-
-	outline     []heading // see headings
-	definitions *definitions
 }
 
 // file returns the file that path leads to, or nil.
@@ -36,8 +31,8 @@ func (p *Plan) file(name string) *file {
 		f = p.files[found.Path]
 	default:
 		f = &file{
-			File: found, dir: path.Dir(found.Path), name: path.Base(found.Path),
-			unit: p.corpus.Unit(found.Path), ignored: p.corpus.Ignored(found.Path), eol: lineEnd(found.Doc.Source, "\n"),
+			File: found, Document: mdedit.New(found.Doc), dir: path.Dir(found.Path), name: path.Base(found.Path),
+			unit: p.corpus.Unit(found.Path), ignored: p.corpus.Ignored(found.Path),
 		}
 		f.skill = p.homes.skillFolder(f.dir)
 		p.files[found.Path] = f
@@ -46,91 +41,11 @@ func (p *Plan) file(name string) *file {
 	return f
 }
 
-func (f *file) text(part int) []byte {
-	return f.Doc.Source[f.Doc.Parts[part].Start:f.Doc.Parts[part].End]
-}
-
-// is reports whether the file has such a part, of that kind.
-func (f *file) is(part int, kind segment.Kind) bool {
-	return part >= 0 && part < len(f.Doc.Parts) && f.Doc.Parts[part].Kind == kind
-}
-
-// isRule reports whether the part is a thematic break.
-func (f *file) isRule(part int) bool {
-	return f.is(part, segment.Markup) && bytes.IndexByte(f.text(part), '<') < 0
-}
-
-// isContent reports whether the part is prose, a list item or code.
-func (f *file) isContent(part int) bool {
-	return f.is(part, segment.Prose) || f.is(part, segment.Item) || f.is(part, segment.Code)
-}
-
-// touches reports whether no blank line stands between a part and the next.
-func (f *file) touches(part int) bool {
-	parts := f.Doc.Parts
-	return part >= 0 && part+1 < len(parts) && parts[part].End == parts[part+1].Start
-}
-
-// A span is the parts of a file from first up to, and not including, end.
-type span struct {
-	file       *file
-	first, end int
-}
-
-func (f *file) part(n int) span { return span{f, n, n + 1} }
-
-func (s span) parts() []segment.Part { return s.file.Doc.Parts[s.first:s.end] }
-
-func (s span) offsets() (start, end int) {
-	return int(s.file.Doc.Parts[s.first].Start), int(s.file.Doc.Parts[s.end-1].End)
-}
-
-func (s span) bytes() []byte {
-	start, end := s.offsets()
-	return s.file.Doc.Source[start:end]
-}
-
-func (s span) holds(offset int) bool {
-	start, end := s.offsets()
-	return start <= offset && offset < end
-}
-
-// replace returns the edit that puts text, which has LF line ends and a final
-// one, in place of the span. It keeps the span's line ends and final newline.
-func (s span) replace(text string) edit {
-	start, end := s.offsets()
-	if !endsLine(s.bytes()) {
-		text = strings.TrimSuffix(text, "\n")
-	}
-	return edit{file: s.file, start: start, end: end, text: withLineEnds(text, lineEnd(s.bytes(), s.file.eol))}
-}
-
-// remove returns the edit that deletes the span and the blank lines on one side.
-func (s span) remove() edit {
-	f, parts := s.file, s.file.Doc.Parts
-	start, end := s.offsets()
-	switch {
-	case s.end == len(parts) && s.first > 0:
-		start = int(parts[s.first-1].End)
-	case s.end == len(parts):
-	case s.first == 0 || !f.touches(s.first-1):
-		end = int(parts[s.end].Start)
-	case f.touches(s.end-1) && s.partsWouldFuse():
-		return edit{file: f, start: start, end: end, text: f.eol}
-	}
-	return edit{file: f, start: start, end: end}
-}
-
-// partsWouldFuse reports whether the span's neighbours need a blank line between them.
-func (s span) partsWouldFuse() bool {
-	f := s.file
-	return f.isContent(s.first-1) && (f.is(s.end, segment.Prose) || f.isRule(s.end))
-}
-
 // A site is one copy of a finding's text.
 type site struct {
 	*classify.Site
-	span
+	mdedit.Span
+	file *file
 	hits []hit // why it must stay as it is
 
 	// The rest is for a removal.
@@ -159,13 +74,14 @@ func (p *Plan) sites(f *classify.Finding) ([]*site, *draft) {
 }
 
 func (s *site) locate() bool {
+	s.Doc = s.file.Document
 	parts := s.file.Doc.Parts
-	s.first = sort.Search(len(parts), func(i int) bool { return int(parts[i].Start) >= s.Start })
-	s.end = sort.Search(len(parts), func(i int) bool { return int(parts[i].End) > s.End })
-	if s.first >= s.end {
+	s.From = sort.Search(len(parts), func(i int) bool { return int(parts[i].Start) >= s.Start })
+	s.To = sort.Search(len(parts), func(i int) bool { return int(parts[i].End) > s.End })
+	if s.From >= s.To {
 		return false
 	}
-	start, end := s.offsets()
+	start, end := s.Offsets()
 	return start == s.Start && end == s.End
 }
 
@@ -174,7 +90,7 @@ func (s *site) checkWritable() {
 	if h := s.file.unwritable(); h.guard != nil {
 		s.block(h.guard, h.detail)
 	}
-	if s.isManaged() {
+	if s.file.isManaged(s.Span) {
 		s.block(managedRegion, "")
 	}
 }
@@ -191,9 +107,9 @@ func (f *file) unwritable() hit {
 	return hit{}
 }
 
-func (s span) isManaged() bool {
-	parts := s.parts()
-	for _, region := range s.file.Managed {
+func (f *file) isManaged(s mdedit.Span) bool {
+	parts := s.Parts()
+	for _, region := range f.Managed {
 		if region.Start <= int(parts[len(parts)-1].EndLine) && int(parts[0].StartLine) <= region.End {
 			return true
 		}

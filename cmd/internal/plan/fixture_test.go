@@ -10,6 +10,7 @@ import (
 
 	"dedupe/classify"
 	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/mdedit"
 	"dedupe/journal"
 	"dedupe/segment"
 )
@@ -146,7 +147,7 @@ func sitesOf(doc *segment.Document, text string, variant int) []classify.Site {
 	var sites []classify.Site
 	for i, first := range doc.Parts {
 		for _, last := range doc.Parts[i:] {
-			if withLF(doc.Source[first.Start:last.End]) != text {
+			if mdedit.WithLF(doc.Source[first.Start:last.End]) != text {
 				continue
 			}
 			block := doc.Blocks[slices.IndexFunc(doc.Blocks, func(b segment.Block) bool { return b.EndLine >= int(first.StartLine) })]
@@ -207,4 +208,4 @@ func approve(ids ...string) map[string]Choice {
 	return chosen
 }
 
-func crlf(text string) string { return withLineEnds(text, "\r\n") }
+func crlf(text string) string { return mdedit.WithLineEnds(text, "\r\n") }

@@ -1,25 +1,33 @@
 package plan
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 )
 
-// The blocked codes.
+// A Code is the kind of guard that blocks an edit.
+type Code string
+
 const (
-	codeInstallUnit  = "install-unit"
-	codeAlwaysLoaded = "always-loaded"
-	codePlaceholder  = "placeholder"
-	codeStructure    = "structure"
-	codeLink         = "link"
-	codeGenerated    = "generated"
-	codeMirror       = "mirror"
-	codeDiffers      = "differs"
-	codeOverlap      = "overlap"
+	codeInstallUnit  Code = "install-unit"
+	codeAlwaysLoaded Code = "always-loaded"
+	codePlaceholder  Code = "placeholder"
+	codeStructure    Code = "structure"
+	codeLink         Code = "link"
+	codeGenerated    Code = "generated"
+	codeMirror       Code = "mirror"
+	codeDiffers      Code = "differs"
+	codeOverlap      Code = "overlap"
 )
 
-var codeOrder = []string{
+// Join lists codes with commas.
+func Join(codes []Code) string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(codes), "[]"), " ", ", ")
+}
+
+var codeOrder = []Code{
 	codeInstallUnit, codeAlwaysLoaded, codePlaceholder, codeStructure, codeLink,
 	codeGenerated, codeMirror, codeDiffers, codeOverlap,
 }
@@ -170,8 +178,8 @@ func firstOfEach(hits []hit) []hit {
 	return first
 }
 
-func codesOf(hits []hit) []string {
-	codes := []string{}
+func codesOf(hits []hit) []Code {
+	codes := []Code{}
 	for _, h := range firstOfEach(hits) {
 		codes = append(codes, h.guard.Code)
 	}

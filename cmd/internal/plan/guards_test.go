@@ -75,7 +75,7 @@ func TestGuardsBlockARemoval(t *testing.T) {
 			x := load(t, files)
 			id := x.add(extract, text)
 			offer := x.plan(nil).Offer(id)
-			if offer.Action != nil || !slices.Equal(offer.Blocked, []string{c.want.Code}) {
+			if offer.Action != nil || !slices.Equal(offer.Blocked, []Code{c.want.Code}) {
 				t.Fatalf("got %+v, action %+v; want only %s", offer, offer.Action, c.want.Code)
 			}
 			obstacle := offer.Obstacles[0]
@@ -125,7 +125,7 @@ func TestBlockedSitesLeaveTheRestOnOffer(t *testing.T) {
 	x := load(t, pages(release, skillA, skillB, "AGENTS.md", "skills/x/SKILL.md"))
 	id := x.add(extract, release)
 	offer := x.plan(nil).Offer(id)
-	want := [][]string{{}, {}, {codeAlwaysLoaded}, {codeInstallUnit}}
+	want := [][]Code{{}, {}, {codeAlwaysLoaded}, {codeInstallUnit}}
 	if len(offer.Blocked) > 0 || !slices.EqualFunc(offer.SiteBlocked, want, slices.Equal) || len(offer.Obstacles) != 2 || offer.Action.CopiesRemoved != 1 {
 		t.Fatalf("got %+v", offer)
 	}

@@ -7,16 +7,17 @@ import (
 
 	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/mdedit"
 	"dedupe/segment"
 )
 
-// twins are a CLAUDE.md or GEMINI.md and the AGENTS.md that it repeats.
-type twins struct {
+// An importPair is a CLAUDE.md or GEMINI.md and the AGENTS.md that it repeats.
+type importPair struct {
 	*Plan
 	importer, original *file
 	// match holds, for each part of the importer that can go, the parts of
 	// AGENTS.md that say the same.
-	match []span
+	match []mdedit.Span
 	gone  []bool
 }
 
@@ -33,10 +34,10 @@ func (p *Plan) draftImport(rank int) *draft {
 	byFile := groupBy(copies, func(s *site) *file { return s.file })
 	action := &Action{Kind: Import, Home: kept[0].Path}
 	d := &draft{}
-	var edits []edit
+	var edits []mdedit.Edit
 	var done []*site
 	for _, own := range byFile {
-		t := &twins{Plan: p, importer: own[0].file, original: kept[0].file}
+		t := &importPair{Plan: p, importer: own[0].file, original: kept[0].file}
 		if !t.check(rank, own, kept) {
 			continue
 		}
@@ -50,12 +51,12 @@ func (p *Plan) draftImport(rank int) *draft {
 		return blocked(hitsOf(sites)...)
 	}
 	action.Summary = fmt.Sprintf("Replace what %s repeats with an import of %s.", listed(pathsOf(done)), action.Home)
-	d.offer, d.write = offering(action, sites), func() []edit { return edits }
+	d.offer, d.write = offering(action, sites), func() []mdedit.Edit { return edits }
 	return d
 }
 
 // check marks what can go from the importer, and reports whether anything can.
-func (t *twins) check(rank int, own, kept []*site) bool {
+func (t *importPair) check(rank int, own, kept []*site) bool {
 	h := t.fileGuard(own[0], kept[0])
 	if h.guard == nil {
 		t.markSites(own, kept)
@@ -72,8 +73,8 @@ func (t *twins) check(rank int, own, kept []*site) bool {
 		switch {
 		case h.guard != nil:
 			s.hits = append(s.hits, h)
-		case slices.Contains(t.gone[s.first:s.end], true):
-		case s.isManaged() || t.match[s.first].file != nil && t.match[s.first].isManaged():
+		case slices.Contains(t.gone[s.From:s.To], true):
+		case s.file.isManaged(s.Span) || t.match[s.From].Doc != nil && t.original.isManaged(t.match[s.From]):
 			s.block(managedRegion, "")
 		case s.edgeGuard(false) != nil:
 			s.block(s.edgeGuard(false), "")
@@ -84,7 +85,7 @@ func (t *twins) check(rank int, own, kept []*site) bool {
 	return slices.ContainsFunc(own, (*site).free)
 }
 
-func (t *twins) fileGuard(own, kept *site) hit {
+func (t *importPair) fileGuard(own, kept *site) hit {
 	for _, s := range []*site{own, kept} {
 		if h := s.file.unwritable(); h.guard != nil {
 			return hit{h.guard, s, h.detail}
@@ -134,63 +135,63 @@ func (p *Plan) driftBetween(a, b *file) string {
 }
 
 // runs returns the longest spans that go.
-func (t *twins) runs() []span {
-	var runs []span
+func (t *importPair) runs() []mdedit.Span {
+	var runs []mdedit.Span
 	for i, gone := range t.gone {
 		switch {
 		case gone && i > 0 && t.gone[i-1]:
-			runs[len(runs)-1].end++
+			runs[len(runs)-1].To++
 		case gone:
-			runs = append(runs, t.importer.part(i))
+			runs = append(runs, t.importer.Part(i))
 		}
 	}
 	return runs
 }
 
-func (t *twins) held() []claim {
+func (t *importPair) held() []claim {
 	var held []claim
 	for _, run := range t.runs() {
-		held = append(held, claim{span: run})
+		held = append(held, claim{Span: run})
 	}
-	for i, twin := range t.match {
-		if t.gone[i] && twin.file != nil && (i == 0 || !t.gone[i-1] || twin != t.match[i-1]) {
-			held = append(held, claim{twin, true})
+	for i, same := range t.match {
+		if t.gone[i] && same.Doc != nil && (i == 0 || !t.gone[i-1] || same != t.match[i-1]) {
+			held = append(held, claim{same, true})
 		}
 	}
 	return held
 }
 
-func (t *twins) edits() []edit {
-	var edits []edit
+func (t *importPair) edits() []mdedit.Edit {
+	var edits []mdedit.Edit
 	if f := t.importer; !f.imports(t.original) {
 		line := "@" + t.original.name
 		if slices.Contains(t.gone, false) {
-			line += f.eol + f.eol
-		} else if endsLine(f.Doc.Source) {
-			line += f.eol
+			line += f.EOL + f.EOL
+		} else if mdedit.EndsLine(f.Doc.Source) {
+			line += f.EOL
 		}
 		start := int(f.Doc.Parts[0].Start)
-		edits = append(edits, edit{file: f, start: start, end: start, text: line})
+		edits = append(edits, mdedit.Edit{Path: f.Path, Start: start, End: start, Text: line})
 	}
 	for _, run := range t.runs() {
-		edits = append(edits, run.remove())
+		edits = append(edits, run.Remove())
 	}
 	return edits
 }
 
 // tokensSaved is nothing unless the agent was already given both files.
-func (t *twins) tokensSaved() int {
+func (t *importPair) tokensSaved() int {
 	size := 0
 	if t.importer.imports(t.original) {
 		for _, run := range t.runs() {
-			size += len(run.bytes())
+			size += len(run.Bytes())
 		}
 	}
 	return tokens(size)
 }
 
 // notes say what only AGENTS.md had, which the importer's readers now get.
-func (t *twins) notes(kept []*site) []string {
+func (t *importPair) notes(kept []*site) []string {
 	if t.importer.imports(t.original) {
 		return nil
 	}
@@ -200,7 +201,7 @@ func (t *twins) notes(kept []*site) []string {
 	}
 	shared := make([]bool, len(t.original.Doc.Parts))
 	for _, s := range kept {
-		for i := s.first; i < s.end; i++ {
+		for i := s.From; i < s.To; i++ {
 			shared[i] = true
 		}
 	}
@@ -209,7 +210,7 @@ func (t *twins) notes(kept []*site) []string {
 	for _, block := range doc.Blocks {
 		var fresh []int
 		for _, part := range block.Parts {
-			if t.original.isContent(at) && !shared[at] && !had[string(doc.Canonical(nil, part))] {
+			if t.original.IsContent(at) && !shared[at] && !had[string(doc.Canonical(nil, part))] {
 				fresh = append(fresh, at)
 			}
 			at++
@@ -221,12 +222,12 @@ func (t *twins) notes(kept []*site) []string {
 	return notes
 }
 
-func (t *twins) gainNote(block segment.Block, fresh []int) string {
+func (t *importPair) gainNote(block segment.Block, fresh []int) string {
 	where := fmt.Sprintf("%s:%d", t.original.Path, t.original.Doc.Parts[fresh[0]].StartLine)
 	if n := len(block.HeadingChain); n > 0 {
 		where += " (" + block.HeadingChain[n-1] + ")"
 	}
-	first, more, _ := strings.Cut(strings.TrimSpace(withLF(t.original.text(fresh[0]))), "\n")
+	first, more, _ := strings.Cut(strings.TrimSpace(mdedit.WithLF(t.original.Text(fresh[0]))), "\n")
 	if more != "" || len(fresh) > 1 {
 		first += " ..."
 	}

@@ -4,23 +4,24 @@ import (
 	"slices"
 	"strings"
 
+	"dedupe/cmd/internal/mdedit"
 	"dedupe/segment"
 )
 
 // markSites marks the prose, items and code of the sites as going.
-func (t *twins) markSites(own, kept []*site) {
-	t.match, t.gone = make([]span, len(t.importer.Doc.Parts)), make([]bool, len(t.importer.Doc.Parts))
-	byVariant := map[int]span{}
+func (t *importPair) markSites(own, kept []*site) {
+	t.match, t.gone = make([]mdedit.Span, len(t.importer.Doc.Parts)), make([]bool, len(t.importer.Doc.Parts))
+	byVariant := map[int]mdedit.Span{}
 	for _, s := range slices.Backward(kept) {
-		byVariant[s.Variant] = s.span
+		byVariant[s.Variant] = s.Span
 	}
 	for _, s := range own {
-		twin, ok := byVariant[s.Variant]
-		for i := s.first; i < s.end && ok; i++ {
-			if t.match[i] = twin; twin.end-twin.first == s.end-s.first {
-				t.match[i] = t.original.part(twin.first + i - s.first)
+		same, ok := byVariant[s.Variant]
+		for i := s.From; i < s.To && ok; i++ {
+			if t.match[i] = same; same.To-same.From == s.To-s.From {
+				t.match[i] = t.original.Part(same.From + i - s.From)
 			}
-			t.gone[i] = t.importer.isContent(i)
+			t.gone[i] = t.importer.IsContent(i)
 		}
 	}
 }
@@ -30,7 +31,7 @@ func (f *file) partKeys() []string {
 	keys := make([]string, 0, len(f.Doc.Parts))
 	for _, block := range f.Doc.Blocks {
 		chain := block.HeadingChain
-		if outline := f.headings(); len(chain) > 0 && len(outline) > 0 && f.isTitle(&outline[0]) && len(keys) >= outline[0].part {
+		if outline := f.Headings(); len(chain) > 0 && len(outline) > 0 && f.IsTitle(&outline[0]) && len(keys) >= outline[0].Part {
 			chain = chain[1:] // the title is the file's own
 		}
 		place := strings.ToLower(strings.Join(chain, "\x00")) + "\x00"
@@ -43,31 +44,31 @@ func (f *file) partKeys() []string {
 
 // markShortParts adds what is too short to be a site, where AGENTS.md has the
 // same under the same headings.
-func (t *twins) markShortParts() {
+func (t *importPair) markShortParts() {
 	inAgents := map[string]int{}
 	for i, key := range t.original.partKeys() {
 		inAgents[key] = i
 	}
 	for i, key := range t.importer.partKeys() {
-		if twin, ok := inAgents[key]; ok && !t.gone[i] && t.importer.isContent(i) {
-			t.match[i], t.gone[i] = t.original.part(twin), true
+		if same, ok := inAgents[key]; ok && !t.gone[i] && t.importer.IsContent(i) {
+			t.match[i], t.gone[i] = t.original.Part(same), true
 		}
 	}
 }
 
 // keepWhatIsNeeded puts back the parts that the importer's own text depends on.
 // Text that is said twice does no harm; a step missing from a list does.
-func (t *twins) keepWhatIsNeeded() {
+func (t *importPair) keepWhatIsNeeded() {
 	f, at := t.importer, 0
 	for _, block := range f.Doc.Blocks {
 		for range block.Parts {
-			t.gone[at] = t.gone[at] && !block.Ignored && !f.part(at).isManaged() && !t.match[at].isManaged()
+			t.gone[at] = t.gone[at] && !block.Ignored && !f.isManaged(f.Part(at)) && !t.original.isManaged(t.match[at])
 			at++
 		}
 	}
 	for first := 0; first < len(t.gone); {
 		end := first + 1
-		for f.isContent(end) && (f.leadsOn(end-1) || f.continuesSteps(end)) {
+		for f.IsContent(end) && (f.LeadsOn(end-1) || f.ContinuesSteps(end)) {
 			end++
 		}
 		if slices.Contains(t.gone[first:end], false) {
@@ -77,21 +78,21 @@ func (t *twins) keepWhatIsNeeded() {
 	}
 	for i := range t.gone {
 		// A lead-in stays while any bullet of its list does.
-		for item := i + 1; t.gone[i] && f.is(i, segment.Prose) && f.leadsOn(i) && f.is(item, segment.Item); item++ {
+		for item := i + 1; t.gone[i] && f.Is(i, segment.Prose) && f.LeadsOn(i) && f.Is(item, segment.Item); item++ {
 			t.gone[i] = t.gone[item]
 		}
 	}
-	for part, labels := range f.definitionsOf().inPart {
-		for _, l := range labels {
+	for part := range t.gone {
+		for _, defined := range f.DefinitionsFor(part) {
 			if !t.gone[part] {
-				t.gone[l.defined] = false
+				t.gone[defined] = false
 			}
 		}
 	}
 }
 
 // markEmptyFrames adds the headings, tags and rules that have nothing left in them.
-func (t *twins) markEmptyFrames() {
+func (t *importPair) markEmptyFrames() {
 	f := t.importer
 	var open []int
 	stays := -1 // the last part so far that stays
@@ -101,17 +102,17 @@ func (t *twins) markEmptyFrames() {
 			open = append(open, i)
 		case part.Nesting < 0 && len(open) > 0:
 			opener := open[len(open)-1]
-			if open = open[:len(open)-1]; stays < opener && !(span{f, opener, i + 1}).isManaged() {
+			if open = open[:len(open)-1]; stays < opener && !f.isManaged(f.Span(opener, i+1)) {
 				for n := opener; n <= i; n++ {
 					t.gone[n] = true
 				}
 			} else {
 				stays = i
 			}
-		case f.isRule(i):
+		case f.IsRule(i):
 			t.gone[i] = i == 0 || t.gone[i-1]
 		case part.Kind == segment.Markup:
-			t.gone[i] = t.match[i].file != nil && t.match[i].tagsBalance() && !f.part(i).isManaged()
+			t.gone[i] = t.match[i].Doc != nil && t.match[i].TagsBalance() && !f.isManaged(f.Part(i))
 			fallthrough
 		case part.Kind != segment.Heading:
 			if !t.gone[i] {
@@ -122,27 +123,27 @@ func (t *twins) markEmptyFrames() {
 	t.markEmptyHeadings()
 }
 
-func (t *twins) markEmptyHeadings() {
+func (t *importPair) markEmptyHeadings() {
 	f, next := t.importer, 0 // the level of what follows and stays
 	for i := len(t.gone) - 1; i >= 0; i-- {
-		one := f.part(i)
+		one := f.Part(i)
 		switch {
-		case t.gone[i], f.isRule(i):
-		case f.is(i, segment.Heading):
-			level := f.levelAt(i)
-			emptied := next <= level && (t.match[i].file != nil || i+1 < len(t.gone) && t.gone[i+1])
-			if t.gone[i] = emptied && !one.isManaged() && !t.isLinked(one); !t.gone[i] {
+		case t.gone[i], f.IsRule(i):
+		case f.Is(i, segment.Heading):
+			level := f.LevelAt(i)
+			emptied := next <= level && (t.match[i].Doc != nil || i+1 < len(t.gone) && t.gone[i+1])
+			if t.gone[i] = emptied && !f.isManaged(one) && !t.isLinked(one); !t.gone[i] {
 				next = level
 			}
 		default:
-			next = f.levelAt(i)
+			next = f.LevelAt(i)
 		}
 	}
 }
 
 // isLinked reports whether text that stays links to a heading.
-func (t *twins) isLinked(heading span) bool {
-	return slices.ContainsFunc(t.linksInto(t.importer, heading.anchors()), func(from origin) bool {
+func (t *importPair) isLinked(heading mdedit.Span) bool {
+	return slices.ContainsFunc(t.linksInto(t.importer, heading.Anchors()), func(from origin) bool {
 		part, _ := slices.BinarySearchFunc(t.importer.Doc.Parts, from.offset, func(p segment.Part, offset int) int { return int(p.End) - 1 - offset })
 		return from.file != t.importer.File || part == len(t.gone) || !t.gone[part]
 	})

@@ -19,16 +19,16 @@ func (x *fixture) sibling() (string, Offer) {
 }
 
 func TestImport(t *testing.T) {
-	twin := page(0, release+"\n---\n\n## Guards\n\nNEVER push to main.\n\n<style_notes>\nBe brief.\n</style_notes>\n")
+	repeated := page(0, release+"\n---\n\n## Guards\n\nNEVER push to main.\n\n<style_notes>\nBe brief.\n</style_notes>\n")
 	const line = "@AGENTS.md\n"
 	for name, c := range map[string]struct{ agents, claude, want string }{
-		"twins":                         {twin, twin, line},
-		"line ends and mark":            {twin, "\ufeff" + crlf(twin), "\ufeff" + crlf(line)},
-		"no final newline":              {twin, strings.TrimSpace(twin), "@AGENTS.md"},
-		"its own title":                 {twin, strings.Replace(twin, "Page 0", "CLAUDE.md", 1), line},
-		"front matter":                  {twin, "---\na: b\n---\n" + twin, "---\na: b\n---\n" + line},
-		"already imports":               {twin, line + "\n" + twin, line},
-		"its own section":               {twin, twin + "\n## Hooks\n\nUse them.\n", line + "\n# Page 0\n\n## Hooks\n\nUse them.\n"},
+		"twins":                         {repeated, repeated, line},
+		"line ends and mark":            {repeated, "\ufeff" + crlf(repeated), "\ufeff" + crlf(line)},
+		"no final newline":              {repeated, strings.TrimSpace(repeated), "@AGENTS.md"},
+		"its own title":                 {repeated, strings.Replace(repeated, "Page 0", "CLAUDE.md", 1), line},
+		"front matter":                  {repeated, "---\na: b\n---\n" + repeated, "---\na: b\n---\n" + line},
+		"already imports":               {repeated, line + "\n" + repeated, line},
+		"its own section":               {repeated, repeated + "\n## Hooks\n\nUse them.\n", line + "\n# Page 0\n\n## Hooks\n\nUse them.\n"},
 		"its own line in a shared part": {page(0, release), page(0, release+"\nAsk first.\n"), line + "\n# Page 0\n\n## Cutting a release\n\nAsk first.\n"},
 		"steps stay whole": {
 			page(0, release) + "\n## Steps\n\n1. Build.\n2. Test.\n", page(0, release) + "\n## Steps\n\n1. Build.\n2. Lint.\n",
@@ -66,18 +66,18 @@ func TestImportSaysWhatIsNew(t *testing.T) {
 }
 
 func TestImportGuards(t *testing.T) {
-	twin := page(0, release) + "\n## Migrations\n\n" + bullets
+	repeated := page(0, release) + "\n## Migrations\n\n" + bullets
 	for name, c := range map[string]struct {
 		files tree
-		want  string
+		want  Code
 	}{
-		"drift":        {tree{"CLAUDE.md": strings.Replace(twin, "30", "45", 1)}, codeDiffers},
-		"a loop":       {tree{"AGENTS.md": "@CLAUDE.md\n\n" + twin}, codeAlwaysLoaded},
+		"drift":        {tree{"CLAUDE.md": strings.Replace(repeated, "30", "45", 1)}, codeDiffers},
+		"a loop":       {tree{"AGENTS.md": "@CLAUDE.md\n\n" + repeated}, codeAlwaysLoaded},
 		"another name": {tree{".cursorrules": "-> CLAUDE.md"}, codeAlwaysLoaded},
-		"malformed":    {tree{"CLAUDE.md": twin + "\n## End\n\n```\n"}, codeStructure},
+		"malformed":    {tree{"CLAUDE.md": repeated + "\n## End\n\n```\n"}, codeStructure},
 	} {
-		_, offer := analyze(t, tree{"AGENTS.md": twin, "CLAUDE.md": twin}.with(c.files)).sibling()
-		if offer.Action != nil || !slices.Equal(offer.Blocked, []string{c.want}) {
+		_, offer := analyze(t, tree{"AGENTS.md": repeated, "CLAUDE.md": repeated}.with(c.files)).sibling()
+		if offer.Action != nil || !slices.Equal(offer.Blocked, []Code{c.want}) {
 			t.Errorf("%s: got %+v", name, offer)
 		}
 	}

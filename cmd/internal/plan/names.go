@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/mdedit"
 	"dedupe/segment"
 )
 
@@ -36,7 +37,7 @@ func nameFor(sites []*site) naming {
 	case lead != "":
 		title = lead
 	}
-	own, opening := stemOf(title), openingStem(sites[0].body())
+	own, opening := stemOf(title), openingStem(sites[0].Body())
 	name := stemOf(sharedFileName(sites))
 	if title == "" && name != "" && !isVague(name) {
 		title = capitalised(strings.ReplaceAll(name, "-", " "))
@@ -53,14 +54,14 @@ func nameFor(sites []*site) naming {
 
 // opensSection reports whether the heading or tag over the site is about its text.
 func (s *site) opensSection() bool {
-	before := s.body().first - 1
-	return s.file.is(before, segment.Heading) || before >= 0 && s.file.Doc.Parts[before].Nesting > 0
+	before := s.Body().From - 1
+	return s.file.Is(before, segment.Heading) || before >= 0 && s.file.Doc.Parts[before].Nesting > 0
 }
 
 // leadingLabel returns the few bold words that open a passage, as in "**Retries:** ...".
 func leadingLabel(s *site) string {
-	lead := boldLead.FindSubmatch(s.file.text(s.first))
-	if lead == nil || len(wordsOf(string(lead[1]))) > nameWords+1 {
+	lead := boldLead.FindSubmatch(s.file.Text(s.From))
+	if lead == nil || len(mdedit.Words(string(lead[1]))) > nameWords+1 {
 		return ""
 	}
 	return tidyTitle(string(lead[1]))
@@ -91,8 +92,8 @@ func sharedHeading(sites []*site, depth int) string {
 		return tidyTitle(best)
 	}
 	for _, s := range sites {
-		if h := s.section(); depth == 1 && h != nil && !s.file.isTitle(h) {
-			return tidyTitle(h.title())
+		if h := s.Section(); depth == 1 && h != nil && !s.file.IsTitle(h) {
+			return tidyTitle(h.Title())
 		}
 	}
 	return ""
@@ -126,7 +127,7 @@ func capitalised(text string) string {
 // sharedFileName returns the name that whole files of the same text all have.
 func sharedFileName(sites []*site) string {
 	name := sites[0].file.name
-	if slices.ContainsFunc(sites, func(s *site) bool { return s.file.name != name || !s.isWholeFile() }) {
+	if slices.ContainsFunc(sites, func(s *site) bool { return s.file.name != name || !s.IsWholeFile() }) {
 		return ""
 	}
 	name, _, _ = strings.Cut(name, ".")
@@ -134,17 +135,17 @@ func sharedFileName(sites []*site) string {
 }
 
 // openingStem makes a file name of the first words that carry meaning.
-func openingStem(s span) string {
+func openingStem(s mdedit.Span) string {
 	const enough = 120
-	text := s.bytes()
-	for i, part := range s.parts() {
+	text := s.Bytes()
+	for i, part := range s.Parts() {
 		if part.Kind == segment.Prose || part.Kind == segment.Item {
-			text = s.file.text(s.first + i)
+			text = s.Doc.Text(s.From + i)
 			break
 		}
 	}
-	text = text[readMarker(text).width:]
-	words := wordsOf(strings.ToLower(string(text[:min(len(text), enough)])))
+	text = text[mdedit.ReadMarker(text).Width:]
+	words := mdedit.Words(strings.ToLower(string(text[:min(len(text), enough)])))
 	return stemOf(strings.Join(slices.DeleteFunc(words, isSmallWord), " "))
 }
 
@@ -160,7 +161,7 @@ func isSmallWord(word string) bool {
 
 // stemOf makes a file name, less its extension, of the first words of a title.
 func stemOf(title string) string {
-	words := wordsOf(strings.ToLower(title))
+	words := mdedit.Words(strings.ToLower(title))
 	if len(words) > nameWords {
 		words = slices.DeleteFunc(words, isSmallWord)
 	}

@@ -7,7 +7,7 @@ import (
 
 // An Action is the edit on offer for a finding.
 type Action struct {
-	Kind          string `json:"kind"`           // extract, point, drop, hoist, import or sync
+	Kind          Kind   `json:"kind"`
 	Home          string `json:"home,omitempty"` // the file that keeps the text
 	CopiesRemoved int    `json:"copies_removed"`
 	// TokensSaved estimates what leaves always-loaded context. Text that an
@@ -17,36 +17,38 @@ type Action struct {
 	Notes       []string `json:"notes,omitempty"` // what an agent will gain, lose or have to open
 }
 
-// The values of Action.Kind.
+// A Kind is a kind of edit.
+type Kind string
+
 const (
-	Extract = "extract"
-	Point   = "point"
-	Drop    = "drop"
-	Hoist   = "hoist"
-	Import  = "import"
-	Sync    = "sync"
+	Extract Kind = "extract"
+	Point   Kind = "point"
+	Drop    Kind = "drop"
+	Hoist   Kind = "hoist"
+	Import  Kind = "import"
+	Sync    Kind = "sync"
 )
 
 // An Obstacle is a reason why a finding, or one of its sites, cannot be edited.
 type Obstacle struct {
-	Code    string `json:"code"`
+	Code    Code   `json:"code"`
 	Why     string `json:"why"`     // one sentence
 	Instead string `json:"instead"` // one sentence: what the operator can do
 }
 
 // An Offer is what can be done about one finding.
 type Offer struct {
-	Action  *Action  // nil when there is none or it is blocked
-	Blocked []string // the codes that block the whole finding; never nil
+	Action  *Action // nil when there is none or it is blocked
+	Blocked []Code  // the codes that block the whole finding; never nil
 	// Obstacles has one entry for each code in Blocked or SiteBlocked.
 	Obstacles []Obstacle
 	// SiteBlocked is parallel to the finding's sites, or nil. When only some
 	// sites are blocked, Action covers the rest and Blocked is empty.
-	SiteBlocked [][]string
+	SiteBlocked [][]Code
 }
 
 // NeedsHome reports whether naming a home would lift all that blocks the finding.
-func (o Offer) NeedsHome() bool { return slices.Equal(o.Blocked, []string{codeInstallUnit}) }
+func (o Offer) NeedsHome() bool { return slices.Equal(o.Blocked, []Code{codeInstallUnit}) }
 
 // A Choice is what the operator said when approving a finding. It is stored.
 type Choice struct {

@@ -13,6 +13,7 @@ import (
 
 	"dedupe/classify"
 	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/mdedit"
 	"dedupe/journal"
 )
 
@@ -44,15 +45,7 @@ type draft struct {
 	claims []claim
 	// write returns the edits. It is nil without an action, and for a sync whose
 	// right copy is not named yet.
-	write func() []edit
-}
-
-// An edit replaces bytes of a file, or creates the file at path.
-type edit struct {
-	file       *file
-	path       string
-	start, end int
-	text       string
+	write func() []mdedit.Edit
 }
 
 // New works out the offers for findings, which are in rank order. Chosen holds
@@ -123,7 +116,7 @@ func (p *Plan) draftChoice(id string, choice Choice) (*draft, error) {
 func (p *Plan) Offer(id string) Offer {
 	rank, known := p.ranks[id]
 	if !known {
-		return Offer{Blocked: []string{}}
+		return Offer{Blocked: []Code{}}
 	}
 	d := p.offered[rank]
 	if choice, ok := p.chosen[id]; ok {
@@ -136,7 +129,7 @@ func (p *Plan) Offer(id string) Offer {
 		offer = p.outdone(rival)
 	}
 	if offer.Blocked == nil {
-		offer.Blocked = []string{}
+		offer.Blocked = []Code{}
 	}
 	return offer
 }
@@ -162,8 +155,8 @@ func (p *Plan) Changes(chosen map[string]Choice) ([]journal.Change, error) {
 		}
 		taken.add(rank, d.claims)
 		for _, e := range d.write() {
-			change := changeOf(byPath, e)
-			change.Edits = append(change.Edits, journal.Edit{Finding: id, Start: e.start, End: e.end, Text: []byte(e.text)})
+			change := p.changeOf(byPath, e.Path)
+			change.Edits = append(change.Edits, journal.Edit{Finding: id, Start: e.Start, End: e.End, Text: []byte(e.Text)})
 		}
 	}
 	changes := make([]journal.Change, 0, len(byPath))
@@ -174,15 +167,15 @@ func (p *Plan) Changes(chosen map[string]Choice) ([]journal.Change, error) {
 	return changes, nil
 }
 
-func changeOf(byPath map[string]*journal.Change, e edit) *journal.Change {
-	change := journal.Change{Path: e.path, Create: true}
-	if e.file != nil {
-		change = journal.Change{Path: e.file.Path, Old: e.file.Doc.Source}
+// changeOf returns the change to a file, which creates it if it was not read.
+func (p *Plan) changeOf(byPath map[string]*journal.Change, name string) *journal.Change {
+	if byPath[name] == nil {
+		byPath[name] = &journal.Change{Path: name, Create: true}
+		if f := p.files[name]; f != nil {
+			byPath[name] = &journal.Change{Path: name, Old: f.Doc.Source}
+		}
 	}
-	if byPath[change.Path] == nil {
-		byPath[change.Path] = &change
-	}
-	return byPath[change.Path]
+	return byPath[name]
 }
 
 // settle sorts the edits. Neighbouring deletions may both take the blank lines
@@ -227,7 +220,7 @@ func refusal(f *classify.Finding, offer Offer) error {
 	case len(offer.Blocked) == 0:
 		message += fmt.Sprintf(" has no edit: its verdict is %s", f.Verdict)
 	default:
-		message += " is blocked (" + strings.Join(offer.Blocked, ", ") + "):"
+		message += " is blocked (" + Join(offer.Blocked) + "):"
 		for _, o := range offer.Obstacles {
 			message += " " + o.Why + " " + o.Instead
 		}

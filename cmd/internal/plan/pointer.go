@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 
 	"dedupe/cmd/internal/corpus"
-	"dedupe/segment"
+	"dedupe/cmd/internal/mdedit"
 )
 
 // These keep a pointer too short to be reported as a copy.
@@ -21,14 +21,14 @@ const (
 
 // sharedOption returns the best point or extract among files that ship together.
 func (r *removal) sharedOption() *option {
-	type company struct{ unit, meaning string }
+	type unitAndTargets struct{ unit, meaning string }
 	linkable := filter(r.sound, func(s *site) bool { return s.file.Loading != corpus.Always && !s.file.CannotRead })
 	var best *option
-	for _, group := range groupBy(linkable, func(s *site) company {
+	for _, group := range groupBy(linkable, func(s *site) unitAndTargets {
 		if r.homeDir != "" {
-			return company{meaning: s.meaning}
+			return unitAndTargets{meaning: s.meaning}
 		}
-		return company{s.file.unit, s.meaning}
+		return unitAndTargets{s.file.unit, s.meaning}
 	}) {
 		if len(group)-1 <= best.copies() || inOneFile(group) && r.homeDir == "" {
 			continue
@@ -50,7 +50,7 @@ func (r *removal) pointOption(group []*site) *option {
 	var home *site
 	for _, s := range group {
 		if isAnchor(s) && s.file.Kind <= corpus.Reference && !corpus.OneOf(s.file.name, "README.md") && r.canBeLinked(s) &&
-			(home == nil || homeliness(s) > homeliness(home)) {
+			(home == nil || homeRank(s) > homeRank(home)) {
 			home = s
 		}
 	}
@@ -61,11 +61,11 @@ func (r *removal) pointOption(group []*site) *option {
 	return &option{kind: Point, text: home, removed: reaching(removed, home.Path)}
 }
 
-// homeliness prefers a whole file to a section, and then the shallower file.
-func homeliness(s *site) int {
+// homeRank prefers a whole file to a section, and then the shallower file.
+func homeRank(s *site) int {
 	const wholeFile = 1000
 	score := -strings.Count(s.Path, "/")
-	if s.isWholeFile() {
+	if s.IsWholeFile() {
 		score += wholeFile
 	}
 	return score
@@ -73,19 +73,12 @@ func homeliness(s *site) int {
 
 // canBeLinked reports whether a link to the site brings its text and no more.
 func (r *removal) canBeLinked(s *site) bool {
-	h := s.section()
-	if !s.isWholeFile() && (h == nil || !s.file.hasOwnAnchor(h)) {
+	h := s.Section()
+	if !s.IsWholeFile() && (h == nil || !s.file.HasOwnAnchor(h)) {
 		return false
 	}
-	_, held := r.claims.above(r.rank, claim{s.withHeading(), true})
+	_, held := r.claims.above(r.rank, claim{s.WithHeading(), true})
 	return !held
-}
-
-func (s span) withHeading() span {
-	if s = s.body(); s.file.is(s.first-1, segment.Heading) {
-		s.first--
-	}
-	return s
 }
 
 func (r *removal) extractOption(group []*site) *option {
@@ -127,7 +120,7 @@ func reaching(sites []*site, home string) []*site {
 // names, or "". Climbing further than needed can be what makes it work.
 func (f *file) linkTo(home string) string {
 	for from := commonDir(f.dir, home); ; from = path.Dir(from) {
-		way := path.Join(relativePath(f.dir, from), corpus.Below(home, from))
+		way := path.Join(mdedit.RelativePath(f.dir, from), corpus.Below(home, from))
 		// Where a skill's whole folder is linked, its files travel together.
 		travels := f.skill != "" && corpus.Within(from, f.skill)
 		if !slices.ContainsFunc(f.Aliases, func(alias string) bool {
@@ -172,43 +165,43 @@ func (r *removal) draftPointers(o *option) *draft {
 		action.Summary = fmt.Sprintf("Move the text to a new file, %s, and link to it from %s.", to.path, count(len(o.removed), "place", "places"))
 	} else {
 		to = o.text.destination()
-		d.claims = append(d.claims, claim{o.text.withHeading(), true})
+		d.claims = append(d.claims, claim{o.text.WithHeading(), true})
 		action.Summary = fmt.Sprintf("Keep the text at %s and link to it from %s.", o.text, count(len(o.removed), "other place", "other places"))
 	}
 	action.Home = to.path
 	for _, s := range o.removed {
-		d.claims = append(d.claims, claim{span: s.span})
+		d.claims = append(d.claims, claim{Span: s.Span})
 		if s.file.Loading == corpus.Always {
-			action.TokensSaved += tokens(len(s.body().bytes()) - len(s.pointer(to)))
+			action.TokensSaved += tokens(len(s.Body().Bytes()) - len(s.pointer(to)))
 		}
 	}
 	if opening := pathsOf(filter(o.removed, func(s *site) bool { return s.Path != to.path })); len(opening) > 0 {
 		action.Notes = append(action.Notes, fmt.Sprintf("An agent that reads %s has to open %s to get this text.", listed(opening), to.path))
 	}
-	if word := o.text.bearing(); word != "" && o.removed[0].Path != to.path {
+	if word := o.text.backReference(); word != "" && o.removed[0].Path != to.path {
 		action.Notes = append(action.Notes, fmt.Sprintf("The text says %q: check that it still makes sense away from what was around it.", word))
 	}
 	action.Notes = append(action.Notes, r.unitNotes(o, to.path)...)
-	d.write = func() []edit {
-		var edits []edit
+	d.write = func() []mdedit.Edit {
+		var edits []mdedit.Edit
 		if o.kind == Extract {
-			edits = append(edits, edit{path: to.path, text: sharedFile(o, to)})
+			edits = append(edits, mdedit.Edit{Path: to.path, Text: sharedFile(o, to)})
 		}
 		for _, s := range o.removed {
-			edits = append(edits, s.body().replace(s.pointer(to)))
+			edits = append(edits, s.Body().Replace(s.pointer(to)))
 		}
 		return edits
 	}
 	return d
 }
 
-// bearing returns words by which the span may refer to the text around it.
-func (s span) bearing() string {
-	if s.isWholeFile() {
+// backReference returns words by which the site may refer to the text around it.
+func (s *site) backReference() string {
+	if s.IsWholeFile() {
 		return ""
 	}
 	for _, words := range []string{"above", "below", "this file", "previous section", "next section", "previous step", "next step"} {
-		if bytes.Contains(s.bytes(), []byte(" "+words)) {
+		if bytes.Contains(s.Bytes(), []byte(" "+words)) {
 			return words
 		}
 	}
@@ -237,9 +230,9 @@ type destination struct{ path, anchor, title string }
 
 func (s *site) destination() destination {
 	to := destination{path: s.Path, title: s.file.name}
-	if h := s.section(); h != nil && h.title() != "" {
-		if to.title = h.title(); !s.isWholeFile() {
-			to.anchor = "#" + h.anchor()
+	if h := s.Section(); h != nil && h.Title() != "" {
+		if to.title = h.Title(); !s.IsWholeFile() {
+			to.anchor = "#" + h.Anchor()
 		}
 	}
 	return to
@@ -247,19 +240,19 @@ func (s *site) destination() destination {
 
 // pointer returns the text that replaces the site's body.
 func (s *site) pointer(to destination) string {
-	text, body := s.sentence(to)+"\n", s.body()
-	for _, part := range body.stillNeeded() {
-		text += "\n" + withLF(s.file.text(part))
+	text, body := s.sentence(to)+"\n", s.Body()
+	for _, part := range body.StillNeeded() {
+		text += "\n" + mdedit.WithLF(s.file.Text(part))
 	}
-	return body.padded(text)
+	return body.Padded(text)
 }
 
 // sentence returns the fullest wording of a pointer that is short enough.
 func (s *site) sentence(to destination) string {
 	target, full, short := to.anchor, "Follow [%s](%s) here too.", "Follow [%s](%s)."
 	if to.path != s.Path {
-		target, full, short = escapePath(s.file.linkTo(to.path))+to.anchor, "Read [%s](%s) first and follow it.", "Read [%s](%s) first."
-		if n := s.sections(); n > 1 && s.opensSection() {
+		target, full, short = mdedit.EscapePath(s.file.linkTo(to.path))+to.anchor, "Read [%s](%s) first and follow it.", "Read [%s](%s) first."
+		if n := s.Sections(); n > 1 && s.opensSection() {
 			full = "Read [%s](%s) first; it holds " + strconv.Itoa(n) + " sections."
 		}
 	}
@@ -267,7 +260,7 @@ func (s *site) sentence(to destination) string {
 	if label == "" || wordCount(label) > maxLabelWords {
 		label = "the shared text"
 	}
-	if text := fmt.Sprintf(full, label, target); len(wordsOf(text)) <= maxPointerWords {
+	if text := fmt.Sprintf(full, label, target); len(mdedit.Words(text)) <= maxPointerWords {
 		return text
 	}
 	return fmt.Sprintf(short, label, target)
@@ -284,48 +277,29 @@ func wordCount(text string) int {
 	return len(strings.Fields(text)) + wide/2
 }
 
-// sections counts the sections that the span holds side by side.
-func (s span) sections() int {
-	n, level := 1, 0
-	if h := s.file.headingOver(s.body().first - 1); h != nil {
-		level = h.level
-	}
-	for _, h := range s.body().headings() {
-		if h.level <= level {
-			n, level = n+1, h.level
-		}
-	}
-	return n
-}
-
-// padded adds the blank lines that keep text from running into its neighbours.
-func (s span) padded(text string) string {
-	f := s.file
-	if f.touches(s.first-1) && f.isContent(s.first-1) {
-		text = "\n" + text
-	}
-	if f.touches(s.end-1) && (f.isContent(s.end) || f.isRule(s.end) || f.is(s.end, segment.Heading)) {
-		text += "\n"
-	}
-	return text
-}
-
 // sharedFile returns the contents of a new home.
 func sharedFile(o *option, to destination) string {
 	const belowTitle = 2
 	var text string
 	switch from := o.text; {
-	case from.sections() > 1 && from.first < from.body().first:
+	case from.Sections() > 1 && from.From < from.Body().From:
 		// Sections that stand side by side have no one title.
-		text = from.movedText(to.path, belowTitle)
+		text = from.MovedText(to.path, belowTitle)
 	case to.title == "":
-		text = from.body().movedText(to.path, belowTitle)
+		text = from.Body().MovedText(to.path, belowTitle)
 	default:
-		text = "# " + to.title + "\n\n" + from.body().movedText(to.path, belowTitle)
+		text = "# " + to.title + "\n\n" + from.Body().MovedText(to.path, belowTitle)
 	}
-	eol := o.text.file.eol
-	if slices.ContainsFunc(o.removed, func(s *site) bool { return s.file.eol != eol }) {
+	eol := o.text.file.EOL
+	if slices.ContainsFunc(o.removed, func(s *site) bool { return s.file.EOL != eol }) {
 		eol = "\n"
 	}
-	return withLineEnds(text, eol)
+	return mdedit.WithLineEnds(text, eol)
+}
+
+func commonDir(a, b string) string {
+	for !corpus.Within(b, a) {
+		a = path.Dir(a)
+	}
+	return a
 }

@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"dedupe/classify"
+	"dedupe/cmd/internal/mdedit"
 	"dedupe/journal"
 	"dedupe/segment"
 )
@@ -164,9 +165,9 @@ func checkReachable(t *rapid.T, before, after tree, name string) {
 		}
 	}
 	linked := loaded
-	if links, _ := relativeLinks([]byte(after[name])); base != "AGENTS.md" && base != "CLAUDE.md" {
+	if links, _ := mdedit.RelativeLinks([]byte(after[name])); base != "AGENTS.md" && base != "CLAUDE.md" {
 		for _, l := range links {
-			linked += after[l.target(name)]
+			linked += after[l.Target(name)]
 		}
 	}
 	for line := range strings.Lines(before[name]) {
@@ -175,7 +176,7 @@ func checkReachable(t *rapid.T, before, after tree, name string) {
 		if strings.HasPrefix(line, "NEVER") {
 			within = loaded
 		}
-		if len(wordsOf(line)) > 3 && !strings.Contains(within, line) {
+		if len(mdedit.Words(line)) > 3 && !strings.Contains(within, line) {
 			t.Fatalf("%s lost %q; it is now %q", name, line, after[name])
 		}
 	}
@@ -186,7 +187,7 @@ func checkPointersAreNoCopies(t *rapid.T, after tree) {
 		for _, s := range f.Sites {
 			text := after[s.Path][s.Start:s.End]
 			other := slices.ContainsFunc(strings.Split(text, "\n"), func(line string) bool {
-				return len(wordsOf(line)) > 3 && !strings.HasPrefix(line, "Read [")
+				return len(mdedit.Words(line)) > 3 && !strings.HasPrefix(line, "Read [")
 			})
 			if strings.Contains(text, "Read [") && !other {
 				t.Fatalf("the pointers at %s:%d are reported: %q", s.Path, s.StartLine, text)

@@ -6,40 +6,25 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"dedupe/cmd/internal/mdedit"
 )
 
 // references are the ways in which some text depends on where it stands.
 type references struct {
-	links    []link   // but for those to its own headings, which travel with it
-	paths    []string // named outside links, so they cannot be rewritten
-	imports  []string // the paths that follow an @
+	links    []mdedit.Link // but for those to its own headings, which travel with it
+	paths    []string      // named outside links, so they cannot be rewritten
+	imports  []string      // the paths that follow an @
 	readable bool
 }
 
-func readReferences(s span) *references {
-	text := s.bytes()
-	links, readable := relativeLinks(text)
+func readReferences(s mdedit.Span) *references {
+	text := s.Bytes()
+	links, readable := mdedit.RelativeLinks(text)
 	refs := &references{readable: readable}
 	refs.findPaths(text, links)
-	refs.links = slices.DeleteFunc(links, s.ownAnchors())
+	refs.links = slices.DeleteFunc(links, s.OwnAnchors())
 	return refs
-}
-
-// ownAnchors returns a test for links to the headings and anchors inside the span.
-func (s span) ownAnchors() func(link) bool {
-	var anchors map[string]bool
-	return func(l link) bool {
-		if l.file != "" {
-			return false
-		}
-		if anchors == nil {
-			anchors = map[string]bool{}
-			for _, name := range s.body().anchors() {
-				anchors[name] = true
-			}
-		}
-		return anchors[fragmentName(strings.TrimPrefix(l.suffix, "#"))]
-	}
 }
 
 func isPathByte(b byte) bool {
@@ -47,11 +32,11 @@ func isPathByte(b byte) bool {
 }
 
 // findPaths collects the words that look like relative paths, in code or not.
-func (r *references) findPaths(text []byte, links []link) {
+func (r *references) findPaths(text []byte, links []mdedit.Link) {
 	seen := map[string]bool{}
 	for _, l := range links {
 		// A link's label often repeats its destination.
-		seen[string(text[l.start:l.end])], seen[path.Base(l.file)] = true, true
+		seen[string(text[l.Start:l.End])], seen[path.Base(l.File)] = true, true
 	}
 	for start := 0; start < len(text); start++ {
 		end := start
@@ -70,9 +55,9 @@ func (r *references) findPaths(text []byte, links []link) {
 	}
 }
 
-func insideLink(links []link, offset int) bool {
-	n, _ := slices.BinarySearchFunc(links, offset, func(l link, offset int) int { return l.end - 1 - offset })
-	return n < len(links) && links[n].start <= offset
+func insideLink(links []mdedit.Link, offset int) bool {
+	n, _ := slices.BinarySearchFunc(links, offset, func(l mdedit.Link, offset int) int { return l.End - 1 - offset })
+	return n < len(links) && links[n].Start <= offset
 }
 
 func looksLikePath(word []byte) bool {
@@ -120,7 +105,7 @@ func (p *Plan) resolve(name, dir, skill string) string {
 // targets returns the files that the site's links and paths mean, and how each is written.
 func (p *Plan) targets(s *site) (targets, written []string) {
 	for _, l := range s.refs.links {
-		targets, written = append(targets, l.target(s.Path)+l.suffix), append(written, l.file+l.suffix)
+		targets, written = append(targets, l.Target(s.Path)+l.Suffix), append(written, l.File+l.Suffix)
 	}
 	for _, name := range s.refs.paths {
 		targets, written = append(targets, p.resolve(name, s.file.dir, s.file.skill)), append(written, name)
@@ -166,12 +151,4 @@ func (p *Plan) attachment(s *site) string {
 		}
 	}
 	return ""
-}
-
-// movedText returns the span's text as it must read in the file to, with LF
-// line ends and its outermost headings at level top.
-func (s span) movedText(to string, top int) string {
-	text := s.relevelled(top)
-	links, _ := relativeLinks(text)
-	return string(rebase(text, links, s.file.Path, to, s.ownAnchors()))
 }

@@ -20,7 +20,7 @@ type removal struct {
 
 // An option is one edit that would take some of the copies.
 type option struct {
-	kind    string
+	kind    Kind
 	removed []*site
 	// text is the copy whose words survive: in place for a point or a drop, and
 	// otherwise moved to the ancestor or to a new file in dir.
@@ -105,14 +105,14 @@ func (r *removal) checkSites() {
 		if s.file.isUsedAsIs() {
 			s.block(usedAsIs, "")
 		}
-		r.checkOverlap(r.rank, s, claim{s.span, true})
+		r.checkOverlap(r.rank, s, claim{s.Span, true})
 		if s.sound = s.free(); s.sound {
 			r.sound = append(r.sound, s)
 		}
 	}
 	for _, copies := range groupBy(r.sound, func(s *site) int { return s.Variant }) {
-		refs := readReferences(copies[0].span)
-		anywhere, asArgument := agents.FindPlaceholder(copies[0].bytes(), false), agents.FindPlaceholder(copies[0].bytes(), true)
+		refs := readReferences(copies[0].Span)
+		anywhere, asArgument := agents.FindPlaceholder(copies[0].Bytes(), false), agents.FindPlaceholder(copies[0].Bytes(), true)
 		for _, s := range copies {
 			s.refs = refs
 			s.meaning = r.meaningOf(s)
@@ -126,7 +126,7 @@ func (r *removal) checkSites() {
 }
 
 func (r *removal) checkRemovable(s *site, placeholder string) {
-	r.checkOverlap(r.rank, s, claim{span: s.span})
+	r.checkOverlap(r.rank, s, claim{Span: s.Span})
 	if g := s.edgeGuard(!s.file.isChained()); g != nil {
 		s.block(g, "")
 	}
@@ -141,10 +141,10 @@ func (r *removal) checkRemovable(s *site, placeholder string) {
 	if !s.refs.readable {
 		s.block(tooManyLinks, "")
 	}
-	if borrowed, lent := s.crossingLabels(); len(borrowed)+len(lent) > 0 {
+	if borrowed, lent := s.CrossingLabels(); len(borrowed)+len(lent) > 0 {
 		s.block(definitionApart, append(borrowed, lent...)[0])
 	}
-	if linker := r.linkerInto(s.body(), s.body().anchors()); linker != "" {
+	if linker := r.linkerInto(s.file, s.Body(), s.Body().Anchors()); linker != "" {
 		s.block(linkedInto, linker)
 	}
 }
@@ -230,10 +230,10 @@ func wordingNotes(o *option) []string {
 	others := filter(o.removed, func(s *site) bool { return s.Variant != o.text.Variant })
 	for _, variant := range groupBy(others, func(s *site) int { return s.Variant }) {
 		paths := listed(pathsOf(variant))
-		for _, line := range linesOnlyIn(variant[0].bytes(), o.text.bytes()) {
+		for _, line := range linesOnlyIn(variant[0].Bytes(), o.text.Bytes()) {
 			notes = append(notes, fmt.Sprintf("Lost from %s: %s", paths, line))
 		}
-		for _, line := range linesOnlyIn(o.text.bytes(), variant[0].bytes()) {
+		for _, line := range linesOnlyIn(o.text.Bytes(), variant[0].Bytes()) {
 			notes = append(notes, fmt.Sprintf("New to %s: %s", paths, line))
 		}
 	}

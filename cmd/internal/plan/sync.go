@@ -8,6 +8,7 @@ import (
 
 	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/mdedit"
 	"dedupe/segment"
 )
 
@@ -17,13 +18,13 @@ func (p *Plan) syncSites(rank int) ([]*site, *draft) {
 	sites, failed := p.sites(f)
 	for _, s := range sites {
 		s.checkWritable()
-		if !s.tagsBalance() {
+		if !s.TagsBalance() {
 			s.block(splitsTag, "")
 		}
 		// A sync that was not on offer is the operator's own idea, and comes
 		// before the offers that are not approved.
 		if f.Drift {
-			p.checkOverlap(rank, s, claim{span: s.span})
+			p.checkOverlap(rank, s, claim{Span: s.Span})
 		}
 	}
 	return sites, failed
@@ -44,13 +45,13 @@ func (p *Plan) offerSync(rank int) *draft {
 	}
 	d := &draft{offer: offering(&Action{Kind: Sync, Summary: "Name the copy that is right, and its text replaces the others."}, sites)}
 	for _, s := range free {
-		d.claims = append(d.claims, claim{span: s.span})
+		d.claims = append(d.claims, claim{Span: s.Span})
 	}
 	return d
 }
 
 // canBeCopied reports whether the site's text would leave another file well formed.
-func (s *site) canBeCopied() bool { return len(s.file.Doc.Warnings) == 0 && s.tagsBalance() }
+func (s *site) canBeCopied() bool { return len(s.file.Doc.Warnings) == 0 && s.TagsBalance() }
 
 // draftSync puts the chosen text in place of every copy that differs from it.
 func (p *Plan) draftSync(rank int, choice Choice) (*draft, error) {
@@ -72,9 +73,9 @@ func (p *Plan) draftSync(rank int, choice Choice) (*draft, error) {
 		return blocked(right.hits...), nil
 	}
 	d := &draft{}
-	var edits []edit
+	var edits []mdedit.Edit
 	var stale, changed []*site
-	links, _ := relativeLinks([]byte(withLF(right.bytes())))
+	links, _ := mdedit.RelativeLinks([]byte(mdedit.WithLF(right.Bytes())))
 	for _, s := range sites {
 		if s.Variant == right.Variant {
 			s.hits = nil
@@ -82,7 +83,7 @@ func (p *Plan) draftSync(rank int, choice Choice) (*draft, error) {
 		}
 		stale = append(stale, s)
 		if e, ok := p.syncEdit(right, links, s); ok {
-			changed, edits, d.claims = append(changed, s), append(edits, e), append(d.claims, claim{span: s.span})
+			changed, edits, d.claims = append(changed, s), append(edits, e), append(d.claims, claim{Span: s.Span})
 		}
 	}
 	if hits := hitsOf(stale); len(edits) == 0 && len(hits) > 0 {
@@ -91,7 +92,7 @@ func (p *Plan) draftSync(rank int, choice Choice) (*draft, error) {
 	if len(edits) == 0 {
 		return nil, planError{ErrBlocked, fmt.Sprintf("finding %s has no edit: each copy already says that, with links that suit its own folder", f.ID)}
 	}
-	d.offer, d.write = offering(syncAction(right, changed, choice), sites), func() []edit { return edits }
+	d.offer, d.write = offering(syncAction(right, changed, choice), sites), func() []mdedit.Edit { return edits }
 	return d, nil
 }
 
@@ -105,19 +106,19 @@ func rightCopy(id string, sites []*site, choice Choice) (*site, error) {
 		return nil, badChoice("finding %s: name the right copy or give merged text, not both", id)
 	}
 	// The heading keeps an opening rule from being taken for front matter.
-	doc, err := segment.Parse(sites[0].Path, []byte("#\n"+withLF([]byte(strings.TrimPrefix(choice.Merged, "\ufeff")))))
+	doc, err := segment.Parse(sites[0].Path, []byte("#\n"+mdedit.WithLF([]byte(strings.TrimPrefix(choice.Merged, "\ufeff")))))
 	if err != nil {
 		return nil, badChoice("finding %s: the merged text cannot be used: %v", id, err)
 	}
 	f := *sites[0].file
-	f.File, f.outline, f.definitions = &corpus.File{Path: f.Path, Doc: doc}, nil, nil
+	f.File, f.Document = &corpus.File{Path: f.Path, Doc: doc}, mdedit.New(doc)
 	located := *sites[0].Site
 	located.Variant = -1
-	merged := &site{Site: &located, span: span{&f, 1, len(doc.Parts)}}
+	merged := &site{Site: &located, file: &f, Span: f.Span(1, len(doc.Parts))}
 	switch {
 	case len(doc.Parts) < 2:
 		return nil, badChoice("finding %s: the merged text is empty", id)
-	case len(doc.Warnings) > 0 || !merged.tagsBalance():
+	case len(doc.Warnings) > 0 || !merged.TagsBalance():
 		return nil, badChoice("finding %s: the merged text has a code fence, tag or region that is not closed", id)
 	}
 	return merged, nil
@@ -136,40 +137,40 @@ func namedCopy(id string, sites []*site, choice Choice) (*site, error) {
 }
 
 // syncEdit returns the edit that gives a site the right text, if it may have one and needs one.
-func (p *Plan) syncEdit(right *site, links []link, s *site) (edit, bool) {
+func (p *Plan) syncEdit(right *site, links []mdedit.Link, s *site) (mdedit.Edit, bool) {
 	if !s.free() {
-		return edit{}, false
+		return mdedit.Edit{}, false
 	}
 	p.checkSyncLinks(right, s)
-	text := restyle(string(rebase([]byte(withLF(right.bytes())), links, right.Path, s.Path, p.keepsLink(right, s))), right.span, s.span)
-	from, to := right.parts(), s.parts()
+	text := mdedit.Restyle(string(mdedit.Rebase([]byte(mdedit.WithLF(right.Bytes())), links, right.Path, s.Path, p.keepsLink(right, s))), right.Span, s.Span)
+	from, to := right.Parts(), s.Parts()
 	if from[0].Kind != to[0].Kind || from[len(from)-1].Kind != to[len(to)-1].Kind {
-		text = s.padded(text)
+		text = s.Padded(text)
 	}
-	e := s.replace(text)
-	if growth := len(e.text) - len(s.bytes()); growth > 0 && corpus.OneOf(s.file.name, agents.SharedFile) {
+	e := s.Replace(text)
+	if growth := len(e.Text) - len(s.Bytes()); growth > 0 && corpus.OneOf(s.file.name, agents.SharedFile) {
 		if longest := p.longestChain(s.file); longest.size <= agents.MaxChainBytes && longest.size+growth > agents.MaxChainBytes {
 			s.block(chainTooLong, longest.end)
 		}
 	}
-	return e, s.free() && e.text != string(s.bytes())
+	return e, s.free() && e.Text != string(s.Bytes())
 }
 
 // keepsLink returns the test for links of the right copy that are written to a
 // site unchanged: those that mean each file's own neighbour, and those that are dead.
-func (p *Plan) keepsLink(right, s *site) func(link) bool {
-	old, _ := relativeLinks(s.bytes())
-	return func(l link) bool {
-		meant, here := l.target(right.Path), l.target(s.Path)
-		if l.file == "" || !p.exists(meant) {
+func (p *Plan) keepsLink(right, s *site) func(mdedit.Link) bool {
+	old, _ := mdedit.RelativeLinks(s.Bytes())
+	return func(l mdedit.Link) bool {
+		meant, here := l.Target(right.Path), l.Target(s.Path)
+		if l.File == "" || !p.exists(meant) {
 			return true
 		}
 		own := right.file.skill != s.file.skill && right.file.skill != "" && corpus.Within(meant, right.file.skill)
 		leaves := right.file.unit != s.file.unit && !corpus.Within(meant, s.file.unit) && (corpus.Within(meant, right.file.unit) || s.file.unit != ".")
 		switch {
-		case slices.ContainsFunc(old, func(o link) bool { return o.target(s.Path) == meant }):
+		case slices.ContainsFunc(old, func(o mdedit.Link) bool { return o.Target(s.Path) == meant }):
 			return false
-		case slices.ContainsFunc(old, func(o link) bool { return o.file == l.file }) && (p.exists(here) || leaves):
+		case slices.ContainsFunc(old, func(o mdedit.Link) bool { return o.File == l.File }) && (p.exists(here) || leaves):
 			return true
 		case p.exists(here) && (own || leaves):
 			return true
@@ -182,20 +183,20 @@ func (p *Plan) keepsLink(right, s *site) func(link) bool {
 
 // checkSyncLinks blocks a site if the new text would break a link into it, or a reference link.
 func (p *Plan) checkSyncLinks(right, s *site) {
-	kept := right.anchors()
-	lost := slices.DeleteFunc(s.anchors(), func(name string) bool { return slices.Contains(kept, name) })
-	if linker := p.linkerInto(s.span, lost); linker != "" {
+	kept := right.Anchors()
+	lost := slices.DeleteFunc(s.Anchors(), func(name string) bool { return slices.Contains(kept, name) })
+	if linker := p.linkerInto(s.file, s.Span, lost); linker != "" {
 		s.block(linkedInto, linker)
 	}
-	needed, _ := right.crossingLabels()
+	needed, _ := right.CrossingLabels()
 	for _, name := range needed {
-		if l := s.file.definitionsOf().labels[name]; l == nil || s.first <= l.defined && l.defined < s.end {
+		if !s.Doc.Span(0, s.From).Defines(name) && !s.Doc.Span(s.To, s.Doc.Len()).Defines(name) {
 			s.block(definitionApart, name)
 		}
 	}
-	_, lent := s.crossingLabels()
+	_, lent := s.CrossingLabels()
 	for _, name := range lent {
-		if l := right.file.definitionsOf().labels[name]; l == nil || l.defined < right.first || l.defined >= right.end {
+		if !right.Defines(name) {
 			s.block(definitionApart, name)
 		}
 	}
@@ -210,7 +211,7 @@ func syncAction(right *site, changed []*site, choice Choice) *Action {
 	action.Summary = fmt.Sprintf("Replace %s with %s.", count(len(changed), "copy", "copies"), source)
 	action.Notes = wordingNotes(&option{text: right, removed: changed})
 	for _, s := range changed {
-		if s.file.continuesSteps(s.end) && s.end-s.first != right.end-right.first {
+		if s.file.ContinuesSteps(s.To) && s.To-s.From != right.To-right.From {
 			action.Notes = append(action.Notes, fmt.Sprintf("The steps after %s:%d keep their numbers; renumber them by hand.", s.Path, s.EndLine))
 		}
 	}

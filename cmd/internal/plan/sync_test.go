@@ -73,7 +73,7 @@ func TestSyncDoesNotSpreadABrokenFence(t *testing.T) {
 	broken := fixed + "\n```sh\nmake\n"
 	x := load(t, skills(broken, release, fixed))
 	id := x.add(drifted, release, broken)
-	if offer := x.plan(nil).Offer(id); !slices.Equal(offer.Blocked, []string{codeStructure}) {
+	if offer := x.plan(nil).Offer(id); !slices.Equal(offer.Blocked, []Code{codeStructure}) {
 		t.Errorf("got %+v", offer)
 	}
 	id = x.add(drifted, release, fixed)
@@ -111,7 +111,7 @@ func TestOverlapNamesTheFindingToSettle(t *testing.T) {
 	x := load(t, skills(fixed, release, release))
 	drift, same := x.add(drifted, release, fixed), x.add(extract, release)
 	offer := x.plan(nil).Offer(same)
-	if !slices.Equal(offer.Blocked, []string{codeOverlap}) || !strings.HasPrefix(offer.Obstacles[0].Instead, "Settle finding "+drift) {
+	if !slices.Equal(offer.Blocked, []Code{codeOverlap}) || !strings.HasPrefix(offer.Obstacles[0].Instead, "Settle finding "+drift) {
 		t.Errorf("got %+v", offer)
 	}
 	if _, err := x.plan(nil).Changes(map[string]Choice{same: {Home: "docs"}}); !errors.Is(err, ErrBlocked) {
@@ -123,7 +123,7 @@ func TestTextThatIsReliedOnStays(t *testing.T) {
 	x := load(t, tree{"AGENTS.md": page(0, release+"\n"+bullets), "a/AGENTS.md": page(1, release), "b/AGENTS.md": page(2, fixed+"\n"+bullets)})
 	x.add(extract, release)
 	drift := x.add(drifted, release+"\n"+bullets, fixed+"\n"+bullets)
-	if offer := x.plan(nil).Offer(drift); !slices.Equal(offer.Blocked, []string{codeOverlap}) {
+	if offer := x.plan(nil).Offer(drift); !slices.Equal(offer.Blocked, []Code{codeOverlap}) {
 		t.Errorf("got %+v", offer)
 	}
 }
@@ -132,7 +132,7 @@ func TestAnApprovedSyncClaimsItsBytesFirst(t *testing.T) {
 	x := load(t, skills(fixed, release, release))
 	same, unjudged := x.add(extract, release), x.add(classify.Finding{Verdict: classify.KeepContextual}, release, fixed)
 	chosen := fromA(unjudged)
-	if offer := x.plan(chosen).Offer(same); !slices.Equal(offer.Blocked, []string{codeOverlap}) {
+	if offer := x.plan(chosen).Offer(same); !slices.Equal(offer.Blocked, []Code{codeOverlap}) {
 		t.Errorf("got %+v", offer)
 	}
 	x.expect(x.apply(chosen), skills(fixed, fixed, fixed))

@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
+
+	"dedupe/cmd/internal/mdedit"
 )
 
 // bytesPerToken is the usual rough figure for English prose.
@@ -13,40 +14,7 @@ const bytesPerToken = 4
 
 func tokens(size int) int { return max(size, 0) / bytesPerToken }
 
-// lineEnd returns the first line end in text, or otherwise. Like package
-// segment, it takes CR for a line end only where there is no LF.
-func lineEnd(text []byte, otherwise string) string {
-	switch n := bytes.IndexByte(text, '\n'); {
-	case n > 0 && text[n-1] == '\r':
-		return "\r\n"
-	case n >= 0:
-		return "\n"
-	case bytes.IndexByte(text, '\r') >= 0:
-		return "\r"
-	}
-	return otherwise
-}
-
-func endsLine(text []byte) bool {
-	return bytes.HasSuffix(text, []byte("\n")) || bytes.HasSuffix(text, []byte("\r"))
-}
-
-// withLF returns text with LF line ends, the last included.
-func withLF(text []byte) string {
-	end := "\r\n"
-	if bytes.IndexByte(text, '\n') < 0 {
-		end = "\r"
-	}
-	return strings.TrimSuffix(strings.ReplaceAll(string(text), end, "\n"), "\n") + "\n"
-}
-
-func withLineEnds(text, eol string) string { return strings.ReplaceAll(text, "\n", eol) }
-
 func isBlank(text []byte) bool { return len(bytes.TrimSpace(text)) == 0 }
-
-func notWordy(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !unicode.IsMark(r) }
-
-func wordsOf(text string) []string { return strings.FieldsFunc(text, notWordy) }
 
 func count(n int, one, many string) string {
 	if n == 1 {
@@ -80,11 +48,11 @@ func pathsOf(sites []*site) []string {
 // or marks its lists.
 func linesOnlyIn(text, other []byte) []string {
 	flat := func(line string) string {
-		return strings.Join(strings.Fields(line[readMarker([]byte(line)).width:]), " ")
+		return strings.Join(strings.Fields(line[mdedit.ReadMarker([]byte(line)).Width:]), " ")
 	}
 	var all strings.Builder
 	whole := map[string]bool{}
-	for line := range strings.Lines(withLF(other)) {
+	for line := range strings.Lines(mdedit.WithLF(other)) {
 		if line = flat(line); line != "" {
 			all.WriteString(" " + line)
 			whole[line] = true
@@ -92,7 +60,7 @@ func linesOnlyIn(text, other []byte) []string {
 	}
 	all.WriteByte(' ')
 	var only []string
-	for line := range strings.Lines(withLF(text)) {
+	for line := range strings.Lines(mdedit.WithLF(text)) {
 		if key := flat(line); key != "" && !whole[key] && !strings.Contains(all.String(), " "+key+" ") {
 			only = append(only, strings.TrimSpace(line))
 		}

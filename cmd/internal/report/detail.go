@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"dedupe/classify"
+	"dedupe/cmd/internal/plan"
 	"dedupe/cmd/internal/worddiff"
 )
 
@@ -41,7 +42,7 @@ func WriteFinding(w io.Writer, r *Report, f Finding, o Options) error {
 func (t terminal) offer(f *Finding) {
 	if a := f.Offer.Action; a != nil {
 		t.line()
-		t.line(fragment{"  Edit: " + a.Kind, bold})
+		t.line(fragment{"  Edit: " + string(a.Kind), bold})
 		t.paragraph("    ", plain, describeAction(a))
 		for _, note := range a.Notes {
 			t.paragraph("    - ", plain, note)
@@ -49,7 +50,7 @@ func (t terminal) offer(f *Finding) {
 	}
 	for _, o := range f.Offer.Obstacles {
 		t.line()
-		t.line(fragment{"  " + f.obstacleCaption() + ": " + o.Code, bold})
+		t.line(fragment{"  " + f.obstacleCaption() + ": " + string(o.Code), bold})
 		t.paragraph("    ", plain, describeObstacle(o))
 	}
 }
@@ -106,7 +107,7 @@ func (r *Report) versions(f *Finding) []version {
 		for _, s := range sites {
 			label := siteLabel{Site: s}
 			if f.Offer.Action != nil {
-				label.stays = strings.Join(f.blockedAt(index), ", ")
+				label.stays = plan.Join(f.blockedAt(index))
 			}
 			v.sites = append(v.sites, label)
 			index++

@@ -63,7 +63,7 @@ func (x *fixture) copies(a, b string) *Finding {
 
 func (x *fixture) blocked(a, b string) {
 	x.copies(a, b).Offer = plan.Offer{
-		Blocked:   []string{"install-unit"},
+		Blocked:   []plan.Code{"install-unit"},
 		Obstacles: []plan.Obstacle{{Code: "install-unit", Why: "Each ships alone.", Instead: "Name a home."}},
 	}
 }

@@ -165,11 +165,11 @@ func (r *Report) htmlFinding(f *Finding) htmlFinding {
 		Loss: f.loss(), Sibling: f.Sibling, History: story(f.History),
 		NeedsHome: f.Offer.NeedsHome(),
 		Obstacles: each(f.Offer.Obstacles, func(o plan.Obstacle) htmlObstacle {
-			return htmlObstacle{o.Code, oneLine(o.Why), oneLine(o.Instead)}
+			return htmlObstacle{string(o.Code), oneLine(o.Why), oneLine(o.Instead)}
 		}),
 	}
 	if a := f.Offer.Action; a != nil {
-		pf.Action = &htmlAction{a.Kind, describeAction(a), each(a.Notes, oneLine), classed(patchLines(r.patch(f)))}
+		pf.Action = &htmlAction{string(a.Kind), describeAction(a), each(a.Notes, oneLine), classed(patchLines(r.patch(f)))}
 	}
 	versions := r.versions(f)
 	pf.Versions = each(versions, toHTMLVersion)

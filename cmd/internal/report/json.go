@@ -16,14 +16,14 @@ const jsonSchema = 1
 
 type jsonSite struct {
 	classify.Site
-	Blocked []string `json:"blocked,omitempty"`
+	Blocked []plan.Code `json:"blocked,omitempty"`
 }
 
 type jsonFinding struct {
 	classify.Finding
 	Sites          []jsonSite      `json:"sites"`
 	Action         *plan.Action    `json:"action"`
-	Blocked        []string        `json:"blocked"`
+	Blocked        []plan.Code     `json:"blocked"`
 	Obstacles      []plan.Obstacle `json:"obstacles,omitempty"`
 	Decision       string          `json:"decision"`
 	Baselined      bool            `json:"baselined"`

@@ -65,12 +65,12 @@ func (m markdown) finding(r *Report, f *Finding, level string) {
 		m.bullets(each(lines, escapeMarkdown))
 	}
 	if a := f.Offer.Action; a != nil {
-		m.block("**Edit: " + a.Kind + ".** " + escapeMarkdown(describeAction(a)))
+		m.block("**Edit: " + string(a.Kind) + ".** " + escapeMarkdown(describeAction(a)))
 		m.bullets(each(each(a.Notes, oneLine), escapeMarkdown))
 		m.fence("diff", r.patch(f))
 	}
 	for _, o := range f.Offer.Obstacles {
-		m.block("**" + f.obstacleCaption() + ": " + o.Code + ".** " + escapeMarkdown(describeObstacle(o)))
+		m.block("**" + f.obstacleCaption() + ": " + string(o.Code) + ".** " + escapeMarkdown(describeObstacle(o)))
 	}
 	if command := f.command(); command != "" {
 		m.block("To accept: " + codeSpan(command))

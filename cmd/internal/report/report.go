@@ -141,7 +141,7 @@ func (f *Finding) Variants() [][]classify.Site {
 }
 
 // blockedAt returns the codes that keep the edit away from the site with index i.
-func (f *Finding) blockedAt(i int) []string {
+func (f *Finding) blockedAt(i int) []plan.Code {
 	if i < len(f.Offer.SiteBlocked) {
 		return f.Offer.SiteBlocked[i]
 	}

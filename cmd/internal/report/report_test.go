@@ -101,7 +101,7 @@ func TestJSON(t *testing.T) {
 	expect(t, newFixture().write(t, "json", Options{}), `"findings": []`, `"skipped": []`, "!null")
 
 	x := awkwardFixture()
-	x.Findings[0].Offer.SiteBlocked = [][]string{nil, {"link"}}
+	x.Findings[0].Offer.SiteBlocked = [][]plan.Code{nil, {"link"}}
 	x.Text, x.Diff = func(classify.Site) string { panic("read the source") }, func(string) string { panic("made a diff") }
 	var got struct {
 		Findings []struct {

@@ -135,7 +135,7 @@ func (t terminal) brief(r *Report, f *Finding) {
 func (t terminal) briefOffer(f *Finding, advised map[string]bool) {
 	switch a := f.Offer.Action; {
 	case a != nil && a.Kind != plan.Sync:
-		t.paragraph("  ", plain, a.Kind+": "+describeAction(a))
+		t.paragraph("  ", plain, string(a.Kind)+": "+describeAction(a))
 	case a == nil && len(f.Offer.Obstacles) > 0:
 		// The way out of install-unit is no help while another guard holds.
 		o := f.Offer.Obstacles[max(0, slices.IndexFunc(f.Offer.Obstacles, func(o plan.Obstacle) bool { return o.Code != "install-unit" }))]
@@ -143,7 +143,7 @@ func (t terminal) briefOffer(f *Finding, advised map[string]bool) {
 			o.Instead = ""
 		}
 		advised[o.Instead] = true
-		t.paragraph("  ", faint, "blocked ("+strings.Join(f.Offer.Blocked, ", ")+"): "+describeObstacle(o))
+		t.paragraph("  ", faint, "blocked ("+plan.Join(f.Offer.Blocked)+"): "+describeObstacle(o))
 	case !f.Drift && f.Source != "unjudged":
 		t.paragraph("  ", faint, f.Rationale)
 	}

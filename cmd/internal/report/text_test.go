@@ -11,6 +11,7 @@ import (
 	"dedupe/cmd/internal/baseline"
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/history"
+	"dedupe/cmd/internal/plan"
 )
 
 var idPattern = regexp.MustCompile(`f\d{11}`)
@@ -122,7 +123,7 @@ func TestFindingInFull(t *testing.T) {
 		"last identical at aaaaaaaa 2025-01-02 Add both", "c.md:7 changed in 01234567 2025-03-04 Wait longer", "b.md:7 changed in the work tree")
 
 	f = x.copies("a.md", "b.md")
-	f.Offer.SiteBlocked = [][]string{nil, {"link"}}
+	f.Offer.SiteBlocked = [][]plan.Code{nil, {"link"}}
 	f.Offer.Action.Notes = []string{"The agent must open one more file."}
 	expect(t, x.detail(t, 1), "a.md:7-9\n", "b.md:7-9 (stays: link)", "Edit: extract", "no always-loaded tokens saved", "one more file")
 }

@@ -1,4 +1,4 @@
-package plan
+package mdedit
 
 import (
 	"io/fs"
@@ -9,8 +9,8 @@ import (
 )
 
 func rebased(text, from, to string) string {
-	links, _ := relativeLinks([]byte(text))
-	return string(rebase([]byte(text), links, from, to, func(link) bool { return false }))
+	links, _ := RelativeLinks([]byte(text))
+	return string(Rebase([]byte(text), links, from, to, func(Link) bool { return false }))
 }
 
 var rebaseCases = map[string]string{
@@ -48,10 +48,10 @@ func FuzzRebase(f *testing.F) {
 		f.Add(text, "a (1)/#b", ".")
 	}
 	read := func(text, in string) (meaning []string) {
-		links, _ := relativeLinks([]byte(text))
+		links, _ := RelativeLinks([]byte(text))
 		done := 0
 		for _, l := range links {
-			meaning, done = append(meaning, text[done:l.start], l.target(in)), l.end
+			meaning, done = append(meaning, text[done:l.Start], l.Target(in)), l.End
 		}
 		return append(meaning, text[done:])
 	}

@@ -1,10 +1,11 @@
-package plan
+package mdedit
 
 import (
 	"bytes"
 	"fmt"
 	"net/url"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,8 +15,6 @@ import (
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
-
-	"dedupe/cmd/internal/corpus"
 )
 
 // maxBrackets bounds the text given to goldmark, whose link parser is quadratic.
@@ -47,24 +46,24 @@ var (
 	htmlAttribute = regexp.MustCompile(`(?i)\s(?:href|src)\s*=\s*(?:"([^"]*)"|'([^']*)')`)
 )
 
-// A link is a relative destination in some text.
-type link struct {
-	start, end int    // of the destination, less its suffix
-	file       string // decoded; empty in a link to the same file
-	suffix     string // from the # or ? on, as written
+// A Link is a relative destination in some text.
+type Link struct {
+	Start, End int    // of the destination, less its suffix
+	File       string // decoded; empty in a link to the same file
+	Suffix     string // from the # or ? on, as written
 }
 
-// relativeLinks returns, in order, the relative destinations of the links,
+// RelativeLinks returns, in order, the relative destinations of the links,
 // images, link definitions and HTML attributes outside code. It reports false
 // if there are too many to read.
-func relativeLinks(src []byte) ([]link, bool) {
+func RelativeLinks(src []byte) ([]Link, bool) {
 	if !mayHaveLinks(src) {
 		return nil, true
 	}
 	if bytes.Count(src, []byte("[")) > maxBrackets {
 		return nil, false
 	}
-	var links []link
+	var links []Link
 	add := func(destination []byte) {
 		// A destination is a slice of src, so its capacity gives its offset.
 		start := cap(src) - cap(destination)
@@ -81,7 +80,7 @@ func relativeLinks(src []byte) ([]link, bool) {
 		}
 		return ast.WalkContinue, nil
 	})
-	slices.SortFunc(links, func(a, b link) int { return a.start - b.start })
+	slices.SortFunc(links, func(a, b Link) int { return a.Start - b.Start })
 	return links, true
 }
 
@@ -115,9 +114,9 @@ func eachDestination(node ast.Node, src []byte, visit func([]byte)) {
 	}
 }
 
-func parseDestination(raw string, start int) (link, bool) {
+func parseDestination(raw string, start int) (Link, bool) {
 	if urlScheme.MatchString(raw) || strings.ContainsAny(raw[:1], "/~${?") {
-		return link{}, false
+		return Link{}, false
 	}
 	end := strings.IndexAny(raw, "#?")
 	if end < 0 {
@@ -127,57 +126,47 @@ func parseDestination(raw string, start int) (link, bool) {
 	if decoded, err := url.PathUnescape(file); err == nil {
 		file = decoded
 	}
-	return link{start: start, end: start + end, file: file, suffix: raw[end:]}, true
+	return Link{Start: start, End: start + end, File: file, Suffix: raw[end:]}, true
 }
 
-// target returns the root-relative file that the link means when it stands in from.
-func (l link) target(from string) string {
-	if l.file == "" {
+// Target returns the root-relative file that the link means when it stands in from.
+func (l Link) Target(from string) string {
+	if l.File == "" {
 		return from
 	}
-	return path.Join(path.Dir(from), l.file)
+	return path.Join(path.Dir(from), l.File)
 }
 
-// rebase returns src with its links rewritten so that, standing in the file to,
+// Rebase returns src with its links rewritten so that, standing in the file to,
 // they mean what they meant in from. A link for which keep is true is left alone.
-func rebase(src []byte, links []link, from, to string, keep func(link) bool) []byte {
+func Rebase(src []byte, links []Link, from, to string, keep func(Link) bool) []byte {
 	var out []byte
 	done := 0
 	for _, l := range links {
-		target := l.target(from)
-		if target == l.target(to) || keep(l) {
+		target := l.Target(from)
+		if target == l.Target(to) || keep(l) {
 			continue
 		}
-		destination := escapePath(relativePath(path.Dir(to), target))
-		if strings.HasSuffix(l.file, "/") {
+		destination := EscapePath(RelativePath(path.Dir(to), target))
+		if strings.HasSuffix(l.File, "/") {
 			destination += "/"
 		}
-		out = append(append(out, src[done:l.start]...), destination...)
-		done = l.end
+		out = append(append(out, src[done:l.Start]...), destination...)
+		done = l.End
 	}
 	return append(out, src[done:]...)
 }
 
-// relativePath returns the way from a folder to a file. Both are clean and
+// RelativePath returns the way from a folder to a file. Both are clean and
 // root-relative; only the file may lie above the root.
-func relativePath(dir, file string) string {
-	up := ""
-	for ; !corpus.Within(file, dir); dir = path.Dir(dir) {
-		up += "../"
-	}
-	return path.Join(up, corpus.Below(file, dir))
+func RelativePath(dir, file string) string {
+	way, _ := filepath.Rel(filepath.FromSlash(dir), filepath.FromSlash(file)) // it fails only for a dir above the root
+	return filepath.ToSlash(way)
 }
 
-func commonDir(a, b string) string {
-	for !corpus.Within(b, a) {
-		a = path.Dir(a)
-	}
-	return a
-}
-
-// escapePath encodes only what would end or change a destination, so that names
+// EscapePath encodes only what would end or change a destination, so that names
 // in other scripts stay readable.
-func escapePath(file string) string {
+func EscapePath(file string) string {
 	var out strings.Builder
 	for i, b := range []byte(file) {
 		if b <= ' ' || b == 0x7f || strings.IndexByte("%#?()<>[]\\\"'`&:|", b) >= 0 ||

@@ -1,0 +1,228 @@
+package mdedit
+
+import (
+	"bytes"
+	"regexp"
+	"sort"
+	"strings"
+	"unicode"
+
+	"dedupe/segment"
+)
+
+// belowHeadings is the level of text that is no heading.
+const belowHeadings = 7
+
+// A Heading is one entry of a file's outline.
+type Heading struct {
+	Part   int
+	Level  int
+	parent int // index in the outline, or -1
+	raw    []byte
+	repeat int8 // whether an earlier heading has the same anchor: 0 not known yet, 1 no, 2 yes
+}
+
+var (
+	headingLink  = regexp.MustCompile(`!?\[([^\]]*)\](?:\([^)]*\)|\[[^\]]*\])`)
+	headingExtra = regexp.MustCompile(`<[^<>]*>|\{#[^}]*\}|\s#+$`)
+)
+
+// Headings returns the file's outline.
+func (d *Document) Headings() []Heading {
+	if d.outline != nil {
+		return d.outline
+	}
+	d.outline = []Heading{}
+	for i := range d.doc.Parts {
+		if !d.Is(i, segment.Heading) {
+			continue
+		}
+		h := Heading{Part: i, parent: len(d.outline) - 1}
+		h.Level, h.raw = readHeading(d.Text(i))
+		for h.parent >= 0 && d.outline[h.parent].Level >= h.Level {
+			h.parent = d.outline[h.parent].parent
+		}
+		d.outline = append(d.outline, h)
+	}
+	return d.outline
+}
+
+func readHeading(text []byte) (level int, raw []byte) {
+	text = bytes.TrimSpace(text)
+	if n := bytes.LastIndexAny(text, "\r\n"); n >= 0 {
+		if level = 2; text[len(text)-1] == '=' {
+			level = 1
+		}
+		return level, bytes.Join(bytes.Fields(text[:n]), []byte(" "))
+	}
+	raw = bytes.TrimLeft(text, "#")
+	return max(len(text)-len(raw), 1), bytes.TrimSpace(raw)
+}
+
+// Title returns the heading's text without links, tags or emphasis.
+func (h *Heading) Title() string {
+	title := string(h.raw)
+	if strings.ContainsAny(title, "[<{#") {
+		title = headingExtra.ReplaceAllString(headingLink.ReplaceAllString(title, "$1"), "")
+	}
+	return strings.TrimSpace(strings.Map(func(r rune) rune {
+		if strings.ContainsRune("*`[]\\", r) {
+			return -1
+		}
+		return r
+	}, title))
+}
+
+// Anchor returns the fragment that GitHub gives the first heading of this text.
+func (h *Heading) Anchor() string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == ' ':
+			return '-'
+		case r == '-' || r == '_' || !notWordy(r):
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, h.Title())
+}
+
+// HasOwnAnchor reports whether a link can name h without a counter, which other
+// edits might shift.
+func (d *Document) HasOwnAnchor(h *Heading) bool {
+	if h.repeat == 0 {
+		seen := map[string]bool{"": true}
+		for i := range d.outline {
+			other := &d.outline[i]
+			anchor := other.Anchor()
+			if other.repeat = 1; seen[anchor] {
+				other.repeat = 2
+			}
+			seen[anchor] = true
+		}
+	}
+	return h.repeat == 1
+}
+
+// headingsBefore counts the headings that come before a part.
+func (d *Document) headingsBefore(part int) int {
+	outline := d.Headings()
+	return sort.Search(len(outline), func(i int) bool { return outline[i].Part >= part })
+}
+
+// HeadingOver returns the last heading at or before a part, or nil.
+func (d *Document) HeadingOver(part int) *Heading {
+	return d.heading(d.headingsBefore(part+1) - 1)
+}
+
+func (d *Document) heading(index int) *Heading {
+	if index < 0 {
+		return nil
+	}
+	return &d.outline[index]
+}
+
+// IsTitle reports whether h names the whole file.
+func (d *Document) IsTitle(h *Heading) bool { return h.Level == 1 && h == &d.outline[0] }
+
+// LevelAt returns the level of what the file goes on with at a part: 0 where
+// it, or a tag section, ends.
+func (d *Document) LevelAt(part int) int {
+	for d.IsRule(part) {
+		part++
+	}
+	switch {
+	case part >= len(d.doc.Parts) || d.doc.Parts[part].Nesting < 0:
+		return 0
+	case d.Is(part, segment.Heading):
+		return d.HeadingOver(part).Level
+	}
+	return belowHeadings
+}
+
+func (s Span) Headings() []Heading {
+	return s.Doc.Headings()[s.Doc.headingsBefore(s.From):s.Doc.headingsBefore(s.To)]
+}
+
+// Body returns the span without the heading that it starts with.
+func (s Span) Body() Span {
+	if s.Doc.Is(s.From, segment.Heading) && s.From+1 < s.To {
+		s.From++
+	}
+	return s
+}
+
+// Section returns the heading whose whole section is the span, or nil.
+func (s Span) Section() *Heading {
+	body := s.Body()
+	if !s.Doc.Is(body.From-1, segment.Heading) {
+		return nil
+	}
+	h := s.Doc.HeadingOver(body.From - 1)
+	for _, inner := range body.Headings() {
+		if inner.Level <= h.Level {
+			return nil
+		}
+	}
+	if s.Doc.LevelAt(s.To) > h.Level {
+		return nil
+	}
+	return h
+}
+
+// IsWholeFile reports whether the file holds nothing else, but for a title.
+func (s Span) IsWholeFile() bool {
+	return s.To == len(s.Doc.doc.Parts) && (s.From == 0 || s.From == 1 && s.Doc.Is(0, segment.Heading))
+}
+
+// StillNeeded returns the headings in the span that the text after it stands under.
+func (s Span) StillNeeded() []int {
+	var parts []int
+	level, headings := s.Doc.LevelAt(s.To), s.Headings()
+	for i := len(headings) - 1; i >= 0; i-- {
+		if headings[i].Level < level {
+			level, parts = headings[i].Level, append([]int{headings[i].Part}, parts...)
+		}
+	}
+	return parts
+}
+
+// relevelled returns the span's text with its outermost headings at level top.
+func (s Span) relevelled(top int) []byte {
+	headings, outermost := s.Headings(), belowHeadings
+	for _, h := range headings {
+		outermost = min(outermost, h.Level)
+	}
+	var out []byte
+	src := s.Doc.doc.Source
+	done, end := s.Offsets()
+	for _, h := range headings {
+		if part := s.Doc.doc.Parts[h.Part]; top != outermost {
+			marks := strings.Repeat("#", min(h.Level+top-outermost, belowHeadings-1))
+			out = append(out, src[done:part.Start]...)
+			out = append(out, marks+" "+string(h.raw)+s.Doc.EOL...)
+			done = int(part.End)
+		}
+	}
+	return []byte(WithLF(append(out, src[done:end]...)))
+}
+
+func (s Span) WithHeading() Span {
+	if s = s.Body(); s.Doc.Is(s.From-1, segment.Heading) {
+		s.From--
+	}
+	return s
+}
+
+// Sections counts the sections that the span holds side by side.
+func (s Span) Sections() int {
+	n, level := 1, 0
+	if h := s.Doc.HeadingOver(s.Body().From - 1); h != nil {
+		level = h.Level
+	}
+	for _, h := range s.Body().Headings() {
+		if h.Level <= level {
+			n, level = n+1, h.Level
+		}
+	}
+	return n
+}
