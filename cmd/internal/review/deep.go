@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"dedupe/cmd/internal/review/finding"
 	"dedupe/cmd/internal/review/input"
 )
@@ -164,7 +166,7 @@ func limitations(r *run, facts input.Run) []string {
 		}
 	}
 	if count := len(r.droppedAs(unverified)); count > 0 {
-		lines = append(lines, fmt.Sprintf("Nothing verified %s, counted as inconclusive.", plural(count, "candidate")))
+		lines = append(lines, fmt.Sprintf("Nothing verified %s, counted as inconclusive.", english.Plural(count, "candidate", "")))
 	}
 	if doubted := r.droppedAs(inconclusive); len(doubted) > 0 {
 		ids := distinct(doubted, func(e *entry) string { return e.ID })

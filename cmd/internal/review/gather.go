@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"dedupe/cmd/internal/review/finding"
 	"dedupe/cmd/internal/review/input"
 	"dedupe/cmd/internal/review/source"
@@ -115,7 +117,7 @@ func (r *run) readVerdicts() error {
 		return fmt.Errorf("%s holds findings and no verdicts; give it as an input, without --verdicts", r.Verdicts.Name)
 	}
 	if ignored > 0 {
-		r.warn("%s: only its verdicts are read; to merge its %s, name it as an input too", r.Verdicts.Name, plural(ignored, "finding"))
+		r.warn("%s: only its verdicts are read; to merge its %s, name it as an input too", r.Verdicts.Name, english.Plural(ignored, "finding", ""))
 	}
 	r.verifier = v
 	return nil

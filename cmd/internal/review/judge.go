@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
 	"golang.org/x/sync/errgroup"
 
 	"dedupe/cmd/internal/review/cluster"
@@ -41,7 +42,7 @@ func (r *run) ask(ctx context.Context, label string, prompts []Prompt) ([]*strin
 		r.asked++
 	}
 	if unasked > 0 {
-		r.warn("--max-pairs %d left %s unasked while %s", r.Judge.MaxQuestions, plural(unasked, "question"), label)
+		r.warn("--max-pairs %d left %s unasked while %s", r.Judge.MaxQuestions, english.Plural(unasked, "question", ""), label)
 	}
 	answers := make([]*string, len(questions))
 	work := func(ctx context.Context) error {
@@ -103,7 +104,7 @@ func (r *run) verify(ctx context.Context) error {
 		r.accept(e, reply)
 	}
 	if invalid > 0 {
-		r.warn("the judge gave an invalid reply for %s, left uncertain and unmerged", plural(invalid, "finding"))
+		r.warn("the judge gave an invalid reply for %s, left uncertain and unmerged", english.Plural(invalid, "finding", ""))
 	}
 	return nil
 }
@@ -154,7 +155,7 @@ func (r *run) settleDoubts(ctx context.Context, groups [][]*entry, doubts []clus
 		}
 	}
 	if invalid > 0 {
-		r.warn("the judge gave an invalid reply for %s, left unmerged", plural(invalid, "pair"))
+		r.warn("the judge gave an invalid reply for %s, left unmerged", english.Plural(invalid, "pair", ""))
 	}
 	return joinGroups(groups, doubts, same), nil
 }

@@ -12,6 +12,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"dedupe/cmd/internal/review/finding"
 	"dedupe/cmd/internal/review/input"
 	"dedupe/cmd/internal/review/source"
@@ -195,7 +197,7 @@ func (r *run) warnOfUnverified() {
 	if r.profile.keepsUnverified {
 		help += "; --keep-unverified reports them as they are"
 	}
-	r.warn("%s dropped only for lack of verification: %s", plural(count, "finding"), help)
+	r.warn("%s dropped only for lack of verification: %s", english.Plural(count, "finding", ""), help)
 }
 
 var errNoInput = errors.New("no review to read; name one or more files, or - for standard input")

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"dedupe/cmd/internal/review/cluster"
 	"dedupe/cmd/internal/review/finding"
 )
@@ -134,7 +136,7 @@ func brief(f *finding.Finding) string {
 // overview says only what the counts show.
 func (s *synthesis) overview() string {
 	m, sum := s.Metadata, s.Summary
-	opening := fmt.Sprintf("%s raised %s.", plural(len(m.ReviewsSynthesized), "review"), plural(m.TotalReceived, "finding"))
+	opening := fmt.Sprintf("%s raised %s.", english.Plural(len(m.ReviewsSynthesized), "review", ""), english.Plural(m.TotalReceived, "finding", ""))
 	doubted := len(s.run.droppedAs(unverified, inconclusive))
 	caveat := fmt.Sprintf("Verification was missing or inconclusive for %d, so this says nothing about the quality of the change.", doubted)
 	switch {

@@ -184,13 +184,6 @@ func capitalized(text string) string {
 	return string(unicode.ToUpper(initial)) + text[size:]
 }
 
-func plural(count int, noun string) string {
-	if count != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(count) + " " + noun
-}
-
 // A value is what a field held before or after an adjustment.
 type value struct {
 	text   string
