@@ -17,7 +17,8 @@ type Document struct {
 	doc *segment.Document
 	EOL string // of its first line
 
-	outline     []Heading // see Headings
+	outline     []Heading      // see Headings
+	firstWith   map[string]int // by anchor, the part of the first heading
 	definitions *definitions
 }
 

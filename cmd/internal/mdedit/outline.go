@@ -3,6 +3,7 @@ package mdedit
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"sort"
 	"strings"
 	"unicode"
@@ -19,7 +20,6 @@ type Heading struct {
 	Level  int
 	parent int // index in the outline, or -1
 	raw    []byte
-	repeat int8 // whether an earlier heading has the same anchor: 0 not known yet, 1 no, 2 yes
 }
 
 var (
@@ -89,18 +89,13 @@ func (h *Heading) Anchor() string {
 // HasOwnAnchor reports whether a link can name h without a counter, which other
 // edits might shift.
 func (d *Document) HasOwnAnchor(h *Heading) bool {
-	if h.repeat == 0 {
-		seen := map[string]bool{"": true}
-		for i := range d.outline {
-			other := &d.outline[i]
-			anchor := other.Anchor()
-			if other.repeat = 1; seen[anchor] {
-				other.repeat = 2
-			}
-			seen[anchor] = true
+	if d.firstWith == nil {
+		d.firstWith = map[string]int{}
+		for _, other := range slices.Backward(d.outline) {
+			d.firstWith[other.Anchor()] = other.Part
 		}
 	}
-	return h.repeat == 1
+	return h.Anchor() != "" && d.firstWith[h.Anchor()] == h.Part
 }
 
 // headingsBefore counts the headings that come before a part.

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"path"
+	"slices"
 	"sort"
 
 	"dedupe/classify"
@@ -109,12 +110,9 @@ func (f *file) unwritable() hit {
 
 func (f *file) isManaged(s mdedit.Span) bool {
 	parts := s.Parts()
-	for _, region := range f.Managed {
-		if region.Start <= int(parts[len(parts)-1].EndLine) && int(parts[0].StartLine) <= region.End {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(f.Managed, func(region corpus.LineRange) bool {
+		return region.Start <= int(parts[len(parts)-1].EndLine) && int(parts[0].StartLine) <= region.End
+	})
 }
 
 // checkOverlap blocks a site if a higher-ranked finding holds any of reach.

@@ -186,16 +186,14 @@ func codesOf(hits []hit) []Code {
 	return codes
 }
 
-func obstaclesOf(hits []hit) []Obstacle {
-	var obstacles []Obstacle
+func obstaclesOf(hits []hit) (obstacles []Obstacle) {
 	for _, h := range firstOfEach(hits) {
 		obstacles = append(obstacles, h.obstacle())
 	}
 	return obstacles
 }
 
-func hitsOf(sites []*site) []hit {
-	var hits []hit
+func hitsOf(sites []*site) (hits []hit) {
 	for _, s := range sites {
 		hits = append(hits, s.hits...)
 	}

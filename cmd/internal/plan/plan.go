@@ -128,9 +128,7 @@ func (p *Plan) Offer(id string) Offer {
 	if rival, ok := p.approved.rival(rank, d.claims); ok {
 		offer = p.outdone(rival)
 	}
-	if offer.Blocked == nil {
-		offer.Blocked = []Code{}
-	}
+	offer.Blocked = append([]Code{}, offer.Blocked...)
 	return offer
 }
 

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/dustin/go-humanize/english"
+
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/mdedit"
 )
@@ -162,11 +164,11 @@ func (r *removal) draftPointers(o *option) *draft {
 	var to destination
 	if o.kind == Extract {
 		to = r.newHome(o)
-		action.Summary = fmt.Sprintf("Move the text to a new file, %s, and link to it from %s.", to.path, count(len(o.removed), "place", "places"))
+		action.Summary = fmt.Sprintf("Move the text to a new file, %s, and link to it from %s.", to.path, english.Plural(len(o.removed), "place", "places"))
 	} else {
 		to = o.text.destination()
 		d.claims = append(d.claims, claim{o.text.WithHeading(), true})
-		action.Summary = fmt.Sprintf("Keep the text at %s and link to it from %s.", o.text, count(len(o.removed), "other place", "other places"))
+		action.Summary = fmt.Sprintf("Keep the text at %s and link to it from %s.", o.text, english.Plural(len(o.removed), "other place", "other places"))
 	}
 	action.Home = to.path
 	for _, s := range o.removed {

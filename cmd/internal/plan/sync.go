@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/mdedit"
@@ -208,7 +210,7 @@ func syncAction(right *site, changed []*site, choice Choice) *Action {
 	if choice.Merged != "" {
 		action.Home, source = "", "the merged text"
 	}
-	action.Summary = fmt.Sprintf("Replace %s with %s.", count(len(changed), "copy", "copies"), source)
+	action.Summary = fmt.Sprintf("Replace %s with %s.", english.Plural(len(changed), "copy", "copies"), source)
 	action.Notes = wordingNotes(&option{text: right, removed: changed})
 	for _, s := range changed {
 		if s.file.ContinuesSteps(s.To) && s.To-s.From != right.To-right.From {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"dedupe/cmd/internal/mdedit"
 )
 
@@ -16,23 +18,13 @@ func tokens(size int) int { return max(size, 0) / bytesPerToken }
 
 func isBlank(text []byte) bool { return len(bytes.TrimSpace(text)) == 0 }
 
-func count(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprintf("%d %s", n, many)
-}
-
 // listed names the first few of names and counts the rest.
 func listed(names []string) string {
 	const shown = 5
-	switch n := len(names); {
-	case n > shown+1:
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), n-shown)
-	case n > 1:
-		return strings.Join(names[:n-1], ", ") + " and " + names[n-1]
+	if len(names) > shown+1 {
+		names = append(names[:shown:shown], fmt.Sprint(len(names)-shown, " more"))
 	}
-	return strings.Join(names, "")
+	return english.WordSeries(names, "and")
 }
 
 func pathsOf(sites []*site) []string {
