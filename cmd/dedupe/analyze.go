@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"dedupe/classify"
+	"dedupe/cmd/internal/workflow"
 )
 
 type analyzeOptions struct {
@@ -54,7 +55,7 @@ func runAnalyze(ctx context.Context, opts analyzeOptions) error {
 	if err != nil {
 		return err
 	}
-	manifest, c, err := w.openManifest()
+	manifest, c, err := w.OpenManifest()
 	if err != nil {
 		return err
 	}
@@ -62,9 +63,7 @@ func runAnalyze(ctx context.Context, opts analyzeOptions) error {
 	if err != nil {
 		return err
 	}
-	options := classifyOptions(c)
-	options.Exhaustive = opts.exhaustive
-	analysis, err := classify.New(documents(c), options)
+	analysis, err := workflow.Classify(c, opts.exhaustive)
 	if err != nil {
 		return err
 	}
@@ -72,14 +71,14 @@ func runAnalyze(ctx context.Context, opts analyzeOptions) error {
 		return err
 	}
 	if m == nil {
-		return w.finishAnalysis(newVerdicts(c, analysis, rulesJudge), manifest)
+		return finishAnalysis(w, workflow.NewVerdicts(c, analysis, rulesJudge), manifest)
 	}
 
 	outage := m.consult(ctx, "judging", analysis.Judge)
 	if outage != nil && (statusOf(outage) != statusFailed || errors.Is(outage, classify.ErrHalted)) {
 		return outage
 	}
-	v, usage := newVerdicts(c, analysis, m.Name()), m.Usage()
+	v, usage := workflow.NewVerdicts(c, analysis, m.Name()), m.Usage()
 	v.Stats.ModelCalls, v.Stats.CacheHits = usage.Calls, usage.CacheHits
 	v.Stats.InputTokens, v.Stats.OutputTokens = usage.InputTokens, usage.OutputTokens
 	if left := v.Stats.Pairs - opts.maxPairs; opts.maxPairs > 0 && left > 0 {
@@ -89,7 +88,7 @@ func runAnalyze(ctx context.Context, opts analyzeOptions) error {
 		v.Notes = append(v.Notes, "The judge failed on some pairs, which stay unjudged.")
 	}
 	m.summarize(say)
-	return cmp.Or(w.finishAnalysis(v, manifest), outage)
+	return cmp.Or(finishAnalysis(w, v, manifest), outage)
 }
 
 // chooseModel returns nil for the rules judge.
@@ -127,8 +126,8 @@ func askForJudge() (string, error) {
 	return strings.TrimSpace(spec), err
 }
 
-func (w workspace) finishAnalysis(v verdicts, m manifest) error {
-	if err := w.writeVerdicts(v, m); err != nil {
+func finishAnalysis(w workflow.Workspace, v workflow.Verdicts, m workflow.Manifest) error {
+	if err := w.WriteVerdicts(v, m); err != nil {
 		return err
 	}
 	count := func(test func(classify.Finding) bool) int {
@@ -141,6 +140,6 @@ func (w workspace) finishAnalysis(v verdicts, m manifest) error {
 	for _, text := range v.Notes {
 		say("%s", text)
 	}
-	say("Next: %s", w.command("report"))
+	say("Next: %s", w.Command("report"))
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 
 	"dedupe/cmd/internal/plan"
 	"dedupe/cmd/internal/report"
+	"dedupe/cmd/internal/workflow"
 	"dedupe/journal"
 )
 
@@ -62,17 +63,20 @@ func runApply(ctx context.Context, opts applyOptions) error {
 		return err
 	}
 	if !opts.dryRun {
-		if err := journal.Check(w.root.Dir); err != nil {
+		if err := journal.Check(w.Root.Dir); err != nil {
 			return journalStatus(err)
 		}
 	}
-	r, err := w.openDecided()
+	r, err := w.OpenDecided()
 	if err != nil {
 		return err
 	}
-	chosen, err := r.approved()
+	chosen, err := r.Approved()
 	if err != nil {
 		return err
+	}
+	if undecided := r.Undecided(); undecided > 0 {
+		note("Leaving out %s.", plural(undecided, "undecided finding"))
 	}
 	if opts.dryRun {
 		return printPatch(r, chosen)
@@ -82,47 +86,25 @@ func runApply(ctx context.Context, opts applyOptions) error {
 			return err
 		}
 	}
-	changes, err := r.plan.Changes(chosen)
+	changes, err := r.Plan.Changes(chosen)
 	if err != nil {
-		return planStatus(err)
+		return err
 	}
 	// Ctrl-C then stops only a --verify command, and the apply undoes itself.
 	_, stop := interruptible(ctx)
 	defer stop(nil)
-	entry, err := journal.Apply(w.root.Dir, changes, verifier(w, opts.verify))
+	entry, err := journal.Apply(w.Root.Dir, changes, verifier(w, opts.verify))
 	if err != nil {
 		return journalStatus(err)
 	}
 	say("Applied %s to %s as apply %s:", plural(len(entry.Findings), "finding"), plural(len(entry.Paths), "file"), entry.ID)
 	listPaths(entry.Paths)
-	say("Next: read `git diff` and commit, or undo with `%s`", w.command("rollback"))
+	say("Next: read `git diff` and commit, or undo with `%s`", w.Command("rollback"))
 	return nil
 }
 
-// approved returns the approved findings, once each edit is shown to be the one that was approved.
-func (r *results) approved() (map[string]plan.Choice, error) {
-	chosen, again := approvedChoices(r.decided), r.workspace.command("report")
-	switch {
-	case r.lapsed:
-		return nil, refusal("the approvals are older than the last analysis; run `%s` again", again)
-	case len(chosen) == 0:
-		return nil, refusal("nothing is approved (%s undecided); approve findings with `%s`", plural(r.undecided(), "finding"), again)
-	}
-	for _, f := range r.Findings {
-		if choice, isApproved := chosen[f.ID]; isApproved {
-			if digest, err := editDigest(r.plan, f.ID, choice); err != nil || digest != r.decided[f.ID].Edit {
-				return nil, refusal("the edit for %s is no longer the one that was approved; see `%s --show %[1]s`, then approve or skip it", f.ID, again)
-			}
-		}
-	}
-	if undecided := r.undecided(); undecided > 0 {
-		note("Leaving out %s.", plural(undecided, "undecided finding"))
-	}
-	return chosen, nil
-}
-
-func printPatch(r *results, chosen map[string]plan.Choice) error {
-	patch, err := patchOf(r.plan, chosen)
+func printPatch(r *workflow.Results, chosen map[string]plan.Choice) error {
+	patch, err := workflow.PatchOf(r.Plan, chosen)
 	if err != nil {
 		return err
 	}
@@ -133,15 +115,15 @@ func printPatch(r *results, chosen map[string]plan.Choice) error {
 }
 
 // confirmEach removes from chosen whatever the operator turns down.
-func confirmEach(r *results, chosen map[string]plan.Choice) error {
+func confirmEach(r *workflow.Results, chosen map[string]plan.Choice) error {
 	if !canPrompt() {
-		return refusal("there is no terminal to confirm on; read `%s`, then pass --yes", r.workspace.command("apply", "--dry-run"))
+		return refusal("there is no terminal to confirm on; read `%s`, then pass --yes", r.Command("apply", "--dry-run"))
 	}
 	for _, f := range r.Findings {
 		if _, isApproved := chosen[f.ID]; !isApproved {
 			continue
 		}
-		agreed, err := confirmPatch(r.plan.Offer(f.ID), r.plannedPatch(f.ID), "Apply "+f.ID+"?")
+		agreed, err := confirmPatch(r.Plan.Offer(f.ID), r.PlannedPatch(f.ID), "Apply "+f.ID+"?")
 		if err != nil {
 			return err
 		}
@@ -155,13 +137,13 @@ func confirmEach(r *results, chosen map[string]plan.Choice) error {
 	return nil
 }
 
-func verifier(w workspace, line string) func() error {
+func verifier(w workflow.Workspace, line string) func() error {
 	if line == "" {
 		return nil
 	}
 	return func() error {
 		cmd := shellCommand(line)
-		cmd.Dir = w.root.Dir
+		cmd.Dir = w.Root.Dir
 		if err := cmd.Run(); err != nil {
 			// Not wrapped: a missing program must not read as an unknown apply id.
 			return fmt.Errorf("%q: %s", line, err.Error())

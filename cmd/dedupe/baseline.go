@@ -7,6 +7,8 @@ import (
 
 	"dedupe/classify"
 	"dedupe/cmd/internal/baseline"
+	"dedupe/cmd/internal/report"
+	"dedupe/cmd/internal/workflow"
 )
 
 func newBaselineCommand() *cobra.Command {
@@ -27,27 +29,27 @@ func runBaseline(paths []string, keptOnly bool) error {
 	if err != nil {
 		return err
 	}
-	r, err := w.scan(relative)
+	r, err := w.Scan(relative)
 	if err != nil {
 		return err
 	}
-	file, err := readBaseline(w.baselinePath())
+	file, err := workflow.ReadBaseline(w.BaselinePath())
 	if err != nil {
 		return err
 	}
 	accepted := slices.DeleteFunc(slices.Clone(r.Findings), func(f classify.Finding) bool {
-		_, known := r.baselined.Known[f.ID]
-		return r.decisionOn(f.ID) != decideKeep && (keptOnly || !known && !baseline.Gated(f))
+		_, known := r.Baselined.Known[f.ID]
+		return r.DecisionOn(f.ID) != report.Keep && (keptOnly || !known && !baseline.Gated(f))
 	})
 	if keptOnly {
-		file = baseline.Add(file, accepted, r.tree())
+		file = baseline.Add(file, accepted, r.Tree())
 	} else {
-		file = baseline.Rewrite(file, accepted, r.tree())
+		file = baseline.Rewrite(file, accepted, r.Tree())
 	}
-	if err := replaceFile(w.baselinePath(), writeBytes(file.Marshal())); err != nil {
+	if err := replaceFile(w.BaselinePath(), writeBytes(file.Marshal())); err != nil {
 		return err
 	}
 	say("Accepted %s in %s.", plural(len(accepted), "finding"), baseline.Name)
-	say("Next: commit it, and run `%s` in CI", w.command("scan", "--fail-on", "any"))
+	say("Next: commit it, and run `%s` in CI", w.Command("scan", "--fail-on", "any"))
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"dedupe/cmd/internal/report"
+	"dedupe/cmd/internal/workflow"
 	"dedupe/journal"
 )
 
@@ -15,7 +16,7 @@ func completeFlag(cmd *cobra.Command, name string, complete cobra.CompletionFunc
 }
 
 // completeWith offers the candidates that fit the last of some comma-separated words.
-func completeWith(candidates func(workspace) []cobra.Completion) cobra.CompletionFunc {
+func completeWith(candidates func(workflow.Workspace) []cobra.Completion) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		directories, _ := cmd.Flags().GetStringArray("directory")
 		// cobra parses the flags twice when completing, so each -C is there twice.
@@ -37,10 +38,9 @@ func completeWith(candidates func(workspace) []cobra.Completion) cobra.Completio
 	}
 }
 
-func findingIDs(w workspace) []cobra.Completion {
-	v, _ := readArtifact[verdicts](w, verdictsArtifact)
+func findingIDs(w workflow.Workspace) []cobra.Completion {
 	var ids []cobra.Completion
-	for _, f := range v.Findings {
+	for _, f := range w.StoredFindings() {
 		if len(f.Sites) > 0 {
 			ids = append(ids, cobra.CompletionWithDesc(f.ID, fmt.Sprintf("%s %s:%d", f.Verdict, f.Sites[0].Path, f.Sites[0].StartLine)))
 		}
@@ -48,10 +48,9 @@ func findingIDs(w workspace) []cobra.Completion {
 	return ids
 }
 
-func syncChoices(w workspace) []cobra.Completion {
-	v, _ := readArtifact[verdicts](w, verdictsArtifact)
+func syncChoices(w workflow.Workspace) []cobra.Completion {
 	var choices []cobra.Completion
-	for _, f := range v.Findings {
+	for _, f := range w.StoredFindings() {
 		for i, site := range f.Sites {
 			if f.Drift && (i == 0 || site.Variant != f.Sites[i-1].Variant) {
 				choices = append(choices, fmt.Sprintf("%s=%s:%d", f.ID, site.Path, site.StartLine))
@@ -61,8 +60,8 @@ func syncChoices(w workspace) []cobra.Completion {
 	return choices
 }
 
-func applyIDs(w workspace) []cobra.Completion {
-	entries, _ := journal.Log(w.root.Dir)
+func applyIDs(w workflow.Workspace) []cobra.Completion {
+	entries, _ := journal.Log(w.Root.Dir)
 	var ids []cobra.Completion
 	for _, entry := range entries {
 		ids = append(ids, cobra.CompletionWithDesc(entry.ID, entry.State))
@@ -70,8 +69,8 @@ func applyIDs(w workspace) []cobra.Completion {
 	return ids
 }
 
-func appliedFindingIDs(w workspace) []cobra.Completion {
-	entries, _ := journal.Log(w.root.Dir)
+func appliedFindingIDs(w workflow.Workspace) []cobra.Completion {
+	entries, _ := journal.Log(w.Root.Dir)
 	var ids []cobra.Completion
 	for _, entry := range entries {
 		ids = append(ids, entry.Findings...)

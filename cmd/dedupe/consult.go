@@ -12,6 +12,7 @@ import (
 
 	"dedupe/classify"
 	"dedupe/cmd/internal/llm"
+	"dedupe/cmd/internal/workflow"
 )
 
 var errOnlyCounting = errors.New("only counting")
@@ -99,7 +100,7 @@ func hostOf(address string) string {
 
 func nominateByMeaning(ctx context.Context, analysis *classify.Analysis, opts analyzeOptions) error {
 	embedder, err := llm.OpenEmbedder(llm.Config{
-		Spec: opts.embed, BaseURL: opts.embedBaseURL, CacheDir: cacheDir(), Timeout: opts.timeout, Getenv: opts.embedGetenv,
+		Spec: opts.embed, BaseURL: opts.embedBaseURL, CacheDir: workflow.CacheDir(), Timeout: opts.timeout, Getenv: opts.embedGetenv,
 	})
 	if err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"dedupe/cmd/internal/llm"
+	"dedupe/cmd/internal/workflow"
 )
 
 // variantMark opens the line above each variant in a merge draft.
@@ -47,7 +48,7 @@ func editText(text string) (string, error) {
 	if err = cmp.Or(err, f.Close()); err != nil {
 		return text, err
 	}
-	editor, file := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi"), shellQuote(f.Name())
+	editor, file := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi"), workflow.ShellQuote(f.Name())
 	if runtime.GOOS == "windows" {
 		editor, file = cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "notepad"), `"`+f.Name()+`"`
 	}

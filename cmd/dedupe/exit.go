@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io/fs"
 
+	"dedupe/cmd/internal/plan"
+	"dedupe/cmd/internal/workflow"
 	"dedupe/journal"
 )
 
@@ -52,8 +54,13 @@ func journalStatus(err error) error {
 }
 
 func statusOf(err error) int {
-	if known, ok := errors.AsType[statusError](err); ok {
+	switch known, ok := errors.AsType[statusError](err); {
+	case ok:
 		return known.status
+	case errors.As(err, new(workflow.Failure)):
+		return statusFailed
+	case errors.As(err, new(workflow.Refusal)), errors.Is(err, plan.ErrBlocked):
+		return statusRefused
 	}
 	return statusBadInput
 }

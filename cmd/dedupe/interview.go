@@ -10,6 +10,7 @@ import (
 
 	"dedupe/cmd/internal/plan"
 	"dedupe/cmd/internal/report"
+	"dedupe/cmd/internal/workflow"
 )
 
 var (
@@ -20,12 +21,12 @@ var (
 // An answer is one line of the menu for a finding.
 type answer struct {
 	label  string
-	decide func() (decision, error)
+	decide func() (workflow.Decision, error)
 }
 
 // interview asks about each open finding, saving each answer as it is given.
-func interview(r *results, view viewOptions) error {
-	page := r.report()
+func interview(r *workflow.Results, view viewOptions) error {
+	page := r.Report(currentVersion(), true)
 	var open []int
 	for i, f := range page.Findings {
 		if (view.all || report.Listed(f)) && (f.Decision == "" || view.all) {
@@ -33,7 +34,7 @@ func interview(r *results, view viewOptions) error {
 		}
 	}
 	if len(open) == 0 {
-		page.Next = r.nextCommand()
+		page.Next = r.NextCommand()
 	}
 	if err := view.write(r, page); err != nil || len(open) == 0 {
 		return err
@@ -46,9 +47,9 @@ func interview(r *results, view viewOptions) error {
 		note("\n[%d of %d]", n+1, len(open))
 		err = askAbout(r, page, page.Findings[open[n]])
 	}
-	note("\nYour answers are saved; %s approved.", plural(len(approvedChoices(r.decided)), "finding"))
-	if len(approvedChoices(r.decided)) > 0 {
-		note("Next: %s", r.nextCommand())
+	note("\nYour answers are saved; %s approved.", plural(len(workflow.ApprovedChoices(r.Decided)), "finding"))
+	if len(workflow.ApprovedChoices(r.Decided)) > 0 {
+		note("Next: %s", r.NextCommand())
 	}
 	if errors.Is(err, errQuit) {
 		return nil
@@ -56,12 +57,10 @@ func interview(r *results, view viewOptions) error {
 	return err
 }
 
-func askAbout(r *results, page *report.Report, f report.Finding) error {
-	one := report.Report{Findings: []report.Finding{r.describe(f.Finding)}} // earlier answers may have changed the offer
-	r.addHistory(&one, func(report.Finding) bool { return true })
-	f = one.Findings[0]
+func askAbout(r *workflow.Results, page *report.Report, f report.Finding) error {
+	f = r.Describe(f.Finding) // earlier answers may have changed the offer
 	display := displayOptions(os.Stderr)
-	if err := errors.Join(report.WriteFinding(os.Stderr, page, f, display), report.WritePatch(os.Stderr, r.plannedPatch(f.ID), display)); err != nil {
+	if err := errors.Join(report.WriteFinding(os.Stderr, page, f, display), report.WritePatch(os.Stderr, r.PlannedPatch(f.ID), display)); err != nil {
 		return withStatus(statusFailed, err)
 	}
 	answers := answersFor(r, f)
@@ -76,7 +75,7 @@ func askAbout(r *results, page *report.Report, f report.Finding) error {
 		}
 		d, err := answers[picked].decide()
 		if err == nil {
-			err = r.decide(map[string]decision{f.ID: d})
+			err = r.Decide(map[string]workflow.Decision{f.ID: d})
 		}
 		switch {
 		case errors.Is(err, plan.ErrBlocked), errors.Is(err, plan.ErrBadChoice):
@@ -87,72 +86,70 @@ func askAbout(r *results, page *report.Report, f report.Finding) error {
 	}
 }
 
-func answersFor(r *results, f report.Finding) []answer {
-	plain := func(kind string) func() (decision, error) {
-		return func() (decision, error) { return decision{Kind: kind}, nil }
+func answersFor(r *workflow.Results, f report.Finding) []answer {
+	plain := func(kind report.Decision) func() (workflow.Decision, error) {
+		return func() (workflow.Decision, error) { return workflow.Decision{Kind: kind}, nil }
 	}
-	answers := []answer{{"skip: leave it alone this time", plain(decideSkip)}}
+	answers := []answer{{"skip: leave it alone this time", plain(report.Skip)}}
 	if f.Decision != "" {
-		answers = slices.Insert(answers, 0, answer{"as before: " + f.Decision, func() (decision, error) {
-			return decision{Kind: f.Decision, Choice: r.decided[f.ID].Choice}, nil
+		answers = slices.Insert(answers, 0, answer{"as before: " + string(f.Decision), func() (workflow.Decision, error) {
+			return workflow.Decision{Kind: f.Decision, Choice: r.Decided[f.ID].Choice}, nil
 		}})
 	}
 	action := f.Offer.Action
 	if action != nil && action.Kind != plan.Sync {
-		answers = append(answers, answer{"approve: make the edit shown above", func() (decision, error) {
-			return decision{Kind: decideApprove, Choice: r.decided[f.ID].Choice}, nil
+		answers = append(answers, answer{"approve: make the edit shown above", func() (workflow.Decision, error) {
+			return workflow.Decision{Kind: report.Approve, Choice: r.Decided[f.ID].Choice}, nil
 		}})
 	}
 	if f.Offer.NeedsHome() {
-		answers = append(answers, answer{"approve with a shared folder that I name", func() (decision, error) { return askForHome(r, f) }})
+		answers = append(answers, answer{"approve with a shared folder that I name", func() (workflow.Decision, error) { return askForHome(r, f) }})
 	}
 	if action != nil && action.Kind == plan.Sync || f.Differs {
 		answers = append(answers, syncAnswers(r, f)...)
 	}
 	return append(answers,
-		answer{"keep: the copies are deliberate, so stop asking", plain(decideKeep)},
-		answer{"defer as drift: I will settle it by hand", plain(decideDefer)},
-		answer{"quit", func() (decision, error) { return decision{}, errQuit }})
+		answer{"keep: the copies are deliberate, so stop asking", plain(report.Keep)},
+		answer{"defer as drift: I will settle it by hand", plain(report.Defer)},
+		answer{"quit", func() (workflow.Decision, error) { return workflow.Decision{}, errQuit }})
 }
 
-func askForHome(r *results, f report.Finding) (decision, error) {
+func askForHome(r *workflow.Results, f report.Finding) (workflow.Decision, error) {
 	home, err := askLine("Folder for the shared file, from the root of the repository:")
 	if home = strings.TrimSpace(home); err != nil || home == "" {
-		return decision{}, cmp.Or(err, errAskAgain)
+		return workflow.Decision{}, cmp.Or(err, errAskAgain)
 	}
-	return confirmEdit(r, f.ID, decision{Kind: decideApprove, Choice: plan.Choice{Home: r.rootRelative(home)}})
+	return confirmEdit(r, f.ID, workflow.Decision{Kind: report.Approve, Choice: plan.Choice{Home: r.RootRelative(home)}})
 }
 
-func syncAnswers(r *results, f report.Finding) []answer {
-	var (
-		answers []answer
-		texts   []labelledText
-	)
+func syncAnswers(r *workflow.Results, f report.Finding) []answer {
+	var answers []answer
+	var texts []labelledText
 	for _, sites := range f.Variants() {
 		site := sites[0]
 		label := fmt.Sprintf("version %d (%s:%d)", len(texts)+1, site.Path, site.StartLine)
-		texts = append(texts, labelledText{label, r.siteText(site)})
-		answers = append(answers, answer{"sync: " + label + " is right", func() (decision, error) {
-			return confirmEdit(r, f.ID, decision{Kind: decideSync, Choice: plan.Choice{SyncPath: site.Path, SyncLine: site.StartLine}})
+		texts = append(texts, labelledText{label, r.SiteText(site)})
+		answers = append(answers, answer{"sync: " + label + " is right", func() (workflow.Decision, error) {
+			return confirmEdit(r, f.ID, workflow.Decision{Kind: report.Sync, Choice: plan.Choice{SyncPath: site.Path, SyncLine: site.StartLine}})
 		}})
 	}
 	draft := mergeDraft(texts)
-	return append(answers, answer{"sync: write the merged text in my editor", func() (decision, error) {
+	return append(answers, answer{"sync: write the merged text in my editor", func() (workflow.Decision, error) {
 		var err error
 		if draft, err = editText(draft); err == nil {
 			err = checkMerged(draft)
 		}
 		if err != nil {
 			note("%v", err)
-			return decision{}, errAskAgain
+			return workflow.Decision{}, errAskAgain
 		}
-		return confirmEdit(r, f.ID, decision{Kind: decideSync, Choice: plan.Choice{Merged: draft}})
+		return confirmEdit(r, f.ID, workflow.Decision{Kind: report.Sync, Choice: plan.Choice{Merged: draft}})
 	}})
 }
 
 // confirmEdit shows the diff that a choice makes before it counts.
-func confirmEdit(r *results, id string, d decision) (decision, error) {
-	offer, patch, err := r.preview(id, d.Choice)
+func confirmEdit(r *workflow.Results, id string, d workflow.Decision) (workflow.Decision, error) {
+	offer, patch, err := r.Preview(id, d.Choice)
 	if err != nil {
 		return d, err
 	}

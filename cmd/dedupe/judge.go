@@ -16,10 +16,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"dedupe/cmd/internal/llm"
+	"dedupe/cmd/internal/workflow"
 )
 
 const (
-	rulesJudge = "rules"
+	rulesJudge = workflow.RulesJudge
 	agentJudge = "agent"
 	// costCeiling is how many uncached questions are put without asking first.
 	costCeiling = 50
@@ -90,7 +91,7 @@ func (o judgeOptions) open() (*model, error) {
 	if o.spec == "" || o.spec == rulesJudge {
 		return nil, nil
 	}
-	client, err := llm.Open(llm.Config{Spec: o.spec, BaseURL: o.baseURL, CacheDir: cacheDir(), Timeout: o.timeout})
+	client, err := llm.Open(llm.Config{Spec: o.spec, BaseURL: o.baseURL, CacheDir: workflow.CacheDir(), Timeout: o.timeout})
 	if err != nil {
 		return nil, err
 	}

@@ -1,13 +1,13 @@
 package main
 
 import (
-	"io"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"dedupe/cmd/internal/workflow"
 	"dedupe/journal"
 )
 
@@ -38,13 +38,20 @@ func runLog(format string) error {
 	if err != nil {
 		return err
 	}
-	entries, err := journal.Log(w.root.Dir)
+	entries, err := journal.Log(w.Root.Dir)
 	if err != nil {
 		return journalStatus(err)
 	}
 	slices.Reverse(entries)
 	if format == "json" {
-		return writeOutput("", func(out io.Writer) error { return writeLogJSON(out, entries) })
+		log := struct {
+			Schema  int           `json:"schema"`
+			Applies []loggedApply `json:"applies"`
+		}{1, make([]loggedApply, len(entries))}
+		for i, e := range entries {
+			log.Applies[i] = loggedApply{e.ID, e.Time, e.State, append([]string{}, e.Findings...), append([]string{}, e.RolledBack...), append([]string{}, e.Paths...)}
+		}
+		return writeOutput("", workflow.WriteJSON(log))
 	}
 	if len(entries) == 0 {
 		say("Nothing has been applied here.")
@@ -58,15 +65,4 @@ func runLog(format string) error {
 		listPaths(e.Paths)
 	}
 	return nil
-}
-
-func writeLogJSON(out io.Writer, entries []journal.Entry) error {
-	applies := make([]loggedApply, len(entries))
-	for i, e := range entries {
-		applies[i] = loggedApply{e.ID, e.Time, e.State, append([]string{}, e.Findings...), append([]string{}, e.RolledBack...), append([]string{}, e.Paths...)}
-	}
-	return newEncoder(out).Encode(struct {
-		versioned
-		Applies []loggedApply `json:"applies"`
-	}{versioned{artifactSchema}, applies})
 }

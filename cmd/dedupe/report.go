@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -14,6 +13,7 @@ import (
 
 	"dedupe/cmd/internal/plan"
 	"dedupe/cmd/internal/report"
+	"dedupe/cmd/internal/workflow"
 )
 
 type reportOptions struct {
@@ -24,7 +24,7 @@ type reportOptions struct {
 }
 
 func newReportCommand() *cobra.Command {
-	opts := reportOptions{viewOptions: viewOptions{history: true}}
+	var opts reportOptions
 	cmd := &cobra.Command{
 		Use:   "report",
 		Short: "Phase 3: show the findings and record what to do about each",
@@ -68,11 +68,11 @@ func runReport(opts reportOptions) error {
 	if err != nil {
 		return err
 	}
-	r, err := w.openDecided()
+	r, err := w.OpenDecided()
 	if err != nil {
 		return err
 	}
-	if r.lapsed {
+	if r.Lapsed {
 		r.Notes = append(r.Notes, "Earlier approvals were for other verdicts and no longer count.")
 	}
 	made, err := opts.decisions(r)
@@ -80,7 +80,7 @@ func runReport(opts reportOptions) error {
 		return err
 	}
 	if len(made) > 0 {
-		if err := r.decide(made); err != nil {
+		if err := r.Decide(made); err != nil {
 			return err
 		}
 	}
@@ -94,8 +94,8 @@ func runReport(opts reportOptions) error {
 	case canPrompt() && isTerminal(os.Stdout):
 		return interview(r, opts.viewOptions)
 	}
-	page := r.report()
-	page.Next = r.nextCommand()
+	page := r.Report(currentVersion(), true)
+	page.Next = r.NextCommand()
 	return opts.write(r, page)
 }
 
@@ -103,10 +103,10 @@ func runReport(opts reportOptions) error {
 var syncArgument = regexp.MustCompile(`^([^=,]+)=(.+?):(\d+)(?:,|$)`)
 
 // decisions gathers what the flags decide, by finding.
-func (o reportOptions) decisions(r *results) (map[string]decision, error) {
-	made := map[string]decision{}
-	add := func(given string, d decision) error {
-		id, err := r.resolveID(given)
+func (o reportOptions) decisions(r *workflow.Results) (map[string]workflow.Decision, error) {
+	made := map[string]workflow.Decision{}
+	add := func(given string, d workflow.Decision) error {
+		id, err := r.ResolveID(given)
 		if earlier, repeated := made[id]; repeated && earlier != d {
 			return fmt.Errorf("finding %s is given two decisions; choose one", id)
 		}
@@ -115,13 +115,13 @@ func (o reportOptions) decisions(r *results) (map[string]decision, error) {
 	}
 	for _, group := range []struct {
 		ids []string
-		decision
+		workflow.Decision
 	}{
-		{o.approve, decision{Kind: decideApprove, Choice: plan.Choice{Home: r.rootRelative(o.home)}}},
-		{o.keep, decision{Kind: decideKeep}}, {o.skip, decision{Kind: decideSkip}}, {o.deferred, decision{Kind: decideDefer}},
+		{o.approve, workflow.Decision{Kind: report.Approve, Choice: plan.Choice{Home: r.RootRelative(o.home)}}},
+		{o.keep, workflow.Decision{Kind: report.Keep}}, {o.skip, workflow.Decision{Kind: report.Skip}}, {o.deferred, workflow.Decision{Kind: report.Defer}},
 	} {
 		for _, id := range group.ids {
-			if err := add(id, group.decision); err != nil {
+			if err := add(id, group.Decision); err != nil {
 				return nil, err
 			}
 		}
@@ -133,7 +133,7 @@ func (o reportOptions) decisions(r *results) (map[string]decision, error) {
 				return nil, fmt.Errorf("--sync %q: want ID=PATH:LINE, naming a line of the copy that is right", rest)
 			}
 			line, _ := strconv.Atoi(match[3])
-			if err := add(match[1], decision{Kind: decideSync, Choice: plan.Choice{SyncPath: r.rootRelative(match[2]), SyncLine: line}}); err != nil {
+			if err := add(match[1], workflow.Decision{Kind: report.Sync, Choice: plan.Choice{SyncPath: r.RootRelative(match[2]), SyncLine: line}}); err != nil {
 				return nil, err
 			}
 			rest = rest[len(match[0]):]
@@ -142,24 +142,14 @@ func (o reportOptions) decisions(r *results) (map[string]decision, error) {
 	return made, nil
 }
 
-func (r *results) rootRelative(path string) string {
-	if path == "" {
-		return ""
-	}
-	if relative, err := filepath.Rel(r.workspace.root.Dir, path); err == nil && filepath.IsAbs(path) {
-		path = relative
-	}
-	return filepath.ToSlash(filepath.Clean(path))
-}
-
-func acknowledge(r *results, made map[string]decision) {
+func acknowledge(r *workflow.Results, made map[string]workflow.Decision) {
 	for _, f := range r.Findings {
 		d, isNew := made[f.ID]
 		if !isNew {
 			continue
 		}
-		action := r.plan.Offer(f.ID).Action
-		if !d.edits() || action == nil {
+		action := r.Plan.Offer(f.ID).Action
+		if !d.Edits() || action == nil {
 			say("%s %s", f.ID, d.Kind)
 			continue
 		}
@@ -168,48 +158,28 @@ func acknowledge(r *results, made map[string]decision) {
 			say("  %s", text)
 		}
 	}
-	if next := r.nextCommand(); next != "" {
+	if next := r.NextCommand(); next != "" {
 		say("Next: %s", next)
 	}
 }
 
-func (r *results) nextCommand() string {
-	if len(approvedChoices(r.decided)) > 0 {
-		return r.workspace.command("apply")
-	}
-	for _, f := range r.Findings {
-		if described := r.describe(f); report.Listed(described) && described.Decision == "" {
-			return r.workspace.command("report", "--show", f.ID)
-		}
-	}
-	return ""
-}
-
-func showFinding(r *results, opts reportOptions) error {
-	id, err := r.resolveID(opts.show)
+func showFinding(r *workflow.Results, opts reportOptions) error {
+	id, err := r.ResolveID(opts.show)
 	if err != nil {
 		return err
 	}
-	page := r.report()
-	r.addHistory(page, func(f report.Finding) bool { return f.ID == id })
+	page := r.Report(currentVersion(), true)
 	f := page.Findings[slices.IndexFunc(page.Findings, func(f report.Finding) bool { return f.ID == id })]
-	patch := r.plannedPatch(id)
+	patch := r.PlannedPatch(id)
 	if opts.home != "" {
-		if f.Offer, patch, err = r.preview(id, plan.Choice{Home: r.rootRelative(opts.home)}); err != nil {
+		if f.Offer, patch, err = r.Preview(id, plan.Choice{Home: r.RootRelative(opts.home)}); err != nil {
 			return err
 		}
 	}
-	if err := r.refuseAsOutput(opts.output); err != nil {
+	if err := r.RefuseAsOutput(opts.output); err != nil {
 		return err
 	}
 	return writeOutput(opts.output, func(w io.Writer) error {
 		return errors.Join(report.WriteFinding(w, page, f, opts.options()), report.WritePatch(w, patch, opts.options()))
 	})
-}
-
-// preview returns the edit that a choice would make, given what is approved so far.
-func (r *results) preview(id string, choice plan.Choice) (plan.Offer, string, error) {
-	planned := r.planWith(r.decidedWith(map[string]decision{id: {Kind: decideApprove, Choice: choice}}))
-	patch, err := patchOf(planned, map[string]plan.Choice{id: choice})
-	return planned.Offer(id), patch, err
 }

@@ -97,7 +97,7 @@ func runReview(ctx context.Context, files []string, opts reviewOptions) error {
 	if err != nil {
 		return err
 	}
-	options := review.Options{Profile: opts.profile, Root: w.root.Dir, Subdir: here[0],
+	options := review.Options{Profile: opts.profile, Root: w.Root.Dir, Subdir: here[0],
 		KeepUnverified: opts.keepUnverified, CheckEvidence: opts.checkEvidence}
 	inputs, err := opts.readInputs(files, &options)
 	if err != nil {
@@ -117,7 +117,7 @@ func runReview(ctx context.Context, files []string, opts reviewOptions) error {
 	for _, warning := range report.Warnings {
 		note("warning: %s", warning)
 	}
-	if err := opts.deliver(report, w.root.Dir); err != nil {
+	if err := opts.deliver(report, w.Root.Dir); err != nil {
 		return err
 	}
 	if judge != nil {

@@ -36,7 +36,7 @@ func runRollback(undo journal.Undo, args []string) error {
 	if len(args) > 0 {
 		undo.ApplyID = args[0]
 	}
-	entry, err := journal.Rollback(w.root.Dir, undo)
+	entry, err := journal.Rollback(w.Root.Dir, undo)
 	switch {
 	case err != nil:
 		return journalStatus(err)

@@ -15,7 +15,8 @@ import (
 
 type scanOptions struct {
 	viewOptions
-	since string
+	since   string
+	history bool
 }
 
 func newScanCommand() *cobra.Command {
@@ -43,38 +44,25 @@ func runScan(ctx context.Context, opts scanOptions, paths []string) error {
 	}
 	var changed map[string]bool
 	if opts.since != "" {
-		if changed, err = (git.Repo{Dir: w.root.Dir}).ChangedSince(ctx, opts.since); err != nil {
+		if changed, err = (git.Repo{Dir: w.Root.Dir}).ChangedSince(ctx, opts.since); err != nil {
 			return err
 		}
 	}
-	r, err := w.scan(relative)
+	r, err := w.Scan(relative)
 	if err != nil {
 		return err
 	}
-	page := r.report()
+	page := r.Report(currentVersion(), opts.history)
 	if opts.since != "" {
 		keepTouching(page, changed, opts.since)
 	}
 	if slices.ContainsFunc(page.Findings, report.Listed) {
-		page.Next = w.setupCommand(relative, false)
+		page.Next = w.SetupCommand(relative, false)
 	}
 	if err := opts.write(r, page); err != nil {
 		return err
 	}
 	return checkGate(page, opts.gate)
-}
-
-// scan runs the rules judge and stores nothing.
-func (w workspace) scan(paths []string) (*results, error) {
-	c, err := w.load(paths, false)
-	if err != nil {
-		return nil, err
-	}
-	analysis, err := classify.New(documents(c), classifyOptions(c))
-	if err != nil {
-		return nil, err
-	}
-	return newResults(w, c, newVerdicts(c, analysis, rulesJudge), nil, false)
 }
 
 func keepTouching(page *report.Report, changed map[string]bool, ref string) {

@@ -20,11 +20,11 @@ func BenchmarkScan(b *testing.B) {
 	}
 	b.ReportAllocs()
 	for b.Loop() {
-		r, err := w.scan(paths)
+		r, err := w.Scan(paths)
 		if err != nil {
 			b.Fatal(err)
 		}
-		if err := report.Write(io.Discard, "json", r.report(), report.Options{}); err != nil {
+		if err := report.Write(io.Discard, "json", r.Report("", false), report.Options{}); err != nil {
 			b.Fatal(err)
 		}
 	}

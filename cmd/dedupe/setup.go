@@ -1,13 +1,12 @@
 package main
 
 import (
-	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
 
-	"dedupe/classify"
 	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/workflow"
 )
 
 type setupOptions struct {
@@ -35,35 +34,33 @@ func runSetup(opts setupOptions, paths []string) error {
 	if err != nil {
 		return err
 	}
-	c, err := w.load(relative, opts.includeGitignored)
+	c, err := w.Load(relative, opts.includeGitignored)
 	if err != nil {
 		return err
 	}
-	protected, err := classify.Protected(documents(c), classifyOptions(c))
+	protected, err := workflow.Protected(c)
 	if err != nil {
 		return err
 	}
-	m, rows := newManifest(c, relative, opts.includeGitignored), manifestRows(c, protected)
-	if err := w.writeManifest(m, rows); err != nil {
+	m, rows := workflow.NewManifest(c, relative, opts.includeGitignored), workflow.ManifestRows(c, protected)
+	if err := w.WriteManifest(m, rows); err != nil {
 		return err
 	}
 	if opts.format == "json" {
-		return writeOutput("", func(out io.Writer) error {
-			return newEncoder(out).Encode(struct {
-				manifest
-				Blocks   []manifestRow    `json:"blocks"`
-				Skipped  []corpus.Skipped `json:"skipped"`
-				Warnings []string         `json:"warnings"`
-			}{m, slices.AppendSeq([]manifestRow{}, rows), append([]corpus.Skipped{}, c.Skipped...), append([]string{}, warnings(c)...)})
-		})
+		return writeOutput("", workflow.WriteJSON(struct {
+			workflow.Manifest
+			Blocks   []workflow.ManifestRow `json:"blocks"`
+			Skipped  []corpus.Skipped       `json:"skipped"`
+			Warnings []string               `json:"warnings"`
+		}{m, slices.AppendSeq([]workflow.ManifestRow{}, rows), append([]corpus.Skipped{}, c.Skipped...), append([]string{}, workflow.Warnings(c)...)}))
 	}
 	summarizeSetup(c, protected)
-	say("Next: %s", w.command("analyze"))
+	say("Next: %s", w.Command("analyze"))
 	return nil
 }
 
 func summarizeSetup(c *corpus.Corpus, protected [][]bool) {
-	stats := countBlocks(c)
+	stats := workflow.CountBlocks(c)
 	guarded := len(slices.DeleteFunc(slices.Concat(protected...), func(covered bool) bool { return !covered }))
 	say("Read %s into %s: %d protected, %d oversized, %d ignored.",
 		plural(stats.Files, "file"), plural(stats.Blocks, "block"), guarded, stats.Oversized, stats.IgnoredBlocks)
@@ -72,7 +69,7 @@ func summarizeSetup(c *corpus.Corpus, protected [][]bool) {
 		skipped[i] = s.Path + " (" + s.Reason + ")"
 	}
 	listSome("skipped", skipped, say)
-	listSome("warning", warnings(c), note)
+	listSome("warning", workflow.Warnings(c), note)
 }
 
 func listSome(label string, lines []string, emit func(string, ...any)) {

@@ -3,9 +3,11 @@ package main
 import (
 	"cmp"
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"dedupe/cmd/internal/workflow"
 	"dedupe/journal"
 )
 
@@ -24,13 +26,13 @@ func runStatus() error {
 	if err != nil {
 		return err
 	}
-	entries, err := journal.Log(w.root.Dir)
+	entries, err := journal.Log(w.Root.Dir)
 	if err != nil {
 		return journalStatus(err)
 	}
-	if entry, found := firstInterrupted(entries); found {
-		say("apply    %s was interrupted (%s); each file is wholly old or wholly new", entry.ID, entry.State)
-		say("Next: %s", w.command("rollback"))
+	if i := slices.IndexFunc(entries, workflow.Interrupted); i >= 0 {
+		say("apply    %s was interrupted (%s); each file is wholly old or wholly new", entries[i].ID, entries[i].State)
+		say("Next: %s", w.Command("rollback"))
 		return nil
 	}
 	next, err := describePhases(w)
@@ -40,8 +42,8 @@ func runStatus() error {
 	if len(entries) > 0 {
 		last := entries[len(entries)-1]
 		say("journal  apply %s is %s (%s, %s)", last.ID, last.State, plural(len(last.Findings), "finding"), plural(len(last.Paths), "file"))
-		if last.State == "applied" && journal.Check(w.root.Dir) != nil {
-			next = "commit the changes in the tree, or undo the apply with " + w.command("rollback")
+		if last.State == "applied" && journal.Check(w.Root.Dir) != nil {
+			next = "commit the changes in the tree, or undo the apply with " + w.Command("rollback")
 		}
 	}
 	say("Next: %s", cmp.Or(next, "nothing; no finding awaits a decision"))
@@ -49,10 +51,10 @@ func runStatus() error {
 }
 
 // describePhases prints a line for each phase up to the first that is not done, and returns the next command.
-func describePhases(w workspace) (next string, err error) {
+func describePhases(w workflow.Workspace) (next string, err error) {
 	stopsAt := func(phase, command string, cause error) (string, error) {
 		switch {
-		case errors.Is(cause, errNoArtifact):
+		case errors.Is(cause, workflow.ErrNoArtifact):
 			say("%-8s not run", phase)
 		case statusOf(cause) == statusRefused:
 			say("%-8s %v", phase, cause)
@@ -61,30 +63,30 @@ func describePhases(w workspace) (next string, err error) {
 		}
 		return command, nil
 	}
-	m, c, err := w.openManifest()
+	m, c, err := w.OpenManifest()
 	if err != nil {
-		return stopsAt("setup", w.setupCommand(m.Paths, m.IncludeGitignored), err)
+		return stopsAt("setup", w.SetupCommand(m.Paths, m.IncludeGitignored), err)
 	}
-	stats := countBlocks(c)
+	stats := workflow.CountBlocks(c)
 	say("setup    %s, %s", plural(stats.Files, "file"), plural(stats.Blocks, "block"))
-	v, err := w.readVerdicts(m, c)
+	v, err := w.ReadVerdicts(m, c)
 	if err != nil {
-		return stopsAt("analyze", w.command("analyze"), err)
+		return stopsAt("analyze", w.Command("analyze"), err)
 	}
 	say("analyze  %s, judged by %s", plural(len(v.Findings), "finding"), v.Judge)
-	r, err := w.readDecided(v, c)
+	r, err := w.ReadDecided(v, c)
 	if err != nil {
-		return stopsAt("report", w.command("report"), err)
+		return stopsAt("report", w.Command("report"), err)
 	}
-	approved := len(approvedChoices(r.decided))
-	say("report   %d approved, %d undecided", approved, r.undecided())
-	next = r.nextCommand()
+	approved := len(workflow.ApprovedChoices(r.Decided))
+	say("report   %d approved, %d undecided", approved, r.Undecided())
+	next = r.NextCommand()
 	if approved == 0 && next != "" {
-		return w.command("report"), nil
+		return w.Command("report"), nil
 	}
 	if approved > 0 {
-		if err := journal.Check(w.root.Dir); err != nil {
-			return stopsAt("apply", w.command("apply"), journalStatus(err))
+		if err := journal.Check(w.Root.Dir); err != nil {
+			return stopsAt("apply", w.Command("apply"), journalStatus(err))
 		}
 	}
 	return next, nil

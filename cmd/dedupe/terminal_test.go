@@ -13,6 +13,8 @@ import (
 
 	"github.com/creack/pty"
 	"golang.org/x/term"
+
+	"dedupe/cmd/internal/workflow"
 )
 
 const (
@@ -137,7 +139,7 @@ func TestTerminalMergeInEditor(t *testing.T) {
 	if err := os.WriteFile(editor, []byte(script), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	r := newSampleRepo(t, "EDITOR=sh "+shellQuote(editor))
+	r := newSampleRepo(t, "EDITOR=sh "+workflow.ShellQuote(editor))
 	r.run("dedupe", "analyze")
 	r.converse("report", 0, "Go through them?", enter, "[1 of 3]", "editor"+enter, "+Wait 60 minutes", "yes"+enter, "[2 of 3]", "quit"+enter)
 	r.run("dedupe", "apply", "--yes")

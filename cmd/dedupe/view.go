@@ -1,23 +1,23 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/report"
+	"dedupe/cmd/internal/workflow"
 )
 
 // viewOptions are the flags that scan and report share.
 type viewOptions struct {
 	format, output string
-	all, history   bool
+	all            bool
 	gate           string
 }
 
@@ -36,31 +36,11 @@ func (v *viewOptions) options() report.Options {
 	return options
 }
 
-func (v *viewOptions) write(r *results, page *report.Report) error {
-	if err := r.refuseAsOutput(v.output); err != nil {
+func (v *viewOptions) write(r *workflow.Results, page *report.Report) error {
+	if err := r.RefuseAsOutput(v.output); err != nil {
 		return err
 	}
-	options := v.options()
-	if v.history && v.format == "text" && !v.all {
-		leading := report.Leading(page, options)
-		r.addHistory(page, func(f report.Finding) bool { return slices.Contains(leading, f.ID) })
-	} else if v.history {
-		r.addHistory(page, func(f report.Finding) bool { return v.all || report.Listed(f) })
-	}
-	return writeOutput(v.output, func(w io.Writer) error { return report.Write(w, v.format, page, options) })
-}
-
-// refuseAsOutput keeps -o from overwriting a file that was read.
-func (r *results) refuseAsOutput(path string) error {
-	target, err := os.Stat(path)
-	isTarget := func(f *corpus.File) bool {
-		source, err := os.Stat(filepath.Join(r.workspace.root.Dir, f.Path))
-		return err == nil && os.SameFile(source, target)
-	}
-	if err == nil && slices.ContainsFunc(r.corpus.Files, isTarget) {
-		return fmt.Errorf("%s is one of the files being read; choose another path for -o", path)
-	}
-	return nil
+	return writeOutput(v.output, func(w io.Writer) error { return report.Write(w, v.format, page, v.options()) })
 }
 
 // A choiceFlag takes one of a fixed set of words.
@@ -85,4 +65,14 @@ func (c choiceFlag) Set(value string) error {
 	}
 	*c.value = value
 	return nil
+}
+
+// locate finds the workspace of some paths, and returns them relative to its root.
+func locate(paths []string) (workflow.Workspace, []string, error) {
+	return workflow.Locate(paths, func(text string) { note("warning: %s", text) })
+}
+
+func currentWorkspace() (workflow.Workspace, error) {
+	w, _, err := locate(nil)
+	return w, cmp.Or(err, w.CheckState())
 }

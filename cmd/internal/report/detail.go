@@ -15,6 +15,9 @@ import (
 // from 1 in the order of f.Sites. The planned edit is left to [WritePatch].
 func WriteFinding(w io.Writer, r *Report, f Finding, o Options) error {
 	t := newTerminal(bufio.NewWriter(w), o)
+	if f.Drift && r.History != nil {
+		f.History = r.History([]*Finding{&f})[0]
+	}
 	t.title(&f)
 	t.paragraph("  ", plain, f.Rationale)
 	t.paragraph("  "+lossCaption, plain, f.loss())

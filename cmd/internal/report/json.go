@@ -25,7 +25,7 @@ type jsonFinding struct {
 	Action         *plan.Action    `json:"action"`
 	Blocked        []plan.Code     `json:"blocked"`
 	Obstacles      []plan.Obstacle `json:"obstacles,omitempty"`
-	Decision       string          `json:"decision"`
+	Decision       Decision        `json:"decision"`
 	Baselined      bool            `json:"baselined"`
 	BaselineReason string          `json:"baseline_reason,omitempty"`
 	History        *history.Story  `json:"history,omitempty"`

@@ -8,6 +8,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"dedupe/classify"
@@ -18,7 +19,7 @@ import (
 )
 
 // A Decision is what the operator made of a finding.
-type Decision = string
+type Decision string
 
 // The decisions.
 const (
@@ -70,6 +71,8 @@ type Report struct {
 	Text func(classify.Site) string
 	// Diff returns the unified diff of a finding's planned edit, or "". It may be nil.
 	Diff func(id string) string
+	// History returns the story of each finding. If it is nil, none is asked for.
+	History func([]*Finding) []*history.Story
 }
 
 // Options choose how much is shown, and how. JSON ignores them.
@@ -85,7 +88,7 @@ var Formats = []string{"text", "markdown", "json", "html", "sarif", "github"}
 
 // Write writes r to w. The same report always gives the same bytes.
 func Write(w io.Writer, format string, r *Report, o Options) error {
-	out := bufio.NewWriterSize(w, 64<<10)
+	out, r := bufio.NewWriterSize(w, 64<<10), r.withHistory(format, o)
 	var err error
 	switch format {
 	case "text":
@@ -162,4 +165,27 @@ func (r *Report) patch(f *Finding) string {
 		return ""
 	}
 	return Printable(r.Diff(f.ID))
+}
+
+// maxTraced bounds the time that a report spends in git.
+const maxTraced = 100
+
+// withHistory returns a copy of r with the story of the drift that the format shows.
+func (r Report) withHistory(format string, o Options) *Report {
+	if r.History == nil {
+		return &r
+	}
+	r.Findings = slices.Clone(r.Findings)
+	traced := r.selectFindings(func(f *Finding) bool { return o.All || Listed(*f) })
+	if format == "text" && !o.All {
+		traced = each(onScreen(fold(r.selectFindings(o.lists), r.Mirrors), o), (*group).lead)
+	}
+	if traced = slices.DeleteFunc(traced, func(f *Finding) bool { return !f.Drift }); len(traced) > maxTraced {
+		traced = traced[:maxTraced]
+		r.Notes = append(slices.Clip(r.Notes), fmt.Sprintf("History was traced for the first %d drift findings only.", maxTraced))
+	}
+	for i, story := range r.History(traced) {
+		traced[i].History = story
+	}
+	return &r
 }

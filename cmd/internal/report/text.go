@@ -18,15 +18,6 @@ const (
 	screenListed   = 3 // of warnings and the like
 )
 
-// Leading returns the ids of the findings that the text form shows with an excerpt.
-func Leading(r *Report, o Options) []string {
-	var ids []string
-	for _, g := range onScreen(fold(r.selectFindings(o.lists), r.Mirrors), o) {
-		ids = append(ids, g.lead().ID)
-	}
-	return ids
-}
-
 // onScreen picks the groups that get an excerpt.
 func onScreen(groups []*group, o Options) []*group {
 	if o.All {

@@ -20,14 +20,19 @@ func TestTextFitsAScreenAndCountsTheRest(t *testing.T) {
 	x := crowd(2000)
 	x.Warnings = slices.Repeat([]string{"a.md:1: code fence is never closed"}, 30)
 	x.Skipped = []corpus.Skipped{{Path: "x.md", Reason: "generated"}, {Path: "y.md", Reason: "generated"}}
+	var traced []string
+	x.History = func(findings []*Finding) []*history.Story {
+		traced = each(findings, func(f *Finding) string { return f.ID })
+		return nil
+	}
 	got := x.write(t, "text", Options{})
 	if n := strings.Count(got, "\n"); n > 45 {
 		t.Errorf("%d lines:\n%s", n, got)
 	}
 	expect(t, got, "2,000 findings: 1,000 drifted, 1,000 to extract", "Not shown: 997 drifted, 998 to extract",
 		"wait [-30-]{+45+} minutes", "not model-judged", "Skipped: 2 generated", "29 more warnings", "!\x1b")
-	if shown, want := idPattern.FindAllString(got, -1), Leading(&x.Report, Options{}); !slices.Equal(shown, want) {
-		t.Errorf("shown %v, but Leading gives %v", shown, want)
+	if drift := idPattern.FindAllString(got, screenDrift); !slices.Equal(drift, traced) {
+		t.Errorf("shown %v, but traced %v", drift, traced)
 	}
 }
 

@@ -1,0 +1,165 @@
+package workflow
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"dedupe/classify"
+	"dedupe/cmd/internal/baseline"
+	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/plan"
+	"dedupe/cmd/internal/report"
+)
+
+// decisions is what report leaves for apply.
+type decisions struct {
+	versioned
+	Verdicts string              `json:"verdicts"` // their digest
+	ByID     map[string]Decision `json:"decisions"`
+}
+
+type Decision struct {
+	Kind   report.Decision `json:"decision"`
+	Choice plan.Choice     `json:"choice,omitzero"`
+	Edit   string          `json:"edit,omitempty"` // the digest of the files as this edit alone would leave them
+}
+
+func (d Decision) Edits() bool { return d.Kind == report.Approve || d.Kind == report.Sync }
+
+func ApprovedChoices(byID map[string]Decision) map[string]plan.Choice {
+	chosen := map[string]plan.Choice{}
+	for id, d := range byID {
+		if d.Edits() {
+			chosen[id] = d.Choice
+		}
+	}
+	return chosen
+}
+
+// OpenDecided returns the current verdicts with what has been decided about them.
+func (w Workspace) OpenDecided() (*Results, error) {
+	m, c, err := w.OpenManifest()
+	if err != nil {
+		return nil, err
+	}
+	v, err := w.ReadVerdicts(m, c)
+	if err != nil {
+		return nil, err
+	}
+	return w.ReadDecided(v, c)
+}
+
+func (w Workspace) ReadDecided(v Verdicts, c *corpus.Corpus) (*Results, error) {
+	stored, err := readArtifact[decisions](w, decisionsArtifact)
+	if err != nil && !errors.Is(err, ErrNoArtifact) {
+		return nil, err
+	}
+	if stored.Verdicts != v.Digest {
+		return w.results(c, v, nil, len(ApprovedChoices(stored.ByID)) > 0)
+	}
+	return w.results(c, v, stored.ByID, false)
+}
+
+func (r *Results) decidedWith(made map[string]Decision) map[string]Decision {
+	byID := map[string]Decision{}
+	maps.Copy(byID, r.Decided)
+	maps.Copy(byID, made)
+	return byID
+}
+
+// Decide records decisions, all of them or none.
+func (r *Results) Decide(made map[string]Decision) error {
+	byID := r.decidedWith(made)
+	planned := r.planWith(byID)
+	var kept, released []classify.Finding
+	for _, f := range r.Findings {
+		d, isNew := made[f.ID]
+		switch {
+		case !isNew:
+			continue
+		case d.Kind == report.Keep:
+			kept = append(kept, f)
+		case r.DecisionOn(f.ID) == report.Keep:
+			released = append(released, f)
+		}
+		if d.Edits() {
+			var err error
+			if d.Edit, err = editDigest(planned, f.ID, d.Choice); err != nil {
+				return err
+			}
+			byID[f.ID] = d
+		}
+	}
+	if _, err := planned.Changes(ApprovedChoices(byID)); err != nil {
+		return err
+	}
+	if len(kept)+len(released) > 0 {
+		r.kept = baseline.Add(baseline.Remove(r.kept, released, r.Tree()), kept, r.Tree())
+		r.keptIDs = r.kept.Match(r.Findings, r.Tree()).Known
+		if err := r.writeState(keptName, WriteBytes(r.kept.Marshal())); err != nil {
+			return err
+		}
+	}
+	r.Decided, r.Plan = byID, planned
+	return r.writeState(decisionsArtifact.name, WriteJSON(decisions{versioned{artifactSchema}, r.Digest, byID}))
+}
+
+// editDigest lets apply prove that it writes what was approved.
+func editDigest(planned *plan.Plan, id string, choice plan.Choice) (string, error) {
+	changes, err := planned.Changes(map[string]plan.Choice{id: choice})
+	if err != nil {
+		return "", err
+	}
+	var digests []string
+	for _, change := range changes {
+		content, err := change.New()
+		if err != nil {
+			return "", Failure{err}
+		}
+		digests = append(digests, change.Path, hexDigest(content))
+	}
+	return digestOf(digests), nil
+}
+
+// ResolveID accepts a finding's id, or the start of just one.
+func (r *Results) ResolveID(given string) (string, error) {
+	const shortestPrefix = 4
+	given = strings.ToLower(strings.TrimSpace(given))
+	at, _ := slices.BinarySearch(r.ids, given)
+	matches := func(i int) bool { return i < len(r.ids) && strings.HasPrefix(r.ids[i], given) }
+	if len(given) < shortestPrefix || !matches(at) || matches(at+1) {
+		return "", fmt.Errorf("%q is not the id of one finding; `%s` lists them", given, r.Command("report", "--all"))
+	}
+	return r.ids[at], nil
+}
+
+// Approved returns the approved findings, once each edit is shown to be the one that was approved.
+func (r *Results) Approved() (map[string]plan.Choice, error) {
+	chosen, again := ApprovedChoices(r.Decided), r.Command("report")
+	switch {
+	case r.Lapsed:
+		return nil, refusal("the approvals are older than the last analysis; run `%s` again", again)
+	case len(chosen) == 0:
+		return nil, refusal("nothing is approved (%d %s undecided); approve findings with `%s`", r.Undecided(), english.PluralWord(r.Undecided(), "finding", ""), again)
+	}
+	for _, f := range r.Findings {
+		if choice, isApproved := chosen[f.ID]; isApproved {
+			if digest, err := editDigest(r.Plan, f.ID, choice); err != nil || digest != r.Decided[f.ID].Edit {
+				return nil, refusal("the edit for %s is no longer the one that was approved; see `%s --show %[1]s`, then approve or skip it", f.ID, again)
+			}
+		}
+	}
+	return chosen, nil
+}
+
+// Preview returns the edit that a choice would make, given what is approved so far.
+func (r *Results) Preview(id string, choice plan.Choice) (plan.Offer, string, error) {
+	planned := r.planWith(r.decidedWith(map[string]Decision{id: {Kind: report.Approve, Choice: choice}}))
+	patch, err := PatchOf(planned, map[string]plan.Choice{id: choice})
+	return planned.Offer(id), patch, err
+}

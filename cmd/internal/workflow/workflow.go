@@ -1,0 +1,274 @@
+// Package workflow takes files to a report in one line: load, classify, annotate, rank, plan, report.
+// It also keeps the artifacts that each phase leaves for the next, and the operator's decisions. It never prints.
+package workflow
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"dedupe/classify"
+	"dedupe/cmd/internal/baseline"
+	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/history"
+	"dedupe/cmd/internal/plan"
+	"dedupe/cmd/internal/report"
+	"dedupe/journal"
+	"dedupe/segment"
+)
+
+// RulesJudge names the judge that needs no model.
+const RulesJudge = "rules"
+
+// Scan runs the line with the rules judge and stores nothing.
+func (w Workspace) Scan(paths []string) (*Results, error) {
+	c, err := w.Load(paths, false)
+	if err != nil {
+		return nil, err
+	}
+	analysis, err := Classify(c, false)
+	if err != nil {
+		return nil, err
+	}
+	return w.results(c, NewVerdicts(c, analysis, RulesJudge), nil, false)
+}
+
+// results runs the rest of the line on verdicts, whether new or stored.
+func (w Workspace) results(c *corpus.Corpus, v Verdicts, decided map[string]Decision, lapsed bool) (*Results, error) {
+	r := &Results{Verdicts: v, Workspace: w, Corpus: c, Decided: decided, Lapsed: lapsed}
+	for _, f := range v.Findings {
+		r.ids = append(r.ids, f.ID)
+	}
+	slices.Sort(r.ids)
+	if err := r.annotate(); err != nil {
+		return nil, err
+	}
+	r.Plan = r.planWith(decided)
+	return r, nil
+}
+
+// Load reads the markdown, first warning if an interrupted apply left it half edited.
+func (w Workspace) Load(paths []string, includeGitignored bool) (*corpus.Corpus, error) {
+	if _, err := os.Stat(w.state); err == nil && w.Root.GitDir != "" {
+		// A damaged or busy journal is reported by the commands that need it.
+		entries, _ := journal.Log(w.Root.Dir)
+		if i := slices.IndexFunc(entries, Interrupted); i >= 0 {
+			w.warn(fmt.Sprintf("apply %s was interrupted, so only some files may be edited; run `%s`", entries[i].ID, w.Command("rollback")))
+		}
+	}
+	return corpus.Load(w.Root, paths, corpus.Options{IncludeGitignored: includeGitignored})
+}
+
+// Classify pairs the similar texts and gives each pair the rules' verdict.
+func Classify(c *corpus.Corpus, exhaustive bool) (*classify.Analysis, error) {
+	docs, options := classifyInput(c)
+	options.Exhaustive = exhaustive
+	return classify.New(docs, options)
+}
+
+// Protected says, by file and block, which text must stay in place.
+func Protected(c *corpus.Corpus) ([][]bool, error) { return classify.Protected(classifyInput(c)) }
+
+func classifyInput(c *corpus.Corpus) ([]*segment.Document, classify.Options) {
+	docs := make([]*segment.Document, len(c.Files))
+	for i, f := range c.Files {
+		docs[i] = f.Doc
+	}
+	return docs, classify.Options{
+		MinWords:               c.Config.MinWords,
+		SafetyMarkers:          c.Config.SafetyMarkers,
+		AddTemplateHeadings:    c.Config.TemplateHeadings.Add,
+		RemoveTemplateHeadings: c.Config.TemplateHeadings.Remove,
+		Importance:             func(path string) int { return c.File(path).Importance() },
+	}
+}
+
+// annotate marks the findings that the baseline accepts and those that the operator has kept.
+func (r *Results) annotate() error {
+	accepted, err := ReadBaseline(r.BaselinePath())
+	if err == nil && r.state != "" {
+		r.kept, err = ReadBaseline(filepath.Join(r.state, keptName))
+	}
+	r.Baselined, r.keptIDs = accepted.Match(r.Findings, r.Tree()), r.kept.Match(r.Findings, r.Tree()).Known
+	return err
+}
+
+// rank orders the findings for planning. Drift that the operator has set aside
+// goes last, so that its sync no longer blocks other edits of the same text.
+func (r *Results) rank(decided map[string]Decision) []classify.Finding {
+	var ordered, setAside []classify.Finding
+	for _, f := range r.Findings {
+		d, made := decided[f.ID]
+		_, baselined := r.Baselined.Known[f.ID]
+		if _, kept := r.keptIDs[f.ID]; f.Drift && !d.Edits() && d.Kind != report.Defer && (made || baselined || kept) {
+			setAside = append(setAside, f)
+		} else {
+			ordered = append(ordered, f)
+		}
+	}
+	return append(ordered, setAside...)
+}
+
+func (r *Results) planWith(decided map[string]Decision) *plan.Plan {
+	return plan.New(r.Corpus, r.rank(decided), ApprovedChoices(decided))
+}
+
+// Report gathers what a format can show. Source text, diffs and, if wanted,
+// history cost time, so the format asks for them as it needs them.
+func (r *Results) Report(version string, withHistory bool) *report.Report {
+	page := &report.Report{
+		Judge: r.Judge, Version: version, Stats: r.Stats, Notes: r.Notes,
+		Skipped: r.Corpus.Skipped, Mirrors: r.Corpus.Mirrors, Warnings: Warnings(r.Corpus),
+		Diverged: r.Baselined.Diverged, Stale: r.Baselined.Stale,
+		Findings: make([]report.Finding, len(r.Findings)), Text: r.SiteText, Diff: r.PlannedPatch,
+	}
+	for i, f := range r.Findings {
+		page.Findings[i] = r.Describe(f)
+	}
+	if withHistory && r.Root.GitDir != "" {
+		page.History = r.trace
+	}
+	return page
+}
+
+// keptName holds the operator's keep decisions, which outlive any one analysis.
+const keptName = "kept.json"
+
+// Results are verdicts joined with the files, the planned edits, the baseline and the operator's decisions.
+type Results struct {
+	Verdicts
+	Workspace
+	Corpus  *corpus.Corpus
+	Plan    *plan.Plan
+	Decided map[string]Decision
+	// Lapsed is set when approvals were dropped because the verdicts changed.
+	Lapsed    bool
+	Baselined baseline.Result
+	kept      *baseline.File
+	keptIDs   map[string]string
+	ids       []string // of the findings, sorted
+}
+
+func (w Workspace) BaselinePath() string { return filepath.Join(w.Root.Dir, baseline.Name) }
+
+// ReadBaseline returns nil if there is no such file.
+func ReadBaseline(path string) (*baseline.File, error) {
+	info, err := os.Lstat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a regular file; remove it and run `dedupe baseline`", path)
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("%w; make it readable or remove it", err)
+	}
+	return baseline.Parse(data, path)
+}
+
+func (r *Results) Tree() baseline.Tree {
+	return baseline.Tree{InScope: r.Corpus.InScope, Doc: func(path string) *segment.Document {
+		if f := r.Corpus.File(path); f != nil {
+			return f.Doc
+		}
+		return nil
+	}}
+}
+
+func (r *Results) DecisionOn(id string) report.Decision {
+	if d, made := r.Decided[id]; made {
+		return d.Kind
+	}
+	if _, kept := r.keptIDs[id]; kept {
+		return report.Keep
+	}
+	return ""
+}
+
+func (r *Results) Describe(f classify.Finding) report.Finding {
+	reason, baselined := r.Baselined.Known[f.ID]
+	return report.Finding{Finding: f, Offer: r.Plan.Offer(f.ID), Decision: r.DecisionOn(f.ID), Baselined: baselined, BaselineReason: reason}
+}
+
+// Undecided counts the findings that have an edit on offer and await the operator.
+func (r *Results) Undecided() int {
+	count := 0
+	for _, f := range r.Findings {
+		if described := r.Describe(f); described.Offer.Action != nil && described.Decision == "" && !described.Baselined {
+			count++
+		}
+	}
+	return count
+}
+
+func (r *Results) SiteText(site classify.Site) string {
+	return string(r.Corpus.File(site.Path).Doc.Source[site.Start:site.End])
+}
+
+func PatchOf(planned *plan.Plan, chosen map[string]plan.Choice) (string, error) {
+	changes, err := planned.Changes(chosen)
+	if err != nil {
+		return "", err
+	}
+	patch, err := plan.Patch(changes)
+	if err != nil {
+		return "", Failure{err}
+	}
+	return string(patch), nil
+}
+
+// PlannedPatch is empty for a finding with no edit, or one that awaits a choice.
+func (r *Results) PlannedPatch(id string) string {
+	patch, _ := PatchOf(r.Plan, map[string]plan.Choice{id: r.Decided[id].Choice})
+	return patch
+}
+
+func Warnings(c *corpus.Corpus) []string {
+	var all []string
+	for _, f := range c.Files {
+		for _, warning := range f.Doc.Warnings {
+			all = append(all, f.Path+":"+warning)
+		}
+	}
+	return all
+}
+
+func (r *Results) NextCommand() string {
+	if len(ApprovedChoices(r.Decided)) > 0 {
+		return r.Command("apply")
+	}
+	for _, f := range r.Findings {
+		if described := r.Describe(f); report.Listed(described) && described.Decision == "" {
+			return r.Command("report", "--show", f.ID)
+		}
+	}
+	return ""
+}
+
+// RefuseAsOutput keeps -o from overwriting a file that was read.
+func (r *Results) RefuseAsOutput(path string) error {
+	target, err := os.Stat(path)
+	isTarget := func(f *corpus.File) bool {
+		source, err := os.Stat(filepath.Join(r.Root.Dir, f.Path))
+		return err == nil && os.SameFile(source, target)
+	}
+	if err == nil && slices.ContainsFunc(r.Corpus.Files, isTarget) {
+		return fmt.Errorf("%s is one of the files being read; choose another path for -o", path)
+	}
+	return nil
+}
+
+func (r *Results) trace(findings []*report.Finding) []*history.Story {
+	copies := make([][]history.Copy, len(findings))
+	for i, f := range findings {
+		for _, site := range f.Sites {
+			copies[i] = append(copies[i], history.Copy{Path: site.Path, StartLine: site.StartLine, EndLine: site.EndLine})
+		}
+	}
+	return history.Trace(context.Background(), r.Root.Dir, copies)
+}
