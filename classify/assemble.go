@@ -28,7 +28,7 @@ func (a *Analysis) Findings() []Finding {
 	for _, q := range a.allQuestions() {
 		r := a.rule(q)
 		// Identical copies keep a finding of their own unless a model has let them go with the rest.
-		k := key{q.anchor, r.outcome, q.identical() && r.source != sourceModel}
+		k := key{q.anchor, r.outcome, q.identical() && r.source != SourceModel}
 		d := byKey[k]
 		if d == nil {
 			d = &draft{ruling: r, priority: q.priority}
@@ -56,7 +56,7 @@ func (d *draft) group() int {
 		return 0
 	case d.verdict == Extract, d.questions[0].sibling != nil:
 		return 1
-	case d.source != sourceUnjudged:
+	case d.source != SourceUnjudged:
 		return 2
 	}
 	return 3
@@ -67,12 +67,12 @@ func (a *Analysis) finish(d *draft, ids identifiers) Finding {
 		Verdict: d.verdict, Source: d.source, Confidence: d.confidence, InlineMandatory: d.inlineMandatory,
 		Drift: d.drift, Differs: d.differs, Rationale: d.rationale, CounterfactualLoss: d.loss,
 	}
-	if d.source == sourceModel || d.source == sourceCoerced {
+	if d.source == SourceModel || d.source == SourceCoerced {
 		f.Model, f.PromptVersion = a.judge, promptVersion()
 	}
 	groups := a.variantSites(d)
 	first := d.questions[0]
-	var anchor span
+	var anchor partRange
 	if f.Sibling = first.sibling != nil; f.Sibling {
 		anchor = first.sibling.copied[0]
 	} else {
@@ -92,16 +92,16 @@ func (a *Analysis) finish(d *draft, ids identifiers) Finding {
 }
 
 // variantSites returns a draft's sites, by variant.
-func (a *Analysis) variantSites(d *draft) [][]span {
+func (a *Analysis) variantSites(d *draft) [][]partRange {
 	if share := d.questions[0].sibling; share != nil {
-		groups := make([][]span, len(share.copied))
+		groups := make([][]partRange, len(share.copied))
 		for i := range groups {
-			groups[i] = []span{share.original[i], share.copied[i]}
+			groups[i] = []partRange{share.original[i], share.copied[i]}
 		}
 		return groups
 	}
-	groups, copiesJudged := [][]span{nil}, false
-	gathered := map[int]*span{} // so that sites which many questions share are added once
+	groups, copiesJudged := [][]partRange{nil}, false
+	gathered := map[int]*partRange{} // so that sites which many questions share are added once
 	for _, q := range d.questions {
 		if gathered[len(q.a)] != &q.a[0] {
 			gathered[len(q.a)], groups[0] = &q.a[0], append(groups[0], q.a...)
@@ -112,7 +112,7 @@ func (a *Analysis) variantSites(d *draft) [][]span {
 			groups = append(groups, q.other.sites)
 		}
 	}
-	slices.SortFunc(groups[0], compareSpans)
+	slices.SortFunc(groups[0], compareRanges)
 	groups[0] = slices.Compact(groups[0])
 	if d.verdict == Extract && !copiesJudged {
 		// Nobody said that the anchor's own copies may go.
@@ -121,7 +121,7 @@ func (a *Analysis) variantSites(d *draft) [][]span {
 	return groups
 }
 
-func (a *Analysis) site(s span, variant int) Site {
+func (a *Analysis) site(s partRange, variant int) Site {
 	doc, block := a.files[s.file].doc, a.files.block(s)
 	first, last := doc.Parts[s.first], doc.Parts[s.end-1]
 	return Site{

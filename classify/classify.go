@@ -143,7 +143,7 @@ func (a *Analysis) pairBuckets() error {
 	for _, key := range keys {
 		for i, anchor := range buckets[key] {
 			for _, other := range buckets[key][i+1:] {
-				score, _ := a.bag.overlap(a.terms(anchor), a.terms(other), 1)
+				score, _ := a.bag.Overlap(a.terms(anchor), a.terms(other), 1)
 				a.join(anchor, other, score/2)
 			}
 		}

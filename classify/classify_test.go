@@ -187,7 +187,7 @@ func TestNoChains(t *testing.T) {
 	findings := analyze(t, under("A", bodies...), Options{}).Findings()
 	for _, f := range findings {
 		for _, s := range f.Sites {
-			if distance := abs(int(s.Path[1]) - int(f.Sites[0].Path[1])); distance > 2 {
+			if distance := int(s.Path[1]) - int(f.Sites[0].Path[1]); max(distance, -distance) > 2 {
 				t.Errorf("%s is in the family of %s", s.Path, f.Sites[0].Path)
 			}
 		}

@@ -7,6 +7,8 @@ import (
 	"math/bits"
 	"math/rand/v2"
 	"slices"
+
+	"dedupe/classify/internal/drift"
 )
 
 const (
@@ -78,12 +80,12 @@ func standsOut(neighbours []link) bool {
 	return best >= sureCentredCosine || best >= minCentredCosine && best-runnersUp >= minMargin
 }
 
-func (a *Analysis) embeddedText(s span) string {
+func (a *Analysis) embeddedText(s partRange) string {
 	heading := ""
 	if chain := a.files.block(s).HeadingChain; len(chain) > 0 {
 		heading = chain[len(chain)-1] + "\n"
 	}
-	text := []rune(heading + withoutEmphasis.Replace(string(a.files.canonical(nil, s))))
+	text := []rune(heading + drift.WithoutEmphasis(string(a.files.canonical(nil, s))))
 	return string(text[:min(len(text), maxEmbeddedRunes)])
 }
 

@@ -3,6 +3,9 @@ package classify
 import (
 	"cmp"
 	"slices"
+
+	"dedupe/classify/internal/align"
+	"dedupe/classify/internal/drift"
 )
 
 // A family is an anchor and the variants that resemble it directly.
@@ -15,20 +18,20 @@ type family struct {
 // A member is a variant in one family, less any site that overlaps another there.
 type member struct {
 	variant int32
-	sites   []span
+	sites   []partRange
 	score   float32
 }
 
 // claims is a set of spans that do not overlap, kept in order by file.
-type claims map[int32][]span
+type claims map[int32][]partRange
 
-// claim adds a span and reports whether it was free.
-func (c *claims) claim(s span) bool {
+// claim adds a range and reports whether it was free.
+func (c *claims) claim(s partRange) bool {
 	if *c == nil {
 		*c = claims{}
 	}
 	held := (*c)[s.file]
-	at, _ := slices.BinarySearchFunc(held, s, compareSpans)
+	at, _ := slices.BinarySearchFunc(held, s, compareRanges)
 	if at > 0 && held[at-1].overlaps(s) || at < len(held) && held[at].overlaps(s) {
 		return false
 	}
@@ -40,7 +43,7 @@ func (c *claims) claim(s span) bool {
 type grouper struct {
 	*variants
 	rules      *rulesJudge
-	bag        bag
+	bag        align.Bag
 	families   map[int32]*family // by anchor
 	membership map[int32][]int32 // the anchors that a variant is a member under
 	joined     map[pair]bool     // each anchor with each of its members
@@ -49,7 +52,7 @@ type grouper struct {
 
 func newGrouper(vs *variants) *grouper {
 	return &grouper{
-		variants: vs, rules: &rulesJudge{variants: vs, known: map[pair]comparison{}, templated: map[pair]bool{}},
+		variants: vs, rules: &rulesJudge{variants: vs, known: map[pair]drift.Comparison{}, templated: map[pair]bool{}},
 		families: map[int32]*family{}, membership: map[int32][]int32{}, drifted: map[int32]bool{}, joined: map[pair]bool{},
 	}
 }
@@ -57,11 +60,11 @@ func newGrouper(vs *variants) *grouper {
 // groupNear forms the drift families first, so that two copies that disagree
 // are compared with each other and not each with some looser relative.
 func (g *grouper) groupNear(links []link) {
-	g.formStars(g.rules.prepare(links), func(a, b int32) bool { return g.rules.compare(a, b).drift })
+	g.formFamilies(g.rules.prepare(links), func(a, b int32) bool { return g.rules.compare(a, b).Drift })
 	for id := range g.membership {
 		g.drifted[id] = true
 	}
-	g.formStars(links, func(int32, int32) bool { return true })
+	g.formFamilies(links, func(int32, int32) bool { return true })
 }
 
 // groupLoose adds the bodies that only share a vocabulary or a meaning, unless
@@ -76,9 +79,9 @@ func (g *grouper) groupLoose(links []link) {
 	}
 }
 
-// formStars lets each variant in turn, most copied first, gather the free
+// formFamilies lets each variant in turn, most copied first, gather the free
 // variants that it can reach through links and that resemble it directly.
-func (g *grouper) formStars(links []link, fits func(anchor, other int32) bool) {
+func (g *grouper) formFamilies(links []link, fits func(anchor, other int32) bool) {
 	neighbours := neighboursOf(links)
 	order := make([]int32, 0, len(neighbours))
 	for id := range neighbours {
@@ -120,7 +123,7 @@ func (g *grouper) gather(anchor int32, neighbours map[int32][]link, fits func(an
 			seen[l.b] = true
 			score, near := l.score, l.a == anchor
 			if !near {
-				score, near = g.bag.resemblance(g.terms(anchor), g.terms(l.b))
+				score, near = g.bag.Resemblance(g.terms(anchor), g.terms(l.b))
 			}
 			if near && fits(anchor, l.b) && g.join(anchor, l.b, score) {
 				queue = append(queue, l.b)
@@ -135,7 +138,7 @@ func (g *grouper) compareCopies(a, b int32) int {
 
 // compareAnchors puts the better anchor first.
 func (g *grouper) compareAnchors(a, b int32) int {
-	return cmp.Or(g.compareCopies(a, b), compareSpans(g.text(a), g.text(b)))
+	return cmp.Or(g.compareCopies(a, b), compareRanges(g.text(a), g.text(b)))
 }
 
 // connect makes sure that the two ends of a link meet in some family.
@@ -178,7 +181,7 @@ func (g *grouper) join(anchor, id int32, score float32) bool {
 			f.taken.claim(site)
 		}
 	}
-	sites := slices.DeleteFunc(slices.Clone(g.all[id].sites), func(site span) bool { return !f.taken.claim(site) })
+	sites := slices.DeleteFunc(slices.Clone(g.all[id].sites), func(site partRange) bool { return !f.taken.claim(site) })
 	if len(sites) == 0 {
 		return false
 	}

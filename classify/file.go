@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"dedupe/classify/internal/term"
 	"dedupe/segment"
 )
 
@@ -13,7 +14,7 @@ import (
 type file struct {
 	doc        *segment.Document
 	parts      []partFacts // parallel to doc.Parts, with one more to mark the end
-	terms      []term
+	terms      []term.Hash
 	blockStart []int32 // each block's first part, with one more to mark the end
 	importance int
 	protection *protection // made when first needed
@@ -26,21 +27,25 @@ type partFacts struct {
 	block       int32
 }
 
-// A span is a run of parts of one file: first up to, but not including, end.
-type span struct{ file, first, end int32 }
+// A partRange is a run of parts of one file: first up to, but not including, end.
+type partRange struct{ file, first, end int32 }
 
-func (s span) overlaps(t span) bool { return s.file == t.file && s.first < t.end && t.first < s.end }
+func (s partRange) overlaps(t partRange) bool {
+	return s.file == t.file && s.first < t.end && t.first < s.end
+}
 
-func (s span) contains(t span) bool { return s.file == t.file && s.first <= t.first && t.end <= s.end }
+func (s partRange) contains(t partRange) bool {
+	return s.file == t.file && s.first <= t.first && t.end <= s.end
+}
 
-func compareSpans(a, b span) int {
+func compareRanges(a, b partRange) int {
 	return cmp.Or(cmp.Compare(a.file, b.file), cmp.Compare(a.first, b.first), cmp.Compare(b.end, a.end))
 }
 
 // A fileReader holds the buffers that one worker reuses from file to file.
 type fileReader struct {
 	text  []byte
-	terms []term
+	terms []term.Hash
 }
 
 func (r *fileReader) read(doc *segment.Document) file {
@@ -58,7 +63,7 @@ func (r *fileReader) read(doc *segment.Document) file {
 				continue
 			}
 			var count int
-			if r.terms, count = appendTerms(r.terms, r.text); part.Kind != segment.Heading {
+			if r.terms, count = term.Append(r.terms, r.text); part.Kind != segment.Heading {
 				words += count
 			}
 		}
@@ -72,19 +77,19 @@ func (r *fileReader) read(doc *segment.Document) file {
 // files are the documents under analysis, sorted by path.
 type files []file
 
-func (fs files) terms(s span) []term {
+func (fs files) terms(s partRange) []term.Hash {
 	f := &fs[s.file]
 	return f.terms[f.parts[s.first].firstTerm:f.parts[s.end].firstTerm]
 }
 
-// words counts the words of a span, less its headings.
-func (fs files) words(s span) int {
+// words counts the words of a range, less its headings.
+func (fs files) words(s partRange) int {
 	f := &fs[s.file]
 	return int(f.parts[s.end].wordsBefore - f.parts[s.first].wordsBefore)
 }
 
 // hash is equal for spans that are one variant.
-func (fs files) hash(s span) uint64 {
+func (fs files) hash(s partRange) uint64 {
 	var hash uint64
 	for _, part := range fs[s.file].parts[s.first:s.end] {
 		hash = mix(hash*31 + part.hash)
@@ -94,27 +99,27 @@ func (fs files) hash(s span) uint64 {
 
 func (fs files) kind(file, part int32) segment.Kind { return fs[file].doc.Parts[part].Kind }
 
-// blockRange returns the first and last block that a span touches.
-func (fs files) blockRange(s span) (first, last int32) {
+// blockRange returns the first and last block that a range touches.
+func (fs files) blockRange(s partRange) (first, last int32) {
 	return fs[s.file].parts[s.first].block, fs[s.file].parts[s.end-1].block
 }
 
-// block returns the block where a span starts.
-func (fs files) block(s span) *segment.Block {
+// block returns the block where a range starts.
+func (fs files) block(s partRange) *segment.Block {
 	return &fs[s.file].doc.Blocks[fs[s.file].parts[s.first].block]
 }
 
-func (fs files) blockID(s span) string {
+func (fs files) blockID(s partRange) string {
 	return fs[s.file].doc.ID(int(fs[s.file].parts[s.first].block))
 }
 
-// blocks returns the span of whole blocks from first to last.
-func (fs files) blocks(file, first, last int32) span {
-	return span{file, fs[file].blockStart[first], fs[file].blockStart[last+1]}
+// blocks returns the range of whole blocks from first to last.
+func (fs files) blocks(file, first, last int32) partRange {
+	return partRange{file, fs[file].blockStart[first], fs[file].blockStart[last+1]}
 }
 
 // body returns a block without its heading and the markup at its edges. It may be empty.
-func (fs files) body(file, block int32) span {
+func (fs files) body(file, block int32) partRange {
 	s := fs.blocks(file, block, block)
 	if fs.kind(file, s.first) == segment.Heading {
 		s.first++
@@ -122,7 +127,7 @@ func (fs files) body(file, block int32) span {
 	return fs.trimMarkup(s)
 }
 
-func (fs files) trimMarkup(s span) span {
+func (fs files) trimMarkup(s partRange) partRange {
 	for s.first < s.end && fs.kind(s.file, s.first) == segment.Markup {
 		s.first++
 	}
@@ -132,10 +137,12 @@ func (fs files) trimMarkup(s span) span {
 	return s
 }
 
-func (fs files) whole(file int32) span { return span{file, 0, int32(len(fs[file].doc.Parts))} }
+func (fs files) whole(file int32) partRange {
+	return partRange{file, 0, int32(len(fs[file].doc.Parts))}
+}
 
-// canonical appends the canonical text of a span.
-func (fs files) canonical(dst []byte, s span) []byte {
+// canonical appends the canonical text of a range.
+func (fs files) canonical(dst []byte, s partRange) []byte {
 	doc := fs[s.file].doc
 	for _, part := range doc.Parts[s.first:s.end] {
 		dst = doc.Canonical(dst, part)
@@ -143,7 +150,13 @@ func (fs files) canonical(dst []byte, s span) []byte {
 	return dst
 }
 
-func (fs files) source(s span) []byte {
+func (fs files) source(s partRange) []byte {
 	doc := fs[s.file].doc
 	return doc.Source[doc.Parts[s.first].Start:doc.Parts[s.end-1].End]
+}
+
+// mix spreads the bits of a hash that was built by multiplying.
+func mix(x uint64) uint64 {
+	x = (x ^ x>>32) * 0x9e3779b97f4a7c15
+	return x ^ x>>29
 }

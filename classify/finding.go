@@ -13,27 +13,28 @@ const (
 	ReconcileDrifted  Verdict = "RECONCILE-drifted"
 )
 
-// The values of Finding.Source.
+// A Source says who gave a verdict.
+type Source = string
+
+// The sources of a verdict.
 const (
-	sourceRules    = "rules"
-	sourceModel    = "classifier"
-	sourceSafety   = "mechanical_floor"
-	sourceTemplate = "structural_template"
-	sourceCoerced  = "coerced"
-	sourceUnjudged = "unjudged"
+	SourceRules    Source = "rules"
+	SourceModel    Source = "classifier"
+	SourceSafety   Source = "mechanical_floor"
+	SourceTemplate Source = "structural_template"
+	SourceCoerced  Source = "coerced" // the model's reply was invalid or unsure
+	SourceUnjudged Source = "unjudged"
 )
 
 // A Finding is a family's anchor and the variants that got one verdict against it.
 type Finding struct {
-	ID      string  `json:"id"`     // independent of line numbers and of where the clone lives
-	Family  string  `json:"family"` // shared by the findings that have the same anchor
-	Verdict Verdict `json:"verdict"`
-	// Source is who decided: "rules", "classifier", "mechanical_floor",
-	// "structural_template", "coerced", or "unjudged" when nobody did.
-	Source          string `json:"source"`
-	Confidence      string `json:"confidence"`       // "high", "medium" or "low"
-	InlineMandatory bool   `json:"inline_mandatory"` // the text must not go behind a link
-	Drift           bool   `json:"drift"`            // the copies disagree, whatever the verdict
+	ID              string  `json:"id"`     // independent of line numbers and of where the clone lives
+	Family          string  `json:"family"` // shared by the findings that have the same anchor
+	Verdict         Verdict `json:"verdict"`
+	Source          Source  `json:"source"`
+	Confidence      string  `json:"confidence"`       // "high", "medium" or "low"
+	InlineMandatory bool    `json:"inline_mandatory"` // the text must not go behind a link
+	Drift           bool    `json:"drift"`            // the copies disagree, whatever the verdict
 	// Differs means the rules judge sees drift between the texts, though a
 	// model gave another verdict.
 	Differs bool `json:"differs,omitempty"`

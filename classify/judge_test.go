@@ -127,7 +127,7 @@ func TestModelCannotOverruleWhatItWasNotAsked(t *testing.T) {
 	}
 	huge := strings.Repeat("\n", 800) + "x\n"
 	findings, prompts := judged(t, under("Canary", canary, canary+huge), validReply)
-	if len(prompts) > 0 || findings[0].Source != sourceUnjudged {
+	if len(prompts) > 0 || findings[0].Source != SourceUnjudged {
 		t.Errorf("text of an oversized block reached the model: %s", summary(findings))
 	}
 }
@@ -172,7 +172,7 @@ func TestMaxPairsAsksTheBest(t *testing.T) {
 }
 
 func TestFailedCallIsNoVerdict(t *testing.T) {
-	for failure, want := range map[error]string{errors.New("down"): sourceUnjudged, fmt.Errorf("cut off: %w", ErrDeclined): sourceCoerced} {
+	for failure, want := range map[error]string{errors.New("down"): SourceUnjudged, fmt.Errorf("cut off: %w", ErrDeclined): SourceCoerced} {
 		a := analyze(t, under("Canary", canary, canary), Options{})
 		err := a.Judge(t.Context(), Judge{Ask: func(context.Context, Prompt) (string, error) { return validReply, failure }})
 		if f := a.Findings()[0]; err != nil || f.Source != want || f.Verdict != KeepContextual {
@@ -237,7 +237,7 @@ func TestEmbedFindsNeighboursAmongMany(t *testing.T) {
 	found := 0
 	for _, f := range a.Findings() {
 		var x, y int
-		if _, err := fmt.Sscanf(f.Sites[0].Path+f.Sites[1].Path, "f%d.mdf%d.md", &x, &y); err != nil || x/2 != y/2 || f.Source != sourceUnjudged {
+		if _, err := fmt.Sscanf(f.Sites[0].Path+f.Sites[1].Path, "f%d.mdf%d.md", &x, &y); err != nil || x/2 != y/2 || f.Source != SourceUnjudged {
 			t.Fatalf("%s: %v", summary([]Finding{f}), err)
 		}
 		found++

@@ -3,29 +3,22 @@ package classify
 import (
 	"runtime"
 	"sync"
-	"sync/atomic"
+
+	"github.com/sourcegraph/conc/iter"
 )
 
-// inParallel calls work for each index below n. Each goroutine has a scratch
-// value of its own, which starts as the zero value.
+// inParallel calls work for each index below n, lending it a scratch value that is new or was used before.
 func inParallel[Scratch any](n int, work func(scratch *Scratch, i int)) {
-	const batch = 16
-	var (
-		next    atomic.Int64
-		workers sync.WaitGroup
-	)
-	for range min(runtime.GOMAXPROCS(0), 8, n/batch+1) {
-		workers.Go(func() {
-			var scratch Scratch
-			for start := 0; start < n; {
-				start = int(next.Add(batch)) - batch
-				for i := start; i < min(start+batch, n); i++ {
-					work(&scratch, i)
-				}
-			}
-		})
-	}
-	workers.Wait()
+	const batch, maxWorkers = 16, 8
+	scratches := sync.Pool{New: func() any { return new(Scratch) }}
+	batches := iter.Iterator[struct{}]{MaxGoroutines: min(runtime.GOMAXPROCS(0), maxWorkers)}
+	batches.ForEachIdx(make([]struct{}, (n+batch-1)/batch), func(b int, _ *struct{}) {
+		scratch := scratches.Get().(*Scratch)
+		defer scratches.Put(scratch)
+		for i := b * batch; i < min((b+1)*batch, n); i++ {
+			work(scratch, i)
+		}
+	})
 }
 
 // sortByHighHalf sorts by the upper 32 bits and keeps the order of equal

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"sort"
 
+	"dedupe/classify/internal/align"
+	"dedupe/classify/internal/term"
 	"dedupe/segment"
 )
 
@@ -22,7 +24,7 @@ const (
 
 // A passagePair is a range of one body and the range of another that it matches.
 type passagePair struct {
-	a, b  span
+	a, b  partRange
 	score float32
 }
 
@@ -31,11 +33,11 @@ type passagePair struct {
 func findPassages(vs *variants, minWords int) []link {
 	candidates := sharedWording(vs, minWords)
 	found := make([][]passagePair, len(candidates))
-	inParallel(len(candidates), func(al *aligner, i int) {
+	inParallel(len(candidates), func(al *passageFinder, i int) {
 		found[i] = al.passages(vs.files, vs.text(candidates[i].a), vs.text(candidates[i].b), minWords)
 	})
 	var links []link
-	adder := passageAdder{vs, map[span]int32{}}
+	adder := passageAdder{vs, map[partRange]int32{}}
 	for i, bodies := range candidates {
 		for _, p := range found[i] {
 			if vs.isMostOf(p.a, bodies.a) && vs.isMostOf(p.b, bodies.b) {
@@ -56,14 +58,16 @@ func findPassages(vs *variants, minWords int) []link {
 	return slices.Compact(links)
 }
 
-func (vs *variants) isMostOf(passage span, body int32) bool {
+func (vs *variants) isMostOf(passage partRange, body int32) bool {
 	return float32(vs.files.words(passage)) >= minExplainedShare*float32(vs.files.words(vs.text(body)))
 }
 
+type passageFinder struct{ align.Aligner }
+
 // passages returns the ranges of two bodies that match, as whole parts.
-func (al *aligner) passages(fs files, a, b span, minWords int) []passagePair {
+func (al *passageFinder) passages(fs files, a, b partRange, minWords int) []passagePair {
 	var found []passagePair
-	for _, chain := range al.chains(fs.terms(a), fs.terms(b), max(seedTerms, minWords*3/5)) {
+	for _, chain := range al.Chains(fs.terms(a), fs.terms(b), max(align.SeedTerms, minWords*3/5)) {
 		p, ok := fs.snap(chain, a, b)
 		if !ok {
 			continue
@@ -71,13 +75,13 @@ func (al *aligner) passages(fs files, a, b span, minWords int) []passagePair {
 		p = al.grow(fs, p, a, b)
 		taken := slices.ContainsFunc(found, func(q passagePair) bool { return q.a.contains(p.a) && q.b.contains(p.b) })
 		// Near copies have most of their pairs of terms in common, and so a fair part of their runs.
-		sparse := 3*sharedTermCount(chain) < min(len(fs.terms(p.a)), len(fs.terms(p.b))) && fs.hash(p.a) != fs.hash(p.b)
+		sparse := 3*align.SharedTerms(chain) < min(len(fs.terms(p.a)), len(fs.terms(p.b))) && fs.hash(p.a) != fs.hash(p.b)
 		if taken || sparse || fs.words(p.a) < minWords || fs.words(p.b) < minWords {
 			continue
 		}
 		if fs.hash(p.a) == fs.hash(p.b) {
 			found = append(found, p)
-		} else if p.score, ok = al.bag.resemblance(fs.terms(p.a), fs.terms(p.b)); ok {
+		} else if p.score, ok = al.Resemblance(fs.terms(p.a), fs.terms(p.b)); ok {
 			found = append(found, p)
 			if core, ok := al.identicalCore(fs, p); ok && fs.words(core.a) >= minWords {
 				found = append(found, core)
@@ -90,7 +94,7 @@ func (al *aligner) passages(fs files, a, b span, minWords int) []passagePair {
 // identicalCore returns what is left of two near copies without the paragraphs
 // at their edges, if that is identical and those paragraphs are only loosely
 // alike: a copied passage that each file introduces in similar words.
-func (al *aligner) identicalCore(fs files, p passagePair) (passagePair, bool) {
+func (al *passageFinder) identicalCore(fs files, p passagePair) (passagePair, bool) {
 	const shortestEdge, maxEdgeResemblance = 12, 0.7
 	partsA, partsB := fs[p.a.file].parts, fs[p.b.file].parts
 	core := p
@@ -103,11 +107,11 @@ func (al *aligner) identicalCore(fs files, p passagePair) (passagePair, bool) {
 	if core.a.first >= core.a.end || core.b.first >= core.b.end || fs.hash(core.a) != fs.hash(core.b) || fs.cutsList(core.a) || fs.cutsList(core.b) {
 		return core, false
 	}
-	edges := func(whole, core span) []term {
-		return slices.Concat(fs.terms(span{whole.file, whole.first, core.first}), fs.terms(span{whole.file, core.end, whole.end}))
+	edges := func(whole, core partRange) []term.Hash {
+		return slices.Concat(fs.terms(partRange{whole.file, whole.first, core.first}), fs.terms(partRange{whole.file, core.end, whole.end}))
 	}
 	edgesA, edgesB := edges(p.a, core.a), edges(p.b, core.b)
-	score, _ := al.bag.resemblance(edgesA, edgesB)
+	score, _ := al.Resemblance(edgesA, edgesB)
 	core.a, core.b = fs.trimMarkup(core.a), fs.trimMarkup(core.b)
 	return core, score < maxEdgeResemblance && min(len(edgesA), len(edgesB)) >= max(shortestEdge, len(fs.terms(core.a))/10)
 }
@@ -116,7 +120,7 @@ func (al *aligner) identicalCore(fs files, p passagePair) (passagePair, bool) {
 type cell struct{ a, b, shared int32 }
 
 // snap widens a chain to whole parts, leaving out those it only grazes.
-func (fs files) snap(chain []match, a, b span) (passagePair, bool) {
+func (fs files) snap(chain []align.Match, a, b partRange) (passagePair, bool) {
 	fileA, fileB := &fs[a.file], &fs[b.file]
 	cells := chainCells(chain, fileA, a, fileB, b)
 	// grazes looks at the first cell, and at those after it that share one of its parts.
@@ -146,14 +150,14 @@ func (fs files) snap(chain []match, a, b span) (passagePair, bool) {
 		return passagePair{}, false
 	}
 	first, last := cells[0], cells[len(cells)-1]
-	return passagePair{a: span{a.file, first.a, last.a + 1}, b: span{b.file, min(first.b, last.b), max(first.b, last.b) + 1}}, true
+	return passagePair{a: partRange{a.file, first.a, last.a + 1}, b: partRange{b.file, min(first.b, last.b), max(first.b, last.b) + 1}}, true
 }
 
-func chainCells(chain []match, fileA *file, a span, fileB *file, b span) []cell {
+func chainCells(chain []align.Match, fileA *file, a partRange, fileB *file, b partRange) []cell {
 	var cells []cell
 	for _, m := range chain {
-		atA, atB := fileA.parts[a.first].firstTerm+m.a, fileB.parts[b.first].firstTerm+m.b
-		for left := m.length; left > 0; {
+		atA, atB := fileA.parts[a.first].firstTerm+m.A, fileB.parts[b.first].firstTerm+m.B
+		for left := m.Length; left > 0; {
 			c := cell{a: fileA.partAt(a, atA), b: fileB.partAt(b, atB)}
 			c.shared = min(left, fileA.parts[c.a+1].firstTerm-atA, fileB.parts[c.b+1].firstTerm-atB)
 			atA, atB, left = atA+c.shared, atB+c.shared, left-c.shared
@@ -167,7 +171,7 @@ func chainCells(chain []match, fileA *file, a span, fileB *file, b span) []cell 
 	return cells
 }
 
-func (f *file) partAt(within span, termIndex int32) int32 {
+func (f *file) partAt(within partRange, termIndex int32) int32 {
 	after := f.parts[within.first+1 : within.end+1]
 	return within.first + int32(sort.Search(len(after), func(i int) bool { return after[i].firstTerm > termIndex }))
 }
@@ -178,16 +182,16 @@ func (f *file) covered(part, shared int32) bool {
 
 // grow takes in neighbouring parts that are too short or too changed to hold a
 // match but plainly correspond, and the rest of a list that the match is most of.
-func (al *aligner) grow(fs files, p passagePair, a, b span) passagePair {
+func (al *passageFinder) grow(fs files, p passagePair, a, b partRange) passagePair {
 	corresponds := func(partA, partB int32) bool {
 		if fs[a.file].parts[partA].hash == fs[b.file].parts[partB].hash {
 			return true
 		}
-		termsA, termsB := fs.terms(span{a.file, partA, partA + 1}), fs.terms(span{b.file, partB, partB + 1})
+		termsA, termsB := fs.terms(partRange{a.file, partA, partA + 1}), fs.terms(partRange{b.file, partB, partB + 1})
 		if longer := max(len(termsA), len(termsB)); longer > 3*min(len(termsA), len(termsB)) || longer > maxUnmatchedTerms {
 			return false
 		}
-		ofBoth, _ := al.bag.overlap(termsA, termsB, 1)
+		ofBoth, _ := al.Overlap(termsA, termsB, 1)
 		return ofBoth >= 0.5
 	}
 	allowance := int(maxListRemainder * float32(min(fs.words(p.a), fs.words(p.b))))
@@ -208,7 +212,7 @@ func (al *aligner) grow(fs files, p passagePair, a, b span) passagePair {
 	return p
 }
 
-func (fs files) withWholeLists(s, within span) span {
+func (fs files) withWholeLists(s, within partRange) partRange {
 	for s.first > within.first && fs.midList(s.file, s.first) {
 		s.first--
 	}
@@ -224,16 +228,16 @@ func (fs files) midList(file, part int32) bool {
 		fs.kind(file, part-1) == segment.Item && fs.kind(file, part) == segment.Item
 }
 
-func (fs files) cutsList(s span) bool {
+func (fs files) cutsList(s partRange) bool {
 	return fs.midList(s.file, s.first) || fs.midList(s.file, s.end)
 }
 
 // repeatsWithin returns the runs of parts that stand more than once in one body.
-func (fs files) repeatsWithin(body span, minWords int) []span {
+func (fs files) repeatsWithin(body partRange, minWords int) []partRange {
 	if body.end-body.first < 2 || fs.words(body) < 2*minWords {
 		return nil
 	}
-	var repeats []span
+	var repeats []partRange
 	parts := fs[body.file].parts
 	latest := map[uint64]int32{}
 	for at := body.first; at < body.end; at++ {
@@ -246,8 +250,8 @@ func (fs files) repeatsWithin(body span, minWords int) []span {
 		for earlier+n < at && at+n < body.end && parts[earlier+n].hash == parts[at+n].hash {
 			n++
 		}
-		if repeat := fs.trimMarkup(span{body.file, at, at + n}); fs.words(repeat) >= minWords {
-			repeats = append(repeats, fs.trimMarkup(span{body.file, earlier, earlier + n}), repeat)
+		if repeat := fs.trimMarkup(partRange{body.file, at, at + n}); fs.words(repeat) >= minWords {
+			repeats = append(repeats, fs.trimMarkup(partRange{body.file, earlier, earlier + n}), repeat)
 		}
 		at += n - 1
 	}

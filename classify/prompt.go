@@ -31,13 +31,13 @@ var (
 	lineEnds      = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 )
 
-// An exhibit is a labelled piece of untrusted text.
-type exhibit struct{ label, text string }
+// A quotation is a labelled piece of untrusted text.
+type quotation struct{ label, text string }
 
-func newPrompt(instructions, schema, closing string, exhibits ...exhibit) Prompt {
+func newPrompt(instructions, schema, closing string, quotations ...quotation) Prompt {
 	var data strings.Builder
 	marker, content := rand.Text(), []string{instructions, schema, closing}
-	for _, e := range exhibits {
+	for _, e := range quotations {
 		fmt.Fprintf(&data, "BEGIN %s %s\n%s\nEND %[1]s %[2]s\n\n", e.label, marker, e.text)
 		content = append(content, e.label, e.text)
 	}
@@ -48,22 +48,22 @@ func newPrompt(instructions, schema, closing string, exhibits ...exhibit) Prompt
 func (a *Analysis) prompt(q *question) Prompt {
 	const closing = "The quoted data ends here. Reply with the JSON object."
 	sitesA, sitesB := q.sides()
-	var exhibits []exhibit
+	var quotations []quotation
 	switch {
 	case q.sibling != nil:
-		exhibits = []exhibit{{"PLACES OF A", a.places(sitesA) + "\n" + a.places(sitesB)}, {"TEXT A", a.quoted(sitesA...)}}
+		quotations = []quotation{{"PLACES OF A", a.places(sitesA) + "\n" + a.places(sitesB)}, {"TEXT A", a.quoted(sitesA...)}}
 	case q.identical():
-		exhibits = []exhibit{{"PLACES OF A", a.places(sitesA)}, {"TEXT A", a.quoted(sitesA[0])}}
+		quotations = []quotation{{"PLACES OF A", a.places(sitesA)}, {"TEXT A", a.quoted(sitesA[0])}}
 	default:
-		exhibits = []exhibit{
+		quotations = []quotation{
 			{"PLACES OF A", a.places(sitesA)}, {"TEXT A", a.quoted(sitesA[0])},
 			{"PLACES OF B", a.places(sitesB)}, {"TEXT B", a.quoted(sitesB[0])},
 		}
 	}
-	return newPrompt(judgeInstructions(), verdictSchema, closing, exhibits...)
+	return newPrompt(judgeInstructions(), verdictSchema, closing, quotations...)
 }
 
-func (a *Analysis) places(sites []span) string {
+func (a *Analysis) places(sites []partRange) string {
 	lines := make([]string, len(sites))
 	for i, s := range sites {
 		lines[i] = "- " + a.place(s)
@@ -71,12 +71,12 @@ func (a *Analysis) places(sites []span) string {
 	return strings.Join(lines, "\n")
 }
 
-func (a *Analysis) place(s span) string {
+func (a *Analysis) place(s partRange) string {
 	names := append([]string{a.files[s.file].doc.Path}, a.files.block(s).HeadingChain...)
 	return strings.Join(strings.Fields(strings.Join(names, " > ")), " ")
 }
 
-func (a *Analysis) quoted(sites ...span) string {
+func (a *Analysis) quoted(sites ...partRange) string {
 	texts := make([]string, len(sites))
 	for i, s := range sites {
 		texts[i] = strings.TrimRight(lineEnds.Replace(string(a.files.source(s))), "\n")

@@ -4,20 +4,22 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+
+	"dedupe/classify/internal/drift"
 )
 
 // A question is one pair awaiting a verdict: the anchor's sites against one
 // other variant's, or against each other.
 type question struct {
 	anchor int32
-	a      []span
+	a      []partRange
 	other  member // without sites when the anchor's own copies are the pair
 	// sibling replaces the fields above for a CLAUDE.md or GEMINI.md and its AGENTS.md.
 	sibling *siblingShare
 
-	floor      string // the source of the floor that settled it, if one did
+	floor      Source // the floor that settled it, if one did
 	oversized  bool
-	comparison comparison
+	comparison drift.Comparison
 	priority   priority
 	answer     *ruling // a model's
 }
@@ -25,7 +27,7 @@ type question struct {
 func (q *question) identical() bool { return q.other.sites == nil }
 
 // sides returns the sites of text A and of text B.
-func (q *question) sides() (a, b []span) {
+func (q *question) sides() (a, b []partRange) {
 	if q.sibling != nil {
 		return q.sibling.original, q.sibling.copied
 	}
@@ -39,18 +41,18 @@ func (a *Analysis) allQuestions() []*question {
 	}
 	a.examineSites()
 	var questions []*question
-	imported := map[int32][]span{}
+	imported := map[int32][]partRange{}
 	for i := range a.siblings {
 		share := &a.siblings[i]
 		q := &question{sibling: share, anchor: -int32(i) - 1}
 		if slices.ContainsFunc(slices.Concat(share.original, share.copied), a.isProtected) {
-			q.floor = sourceSafety
+			q.floor = SourceSafety
 		}
 		questions, imported[share.copied[0].file] = append(questions, q), share.copied
 	}
 	for id := range int32(len(a.all)) {
 		if a.asksAboutItself(id) {
-			sites := slices.DeleteFunc(slices.Clone(a.all[id].sites), func(s span) bool {
+			sites := slices.DeleteFunc(slices.Clone(a.all[id].sites), func(s partRange) bool {
 				return slices.ContainsFunc(imported[s.file], s.overlaps)
 			})
 			questions = append(questions, a.floorCopies(id, sites)...)
@@ -80,7 +82,7 @@ func (a *Analysis) allQuestions() []*question {
 // examineSites works out, on all cores, what will be asked of each site in a
 // family. The files remember the answers.
 func (a *Analysis) examineSites() {
-	byFile := make([][]span, len(a.files))
+	byFile := make([][]partRange, len(a.files))
 	for id := range int32(len(a.all)) {
 		if a.asksAboutItself(id) || a.families[id] != nil || a.membership[id] != nil {
 			for _, s := range a.all[id].sites {
@@ -101,16 +103,16 @@ func (a *Analysis) openQuestions() []*question {
 	return slices.DeleteFunc(slices.Clone(a.allQuestions()), func(q *question) bool { return q.floor != "" || q.oversized })
 }
 
-func (a *Analysis) isProtected(s span) bool { return a.files.protected(s, a.markers) }
+func (a *Analysis) isProtected(s partRange) bool { return a.files.protected(s, a.markers) }
 
 // floorSites are a variant's sites, sorted by what each floor makes of them.
 type floorSites struct {
-	all, protected, free []span
+	all, protected, free []partRange
 	oversized            bool
 	inSlot               map[string]int // how many free sites each template slot has
 }
 
-func (a *Analysis) splitByFloor(sites []span) floorSites {
+func (a *Analysis) splitByFloor(sites []partRange) floorSites {
 	split := floorSites{all: sites, oversized: slices.ContainsFunc(sites, a.files.oversized), inSlot: map[string]int{}}
 	split.protected, split.free = partition(sites, a.isProtected)
 	for _, s := range split.free {
@@ -122,7 +124,7 @@ func (a *Analysis) splitByFloor(sites []span) floorSites {
 }
 
 // slotOf returns the template slot that a site fills, if any. A whole file fills none.
-func (a *Analysis) slotOf(s span) string {
+func (a *Analysis) slotOf(s partRange) string {
 	first, last := a.files.blockRange(s)
 	if first < last && s == a.files.whole(s.file) {
 		return ""
@@ -137,11 +139,11 @@ func (a *Analysis) slotOf(s span) string {
 
 // floorCopies applies the floors to identical sites. Those that a floor keeps
 // leave the question; a site left alone is paired with one of the others.
-func (a *Analysis) floorCopies(id int32, sites []span) []*question {
+func (a *Analysis) floorCopies(id int32, sites []partRange) []*question {
 	var questions []*question
-	ask := func(floor string, group, others []span) {
+	ask := func(floor Source, group, others []partRange) {
 		if len(group) == 1 && len(others) > 0 {
-			group = slices.SortedFunc(slices.Values([]span{group[0], others[0]}), compareSpans)
+			group = slices.SortedFunc(slices.Values([]partRange{group[0], others[0]}), compareRanges)
 		}
 		if len(group) > 1 {
 			questions = append(questions, &question{anchor: id, a: group, floor: floor})
@@ -149,12 +151,12 @@ func (a *Analysis) floorCopies(id int32, sites []span) []*question {
 	}
 	split := a.splitByFloor(sites)
 	if len(split.free) == 1 {
-		ask(sourceSafety, sites, nil)
+		ask(SourceSafety, sites, nil)
 		return questions
 	}
-	ask(sourceSafety, split.protected, split.free)
-	slotted, rest := partition(split.free, func(s span) bool { return split.inSlot[a.slotOf(s)] > 1 })
-	ask(sourceTemplate, slotted, nil)
+	ask(SourceSafety, split.protected, split.free)
+	slotted, rest := partition(split.free, func(s partRange) bool { return split.inSlot[a.slotOf(s)] > 1 })
+	ask(SourceTemplate, slotted, nil)
 	ask("", rest, slotted)
 	return questions
 }
@@ -162,7 +164,7 @@ func (a *Analysis) floorCopies(id int32, sites []span) []*question {
 // floorPair applies the floors, site by site, to the anchor and one other variant.
 func (a *Analysis) floorPair(anchor int32, sitesA floorSites, m member) []*question {
 	var questions []*question
-	ask := func(floor string, a, b []span) {
+	ask := func(floor Source, a, b []partRange) {
 		if len(a) > 0 && len(b) > 0 {
 			questions = append(questions, &question{anchor: anchor, a: a, other: member{m.variant, b, m.score}, floor: floor, oversized: sitesA.oversized})
 		}
@@ -170,22 +172,22 @@ func (a *Analysis) floorPair(anchor int32, sitesA floorSites, m member) []*quest
 	sitesB := a.splitByFloor(m.sites)
 	switch {
 	case len(sitesB.protected) == 0:
-		ask(sourceSafety, sitesA.protected, sitesB.all)
+		ask(SourceSafety, sitesA.protected, sitesB.all)
 	case len(sitesA.protected) == 0:
-		ask(sourceSafety, sitesA.all, sitesB.protected)
+		ask(SourceSafety, sitesA.all, sitesB.protected)
 	default:
-		ask(sourceSafety, sitesA.all, sitesB.all)
+		ask(SourceSafety, sitesA.all, sitesB.all)
 	}
-	slottedB, restB := partition(sitesB.free, func(s span) bool { return sitesA.inSlot[a.slotOf(s)] > 0 })
+	slottedB, restB := partition(sitesB.free, func(s partRange) bool { return sitesA.inSlot[a.slotOf(s)] > 0 })
 	if len(slottedB) > 0 {
-		ask(sourceTemplate, sitesA.free, slottedB)
+		ask(SourceTemplate, sitesA.free, slottedB)
 	}
 	ask("", sitesA.free, restB)
 	return questions
 }
 
 // partition does not copy when all the sites fall on one side.
-func partition(sites []span, test func(span) bool) (pass, fail []span) {
+func partition(sites []partRange, test func(partRange) bool) (pass, fail []partRange) {
 	if !slices.ContainsFunc(sites, test) {
 		return nil, sites
 	}
@@ -200,7 +202,7 @@ func partition(sites []span, test func(span) bool) (pass, fail []span) {
 }
 
 // oversized reports whether a site is too long for a model, or lies in a block that is.
-func (fs files) oversized(s span) bool {
+func (fs files) oversized(s partRange) bool {
 	const maxSiteLines = 800
 	doc := fs[s.file].doc
 	return fs.block(s).Oversized || doc.Parts[s.end-1].EndLine-doc.Parts[s.first].StartLine >= maxSiteLines

@@ -35,29 +35,29 @@ func (a *Analysis) priorityOf(q *question) priority {
 			weight /= 3
 		}
 		return priority{identicalText, weight * words * float32(len(sitesA)-1)}
-	case q.comparison.drift:
-		if q.floor == sourceSafety {
+	case q.comparison.Drift:
+		if q.floor == SourceSafety {
 			weight *= 1.15
 		}
-		return priority{driftedText, weight * q.comparison.harm * a.commonOrigin(sitesA, sitesB)}
-	case q.comparison.template || a.files.mostlyCode(sitesA[0]):
+		return priority{driftedText, weight * q.comparison.Harm * a.commonOrigin(sitesA, sitesB)}
+	case q.comparison.Template || a.files.mostlyCode(sitesA[0]):
 		weight /= 2
 	}
 	return priority{similarText, weight * q.other.score * float32(math.Log(1+float64(words)))}
 }
 
 // commonOrigin weighs the signs, outside the two texts, that they are meant to be the same.
-func (a *Analysis) commonOrigin(sitesA, sitesB []span) float32 {
+func (a *Analysis) commonOrigin(sitesA, sitesB []partRange) float32 {
 	siteA, siteB := sitesA[0], sitesB[0]
-	kin := a.files.kinship(siteA, siteB)
+	relation := a.files.relation(siteA, siteB)
 	odds := float32(math.Log(float64(min(a.files.words(siteA), a.files.words(siteB), 150))+1)) / 5
 	for _, sign := range []struct {
 		present bool
 		factor  float32
 	}{
-		{kin.sameName, 1.8}, {kin.sameHeading, 1.4}, {kin.wholeBlocks, 1.3}, {kin.sameFile, 0.6},
+		{relation.SameName, 1.8}, {relation.SameHeading, 1.4}, {relation.WholeBlocks, 1.3}, {relation.SameFile, 0.6},
 		{len(sitesA) > 1, 1.4}, {len(sitesA) > 3, 1.2},
-		{kin.rivalNames && len(sitesA) == 1, 0.65}, {a.rules.templated[filesOf(siteA, siteB)], 0.55}, {kin.example, 0.8},
+		{relation.ParallelNames && len(sitesA) == 1, 0.65}, {a.rules.templated[filesOf(siteA, siteB)], 0.55}, {relation.Example, 0.8},
 	} {
 		if sign.present {
 			odds *= sign.factor
@@ -67,10 +67,10 @@ func (a *Analysis) commonOrigin(sitesA, sitesB []span) float32 {
 }
 
 // weight is that of the two most important files of a pair. One fixture and one real file weigh like fixtures.
-func (fs files) weight(a, b []span) float32 {
+func (fs files) weight(a, b []partRange) float32 {
 	const sampledSites = 64
 	var first, second float32
-	for _, sites := range [][]span{a, b} {
+	for _, sites := range [][]partRange{a, b} {
 		for _, site := range sites[:min(len(sites), sampledSites)] {
 			w := importanceWeights[fs[site.file].importance]
 			first, second = max(first, w), max(second, min(first, w))
@@ -79,11 +79,11 @@ func (fs files) weight(a, b []span) float32 {
 	return float32(math.Sqrt(float64(first * second)))
 }
 
-func (fs files) mostlyCode(s span) bool {
+func (fs files) mostlyCode(s partRange) bool {
 	code := 0
 	for part := s.first; part < s.end; part++ {
 		if fs.kind(s.file, part) == segment.Code {
-			code += fs.words(span{s.file, part, part + 1})
+			code += fs.words(partRange{s.file, part, part + 1})
 		}
 	}
 	return 4*code > 3*fs.words(s)

@@ -3,12 +3,14 @@ package classify
 import (
 	"cmp"
 	"slices"
+
+	"dedupe/classify/internal/align"
+	"dedupe/classify/internal/term"
 )
 
 const (
-	shingleTerms = 4
 	// One shingle in each window of this many is kept, so any shared run of
-	// shingleTerms+winnowWindow-1 terms leaves a fingerprint in both bodies.
+	// align.ShingleTerms+winnowWindow-1 terms leaves a fingerprint in both bodies.
 	winnowWindow = 6
 	// A body meets only the first few and the last few earlier holders of a
 	// fingerprint. That keeps 5,000 near-copies at 5,000 units of work.
@@ -23,11 +25,11 @@ const (
 type pair struct{ a, b int32 }
 
 // winnow calls emit with the fingerprints of a text.
-func winnow(terms []term, emit func(print uint32)) {
+func winnow(terms []term.Hash, emit func(print uint32)) {
 	var window [winnowWindow]uint32
-	count, least := len(terms)-shingleTerms+1, -1
+	count, least := len(terms)-align.ShingleTerms+1, -1
 	for i := range count {
-		window[i%winnowWindow] = shingle(terms[i:])
+		window[i%winnowWindow] = align.Shingle(terms[i:])
 		previous := least
 		if least < 0 || least <= i-winnowWindow {
 			least = max(0, i-winnowWindow+1)
@@ -120,7 +122,7 @@ func (p *neighbourPicker) pick(body int32, shares []share, holders []int32, minP
 	slices.SortStableFunc(p.groups, func(a, b []uint64) int { return cmp.Compare(len(b), len(a)) })
 
 	var pairs []pair
-	p.covered = zeroed(p.covered, len(shares))
+	p.covered = append(p.covered[:0], make([]bool, len(shares))...)
 	for rank, group := range p.groups {
 		fresh := 0
 		for _, meeting := range group {

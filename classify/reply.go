@@ -19,7 +19,7 @@ var verdicts = []Verdict{Extract, KeepPlacement, KeepReinforcement, KeepContextu
 // parseVerdict reads a judge's reply. An error means that it is off the schema.
 func parseVerdict(reply string) (ruling, error) {
 	var (
-		r       = ruling{outcome: outcome{source: sourceModel}}
+		r       = ruling{outcome: outcome{source: SourceModel}}
 		verdict string
 	)
 	err := decodeObject(reply,
@@ -56,7 +56,7 @@ func cautious(r ruling) ruling {
 }
 
 func coerced(rationale string) ruling {
-	return ruling{outcome{verdict: KeepContextual, source: sourceCoerced}, "low", rationale, unknownLoss}
+	return ruling{outcome{verdict: KeepContextual, source: SourceCoerced}, "low", rationale, unknownLoss}
 }
 
 func oneLine(text string) string {

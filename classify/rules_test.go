@@ -30,7 +30,7 @@ func TestRulesJudge(t *testing.T) {
 				t.Fatalf("findings are\n%s\nwant one", summary(findings))
 			}
 			f := findings[0]
-			if c.rationale == "" && f.Source != sourceUnjudged || c.rationale != "" && (!f.Drift || !strings.Contains(f.Rationale, c.rationale)) {
+			if c.rationale == "" && f.Source != SourceUnjudged || c.rationale != "" && (!f.Drift || !strings.Contains(f.Rationale, c.rationale)) {
 				t.Errorf("%s/%s %q, want %q", f.Verdict, f.Source, f.Rationale, c.rationale)
 			}
 		})

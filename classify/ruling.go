@@ -14,7 +14,7 @@ type ruling struct {
 // An outcome is what the rulings of one finding have in common.
 type outcome struct {
 	verdict                         Verdict
-	source                          string
+	source                          Source
 	inlineMandatory, drift, differs bool
 }
 
@@ -24,29 +24,29 @@ const unknownLoss = "unknown"
 func (a *Analysis) rule(q *question) ruling {
 	var r ruling
 	switch {
-	case q.floor == sourceSafety:
-		r = ruling{outcome{verdict: KeepContextual, source: sourceSafety, inlineMandatory: true}, "high",
+	case q.floor == SourceSafety:
+		r = ruling{outcome{verdict: KeepContextual, source: SourceSafety, inlineMandatory: true}, "high",
 			"The text carries a safety marker or stands beside one, so it stays inline.", "a safety rule that the agent sees in place"}
-	case q.floor == sourceTemplate:
-		r = ruling{outcome{verdict: KeepPlacement, source: sourceTemplate}, "high",
+	case q.floor == SourceTemplate:
+		r = ruling{outcome{verdict: KeepPlacement, source: SourceTemplate}, "high",
 			"Each copy fills the same slot of a template.", "a section that readers expect in each file"}
 	case q.answer != nil:
 		r = *q.answer
-		r.differs = q.comparison.drift && !r.drift
+		r.differs = q.comparison.Drift && !r.drift
 		return r
 	case a.judge != "":
 		return a.unasked(q)
 	default:
 		return a.ruleWithoutModel(q)
 	}
-	if r.drift = q.comparison.drift; r.drift {
+	if r.drift = q.comparison.Drift; r.drift {
 		r.rationale = a.describeDrift(q)
 	}
 	return r
 }
 
 func unjudged(rationale string) ruling {
-	return ruling{outcome{verdict: KeepContextual, source: sourceUnjudged}, "low", rationale, unknownLoss}
+	return ruling{outcome{verdict: KeepContextual, source: SourceUnjudged}, "low", rationale, unknownLoss}
 }
 
 // unasked is for a pair that the chosen model did not answer.
@@ -55,7 +55,7 @@ func (a *Analysis) unasked(q *question) ruling {
 	if q.oversized {
 		r.rationale = "The text is too long to send to a model."
 	}
-	if r.differs = q.comparison.drift; r.differs {
+	if r.differs = q.comparison.Drift; r.differs {
 		r.rationale += " " + a.describeDrift(q)
 	}
 	return r
@@ -65,30 +65,30 @@ func (a *Analysis) ruleWithoutModel(q *question) ruling {
 	switch {
 	case q.sibling != nil:
 		copied := a.files[q.sibling.copied[0].file].doc.Path
-		return ruling{outcome{verdict: Extract, source: sourceRules}, "high", copied + " repeats the AGENTS.md beside it.", "nothing"}
-	case q.identical() && !slices.ContainsFunc(q.a, func(s span) bool { return !a.files.isOpening(s) }):
-		return ruling{outcome{verdict: KeepPlacement, source: sourceRules}, "medium",
+		return ruling{outcome{verdict: Extract, source: SourceRules}, "high", copied + " repeats the AGENTS.md beside it.", "nothing"}
+	case q.identical() && !slices.ContainsFunc(q.a, func(s partRange) bool { return !a.files.isOpening(s) }):
+		return ruling{outcome{verdict: KeepPlacement, source: SourceRules}, "medium",
 			"The same text opens each file.", "the opening that tells the reader what the file is for"}
 	case q.identical():
 		rationale := fmt.Sprintf("The same %d words stand in %d places.", a.files.words(q.a[0]), len(q.a))
-		return ruling{outcome{verdict: Extract, source: sourceRules}, "high", rationale, "nothing"}
-	case q.comparison.drift:
-		return ruling{outcome{verdict: ReconcileDrifted, source: sourceRules, drift: true}, "medium", a.describeDrift(q), "whatever only one copy says"}
-	case q.comparison.template:
+		return ruling{outcome{verdict: Extract, source: SourceRules}, "high", rationale, "nothing"}
+	case q.comparison.Drift:
+		return ruling{outcome{verdict: ReconcileDrifted, source: SourceRules, drift: true}, "medium", a.describeDrift(q), "whatever only one copy says"}
+	case q.comparison.Template:
 		return unjudged("This looks like one template filled in for different subjects; it needs a model.")
 	}
 	return unjudged("The texts are alike but not the same; the pair needs a model.")
 }
 
 // isOpening reports whether a site is the first text of its file and not all of it.
-func (fs files) isOpening(s span) bool {
+func (fs files) isOpening(s partRange) bool {
 	whole := fs.whole(s.file)
-	return fs.words(span{s.file, 0, s.first}) == 0 && fs.words(span{s.file, s.end, whole.end}) > 0
+	return fs.words(partRange{s.file, 0, s.first}) == 0 && fs.words(partRange{s.file, s.end, whole.end}) > 0
 }
 
 // describeDrift names each side by a path, and also by its heading where the two share a file.
 func (a *Analysis) describeDrift(q *question) string {
-	name := func(sites []span, other span) string {
+	name := func(sites []partRange, other partRange) string {
 		text := a.files[sites[0].file].doc.Path
 		if chain := a.files.block(sites[0]).HeadingChain; sites[0].file == other.file && len(chain) > 0 {
 			text = fmt.Sprintf("the copy under %q", chain[len(chain)-1])
@@ -98,5 +98,5 @@ func (a *Analysis) describeDrift(q *question) string {
 		}
 		return text
 	}
-	return q.comparison.describe(name(q.a, q.other.sites[0]), name(q.other.sites, q.a[0]))
+	return q.comparison.Describe(name(q.a, q.other.sites[0]), name(q.other.sites, q.a[0]))
 }

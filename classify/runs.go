@@ -13,15 +13,15 @@ type runFinder struct {
 	slots    *templateSlots
 	minWords int
 	// joined holds, for each block in a run, how many copies that run has.
-	joined map[span]int
+	joined map[partRange]int
 }
 
 // A blockRun is the blocks from first to last of one file.
 type blockRun struct{ file, first, last int32 }
 
 func findRuns(vs *variants, markers *safetyMarkers, slots *templateSlots, minWords int) {
-	r := runFinder{vs, markers, slots, minWords, map[span]int{}}
-	var wholeFiles, bodies []span
+	r := runFinder{vs, markers, slots, minWords, map[partRange]int{}}
+	var wholeFiles, bodies []partRange
 	for f := range int32(len(vs.files)) {
 		blocks := vs.files[f].doc.Blocks
 		if len(blocks) > 1 && !slices.ContainsFunc(blocks, func(b segment.Block) bool { return b.Ignored }) {
@@ -44,15 +44,15 @@ func findRuns(vs *variants, markers *safetyMarkers, slots *templateSlots, minWor
 }
 
 // identicalGroups returns the spans that have a copy, grouped, in the order given.
-func (fs files) identicalGroups(spans []span) [][]span {
+func (fs files) identicalGroups(spans []partRange) [][]partRange {
 	index := make([]uint64, len(spans))
 	for i, s := range spans {
 		index[i] = fs.hash(s)<<32 | uint64(i)
 	}
-	var groups [][]span
+	var groups [][]partRange
 	eachKey(sortByHighHalf(index), func(run []uint64) {
 		for len(run) > 1 {
-			var group []span
+			var group []partRange
 			hash := fs.hash(spans[uint32(run[0])])
 			run = slices.DeleteFunc(run, func(entry uint64) bool {
 				s := spans[uint32(entry)]
@@ -67,12 +67,12 @@ func (fs files) identicalGroups(spans []span) [][]span {
 			}
 		}
 	})
-	slices.SortFunc(groups, func(a, b []span) int { return compareSpans(a[0], b[0]) })
+	slices.SortFunc(groups, func(a, b []partRange) int { return compareRanges(a[0], b[0]) })
 	return groups
 }
 
 // extend grows the copies of one body into the longest run that all of them share.
-func (r runFinder) extend(copies []span) {
+func (r runFinder) extend(copies []partRange) {
 	runs := make([]blockRun, len(copies))
 	for i, body := range copies {
 		block, _ := r.files.blockRange(body)
@@ -92,7 +92,7 @@ func (r runFinder) extend(copies []span) {
 		return
 	}
 	withHeading := r.sameBlock(runs, func(run blockRun) int32 { return run.first })
-	sites := make([]span, len(runs))
+	sites := make([]partRange, len(runs))
 	for i, run := range runs {
 		sites[i] = r.files.blocks(run.file, run.first, run.last)
 		if !withHeading {
@@ -104,9 +104,9 @@ func (r runFinder) extend(copies []span) {
 		if first, last := r.files.blockRange(piece); first == last {
 			continue
 		}
-		pieces := make([]span, len(sites))
+		pieces := make([]partRange, len(sites))
 		for i, site := range sites {
-			pieces[i] = span{site.file, site.first + piece.first - sites[0].first, site.end + piece.end - sites[0].end}
+			pieces[i] = partRange{site.file, site.first + piece.first - sites[0].first, site.end + piece.end - sites[0].end}
 		}
 		r.record(pieces)
 	}
@@ -114,11 +114,11 @@ func (r runFinder) extend(copies []span) {
 
 // sameBlock reports whether the chosen block of every run is the same, heading included.
 func (r runFinder) sameBlock(runs []blockRun, choose func(blockRun) int32) bool {
-	return r.sameText(runs, func(run blockRun) span { return r.files.blocks(run.file, choose(run), choose(run)) })
+	return r.sameText(runs, func(run blockRun) partRange { return r.files.blocks(run.file, choose(run), choose(run)) })
 }
 
-// sameText reports whether the chosen span of every run is one variant.
-func (r runFinder) sameText(runs []blockRun, choose func(blockRun) span) bool {
+// sameText reports whether the chosen range of every run is one variant.
+func (r runFinder) sameText(runs []blockRun, choose func(blockRun) partRange) bool {
 	want := r.files.hash(choose(runs[0]))
 	return !slices.ContainsFunc(runs[1:], func(run blockRun) bool { return r.files.hash(choose(run)) != want })
 }
@@ -149,12 +149,12 @@ func (r runFinder) canJoin(runs []blockRun, step int32) bool {
 
 // floorOf names the floor that would keep a block. Blocks under different
 // floors do not join, so that one kept block does not keep its neighbours.
-func (r runFinder) floorOf(file, block int32) string {
+func (r runFinder) floorOf(file, block int32) Source {
 	switch whole := r.files.blocks(file, block, block); {
 	case r.files.protected(whole, r.markers):
-		return sourceSafety
+		return SourceSafety
 	case r.slots.has(r.files.block(whole).BucketKey):
-		return sourceTemplate
+		return SourceTemplate
 	}
 	return ""
 }
@@ -162,16 +162,16 @@ func (r runFinder) floorOf(file, block int32) string {
 // sameTail reports whether the runs' last blocks agree from their bodies on:
 // a rule or closing tag after a body would lie inside a longer run.
 func (r runFinder) sameTail(runs []blockRun) bool {
-	return r.sameText(runs, func(run blockRun) span {
+	return r.sameText(runs, func(run blockRun) partRange {
 		s := r.files.blocks(run.file, run.last, run.last)
 		s.first = r.files.body(run.file, run.last).first
 		return s
 	})
 }
 
-// balancedPieces cuts a span at each tag whose partner lies outside it, and
+// balancedPieces cuts a range at each tag whose partner lies outside it, and
 // drops the headings and rules that would dangle at the end of a piece.
-func (fs files) balancedPieces(s span) []span {
+func (fs files) balancedPieces(s partRange) []partRange {
 	parts := fs[s.file].doc.Parts
 	var cuts, open []int32
 	for at := s.first; at < s.end; at++ {
@@ -184,10 +184,10 @@ func (fs files) balancedPieces(s span) []span {
 			cuts = append(cuts, at)
 		}
 	}
-	var pieces []span
+	var pieces []partRange
 	first := s.first
 	for _, cut := range append(append(cuts, open...), s.end) {
-		piece := span{s.file, first, cut}
+		piece := partRange{s.file, first, cut}
 		for piece.first < piece.end && isFrame(parts[piece.end-1]) {
 			piece.end--
 		}
@@ -202,7 +202,7 @@ func isFrame(part segment.Part) bool {
 	return part.Kind == segment.Heading || part.Kind == segment.Markup && part.Nesting == 0
 }
 
-func (r runFinder) markJoined(sites []span) {
+func (r runFinder) markJoined(sites []partRange) {
 	first, last := r.files.blockRange(sites[0])
 	for block := first; block <= last; block++ {
 		r.joined[r.files.body(sites[0].file, block)] = len(sites)
@@ -210,7 +210,7 @@ func (r runFinder) markJoined(sites []span) {
 }
 
 // record adds a run, unless it is just one block's body with a frame of headings.
-func (r runFinder) record(sites []span) {
+func (r runFinder) record(sites []partRange) {
 	r.markJoined(sites)
 	words, bodies := r.files.words(sites[0]), 0
 	first, last := r.files.blockRange(sites[0])

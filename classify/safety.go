@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"dedupe/classify/internal/term"
 	"dedupe/segment"
 )
 
@@ -80,7 +81,7 @@ func (m *safetyMarkers) foundIn(text []byte) bool {
 // source as they are, so looking for them spares most blocks the full test.
 func firstWord(marker []byte) []byte {
 	n := 0
-	for n < len(marker) && isASCIIWord(marker[n]) {
+	for n < len(marker) && term.IsASCIIWord(marker[n]) {
 		n++
 	}
 	return marker[:n]
@@ -149,7 +150,7 @@ func flatten(text []byte) []byte {
 		switch c {
 		case '*':
 		case '_':
-			if i > 0 && i+1 < len(text) && isASCIIWord(text[i-1]) && isASCIIWord(text[i+1]) {
+			if i > 0 && i+1 < len(text) && term.IsASCIIWord(text[i-1]) && term.IsASCIIWord(text[i+1]) {
 				flat = append(flat, c)
 			}
 		case ' ', '\t', '\r', '\n':
@@ -215,8 +216,8 @@ func (p *protection) covers(block int32) bool {
 	return p.answers[block] == yes
 }
 
-// protected reports whether the safety floor covers any block that a span touches.
-func (fs files) protected(s span, markers *safetyMarkers) bool {
+// protected reports whether the safety floor covers any block that a range touches.
+func (fs files) protected(s partRange, markers *safetyMarkers) bool {
 	f := &fs[s.file]
 	if f.protection == nil {
 		f.protection = newProtection(f.doc, markers)

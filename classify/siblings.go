@@ -9,7 +9,7 @@ import (
 
 // A siblingShare is all that a CLAUDE.md or GEMINI.md has in common with the
 // AGENTS.md beside it. original[i] and copied[i] are one text.
-type siblingShare struct{ original, copied []span }
+type siblingShare struct{ original, copied []partRange }
 
 // findSiblings gathers each such pair's shared text, whatever its size or protection.
 func findSiblings(vs *variants, minWords int) []siblingShare {
@@ -51,7 +51,7 @@ func (vs *variants) sitesSharedWith(originalOf map[int32]int32) map[int32][]pass
 			if !found {
 				continue
 			}
-			if at, found := slices.BinarySearchFunc(v.sites, original, func(s span, file int32) int { return cmp.Compare(s.file, file) }); found {
+			if at, found := slices.BinarySearchFunc(v.sites, original, func(s partRange, file int32) int { return cmp.Compare(s.file, file) }); found {
 				shared[site.file] = append(shared[site.file], passagePair{a: v.sites[at], b: site})
 			}
 		}
@@ -60,7 +60,7 @@ func (vs *variants) sitesSharedWith(originalOf map[int32]int32) map[int32][]pass
 }
 
 func (fs files) identicalBlocks(original, copied int32) []passagePair {
-	known := map[uint64]span{}
+	known := map[uint64]partRange{}
 	for b := range int32(len(fs[original].doc.Blocks)) {
 		if block := fs.blocks(original, b, b); !fs.block(block).Ignored {
 			known[fs.hash(block)] = block
@@ -69,8 +69,8 @@ func (fs files) identicalBlocks(original, copied int32) []passagePair {
 	var pairs []passagePair
 	for b := range int32(len(fs[copied].doc.Blocks)) {
 		block := fs.blocks(copied, b, b)
-		if twin, found := known[fs.hash(block)]; found && !fs.block(block).Ignored {
-			pairs = append(pairs, passagePair{a: twin, b: block})
+		if other, found := known[fs.hash(block)]; found && !fs.block(block).Ignored {
+			pairs = append(pairs, passagePair{a: other, b: block})
 		}
 	}
 	return pairs
@@ -78,7 +78,7 @@ func (fs files) identicalBlocks(original, copied int32) []passagePair {
 
 // mergeShared joins the pairs that follow each other in both files and drops those that overlap.
 func (fs files) mergeShared(pairs []passagePair, minWords int) siblingShare {
-	slices.SortFunc(pairs, func(p, q passagePair) int { return cmp.Or(compareSpans(p.b, q.b), compareSpans(p.a, q.a)) })
+	slices.SortFunc(pairs, func(p, q passagePair) int { return cmp.Or(compareRanges(p.b, q.b), compareRanges(p.a, q.a)) })
 	var merged []passagePair
 	for _, p := range pairs {
 		last := len(merged) - 1
@@ -96,9 +96,9 @@ func (fs files) mergeShared(pairs []passagePair, minWords int) siblingShare {
 	)
 	for _, p := range merged {
 		for _, piece := range fs.balancedPieces(p.b) {
-			twin := span{p.a.file, piece.first + p.a.first - p.b.first, piece.end + p.a.first - p.b.first}
-			if fs.words(piece) > 0 && used.claim(twin) {
-				share.original, share.copied = append(share.original, twin), append(share.copied, piece)
+			other := partRange{p.a.file, piece.first + p.a.first - p.b.first, piece.end + p.a.first - p.b.first}
+			if fs.words(piece) > 0 && used.claim(other) {
+				share.original, share.copied = append(share.original, other), append(share.copied, piece)
 				words += fs.words(piece)
 			}
 		}

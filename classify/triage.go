@@ -8,6 +8,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"dedupe/classify/internal/term"
 )
 
 const (
@@ -30,7 +32,7 @@ func (a *Analysis) Triage(ctx context.Context, judge Judge) error {
 	var links []link
 	err := judge.askAll(ctx, len(chunks),
 		func(i int) Prompt {
-			return newPrompt(instructions, triageSchema, "The list ends here. Reply with the JSON object.", exhibit{"SECTIONS", chunks[i].list})
+			return newPrompt(instructions, triageSchema, "The list ends here. Reply with the JSON object.", quotation{"SECTIONS", chunks[i].list})
 		},
 		func(i int, reply string, declined error) (bool, error) {
 			found, problem := parseTriage(reply, chunks[i].bodies)
@@ -59,16 +61,16 @@ type triageChunk struct {
 // triageChunks lists each body once. A model can pair only what is in one
 // chunk, so bodies whose headings share a rare word are put side by side.
 func (a *Analysis) triageChunks() []triageChunk {
-	headingTerms, holders := make([][]term, a.bodies), map[term]int{}
+	headingTerms, holders := make([][]term.Hash, a.bodies), map[term.Hash]int{}
 	for body := range headingTerms {
-		headingTerms[body], _ = appendTerms(nil, []byte(a.files.block(a.text(int32(body))).BucketKey))
+		headingTerms[body], _ = term.Append(nil, []byte(a.files.block(a.text(int32(body))).BucketKey))
 		for _, t := range headingTerms[body] {
 			holders[t]++
 		}
 	}
 	order := make([]uint64, a.bodies)
 	for body, terms := range headingTerms {
-		rarest, fewest := term(0), math.MaxInt
+		rarest, fewest := term.Hash(0), math.MaxInt
 		for _, t := range terms {
 			if holders[t] > 1 && holders[t] < fewest {
 				rarest, fewest = t, holders[t]

@@ -3,12 +3,14 @@ package classify
 import (
 	"cmp"
 	"slices"
+
+	"dedupe/classify/internal/term"
 )
 
 // A variant is one text and every place where it stands.
 type variant struct {
 	hash  uint64
-	sites []span
+	sites []partRange
 	// passage is set once alignment has found the text inside a longer block.
 	passage bool
 	// absorbed is set when a larger finding already shows that these sites are identical.
@@ -37,7 +39,7 @@ func collectBodies(fs files, minWords int) *variants {
 		}
 	}
 	slices.SortFunc(vs.all, func(a, b variant) int {
-		return cmp.Or(cmp.Compare(len(b.sites), len(a.sites)), compareSpans(a.sites[0], b.sites[0]))
+		return cmp.Or(cmp.Compare(len(b.sites), len(a.sites)), compareRanges(a.sites[0], b.sites[0]))
 	})
 	vs.bodies, vs.copies = len(vs.all), make([]int32, len(vs.all))
 	for id, v := range vs.all {
@@ -47,7 +49,7 @@ func collectBodies(fs files, minWords int) *variants {
 }
 
 // add records a site and returns its variant.
-func (vs *variants) add(site span) int32 {
+func (vs *variants) add(site partRange) int32 {
 	hash := vs.files.hash(site)
 	id, known := vs.byHash[hash]
 	if !known {
@@ -59,20 +61,20 @@ func (vs *variants) add(site span) int32 {
 	return id
 }
 
-// text returns a span that holds the variant's text.
-func (vs *variants) text(id int32) span { return vs.all[id].sites[0] }
+// text returns a range that holds the variant's text.
+func (vs *variants) text(id int32) partRange { return vs.all[id].sites[0] }
 
-func (vs *variants) terms(id int32) []term { return vs.files.terms(vs.text(id)) }
+func (vs *variants) terms(id int32) []term.Hash { return vs.files.terms(vs.text(id)) }
 
 // A passageAdder records passages of bodies, each only once however many
 // alignments find it.
 type passageAdder struct {
 	*variants
-	seen map[span]int32
+	seen map[partRange]int32
 }
 
 // add records a passage of a body at the same place in every copy of that body.
-func (p passageAdder) add(body int32, passage span) int32 {
+func (p passageAdder) add(body int32, passage partRange) int32 {
 	whole := p.text(body)
 	if passage == whole {
 		return body
@@ -81,9 +83,9 @@ func (p passageAdder) add(body int32, passage span) int32 {
 	if done {
 		return id
 	}
-	for _, twin := range p.all[body].sites[:p.copies[body]] {
-		shift := twin.first - whole.first
-		id = p.variants.add(span{twin.file, passage.first + shift, passage.end + shift})
+	for _, other := range p.all[body].sites[:p.copies[body]] {
+		shift := other.first - whole.first
+		id = p.variants.add(partRange{other.file, passage.first + shift, passage.end + shift})
 	}
 	p.all[id].passage, p.seen[passage] = true, id
 	return id
@@ -124,7 +126,7 @@ func (p passageAdder) completePassages() {
 		}
 		for _, at := range places[parts[rarest].hash] {
 			whole, first := p.text(at.body), at.part-int32(rarest)
-			site := span{whole.file, first, first + int32(len(parts))}
+			site := partRange{whole.file, first, first + int32(len(parts))}
 			if whole.contains(site) && p.files.hash(site) == v.hash && !p.files.cutsList(site) {
 				p.add(at.body, site)
 			}
@@ -136,7 +138,7 @@ func (p passageAdder) completePassages() {
 func (vs *variants) settle() {
 	for id := range vs.all {
 		sites := vs.all[id].sites
-		slices.SortFunc(sites, compareSpans)
+		slices.SortFunc(sites, compareRanges)
 		kept := sites[:1]
 		for _, site := range sites[1:] {
 			if !site.overlaps(kept[len(kept)-1]) {
@@ -151,7 +153,7 @@ func (vs *variants) settle() {
 // one larger variant, one in each.
 func (vs *variants) absorbContained() {
 	type entry struct {
-		site span
+		site partRange
 		id   int32
 	}
 	var firsts []entry
@@ -160,13 +162,13 @@ func (vs *variants) absorbContained() {
 			firsts = append(firsts, entry{v.sites[0], int32(id)})
 		}
 	}
-	slices.SortFunc(firsts, func(a, b entry) int { return cmp.Or(compareSpans(a.site, b.site), cmp.Compare(a.id, b.id)) })
+	slices.SortFunc(firsts, func(a, b entry) int { return cmp.Or(compareRanges(a.site, b.site), cmp.Compare(a.id, b.id)) })
 	var open []entry
 	for _, inner := range firsts {
 		open = slices.DeleteFunc(open, func(outer entry) bool { return !outer.site.overlaps(inner.site) })
 		v := &vs.all[inner.id]
 		v.absorbed = slices.ContainsFunc(open, func(outer entry) bool {
-			return slices.EqualFunc(vs.all[outer.id].sites, v.sites, span.contains)
+			return slices.EqualFunc(vs.all[outer.id].sites, v.sites, partRange.contains)
 		})
 		if !v.absorbed {
 			open = append(open, inner)

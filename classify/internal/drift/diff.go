@@ -1,4 +1,4 @@
-package classify
+package drift
 
 import (
 	"strings"
@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
+
+	"dedupe/classify/internal/term"
 )
 
 // A word is what the rules judge compares.
@@ -63,7 +65,7 @@ func appendWords(words []word, canonical string) []word {
 // appendField makes a word of each letter of a script without spaces, and of each stretch between them.
 func appendField(words []word, field string, w word) []word {
 	for field != "" {
-		end := strings.IndexFunc(field, inUnspacedScript)
+		end := strings.IndexFunc(field, term.InUnspacedScript)
 		if w.unspaced = end == 0; w.unspaced {
 			_, end = utf8.DecodeRuneInString(field)
 		} else if end < 0 {
@@ -228,7 +230,8 @@ func endsWith(w word, marks string) bool {
 	return text != "" && strings.ContainsAny(text[len(text)-1:], marks)
 }
 
-var withoutEmphasis = strings.NewReplacer("**", "", "`", "")
+// WithoutEmphasis drops the marks of bold text and of code.
+var WithoutEmphasis = strings.NewReplacer("**", "", "`", "").Replace
 
 // quote renders words for a rationale, cut short if they are many.
 func quote(words []word) string {
@@ -244,7 +247,7 @@ func quote(words []word) string {
 		}
 		text.WriteString(w.text)
 	}
-	plain := []rune(strings.TrimLeft(strings.TrimRight(withoutEmphasis.Replace(text.String()), ".,;: "), " "))
+	plain := []rune(strings.TrimLeft(strings.TrimRight(WithoutEmphasis(text.String()), ".,;: "), " "))
 	if len(plain) > 2*maxRunes {
 		plain = append(plain[:2*maxRunes], '…')
 	}

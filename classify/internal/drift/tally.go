@@ -1,4 +1,4 @@
-package classify
+package drift
 
 import (
 	"slices"
@@ -71,10 +71,10 @@ func (t *tally) count(h hunk, a, b subject) {
 
 // showsDrift tells an edit to one copy from a template filled in twice. An edit
 // leaves few differences, mostly on one side; a template swaps words throughout.
-func (t *tally) showsDrift(kin kinship) bool {
+func (t *tally) showsDrift(relation Relation) bool {
 	const wordsPerSwap = 80
 	tolerated := 1 + t.sharedWords/wordsPerSwap
-	if kin.sameHeading || kin.sameName {
+	if relation.SameHeading || relation.SameName {
 		tolerated++
 	}
 	var (
@@ -84,36 +84,36 @@ func (t *tally) showsDrift(kin kinship) bool {
 		remarks = asides + t.kinds[omittedSentence]
 		lone    = len(t.changes) == 1 && t.kinds[reworded] == 0
 		// Only between two plain copies does a missing explanation say that one was left behind.
-		remarksCount = kin.wholeBlocks && (kin.sameName || lone && !kin.rivalNames)
-		counterparts = kin.sameName && kin.sameHeading
+		remarksCount = relation.WholeBlocks && (relation.SameName || lone && !relation.ParallelNames)
+		counterparts = relation.SameName && relation.SameHeading
 	)
 	switch {
-	case len(t.changes) == 0, kin.record, kin.example && t.swaps > 1, len(t.changes) == t.kinds[omittedRemark] && !remarksCount:
+	case len(t.changes) == 0, relation.Record, relation.Example && t.swaps > 1, len(t.changes) == t.kinds[omittedRemark] && !remarksCount:
 		return false
-	case t.kinds[ownSubject] > 0, kin.rivalNames && t.onSubject == len(t.changes):
+	case t.kinds[ownSubject] > 0, relation.ParallelNames && t.onSubject == len(t.changes):
 		// Commands, paths and extra steps go with the subject; a lone changed detail does not.
 		return lone && details == 1 && t.outsideCode
-	case kin.sameFile:
+	case relation.SameFile:
 		// The sections of one file often vary one thing on purpose.
-		return lone && t.outsideCode && (details == 1 || remarks == 0 && (kin.sameHeading || steps == 1 && kin.wholeBlocks))
-	case !t.outsideCode && !kin.sameName:
+		return lone && t.outsideCode && (details == 1 || remarks == 0 && (relation.SameHeading || steps == 1 && relation.WholeBlocks))
+	case !t.outsideCode && !relation.SameName:
 		return lone && steps+remarks == 0
 	case t.onlyA && t.onlyB && (t.swaps > 0 || len(t.changes) > tolerated):
 		return false
-	case t.prohibitions > 0 && kin.sameHeading:
-	case kin.describes && !kin.sameHeading:
-		return lone && (remarks == 0 || kin.wholeBlocks) || len(t.changes) == details && t.kinds[reworded] <= 1
-	case kin.rivalNames && !kin.copied && len(t.changes) == remarks+t.kinds[omittedFromSeries] && t.swaps+t.kinds[reworded] > 0:
+	case t.prohibitions > 0 && relation.SameHeading:
+	case relation.Describes && !relation.SameHeading:
+		return lone && (remarks == 0 || relation.WholeBlocks) || len(t.changes) == details && t.kinds[reworded] <= 1
+	case relation.ParallelNames && !relation.Copied && len(t.changes) == remarks+t.kinds[omittedFromSeries] && t.swaps+t.kinds[reworded] > 0:
 		return false
-	case kin.crowded:
+	case relation.Crowded:
 		// Where no two of many versions agree, each is fitted to its file.
 		return lone && (t.onSubject == 0 || remarks == 0) || len(t.changes) == details+t.kinds[omittedStep] && t.onSubject == 0 && t.swaps <= 1
-	case !kin.wholeBlocks && !counterparts:
+	case !relation.WholeBlocks && !counterparts:
 		// A fragment is usually fitted to the text around it, so only a clean edit counts.
 		clean := t.kinds[reworded] == 0 && (lone || len(t.changes) == details+steps || len(t.changes) == 2 && remarks == 0)
 		return asides == 0 && clean || details == len(t.changes) && t.kinds[reworded] == 1
-	case len(t.changes) == remarks && !kin.sameHeading && !kin.sameName:
-		return t.swaps <= 1 && len(t.changes) == 1 && !kin.rivalNames
+	case len(t.changes) == remarks && !relation.SameHeading && !relation.SameName:
+		return t.swaps <= 1 && len(t.changes) == 1 && !relation.ParallelNames
 	}
 	return t.swaps <= tolerated && t.kinds[reworded] <= tolerated+1
 }

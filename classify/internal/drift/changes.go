@@ -1,9 +1,11 @@
-package classify
+package drift
 
 import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"dedupe/classify/internal/term"
 )
 
 // A changeKind says what a hunk does to the meaning. From omittedRemark on, the
@@ -57,8 +59,8 @@ var (
 
 // A subject is the terms of the paths and headings above one side of a pair.
 type subject struct {
-	all map[term]bool
-	own map[term]bool // those that the other side lacks
+	all map[term.Hash]bool
+	own map[term.Hash]bool // those that the other side lacks
 }
 
 func kindOf(h hunk, a, b subject) changeKind {
@@ -153,10 +155,10 @@ func obligationsIn(words []word) (strengths uint) {
 	return strengths
 }
 
-func termsOf(words []word) []term {
-	var terms []term
+func termsOf(words []word) []term.Hash {
+	var terms []term.Hash
 	for _, w := range words {
-		terms, _ = appendTerms(terms, []byte(w.key))
+		terms, _ = term.Append(terms, []byte(w.key))
 	}
 	return terms
 }
@@ -174,7 +176,7 @@ func sameTerms(a, b []word) bool {
 	}
 	lettersA, plainA := letters(a)
 	lettersB, plainB := letters(b)
-	return plainA && plainB && string(withoutEnding([]byte(lettersA))) == string(withoutEnding([]byte(lettersB)))
+	return plainA && plainB && string(term.WithoutEnding([]byte(lettersA))) == string(term.WithoutEnding([]byte(lettersB)))
 }
 
 // sameName reports whether two words are one identifier in the styles of two languages.
@@ -200,13 +202,13 @@ func namesPosition(words []word) bool {
 }
 
 // isAbout reports whether the words have any term of a subject.
-func isAbout(words []word, subject map[term]bool) bool { return echoes(words, nil, subject) }
+func isAbout(words []word, subject map[term.Hash]bool) bool { return echoes(words, nil, subject) }
 
 // echoes reports whether the words have a term of the subject that the other side lacks.
-func echoes(words, other []word, subject map[term]bool) bool {
+func echoes(words, other []word, subject map[term.Hash]bool) bool {
 	theirs := termsOf(other)
 	content := slices.DeleteFunc(slices.Clone(words), func(w word) bool { return fillerWords[w.key] })
-	return slices.ContainsFunc(termsOf(content), func(t term) bool { return subject[t] && !slices.Contains(theirs, t) })
+	return slices.ContainsFunc(termsOf(content), func(t term.Hash) bool { return subject[t] && !slices.Contains(theirs, t) })
 }
 
 func isNumber(w word) bool { return numberWords[w.key] || strings.ContainsFunc(w.key, unicode.IsDigit) }

@@ -1,4 +1,5 @@
-package classify
+// Package term turns text in any script into the hashes of word stems, which is what recall and alignment compare.
+package term
 
 import (
 	"encoding/binary"
@@ -6,8 +7,8 @@ import (
 	"unicode/utf8"
 )
 
-// A term is the hash of a word's stem.
-type term = uint32
+// A Hash stands for the stem of a word.
+type Hash = uint32
 
 const (
 	fnvOffset  = 2166136261
@@ -23,10 +24,11 @@ var asciiWord = func() (table [256]bool) {
 	return table
 }()
 
-func isASCIIWord(c byte) bool { return asciiWord[c] }
+// IsASCIIWord reports whether c is an ASCII letter or digit.
+func IsASCIIWord(c byte) bool { return asciiWord[c] }
 
-// inUnspacedScript reports whether r is a letter of a script that does not mark where words end.
-func inUnspacedScript(r rune) bool {
+// InUnspacedScript reports whether r is a letter of a script that does not mark where words end.
+func InUnspacedScript(r rune) bool {
 	const thaiStart = 0x0e00
 	if r < thaiStart {
 		return false
@@ -36,10 +38,10 @@ func inUnspacedScript(r rune) bool {
 		unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar, unicode.Tibetan)
 }
 
-// appendTerms appends the terms of canonical text and also returns its length
+// Append appends the terms of canonical text and also returns its length
 // in words. A path is one word of several terms. Where a script has no spaces,
 // each pair of neighbouring letters is a term and two letters make a word.
-func appendTerms(terms []term, text []byte) ([]term, int) {
+func Append(terms []Hash, text []byte) ([]Hash, int) {
 	var (
 		words, letters int
 		counted        bool // the current run of non-spaces
@@ -47,13 +49,13 @@ func appendTerms(terms []term, text []byte) ([]term, int) {
 	)
 	for i := 0; i < len(text); {
 		c := text[i]
-		if c < utf8.RuneSelf && !isASCIIWord(c) {
+		if c < utf8.RuneSelf && !IsASCIIWord(c) {
 			counted, previous = counted && c > ' ', 0
 			i++
 			continue
 		}
 		start := i
-		for i < len(text) && isASCIIWord(text[i]) {
+		for i < len(text) && IsASCIIWord(text[i]) {
 			i++
 		}
 		ascii := i
@@ -73,7 +75,7 @@ func appendTerms(terms []term, text []byte) ([]term, int) {
 		}
 		r, size := utf8.DecodeRune(text[i:])
 		i += size
-		if !inUnspacedScript(r) {
+		if !InUnspacedScript(r) {
 			previous = 0
 			continue
 		}
@@ -89,7 +91,7 @@ func wordLength(text []byte) int {
 	n := 0
 	for n < len(text) {
 		r, size := utf8.DecodeRune(text[n:])
-		if inUnspacedScript(r) || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) || unicode.Is(unicode.Variation_Selector, r) {
+		if InUnspacedScript(r) || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) || unicode.Is(unicode.Variation_Selector, r) {
 			break
 		}
 		n += size
@@ -98,7 +100,7 @@ func wordLength(text []byte) int {
 }
 
 // asciiStemHash does the job of stemHash for most words, in one multiplication.
-func asciiStemHash(word []byte) term {
+func asciiStemHash(word []byte) Hash {
 	const lowerCase = 0x2020202020202020
 	var packed uint64
 	if cap(word) >= 8 {
@@ -108,14 +110,14 @@ func asciiStemHash(word []byte) term {
 			packed |= uint64(c) << (8 * i)
 		}
 	}
-	kept := min(len(withoutEnding(word)), stemLength)
-	return term((packed | lowerCase) << (64 - 8*kept) >> (64 - 8*kept) * 0x9e3779b97f4a7c15 >> 32)
+	kept := min(len(WithoutEnding(word)), stemLength)
+	return Hash((packed | lowerCase) << (64 - 8*kept) >> (64 - 8*kept) * 0x9e3779b97f4a7c15 >> 32)
 }
 
 // stemHash hashes the first letters of a word, less any common English ending,
 // so that inflected forms meet. Digits count wherever they are.
-func stemHash(word []byte) term {
-	word = withoutEnding(word)
+func stemHash(word []byte) Hash {
+	word = WithoutEnding(word)
 	hash, kept := uint32(fnvOffset), 0
 	for i := 0; i < len(word); {
 		r, size := rune(word[i]|0x20), 1
@@ -131,7 +133,8 @@ func stemHash(word []byte) term {
 	return hash
 }
 
-func withoutEnding(word []byte) []byte {
+// WithoutEnding drops a common English ending from a word, which must not be empty.
+func WithoutEnding(word []byte) []byte {
 	n := len(word)
 	if n > 3 && word[n-1]|0x20 == 's' && word[n-2]|0x20 != 's' {
 		n--
@@ -145,15 +148,4 @@ func withoutEnding(word []byte) []byte {
 		n--
 	}
 	return word[:n]
-}
-
-// mix spreads the bits of a hash that was built by multiplying.
-func mix(x uint64) uint64 {
-	x = (x ^ x>>32) * 0x9e3779b97f4a7c15
-	return x ^ x>>29
-}
-
-// shingle hashes the first shingleTerms terms.
-func shingle(terms []term) uint32 {
-	return (seed(terms) + terms[3]) * 0x9e3779b1
 }
