@@ -54,6 +54,5 @@ func nameTerms(file string) []term.Hash {
 	case strings.EqualFold(name, "CLAUDE"), strings.EqualFold(name, "GEMINI"):
 		name = "AGENTS"
 	}
-	terms, _ := term.Append(nil, []byte(name))
-	return terms
+	return Terms(name)
 }

@@ -128,7 +128,7 @@ func (j *rulesJudge) subjectTerms(id int32) map[term.Hash]bool {
 	for _, site := range sites[:min(len(sites), sampledSites)] {
 		doc := j.files[site.file].doc
 		names := append([]string{strings.TrimSuffix(doc.Path, path.Ext(doc.Path)), title(doc)}, j.files.block(site).HeadingChain...)
-		terms, _ := term.Append(nil, []byte(strings.Join(names, " ")))
+		terms := Terms(strings.Join(names, " "))
 		if common == nil {
 			common = make(map[term.Hash]bool, len(terms))
 			for _, t := range terms {

@@ -63,7 +63,7 @@ type triageChunk struct {
 func (a *Analysis) triageChunks() []triageChunk {
 	headingTerms, holders := make([][]term.Hash, a.bodies), map[term.Hash]int{}
 	for body := range headingTerms {
-		headingTerms[body], _ = term.Append(nil, []byte(a.files.block(a.text(int32(body))).BucketKey))
+		headingTerms[body] = Terms(a.files.block(a.text(int32(body))).BucketKey)
 		for _, t := range headingTerms[body] {
 			holders[t]++
 		}

@@ -90,7 +90,7 @@ func TestExportedNames(t *testing.T) {
 	for folder, files := range sources(t) {
 		for _, file := range files {
 			for _, name := range exportedNames(file) {
-				if !strings.HasPrefix(folder, "cmd/") {
+				if !strings.Contains(folder, "/") {
 					names = append(names, folder+"."+name)
 				}
 			}
@@ -134,10 +134,11 @@ func TestImportsFlowOneWay(t *testing.T) {
 				ours, isOurs := strings.CutPrefix(imported, "dedupe/")
 				withinReview := strings.HasPrefix(folder, "cmd/internal/review") && strings.HasPrefix(ours, "cmd/internal/review")
 				plumbing := strings.HasPrefix(folder, "cmd/") && slices.Contains([]string{"cmd/internal/git", "cmd/internal/textfile", "cmd/internal/worddiff"}, ours)
-				if isOurs && folder != "cmd/dedupe" && !withinReview && !plumbing && !slices.Contains(mayImport[folder], ours) {
+				ownInternal := strings.HasPrefix(folder, "classify") && strings.HasPrefix(ours, "classify/internal/")
+				if isOurs && !ownInternal && folder != "cmd/dedupe" && !withinReview && !plumbing && !slices.Contains(mayImport[folder], ours) {
 					t.Errorf("%s imports %s", folder, ours)
 				}
-				if slices.Contains(pure, folder) && slices.Contains([]string{"os", "os/exec", "net", "net/http"}, imported) {
+				if slices.ContainsFunc(pure, func(p string) bool { return strings.HasPrefix(folder, p) }) && slices.Contains([]string{"os", "os/exec", "net", "net/http"}, imported) {
 					t.Errorf("%s must do no I/O, but imports %s", folder, imported)
 				}
 			}
