@@ -10,6 +10,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/pelletier/go-toml/v2"
+
+	"dedupe/cmd/internal/textfile"
 )
 
 // ConfigName is the optional settings file at the root.
@@ -55,11 +57,10 @@ func parseConfig(data []byte) (Config, error) {
 	if len(data) > maxConfigBytes {
 		return Config{}, fmt.Errorf("%s: larger than %d KiB; use globs to shorten it", ConfigName, maxConfigBytes>>10)
 	}
-	data, _, err := decode(data)
+	data, err := textfile.Decode(data)
 	if err != nil {
-		return Config{}, fmt.Errorf("%s: %w; save it as UTF-8", ConfigName, err)
+		return Config{}, fmt.Errorf("%s: %w", ConfigName, err)
 	}
-	data = bytes.TrimPrefix(data, []byte(byteOrderMark))
 	var config Config
 	if err := toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(&config); err != nil {
 		return Config{}, explainTOML(err)

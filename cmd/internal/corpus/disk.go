@@ -5,6 +5,8 @@ import (
 	"path"
 	"strings"
 	"sync"
+
+	"dedupe/cmd/internal/textfile"
 )
 
 // A memo computes the value of each key once. The zero value is ready.
@@ -84,5 +86,5 @@ func (d *disk) text(p string) string {
 		return ""
 	}
 	data, _ := d.Read(p)
-	return strings.TrimPrefix(string(data), byteOrderMark)
+	return strings.TrimPrefix(string(data), textfile.Mark)
 }

@@ -101,9 +101,7 @@ func TestUTF16IsDecodedAndDigestedAsItIsOnDisk(t *testing.T) {
 	const text = "# A longer title\n\nText é 文.\n"
 	files := tree{ConfigName: ""}
 	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
-		for _, mark := range []unicode.BOMPolicy{unicode.UseBOM, unicode.IgnoreBOM} {
-			files[fmt.Sprint(len(files), ".md")], _ = unicode.UTF16(order, mark).NewEncoder().String(text)
-		}
+		files[fmt.Sprint(len(files), ".md")], _ = unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(text)
 	}
 	c := files.load(t)
 	for name, raw := range files {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"dedupe/cmd/internal/textfile"
 	"dedupe/segment"
 )
 
@@ -83,7 +84,7 @@ func (c *Corpus) quotes() []quote {
 				// The quote may or may not include the front matter.
 				text := body(source.Doc)
 				if bytes.HasPrefix(fenced, []byte("---")) {
-					text = bytes.TrimPrefix(source.Doc.Source, []byte(byteOrderMark))
+					text = bytes.TrimPrefix(source.Doc.Source, []byte(textfile.Mark))
 				}
 				// A page is always longer than what it quotes, so two never fold each other.
 				if source == page || source.Kind == Doc && len(source.Doc.Source) >= len(page.Doc.Source) {

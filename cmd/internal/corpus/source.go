@@ -2,22 +2,18 @@ package corpus
 
 import (
 	"errors"
-	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"dedupe/cmd/internal/textfile"
 )
 
 // maxFileBytes is segment's own limit, checked here before anything is read.
 const maxFileBytes = 8 << 20
 
-var (
-	errLeavesRoot = errors.New("it leads outside the root")
-	errIrregular  = errors.New("not a regular file")
-	errTooLarge   = fmt.Errorf("larger than %d MiB", maxFileBytes>>20)
-)
+var errLeavesRoot = errors.New("it leads outside the root")
 
 // A source holds the files under a root: the work tree, the index or a commit.
 type source interface {
@@ -66,35 +62,14 @@ func (w workTreeSource) Follow(p string) (string, error) {
 	return target, nil
 }
 
-func (w workTreeSource) Read(p string) ([]byte, error) { return readRegular(w.absolute(p)) }
+func (w workTreeSource) Read(p string) ([]byte, error) {
+	return textfile.ReadBytes(w.absolute(p), maxFileBytes)
+}
 
 // readSmall reads an optional settings file.
 func readSmall(name string) string {
-	data, _ := readRegular(name)
-	return strings.TrimPrefix(string(data), byteOrderMark)
-}
-
-// readRegular looks before it opens, because opening a FIFO blocks.
-func readRegular(name string) ([]byte, error) {
-	info, err := os.Stat(name)
-	switch {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, errIrregular
-	case info.Size() > maxFileBytes:
-		return nil, errTooLarge
-	}
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data := make([]byte, info.Size())
-	if _, err := io.ReadFull(file, data); err != nil {
-		return nil, err
-	}
-	return data, nil
+	data, _ := textfile.ReadBytes(name, maxFileBytes)
+	return strings.TrimPrefix(string(data), textfile.Mark)
 }
 
 // cause words err without the absolute path, which differs between clones.

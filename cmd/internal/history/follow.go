@@ -8,7 +8,7 @@ type passage struct {
 	start, end int
 }
 
-func (p passage) own() []rune { return p.lines[p.start:p.end] }
+func (p passage) own() []string { return p.lines[p.start:p.end] }
 
 func (p passage) trimmed() passage {
 	for p.start < p.end && p.lines[p.start] == blank {
@@ -22,7 +22,6 @@ func (p passage) trimmed() passage {
 
 // A follower finds the copies of one passage in earlier versions of their files.
 type follower struct {
-	*library
 	vocabulary vocabulary
 }
 
@@ -54,8 +53,8 @@ func (f follower) back(p passage, old *text) (passage, bool) {
 		return moved, true
 	}
 	// A fence or a stock line in common does not make two passages one.
-	then := f.wording(was.own())
-	return was, f.vocabulary.covers(then) && 5*len(then) >= len(f.wording(p.own()))
+	then := wording(was.own())
+	return was, f.vocabulary.covers(then) && 5*len(then) >= len(wording(p.own()))
 }
 
 // gap returns the lines of old between the nearest unchanged lines around p.
@@ -80,10 +79,10 @@ func (p passage) gap(at []int, old *text) passage {
 // that a commit removed. A diff cannot say on which side of the edge they were.
 // They count as inside if they read like the passage, or if the passage's fresh
 // lines took their place. It returns the last line taken.
-func (f follower) edge(gap passage, from, step int, fresh []rune) int {
-	replaced := len(slices.DeleteFunc(slices.Clone(fresh), func(line rune) bool { return line == blank }))
+func (f follower) edge(gap passage, from, step int, fresh []string) int {
+	replaced := len(slices.DeleteFunc(slices.Clone(fresh), func(line string) bool { return line == blank }))
 	for i := from + step; gap.start <= i && i < gap.end; i += step {
-		line := f.line(gap.lines[i])
+		line := gap.lines[i]
 		switch {
 		case line == "":
 			continue
@@ -102,7 +101,7 @@ func (f follower) edge(gap passage, from, step int, fresh []rune) int {
 // resembling returns the first run of lines in the gap that reads like the passage.
 func (f follower) resembling(gap passage) passage {
 	for i := gap.start; i < gap.end; i++ {
-		if f.vocabulary.covers(f.line(gap.lines[i])) {
+		if f.vocabulary.covers(gap.lines[i]) {
 			return passage{gap.text, i, f.edge(gap, i, +1, nil) + 1}
 		}
 	}

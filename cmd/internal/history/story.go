@@ -54,14 +54,14 @@ func (t *tracer) tell(ctx context.Context, copies []Copy) (*Story, error) {
 
 func (t *tracer) threads(copies []Copy) ([]*thread, follower, error) {
 	var threads []*thread
-	f := follower{t.library, vocabulary{}}
+	f := follower{vocabulary{}}
 	for _, c := range copies {
 		now, err := t.working(c.Path)
 		if err != nil || len(t.versions[c.Path]) == 0 || c.StartLine < 1 || c.EndLine < c.StartLine || c.StartLine > len(now.lines) {
 			return nil, f, errNoHistory
 		}
 		p := passage{now, c.StartLine - 1, min(c.EndLine, len(now.lines))}.trimmed()
-		th := &thread{Copy: c, passage: p, wording: t.wording(p.own()), since: uncommitted, earlier: t.versions[c.Path]}
+		th := &thread{Copy: c, passage: p, wording: wording(p.own()), since: uncommitted, earlier: t.versions[c.Path]}
 		for _, word := range words(th.wording) {
 			f.vocabulary[word] = true
 		}
@@ -121,7 +121,7 @@ func (t *tracer) previous(f follower, th *thread) (*thread, error) {
 	}
 	was := &thread{Copy: th.Copy, passage: p, wording: th.wording, since: th.earlier[0].age, earlier: th.earlier[1:]}
 	if !slices.Equal(p.own(), th.own()) {
-		was.wording = t.wording(p.own())
+		was.wording = wording(p.own())
 	}
 	return was, nil
 }

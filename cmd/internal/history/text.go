@@ -7,25 +7,23 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-
-	"github.com/sergi/go-diff/diffmatchpatch"
+	"unique"
 
 	"dedupe/cmd/internal/git"
+	"dedupe/cmd/internal/textfile"
+	"dedupe/cmd/internal/worddiff"
 )
 
 const (
 	maxFileSize = 2 << 20
-	// Lines are numbered as runes for the diff, past the surrogates, which
-	// would not survive its conversions to string.
-	firstLine = 0xE000
-	blank     = ' '
+	blank       = ""
 )
 
 var errTooLarge = errors.New("too much text to trace")
 
-// A text is one version of a file, a rune for each line.
+// A text is one version of a file, as trimmed lines.
 type text struct {
-	lines []rune
+	lines []string
 	// older maps each line to its index in an earlier text, or -1. Findings in
 	// one file share it.
 	older map[*text][]int
@@ -33,18 +31,9 @@ type text struct {
 
 // A library reads texts, each once.
 type library struct {
-	root    *os.Root
-	blobs   *git.Blobs
-	texts   map[string]*text // by blob, or by "/" and path
-	numbers map[string]rune
-	lines   []string // by number, trimmed
-}
-
-func (l *library) line(number rune) string {
-	if number == blank {
-		return ""
-	}
-	return l.lines[number-firstLine]
+	root  *os.Root
+	blobs *git.Blobs
+	texts map[string]*text // by blob, or by "/" and path
 }
 
 func (l *library) working(path string) (*text, error) {
@@ -65,21 +54,15 @@ func (l *library) load(key string, read func() ([]byte, error)) (*text, error) {
 		return t, nil
 	}
 	data, err := read()
+	if err == nil {
+		data, err = textfile.Decode(data)
+	}
 	if err != nil {
 		return nil, err
 	}
 	t := &text{older: map[*text][]int{}}
-	for line := range strings.Lines(strings.TrimPrefix(string(data), "\ufeff")) {
-		line = strings.TrimSpace(line)
-		number, known := l.numbers[line]
-		if !known {
-			if number = firstLine + rune(len(l.lines)); number > unicode.MaxRune {
-				return nil, errTooLarge
-			}
-			line = strings.Clone(line) // or it would keep the whole file alive
-			l.numbers[line], l.lines = number, append(l.lines, line)
-		}
-		t.lines = append(t.lines, number)
+	for line := range strings.Lines(string(data)) {
+		t.lines = append(t.lines, unique.Make(strings.TrimSpace(line)).Value()) // versions share most lines
 	}
 	l.texts[key] = t
 	return t, nil
@@ -90,21 +73,17 @@ func (t *text) matches(old *text) []int {
 	if at, ok := t.older[old]; ok {
 		return at
 	}
-	differ := diffmatchpatch.New()
-	at, next := make([]int, 0, len(t.lines)), 0
-	// The diff reuses the slices it is given.
-	for _, d := range differ.DiffMainRunes(slices.Clone(old.lines), slices.Clone(t.lines), false) {
-		for range d.Text {
-			switch d.Type {
-			case diffmatchpatch.DiffEqual:
-				at, next = append(at, next), next+1
-			case diffmatchpatch.DiffInsert:
-				at = append(at, -1)
-			case diffmatchpatch.DiffDelete:
-				next++
-			}
+	at := make([]int, 0, len(t.lines))
+	keepUntil := func(end, shift int) {
+		for len(at) < end {
+			at = append(at, len(at)+shift)
 		}
 	}
+	for _, d := range worddiff.Differences(old.lines, t.lines) {
+		keepUntil(d.ReplStart, d.Start-d.ReplStart)
+		at = append(at, slices.Repeat([]int{-1}, d.ReplEnd-d.ReplStart)...)
+	}
+	keepUntil(len(t.lines), len(old.lines)-len(t.lines))
 	t.older[old] = at
 	return at
 }
@@ -116,10 +95,9 @@ var (
 
 // wording is what two copies must share to be identical: their words, whatever
 // the wrapping, the list markers and a heading on top.
-func (l *library) wording(lines []rune) string {
+func wording(lines []string) string {
 	var words []string
-	for i, number := range lines {
-		line := l.line(number)
+	for i, line := range lines {
 		if i > 0 || !heading.MatchString(line) {
 			words = append(words, strings.Fields(line[len(listMarker.FindString(line)):])...)
 		}

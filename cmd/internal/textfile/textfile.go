@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -31,7 +32,7 @@ func Decode(raw []byte) ([]byte, error) {
 	switch {
 	case bytes.IndexByte(text, 0) >= 0:
 		return nil, ErrBinary
-	case err != nil:
+	case err != nil, bytes.ContainsRune(text, utf8.RuneError) && !utf8.Valid(raw): // broken UTF-16 is replaced too
 		return nil, ErrEncoding
 	}
 	return text, nil
