@@ -24,15 +24,14 @@ func (r *run) read(inputs []Input) error {
 	var failures []error
 	count := 0
 	for i, name := range reviewerNames(inputs) {
-		text := source.Decode(inputs[i].Data)
-		if source.IsDiff(text) {
+		review, isDiff := r.parse(inputs[i], name)
+		if isDiff {
 			if r.Diff != nil {
 				return fmt.Errorf("%s is a diff, not a review; give one diff, with --diff", inputs[i].Name)
 			}
 			r.Diff = &inputs[i]
 			continue
 		}
-		review := r.parse(inputs[i].Name, name, text)
 		r.reviews, count = append(r.reviews, review), count+len(review.Findings)
 		if failure := failureOf(review); failure != "" && r.profile.listsFailures {
 			r.warn("%s: %s; the report names it as failed", inputs[i].Name, failure)
@@ -49,12 +48,19 @@ func (r *run) read(inputs []Input) error {
 	return errors.Join(append(failures, r.readVerdicts(), r.readDiff())...)
 }
 
-func (r *run) parse(file, name, text string) *input.Review {
-	review := input.Read(name, text)
-	if len(review.Notes) > 0 {
-		r.warn("%s: %s", file, firstOf(review.Notes))
+func (r *run) parse(in Input, name string) (review *input.Review, isDiff bool) {
+	text, err := source.Decode(in.Data)
+	switch {
+	case err != nil:
+		return &input.Review{Name: name, Problems: []error{err}}, false
+	case source.IsDiff(text):
+		return &input.Review{Name: name, Problems: []error{errors.New("it is a diff")}}, true
 	}
-	return review
+	review = input.Read(name, text)
+	if len(review.Notes) > 0 {
+		r.warn("%s: %s", in.Name, firstOf(review.Notes))
+	}
+	return review, false
 }
 
 // reviewerNames returns each input's file name, or its whole path where two share a name.
@@ -96,7 +102,7 @@ func (r *run) readVerdicts() error {
 	if r.Verdicts == nil {
 		return nil
 	}
-	v := r.parse(r.Verdicts.Name, filepath.Base(r.Verdicts.Name), source.Decode(r.Verdicts.Data))
+	v, _ := r.parse(*r.Verdicts, filepath.Base(r.Verdicts.Name))
 	if len(v.Problems) > 0 {
 		return fmt.Errorf("%s: %s; mend it or leave out --verdicts", r.Verdicts.Name, failureOf(v))
 	}
@@ -123,14 +129,17 @@ func (r *run) readVerdicts() error {
 	return nil
 }
 
-func (r *run) readDiff() (err error) {
+func (r *run) readDiff() error {
 	if r.Diff == nil {
 		if r.profile.needsDiff {
 			return fmt.Errorf("the %s profile needs the change; add --diff FILE, made with `git diff BASE...HEAD`", r.Profile)
 		}
 		return nil
 	}
-	text := source.Decode(r.Diff.Data)
+	text, err := source.Decode(r.Diff.Data)
+	if err != nil {
+		return fmt.Errorf("%s: %w", r.Diff.Name, err)
+	}
 	if strings.TrimSpace(text) == "" {
 		r.warn("%s: the diff is empty, so no line counts as changed", r.Diff.Name)
 	}

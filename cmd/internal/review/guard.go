@@ -41,6 +41,8 @@ func (r *run) guard(e *entry) {
 	case e.Verdict != nil:
 	case !exists:
 		e.drop(refuted, "the file is in neither the work tree nor the diff")
+	case r.tree.Unreadable(e.Path) != nil:
+		r.warn("%s: %v; the evidence for %s is not checked", e.Path, r.tree.Unreadable(e.Path), e.ID)
 	case len(quotes) > 0:
 		e.drop(refuted, "the quoted code is in neither the file nor the diff")
 	}

@@ -255,3 +255,23 @@ func TestReviewTextStaysText(t *testing.T) {
 		})
 	}
 }
+
+func TestOtherEncodingsAreNamedAndNotGuessed(t *testing.T) {
+	latin1 := []byte("- a.go:3: caf\xe9 is misspelt\n")
+	options := testOptions(t, "river")
+	if _, err := Run(t.Context(), []Input{{"old.md", latin1}}, options); !strings.Contains(fmt.Sprint(err), "old.md: neither UTF-8") {
+		t.Errorf("a review: %v", err)
+	}
+	// A quote cannot be missing from a file that was never read.
+	if err := os.WriteFile(filepath.Join(options.Root, "old.c"), latin1, 0o666); err != nil {
+		t.Fatal(err)
+	}
+	r, err := process(t.Context(), document("", `,"location":"old.c:1","evidence":"is misspelt"`), options)
+	if err != nil || outcome(r) != "a high?" || !strings.Contains(fmt.Sprint(r.warnings), "old.c: neither UTF-8") {
+		t.Errorf("a source file: %q, warnings %q, error %v", outcome(r), r.warnings, err)
+	}
+	options.Diff.Data = append(options.Diff.Data, latin1...)
+	if _, err := Run(t.Context(), document("", ""), options); !strings.Contains(fmt.Sprint(err), "change.diff: neither UTF-8") {
+		t.Errorf("a diff: %v", err)
+	}
+}

@@ -75,8 +75,6 @@ func Read(name, text string) *Review {
 	switch {
 	case strings.TrimSpace(text) == "":
 		r.problem(errors.New("it is empty, as if its reviewer failed"))
-	case strings.ContainsRune(text, 0):
-		r.problem(errors.New("it is not text"))
 	case opensAsJSON.MatchString(text):
 		r.readJSON(text)
 	case opensAsYAML.MatchString(text), hasYAMLKey.MatchString(text) && isYAML(text):

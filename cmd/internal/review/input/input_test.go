@@ -87,7 +87,6 @@ func TestMalformedInputIsNamedAndTheRestKept(t *testing.T) {
 		{"a", "verification:\n  candidate_id: [", "invalid YAML", 0},
 		{"a", "Text\n```json\n{\"review_type\": \"standard\", \"findings\": [\n```\n", "invalid JSON", 0},
 		{"a", `{"runs":[{"invocations":[{"executionSuccessful":false}]}]}`, "failed", 0},
-		{"a", "PK\x03\x04\x00", "not text", 0},
 		{"a", "Error: request timed out after 600s\n", "timed out", 0},
 		{"a", strings.Repeat("> ", 5000), "nests", 0},
 		{"a.json", "Something went wrong.", "no review data", 0},

@@ -116,9 +116,9 @@ func TestFunction(t *testing.T) {
 }
 
 func TestDecode(t *testing.T) {
-	for _, data := range []string{"aé\n", "\xef\xbb\xbfaé\r\n", "\xff\xfea\x00\xe9\x00\n\x00", "\xfe\xff\x00a\x00\xe9\x00\n", "a\xe9\r", "\x1b[1;32maé\x1b[m\n"} {
-		if got := Decode([]byte(data)); got != "aé\n" {
-			t.Errorf("Decode(%q) = %q", data, got)
+	for _, data := range []string{"aé\n", "\xef\xbb\xbfaé\r\n", "\xff\xfea\x00\xe9\x00\n\x00", "\xfe\xff\x00a\x00\xe9\x00\n", "aé\r", "\x1b[1;32maé\x1b[m\n"} {
+		if got, err := Decode([]byte(data)); got != "aé\n" || err != nil {
+			t.Errorf("Decode(%q) = %q, %v", data, got, err)
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"dedupe/cmd/internal/review/finding"
+	"dedupe/cmd/internal/textfile"
 )
 
 // maxFileSize is the largest source file that is read.
@@ -24,6 +25,7 @@ type Tree struct {
 	diff     *Diff
 	changed  []string
 	lines    map[string][]string
+	unread   map[string]error
 	squeezed map[string]string
 	change   *string // every file of the diff, squeezed
 }
@@ -42,7 +44,7 @@ func Open(dir string, diff *Diff) (*Tree, error) {
 		return nil, fmt.Errorf("opening the work tree: %w", err)
 	}
 	return &Tree{dir: dir, root: root, diff: diff, changed: diff.paths(),
-		lines: map[string][]string{}, squeezed: map[string]string{}}, nil
+		lines: map[string][]string{}, unread: map[string]error{}, squeezed: map[string]string{}}, nil
 }
 
 // Close releases the tree.
@@ -74,14 +76,32 @@ func (t *Tree) read(name string) []string {
 	if done {
 		return lines
 	}
-	if info, ok := t.stat(name); ok && info.Size() <= maxFileSize {
-		// An unreadable file is as good as a missing one: callers report it as not read.
-		if data, err := t.root.ReadFile(filepath.FromSlash(name)); err == nil {
-			lines = strings.Split(strings.TrimSuffix(Decode(data), "\n"), "\n")
-		}
+	if info, ok := t.stat(name); ok {
+		lines, t.unread[name] = t.load(name, info.Size())
 	}
 	t.lines[name] = lines
 	return lines
+}
+
+func (t *Tree) load(name string, size int64) ([]string, error) {
+	if size > maxFileSize {
+		return nil, textfile.TooLarge(maxFileSize)
+	}
+	data, err := t.root.ReadFile(filepath.FromSlash(name))
+	if err != nil {
+		return nil, err
+	}
+	text, err := Decode(data)
+	if err != nil {
+		return nil, err
+	}
+	return strings.Split(strings.TrimSuffix(text, "\n"), "\n"), nil
+}
+
+// Unreadable says why a file of the work tree cannot be read. It is nil for a file that is not there.
+func (t *Tree) Unreadable(name string) error {
+	t.read(name)
+	return t.unread[name]
 }
 
 var drive = regexp.MustCompile(`^/?[A-Za-z]:/`)
