@@ -25,11 +25,11 @@ var Importers = []string{"CLAUDE.md", "GEMINI.md"}
 
 // All is the table of agents. Its last row holds the conventions that they share.
 var All = []Agent{
-	{Names: []string{"claude", "claude-code"}, Folders: []string{".claude"}, Files: []string{"CLAUDE.md", "CLAUDE.local.md"},
+	{Names: []string{"claude", "claude-code"}, Folders: []string{".claude", ".claude-code"}, Files: []string{"CLAUDE.md", "CLAUDE.local.md"},
 		Placeholders: `\$ARGUMENTS|\$\{?CLAUDE_\w+\}?|` + "!`[^`\n]+`"},
 	{Names: []string{"codex"}, Folders: []string{".codex"}, Files: []string{OverrideFile, SharedFile}, Placeholders: `\$\{?CODEX_\w+\}?`},
 	{Names: []string{"cursor"}, Folders: []string{".cursor"}, Files: []string{".cursorrules"}, Placeholders: `\$\{?CURSOR_\w+\}?`},
-	{Names: []string{"copilot"}, Folders: []string{".github"}, Files: []string{"copilot-instructions.md"}, Manifest: ".github/plugin/plugin.json",
+	{Names: []string{"copilot"}, Folders: []string{".github", ".copilot"}, Files: []string{"copilot-instructions.md"}, Manifest: ".github/plugin/plugin.json",
 		Placeholders: `\$\{?COPILOT_\w+\}?|\$\{(?:input:[^}\n]*|selection|selectedText|file\w*|workspaceFolder\w*)\}`},
 	{Names: []string{"gemini"}, Folders: []string{".gemini"}, Files: []string{"GEMINI.md"}, Manifest: "gemini-extension.json",
 		Placeholders: `\$\{extensionPath\}|[!@]\{[^}\n]+\}`},
@@ -55,7 +55,7 @@ func IsFile(name string) bool {
 // SplitAtFolder cuts a path around the first folder that is kept for one agent.
 func SplitAtFolder(file string) (before, folder, after string) {
 	for name := range strings.SplitSeq(path.Dir(file), "/") {
-		if IsFolder(name) || slices.ContainsFunc(All, func(a Agent) bool { return oneOf(strings.TrimPrefix(name, "."), a.Names...) }) {
+		if IsFolder(name) || slices.ContainsFunc(All, func(a Agent) bool { return oneOf(name, a.Names...) }) {
 			return before, name, file[len(before)+len(name):]
 		}
 		before += name + "/"

@@ -62,26 +62,28 @@ func (fields FrontMatter) CannotRead() bool {
 	return fields["tools"] != "" && !slices.ContainsFunc(tools, reads)
 }
 
-// Imports returns the relative paths that follow an @ outside code.
-func Imports(doc *segment.Document) []string {
-	var targets []string
-	for _, part := range doc.Parts {
+// An Import is a path that follows an @, from the folder of the file that holds it.
+type Import struct {
+	Path string
+	Bare bool // no punctuation touches it, which Gemini would take for part of the path
+}
+
+// Imports returns the imports in some parts of a document. Code and comments hold none.
+func Imports(doc *segment.Document, parts []segment.Part) (found []Import) {
+	for _, part := range parts {
 		text := doc.Source[part.Start:part.End]
-		if part.Kind == segment.Code || bytes.IndexByte(text, '@') < 0 {
+		if part.Kind == segment.Code || bytes.IndexByte(text, '@') < 0 || bytes.HasPrefix(text, []byte("<!--")) {
 			continue
 		}
 		for n, span := range strings.Split(string(text), "`") {
-			if n%2 == 1 {
-				continue
-			}
 			for word := range strings.FieldsSeq(strings.ReplaceAll(span, `\ `, "\x00")) {
 				target, ok := strings.CutPrefix(strings.TrimLeft(word, "(*_"), "@")
 				target, _, _ = strings.Cut(strings.TrimRight(target, ".,;:!?)*_"), "#")
-				if ok && !path.IsAbs(target) {
-					targets = append(targets, strings.ReplaceAll(target, "\x00", " "))
+				if target = strings.ReplaceAll(target, "\x00", " "); ok && n%2 == 0 && target != "" {
+					found = append(found, Import{target, word == "@"+target})
 				}
 			}
 		}
 	}
-	return targets
+	return found
 }

@@ -92,9 +92,9 @@ func (c *Corpus) followImports() {
 		visit(c.Lookup(p))
 	}
 	for n := 0; n < len(queue); n++ {
-		for _, target := range agents.Imports(queue[n].Doc) {
+		for _, target := range agents.Imports(queue[n].Doc, queue[n].Doc.Parts) {
 			for _, from := range append([]string{queue[n].Path}, queue[n].Aliases...) {
-				if f := c.Lookup(path.Join(path.Dir(from), target)); f != nil {
+				if f := c.Lookup(path.Join(path.Dir(from), target.Path)); f != nil && !path.IsAbs(target.Path) {
 					f.Loading, c.imported[f.Path] = Always, true
 					visit(f)
 				}

@@ -82,24 +82,11 @@ func (r *removal) canRelyOn(s *site, ancestor *file) bool {
 	return true
 }
 
-// imports reports whether the file names its sibling after an @, outside code.
-func (f *file) imports(sibling *file) bool {
-	if !bytes.Contains(f.Doc.Source, []byte(sibling.name)) {
-		return false
-	}
-	for i, part := range f.Doc.Parts {
-		text := f.Text(i)
-		if part.Kind == segment.Code || bytes.IndexByte(text, '@') < 0 || bytes.HasPrefix(text, []byte("<!--")) {
-			continue
-		}
-		for n, outside := range strings.Split(string(text), "`") {
-			words := strings.Fields(outside)
-			if n%2 == 0 && (slices.Contains(words, "@"+sibling.name) || slices.Contains(words, "@./"+sibling.name)) {
-				return true
-			}
-		}
-	}
-	return false
+// imports reports whether the agent that reads the file is given the other with it.
+func (f *file) imports(other *file) bool {
+	return slices.ContainsFunc(agents.Imports(f.Doc, f.Doc.Parts), func(i agents.Import) bool {
+		return !path.IsAbs(i.Path) && path.Join(f.dir, i.Path) == other.Path && (i.Bare || !corpus.OneOf(f.name, "GEMINI.md"))
+	})
 }
 
 // hoistOption returns the best move to a common ancestor that lacks the text.

@@ -82,3 +82,13 @@ func TestImportGuards(t *testing.T) {
 		}
 	}
 }
+
+func TestPunctuationEndsAnImportExceptForGemini(t *testing.T) {
+	repeated := page(0, release)
+	for name, want := range map[string]int{"CLAUDE.md": 1, "GEMINI.md": 2} {
+		x := analyze(t, tree{"AGENTS.md": repeated, name: "See @AGENTS.md.\n\n" + repeated})
+		if got := x.apply(approve(x.findings[0].ID))[name]; strings.Count(got, "@AGENTS.md") != want {
+			t.Errorf("%s is %q, want %d imports", name, got, want)
+		}
+	}
+}

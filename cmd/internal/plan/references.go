@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/mdedit"
 )
@@ -16,7 +17,6 @@ import (
 type references struct {
 	links    []mdedit.Link // but for those to its own headings, which travel with it
 	paths    []string      // named outside links, so they cannot be rewritten
-	imports  []string      // the paths that follow an @
 	readable bool
 }
 
@@ -49,9 +49,6 @@ func (r *references) findPaths(text []byte, links []mdedit.Link) {
 		if looksLikePath(word) && !seen[string(word)] && !insideLink(links, start) {
 			seen[string(word)] = true
 			r.paths = append(r.paths, string(word))
-			if start > 0 && text[start-1] == '@' && (start == 1 || !isPathByte(text[start-2])) {
-				r.imports = append(r.imports, string(word))
-			}
 		}
 		start = end
 	}
@@ -147,9 +144,9 @@ func (p *Plan) brokenPath(s *site, dir string) string {
 
 // attachment returns a file that the site's text pulls in with an @.
 func (p *Plan) attachment(s *site) string {
-	for _, name := range s.refs.imports {
-		if p.exists(p.resolve(name, s.file.dir, s.file.skill)) {
-			return "@" + name
+	for _, i := range agents.Imports(s.file.Doc, s.Parts()) {
+		if p.exists(p.resolve(i.Path, s.file.dir, s.file.skill)) {
+			return "@" + i.Path
 		}
 	}
 	return ""
