@@ -60,10 +60,8 @@ func sameLines(a, b []byte) bool {
 }
 
 func cutLine(text []byte) (line, rest []byte) {
-	for n, b := range text {
-		if b == '\n' || b == '\r' {
-			return text[:n], text[n+1:]
-		}
+	if n := bytes.IndexAny(text, "\r\n"); n >= 0 {
+		return text[:n], text[n+1:]
 	}
 	return text, nil
 }

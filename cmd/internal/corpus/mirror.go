@@ -49,7 +49,7 @@ func (c *Corpus) repeats() []repeat {
 	files := slices.Clone(c.Files)
 	slices.SortStableFunc(files, func(a, b *File) int { return sourceRank(a.Path) - sourceRank(b.Path) })
 	first := map[[3]string]*File{}
-	sets := lineSets{}
+	var sets memo[lineSet]
 	var repeats []repeat
 	for _, f := range files {
 		if len(f.Doc.Blocks) == 0 {
@@ -70,22 +70,13 @@ func (c *Corpus) repeats() []repeat {
 				first[key] = f
 			} else if !found {
 				same := sameLines(body(source.Doc), body(f.Doc))
-				if found = same || sets.of(source).likeness(lineSetOf(body(f.Doc))) >= nearlySame; found {
+				if found = same || sets.get(source.Path, func() lineSet { return lineSetOf(body(source.Doc)) }).likeness(lineSetOf(body(f.Doc))) >= nearlySame; found {
 					repeats = append(repeats, repeat{source, f, !same})
 				}
 			}
 		}
 	}
 	return repeats
-}
-
-type lineSets map[*File]lineSet
-
-func (s lineSets) of(f *File) lineSet {
-	if s[f] == nil {
-		s[f] = lineSetOf(body(f.Doc))
-	}
-	return s[f]
 }
 
 // sourceRank puts first the side more likely to be written by hand.

@@ -3,7 +3,7 @@ package report
 import (
 	"bufio"
 	"crypto/sha256"
-	_ "embed"
+	"embed"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -13,22 +13,16 @@ import (
 	"dedupe/cmd/internal/worddiff"
 )
 
-var (
-	//go:embed page/page.html
-	pageHTML string
-	//go:embed page/page.css
-	pageCSS string
-	//go:embed page/dom.js
-	domJS string
-	//go:embed page/command.js
-	commandJS string
-	//go:embed page/finding.js
-	findingJS string
-	//go:embed page/picture.js
-	pictureJS string
-	//go:embed page/page.js
-	pageJS string
-)
+//go:embed page
+var pageFiles embed.FS
+
+// pageText joins files of the page. A browser hashes LF, whatever line ends git gave them.
+func pageText(names ...string) string {
+	return strings.ReplaceAll(strings.Join(each(names, func(name string) string {
+		text, _ := pageFiles.ReadFile("page/" + name) // embedded, so it is there
+		return string(text)
+	}), ""), "\r\n", "\n")
+}
 
 // writeHTML writes a page that builds itself from embedded JSON, a screenful at
 // a time. Its script puts the data into text nodes only, and its policy lets
@@ -38,13 +32,11 @@ func writeHTML(out *bufio.Writer, r *Report, o Options) error {
 	if err != nil {
 		return err
 	}
-	// A browser hashes LF, whatever line ends git gave the embedded files.
-	style := strings.ReplaceAll(pageCSS, "\r\n", "\n")
-	script := strings.ReplaceAll("'use strict';\n"+domJS+commandJS+findingJS+pictureJS+pageJS, "\r\n", "\n")
+	style, script := pageText("page.css"), "'use strict';\n"+pageText("dom.js", "command.js", "finding.js", "picture.js", "page.js")
 	policy := fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; base-uri 'none'; form-action 'none'", hashSource(style), hashSource(script))
 	_, err = strings.NewReplacer(
 		"{{policy}}", policy, "{{style}}", style, "{{script}}", script, "{{data}}", string(data),
-	).WriteString(out, pageHTML)
+	).WriteString(out, pageText("page.html"))
 	return err
 }
 

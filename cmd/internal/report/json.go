@@ -60,7 +60,7 @@ func writeJSON(out *bufio.Writer, r *Report) error {
 	s.value(r.Judge)
 	fmt.Fprint(out, ",\n  \"stats\": ")
 	s.value(r.Stats)
-	s.list("findings", len(r.Findings), func(i int) { s.value(toJSON(r.Findings[i])) })
+	streamSlice(s, "findings", each(r.Findings, toJSON))
 	streamSlice(s, "skipped", r.Skipped)
 	streamSlice(s, "mirrors", r.Mirrors)
 	streamSlice(s, "warnings", r.Warnings)
@@ -102,21 +102,13 @@ func (s *jsonStream) value(v any) {
 	_, _ = s.out.Write(rest) // a write error surfaces at the flush
 }
 
-func (s *jsonStream) list(key string, n int, element func(i int)) {
-	fmt.Fprintf(s.out, ",\n  %q: [", key)
-	for i := range n {
-		if i > 0 {
-			fmt.Fprint(s.out, ",")
-		}
-		fmt.Fprint(s.out, "\n    ")
-		element(i)
-	}
-	if n > 0 {
-		fmt.Fprint(s.out, "\n  ")
-	}
-	fmt.Fprint(s.out, "]")
-}
-
 func streamSlice[T any](s *jsonStream, key string, list []T) {
-	s.list(key, len(list), func(i int) { s.value(list[i]) })
+	fmt.Fprintf(s.out, ",\n  %q: [", key)
+	before, end := "\n    ", "]"
+	for _, element := range list {
+		fmt.Fprint(s.out, before)
+		s.value(element)
+		before, end = ",\n    ", "\n  ]"
+	}
+	fmt.Fprint(s.out, end)
 }

@@ -45,7 +45,7 @@ func (f *Finding) section() section {
 		return keptByOperator
 	case f.Drift:
 		return drifted
-	case f.Source == "unjudged":
+	case f.Source == classify.SourceUnjudged:
 		return unjudged
 	case f.Verdict == classify.Extract:
 		return extractable

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"dedupe/classify"
 	"dedupe/cmd/internal/plan"
 	"dedupe/cmd/internal/worddiff"
 )
@@ -114,7 +115,7 @@ func (t terminal) brief(r *Report, f *Finding) {
 	if len(lines) > screenListed {
 		lines = slices.Concat(lines[:1], []string{ellipsis + " " + count(len(lines)-2, "more commit")}, lines[len(lines)-1:])
 	}
-	if f.Source == "classifier" && f.Drift {
+	if f.Source == classify.SourceModel && f.Drift {
 		t.paragraph("  ", plain, f.Rationale)
 	}
 	for _, line := range lines {
@@ -135,7 +136,7 @@ func (t terminal) briefOffer(f *Finding, advised map[string]bool) {
 		}
 		advised[o.Instead] = true
 		t.paragraph("  ", faint, "blocked ("+plan.Join(f.Offer.Blocked)+"): "+describeObstacle(o))
-	case !f.Drift && f.Source != "unjudged":
+	case !f.Drift && f.Source != classify.SourceUnjudged:
 		t.paragraph("  ", faint, f.Rationale)
 	}
 }

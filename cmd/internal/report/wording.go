@@ -190,21 +190,14 @@ func (f *Finding) title() string {
 
 // ruling gives the verdict and who is behind it.
 func (f *Finding) ruling() string {
-	by := oneLine(f.Source)
-	switch f.Source {
-	case "unjudged":
+	if f.Source == classify.SourceUnjudged {
 		return "needs a model"
-	case "rules":
-		by = "not model-judged"
-	case "classifier":
-		by = oneLine(cmp.Or(f.Model, "model") + ", " + f.Confidence + " confidence")
-	case "mechanical_floor":
-		by = "safety text"
-	case "structural_template":
-		by = "template heading"
-	case "coerced":
-		by = "no usable answer from the model"
 	}
+	by := map[classify.Source]string{
+		classify.SourceRules: "not model-judged", classify.SourceSafety: "safety text", classify.SourceTemplate: "template heading",
+		classify.SourceModel:   oneLine(cmp.Or(f.Model, "model") + ", " + f.Confidence + " confidence"),
+		classify.SourceCoerced: "no usable answer from the model",
+	}[f.Source]
 	if f.Drift && f.Verdict != classify.ReconcileDrifted {
 		by += ", drifted"
 	}
@@ -229,7 +222,7 @@ func (f *Finding) standing() string {
 // loss is what a model says one shared copy would lose, or empty.
 func (f *Finding) loss() string {
 	loss := oneLine(f.CounterfactualLoss)
-	if f.Source != "classifier" || strings.EqualFold(strings.TrimSuffix(loss, "."), "nothing") {
+	if f.Source != classify.SourceModel || strings.EqualFold(strings.TrimSuffix(loss, "."), "nothing") {
 		return ""
 	}
 	return loss
