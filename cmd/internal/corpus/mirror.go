@@ -169,3 +169,25 @@ func MirrorOf(paths []string, mirrors []Mirror) *Mirror {
 	}
 	return nil
 }
+
+// TwinInMirror returns the twin of a file in a folder that is mirrored for
+// another agent, however far it has drifted, or "".
+func (c *Corpus) TwinInMirror(file string) string {
+	for _, m := range c.Mirrors {
+		from, to := m.Source, m.Copy
+		if Within(file, to) {
+			from, to = to, from
+		}
+		if m.Quoted || !Within(file, from) {
+			continue
+		}
+		_, fromTree, _ := agents.SplitAtFolder(from + "/")
+		_, toTree, _ := agents.SplitAtFolder(to + "/")
+		twin := path.Join(to, Below(file, from))
+		samePlace := path.Base(path.Dir(twin)) == path.Base(path.Dir(file))
+		if fromTree != toTree && samePlace && c.Exists(twin) {
+			return twin
+		}
+	}
+	return ""
+}

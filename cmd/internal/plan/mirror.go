@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"dedupe/cmd/internal/agents"
-	"dedupe/cmd/internal/corpus"
 )
 
 // checkMirrors blocks each site whose file has a twin in a tree for another agent.
@@ -30,30 +29,8 @@ func (p *Plan) checkMirrors(sites []*site) {
 		}
 	}
 	for _, s := range sites {
-		if twin := p.mirrorOf(s.Path); twin != "" {
+		if twin := p.corpus.TwinInMirror(s.Path); twin != "" {
 			s.block(mirrored, twin)
 		}
 	}
-}
-
-// mirrorOf returns the twin of a file in a mirrored folder, even where the twin
-// has drifted so far that it is no site.
-func (p *Plan) mirrorOf(file string) string {
-	for _, m := range p.corpus.Mirrors {
-		from, to := m.Source, m.Copy
-		if corpus.Within(file, to) {
-			from, to = to, from
-		}
-		if m.Quoted || !corpus.Within(file, from) {
-			continue
-		}
-		_, fromTree, _ := agents.SplitAtFolder(from + "/")
-		_, toTree, _ := agents.SplitAtFolder(to + "/")
-		twin := path.Join(to, corpus.Below(file, from))
-		samePlace := path.Base(path.Dir(twin)) == path.Base(path.Dir(file))
-		if fromTree != toTree && samePlace && p.corpus.Exists(twin) {
-			return twin
-		}
-	}
-	return ""
 }
