@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/dustin/go-humanize/english"
 	"golang.org/x/term"
 
 	"dedupe/cmd/internal/report"
@@ -35,12 +36,7 @@ func displayOptions(f *os.File) report.Options {
 	return report.Options{Color: os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb", Width: width}
 }
 
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
+func plural(n int, noun string) string { return english.Plural(n, noun, "") }
 
 // writeOutput writes a result to the file that -o names, or to stdout.
 func writeOutput(path string, write func(io.Writer) error) error {

@@ -145,7 +145,7 @@ func (r *Results) Approved() (map[string]plan.Choice, error) {
 	case r.Lapsed:
 		return nil, refusal("the approvals are older than the last analysis; run `%s` again", again)
 	case len(chosen) == 0:
-		return nil, refusal("nothing is approved (%d %s undecided); approve findings with `%s`", r.Undecided(), english.PluralWord(r.Undecided(), "finding", ""), again)
+		return nil, refusal("nothing is approved (%s undecided); approve findings with `%s`", english.Plural(r.Undecided(), "finding", ""), again)
 	}
 	for _, f := range r.Findings {
 		if choice, isApproved := chosen[f.ID]; isApproved {

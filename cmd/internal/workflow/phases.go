@@ -2,7 +2,6 @@ package workflow
 
 import (
 	"cmp"
-	"fmt"
 	"io"
 	"iter"
 	"maps"
@@ -83,7 +82,7 @@ func (w Workspace) OpenManifest() (Manifest, *corpus.Corpus, error) {
 	if changed := changedPaths(m.Files, c.Digests()); len(changed) > 0 {
 		what := changed[0] + " has"
 		if len(changed) > 1 {
-			what = fmt.Sprintf("%s and %d other %s have", changed[0], len(changed)-1, english.PluralWord(len(changed)-1, "file", ""))
+			what = changed[0] + " and " + english.Plural(len(changed)-1, "other file", "") + " have"
 		}
 		return m, nil, refusal("%s changed since setup; run `%s` again", what, w.SetupCommand(m.Paths, m.IncludeGitignored))
 	}
@@ -111,7 +110,7 @@ func NewVerdicts(c *corpus.Corpus, analysis *classify.Analysis, judge string) Ve
 	v := Verdicts{versioned: versioned{artifactSchema}, Judge: judge, Stats: CountBlocks(c), Findings: analysis.Findings()}
 	v.Stats.Pairs = analysis.Pairs()
 	for _, f := range v.Findings {
-		if f.Source == "unjudged" {
+		if f.Source == classify.SourceUnjudged {
 			v.Stats.Unjudged++
 		}
 	}
