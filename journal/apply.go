@@ -24,6 +24,21 @@ import (
 // whether that succeeded. If the process dies, each file is wholly old or wholly
 // new, and [Rollback] restores them all.
 func Apply(root string, changes []Change, verify func() error) (Entry, error) {
+	return write(KindApply, root, changes, verify)
+}
+
+// Sync is [Apply] for a work tree that need not be clean: the files may be
+// edited, untracked or ignored, and [Rollback] returns them to the bytes and
+// modes that they had just before.
+//
+// It still refuses while another write is running or unfinished, if a file no
+// longer holds its Old bytes, and every path that Apply never writes to. An edit
+// with no Finding is filed under its path.
+func Sync(root string, changes []Change) (Entry, error) {
+	return write(KindSync, root, changes, nil)
+}
+
+func write(kind Kind, root string, changes []Change, verify func() error) (Entry, error) {
 	repo, err := findRepository(root)
 	if err != nil {
 		return Entry{}, err
@@ -36,13 +51,13 @@ func Apply(root string, changes []Change, verify func() error) (Entry, error) {
 		return Entry{}, err
 	}
 	defer s.end()
-	files, err := s.admit(changes)
+	files, err := s.admit(kind, changes)
 	if err != nil {
 		return Entry{}, err
 	}
-	r := s.newRecord(files)
+	r := s.newRecord(kind, files)
 	if err := s.store.save(r, files); err != nil {
-		return Entry{}, fail("%v; no file was changed, so fix that and run `dedupe apply` again", err)
+		return Entry{}, fail("%v; no file was changed, so fix that and %s", err, kind.again())
 	}
 	s.store.records = append(s.store.records, r)
 	if err := s.carryOut(r, files, verify); err != nil {
@@ -52,30 +67,33 @@ func Apply(root string, changes []Change, verify func() error) (Entry, error) {
 }
 
 // admit runs every check and returns the files in the order they will be written.
-func (s *session) admit(changes []Change) ([]*file, error) {
-	if err := gate(s.repo, s.store.records); err != nil {
+func (s *session) admit(kind Kind, changes []Change) ([]*file, error) {
+	if err := gate(kind, s.repo, s.store.records); err != nil {
 		return nil, err
 	}
 	var files []*file
 	seen, token := map[string]bool{}, rand.Text()[:8]
 	for i, c := range changes {
 		if seen[c.Path] {
-			return nil, refuse("%s has two changes in one apply; approve fewer findings at a time with `dedupe report`", shown(c.Path))
+			return nil, refuse("%s has two changes in one %s; %s", shown(c.Path), kind, advice[kind].twice)
 		}
 		seen[c.Path] = true
-		f, err := s.admitChange(c)
+		f, err := s.admitChange(kind, c)
 		if err != nil {
 			return nil, err
 		}
-		if !f.with(edit.live).sameBytes(f.Old) {
+		if !f.with(edit.live).same(f.Old) {
 			f.Temp = path.Join(path.Dir(c.Path), fmt.Sprintf(".dedupe-%s-%d.tmp", token, i))
 			files = append(files, f)
 		}
 	}
 	if len(files) == 0 {
-		return nil, refuse("there is nothing to change; approve a finding with `dedupe report`")
+		return nil, refuse("there is nothing to change; %s", advice[kind].nothing)
 	}
 	slices.SortStableFunc(files, func(a, b *file) int { return cmp.Compare(a.turn(), b.turn()) })
+	if kind == KindSync {
+		return files, gateSparse(s.repo, files)
+	}
 	return files, gateTargets(s.repo, files)
 }
 
@@ -91,37 +109,54 @@ func (f *file) turn() int {
 	return 2
 }
 
-func (s *session) admitChange(c Change) (*file, error) {
+func (s *session) admitChange(kind Kind, c Change) (*file, error) {
 	if _, err := c.New(); err != nil {
 		return nil, refuse("%v", err)
 	}
 	now, err := s.disk.read(c.Path)
 	switch {
 	case err != nil && c.Create:
-		return nil, refuse("cannot create %s: %v; %s", shown(c.Path), err, adviceHome)
+		return nil, refuse("cannot create %s: %v; %s", shown(c.Path), err, advice[kind].create)
 	case err != nil:
-		return nil, refuse("cannot edit %s: %v; leave it out with `dedupe report --skip ID`", shown(c.Path), err)
+		return nil, refuse("cannot edit %s: %v; %s", shown(c.Path), err, advice[kind].edit)
 	case c.Create && now.Exists:
-		return nil, refuse("cannot create %s: it already exists; %s", shown(c.Path), adviceHome)
+		return nil, refuse("cannot create %s: it already exists; %s", shown(c.Path), advice[kind].create)
 	case !now.sameBytes(content{Exists: !c.Create, Data: c.Old}):
-		return nil, refuse("%s has changed since the edit was planned; start again with `dedupe setup`", shown(c.Path))
+		return nil, refuse("%s has changed since the edit was planned; %s", shown(c.Path), advice[kind].stale)
 	}
 	f := &file{Path: c.Path, Old: now}
 	for _, e := range c.Edits {
 		f.Edits = append(f.Edits, edit{Finding: e.Finding, Start: e.Start, End: e.End, Text: e.Text})
 	}
+	// An edit of no bytes stands for a run bit, or for a new file that is empty.
+	if c.RunBit.on(now.Mode) != now.Mode || kind == KindSync && c.Create && len(c.Edits) == 0 {
+		e := edit{Finding: c.Path, Start: len(c.Old), End: len(c.Old), RunBit: c.RunBit}
+		if len(c.Edits) > 0 {
+			e.Finding = c.Edits[0].Finding
+		}
+		f.Edits = append(f.Edits, e)
+	}
+	for i, e := range f.Edits {
+		if kind == KindSync && e.Finding == "" {
+			f.Edits[i].Finding = c.Path
+		}
+	}
 	return f, nil
 }
 
-func (s *session) newRecord(files []*file) *record {
-	r := &record{Number: len(s.store.records) + 1, Time: time.Now().UTC().Truncate(time.Second), State: stateUnfinished}
+func (s *session) newRecord(kind Kind, files []*file) *record {
+	r := &record{Number: len(s.store.records) + 1, Kind: kind, Time: time.Now().UTC().Truncate(time.Second), State: stateUnfinished}
+	shared := s.foldersMade()
 	for _, f := range files {
 		r.Paths = append(r.Paths, f.Path)
+		if kind == KindSync || f.changesRunBit() {
+			r.Format = syncFormat
+		}
 		for _, e := range f.Edits {
 			r.Findings = append(r.Findings, e.Finding)
 		}
 		for _, folder := range parents(f.Path) {
-			if !f.Old.Exists && (s.disk.lookAt(folder) == nil || s.madeByAnApply(folder)) {
+			if !f.Old.Exists && (s.disk.lookAt(folder) == nil || shared[folder]) {
 				r.Folders = append(r.Folders, folder)
 			}
 		}
@@ -133,12 +168,16 @@ func (s *session) newRecord(files []*file) *record {
 	return r
 }
 
-// madeByAnApply lets applies share a folder, which goes with whichever of them
-// is rolled back last.
-func (s *session) madeByAnApply(folder string) bool {
-	return slices.ContainsFunc(s.store.records, func(r *record) bool {
-		return r.State != stateRolledBack && slices.Contains(r.Folders, folder)
-	})
+// foldersMade lets applies share a folder, which goes with whichever of them is
+// rolled back last.
+func (s *session) foldersMade() map[string]bool {
+	made := map[string]bool{}
+	for _, r := range s.store.records {
+		for _, folder := range r.Folders {
+			made[folder] = made[folder] || r.State != stateRolledBack
+		}
+	}
+	return made
 }
 
 func (s *session) carryOut(r *record, files []*file, verify func() error) error {
@@ -146,7 +185,7 @@ func (s *session) carryOut(r *record, files []*file, verify func() error) error 
 		// Whatever these hold now is not our doing, and must be left alone.
 		for _, f := range files[written:] {
 			if now, err := s.disk.read(f.Path); err != nil || !now.sameBytes(f.with(edit.live)) {
-				f.choose(r.Findings)
+				f.choose(every)
 				f.settle(true)
 			}
 		}
@@ -229,5 +268,5 @@ func (s *session) abandon(r *record, files []*file, reason error) (Entry, error)
 	if _, err := s.undo(r, files, intent{Findings: r.Findings}); err != nil {
 		return r.entry(), fail("%v. Rolling back failed too: %v", reason, err)
 	}
-	return r.entry(), fail("%v; each edited file is as it was before, so fix that and run `dedupe apply` again", reason)
+	return r.entry(), fail("%v; each edited file is as it was before, so fix that and %s", reason, r.kind().again())
 }

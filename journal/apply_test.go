@@ -47,7 +47,7 @@ func TestNewRejectsBadEdits(t *testing.T) {
 	}
 }
 
-func TestApplyRefusesUnsafeChanges(t *testing.T) {
+func TestUnsafeChangesAreRefused(t *testing.T) {
 	needUnix(t)
 	w, outside := newTree(t), newTree(t)
 	for link, target := range map[string]string{"out": outside.root, "in": "a", "meta": ".git", "link.md": "a/one.md", "dangling.md": "nowhere"} {
@@ -88,6 +88,9 @@ func TestApplyRefusesUnsafeChanges(t *testing.T) {
 		{create("fine.md"), "two changes"},
 	} {
 		w.wantApplyRefused([]Change{create("fine.md"), c.Change}, c.want)
+		if !strings.Contains(c.want, "git would") && !strings.Contains(c.want, "committed") {
+			w.wantSyncRefused([]Change{create("fine.md"), c.Change}, c.want)
+		}
 	}
 	outside.wantSnapshot(untouched)
 	w.wantApplyRefused([]Change{w.change("a/one.md")}, "nothing to change")

@@ -1,6 +1,10 @@
 package journal
 
-import "fmt"
+import (
+	"fmt"
+	"io/fs"
+	"runtime"
+)
 
 // An Edit replaces Old[Start:End] of its [Change] with Text, on behalf of a
 // finding. One finding may have many edits, in many files.
@@ -21,6 +25,32 @@ type Change struct {
 	Old []byte
 	// Edits are sorted by Start and do not overlap.
 	Edits []Edit
+	// RunBit, unless zero, makes the file executable or not. It needs no Edits,
+	// and does nothing on Windows.
+	RunBit RunBit
+}
+
+// A RunBit is a change to whether a file is executable.
+type RunBit int
+
+// The changes to a run bit. Setting it lets whoever may read the file run it.
+const (
+	RunBitSet RunBit = iota + 1
+	RunBitClear
+)
+
+const runBits fs.FileMode = 0o111
+
+// on returns mode after the change.
+func (b RunBit) on(mode fs.FileMode) fs.FileMode {
+	switch {
+	case runtime.GOOS == "windows", b == RunBitSet && mode&0o100 != 0:
+	case b == RunBitSet:
+		return mode | 0o100 | mode&0o044>>2
+	case b == RunBitClear:
+		return mode &^ runBits
+	}
+	return mode
 }
 
 // New returns the content of the file after the change. It fails if an edit is

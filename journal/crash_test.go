@@ -20,17 +20,21 @@ func onStep(t *testing.T, hook func(name string, write func() error) error) (rem
 	return remove
 }
 
-// A job is an apply of the fixture's changes, or a rollback.
+// A job is an apply or sync of the fixture's changes, or a rollback.
 type job struct {
 	Root     string
 	Rollback *Undo
+	Sync     bool
 	KillAt   int // the step before which the child process dies; 0 for none
 }
 
 func (j job) run(t tester) (err error) {
-	if j.Rollback != nil {
+	switch {
+	case j.Rollback != nil:
 		_, err = Rollback(j.Root, *j.Rollback)
-	} else {
+	case j.Sync:
+		_, err = Sync(j.Root, (&tree{t, j.Root}).syncChanges())
+	default:
 		_, err = Apply(j.Root, (&tree{t, j.Root}).changes(), nil)
 	}
 	return err
@@ -105,7 +109,7 @@ func failing(hit func(count, n int) bool, done bool) fault {
 			w.must(err)
 			return false
 		}
-		w.wantError(err, nil, syscall.ENOSPC.Error(), "`dedupe ")
+		w.wantError(err, nil, syscall.ENOSPC.Error(), "fix that and run")
 		if j.Rollback == nil && !hit(n+1, n) { // a single fault cannot stop the rollback
 			w.wantSnapshot(before)
 		}
@@ -143,9 +147,10 @@ func (w *tree) wantWhole(one, other snapshot) {
 func TestFaultAtEveryStep(t *testing.T) {
 	template := newTree(t)
 	applied := func(w *tree) { w.apply(w.changes()...) }
+	synced := func(w *tree) { w.work(); w.sync(w.syncChanges()...) }
 	for name, c := range map[string]struct {
 		prepare  func(*tree)
-		job      *Undo // nil to apply
+		job      *Undo // nil to apply, or to sync if the name says so
 		recovery Undo
 	}{
 		"apply":                        {func(*tree) {}, nil, Undo{}},
@@ -154,6 +159,9 @@ func TestFaultAtEveryStep(t *testing.T) {
 		"one finding":                  {applied, &Undo{Finding: "move"}, Undo{Finding: "move"}},
 		"one finding, then all":        {applied, &Undo{Finding: "move"}, Undo{}},
 		"later edits":                  {func(w *tree) { applied(w); w.replace("a/one.md", "Only", "Just") }, &Undo{KeepLaterEdits: true}, Undo{KeepLaterEdits: true}},
+		"sync":                         {(*tree).work, nil, Undo{}},
+		"rollback of a sync":           {synced, &Undo{}, Undo{}},
+		"one run bit, then all":        {synced, &Undo{Finding: "other.txt"}, Undo{}},
 		"rollback of a killed apply": {func(w *tree) {
 			job{Root: w.root, KillAt: 22}.inChild(w)
 			if state := w.snapshot(); !strings.Contains(state["a/one.md"], pointer) || strings.Contains(state["b/two.md"], pointer) {
@@ -167,7 +175,7 @@ func TestFaultAtEveryStep(t *testing.T) {
 		prepared := calm.clone(t)
 		calm = prepared.clone(t)
 		start := calm.snapshot()
-		calm.must(job{Root: calm.root, Rollback: c.job}.run(t))
+		calm.must(job{Root: calm.root, Rollback: c.job, Sync: name == "sync"}.run(t))
 		end := calm.snapshot()
 		calm.rollback(c.recovery)
 		recovered := calm.snapshot()
@@ -176,7 +184,7 @@ func TestFaultAtEveryStep(t *testing.T) {
 			t.Run(name+"/"+kind, func(t *testing.T) {
 				for n := 1; ; n++ {
 					w := prepared.clone(t)
-					if !inject(t, w, job{Root: w.root, Rollback: c.job}, n) {
+					if !inject(t, w, job{Root: w.root, Rollback: c.job, Sync: name == "sync"}, n) {
 						if n < 8 {
 							t.Fatalf("only %d steps", n-1)
 						}
@@ -202,6 +210,7 @@ func (w *tree) wantInterruptionReported(start, end snapshot) {
 	if now := fmt.Sprint(w.snapshot()); now != fmt.Sprint(start) && now != fmt.Sprint(end) {
 		w.wantError(Check(w.root), ErrRefused, "was interrupted", "dedupe rollback")
 		w.wantApplyRefused([]Change{creation("x.md", "f", "x")}, "was interrupted")
+		w.wantSyncRefused([]Change{creation("x.md", "f", "x")}, "was interrupted")
 	}
 }
 
@@ -229,6 +238,7 @@ func TestASecondProcessIsRefused(t *testing.T) {
 			return errors.New("the child said: " + out)
 		}
 		w.wantApplyRefused(changes, "another dedupe")
+		w.wantSyncRefused(changes, "another dedupe")
 		return nil
 	})
 	w.must(err)

@@ -138,7 +138,9 @@ func (d *disk) stage(f *file, c content) error {
 	}
 	perm := c.Mode.Perm()
 	if perm == 0 {
-		perm = 0o666
+		if perm = 0o666; c.runs {
+			perm |= runBits
+		}
 	}
 	var temp *os.File
 	err = step("create", func() (err error) {

@@ -65,3 +65,30 @@ func listed(names []string) string {
 	}
 	return strings.Join(few, ", ")
 }
+
+// advice is the next step after each refusal that both kinds of write can meet.
+var advice = map[Kind]struct{ create, edit, stale, twice, nothing string }{
+	KindApply: {
+		create: adviceHome, edit: "leave it out with `dedupe report --skip ID`", stale: "start again with `dedupe setup`",
+		twice: "approve fewer findings at a time with `dedupe report`", nothing: "approve a finding with `dedupe report`",
+	},
+	KindSync: {
+		create: adviceExcept, edit: adviceExcept, stale: "run the command again",
+		twice: adviceExcept, nothing: "the copies are in step",
+	},
+}
+
+const (
+	adviceHome   = "choose another folder with `dedupe report --approve ID --home DIR`"
+	adviceExcept = "leave it out with --except GLOB"
+)
+
+func (k Kind) again() string { return "run `dedupe " + string(k) + "` again" }
+
+// shellWord quotes a word of a command that the user may paste.
+func shellWord(word string) string {
+	if word != "" && strings.Trim(word, pathBytes+":") == "" {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}

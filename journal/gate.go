@@ -26,7 +26,7 @@ func Check(root string) error {
 		return err
 	}
 	s.close()
-	return gate(repo, s.records)
+	return gate(KindApply, repo, s.records)
 }
 
 // A witness answers the gate's questions about the whole work tree: git if it
@@ -58,10 +58,13 @@ var operations = []struct{ marker, name string }{
 	{"index.lock", "another git command"},
 }
 
-func gate(repo repository, records []*record) error {
+func gate(kind Kind, repo repository, records []*record) error {
 	// First, because advice to commit a half-written tree would be bad advice.
 	if i := slices.IndexFunc(records, (*record).interrupted); i >= 0 {
 		return refuseInterrupted(records[i])
+	}
+	if kind == KindSync {
+		return nil
 	}
 	for _, op := range operations {
 		marker := filepath.Join(repo.gitDir, op.marker)
@@ -84,9 +87,9 @@ func gate(repo repository, records []*record) error {
 
 func refuseInterrupted(r *record) error {
 	if r.State == stateUnfinished {
-		return refuse("apply %s was interrupted, so only some files may have been changed; run `dedupe rollback` to restore them all", r.id())
+		return refuse("%s was interrupted, so only some files may have been changed; run `dedupe rollback` to restore them all", r.name())
 	}
-	return refuse("the rollback of apply %s was interrupted; run `%s` to finish it", r.id(), r.command(r.Undoing))
+	return refuse("the rollback of %s was interrupted; run `%s` to finish it", r.name(), r.command(r.Undoing))
 }
 
 func (r repository) doubt(err error) error {
@@ -156,7 +159,24 @@ func gateTargets(repo repository, files []*file) error {
 	return nil
 }
 
-const adviceHome = "choose another folder with `dedupe report --approve ID --home DIR`"
+// gateSparse keeps a sync from creating a file that is only absent because it
+// lies outside a sparse checkout.
+func gateSparse(repo repository, files []*file) error {
+	if files[0].Old.Exists || !repo.hasGit { // new files come first
+		return nil
+	}
+	hidden, err := installedGit{repo}.hidden()
+	if err != nil {
+		return refuse("cannot list the files of %s: %v; fix that and run the command again", repo.top, err)
+	}
+	slices.Sort(hidden)
+	for _, f := range files {
+		if _, found := slices.BinarySearch(hidden, f.Path); found && !f.Old.Exists {
+			return refuse("cannot create %s: git has a file of that name that is not checked out; %s", shown(f.Path), adviceExcept)
+		}
+	}
+	return nil
+}
 
 func gateTarget(repo repository, f *file, head map[string]headEntry) error {
 	for _, folder := range parents(f.Path) {

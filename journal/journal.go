@@ -2,6 +2,7 @@
 // can be undone byte for byte, even after a crash.
 //
 // Start with [Apply], which refuses unless the tree is clean, and [Rollback].
+// [Sync] writes beside uncommitted work.
 // Every error is a sentence fit to show to a user, and is one of three kinds:
 // it wraps [ErrRefused] if nothing was changed because it was not safe to, it
 // wraps [io/fs.ErrNotExist] if an apply or finding id is unknown, and otherwise
@@ -19,9 +20,20 @@ import (
 // ErrRefused is wrapped by every refusal. No file has been changed.
 var ErrRefused = errors.New("refused")
 
-// An Entry describes one apply.
+// A Kind says which function wrote an entry. Where this package speaks of an
+// apply that is in the journal, it means either kind.
+type Kind string
+
+// The kinds of entry.
+const (
+	KindApply Kind = "apply"
+	KindSync  Kind = "sync"
+)
+
+// An Entry describes one apply or sync.
 type Entry struct {
 	ID   string
+	Kind Kind
 	Time time.Time
 	// State is "unfinished" (the apply was interrupted), "applied",
 	// "rollback unfinished" (a rollback was interrupted), "partly rolled back"

@@ -87,9 +87,10 @@ func refersTo(name, text, target string) bool {
 	return false
 }
 
+const pathBytes = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789./-"
+
 // holdsPath finds spelling where it is not the tail of a longer path.
 func holdsPath(text, spelling string) bool {
-	const pathBytes = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789./-"
 	for {
 		before, after, found := strings.Cut(text, spelling)
 		if !found {

@@ -12,12 +12,12 @@ type move struct {
 	edited   bool // by someone else, since the apply
 }
 
-// choose marks the edits of the findings for undoing and reports whether there are any.
-func (f *file) choose(findings []string) bool {
+// choose marks the edits that fit for undoing and reports whether there are any.
+func (f *file) choose(fits func(edit) bool) bool {
 	chosen := false
 	for i := range f.Edits {
 		e := &f.Edits[i]
-		e.Undoing = e.live() && slices.Contains(findings, e.Finding)
+		e.Undoing = e.live() && fits(*e)
 		chosen = chosen || e.Undoing
 	}
 	return chosen
@@ -33,6 +33,14 @@ func (f *file) keep(fits func(edit) bool) (kept bool) {
 	return kept
 }
 
+func setOf(names []string) map[string]bool {
+	set := make(map[string]bool, len(names))
+	for _, name := range names {
+		set[name] = true
+	}
+	return set
+}
+
 func every(edit) bool { return true }
 
 // plan decides what becomes of each file. It writes nothing.
@@ -40,12 +48,10 @@ func (s *session) plan(r *record, files []*file, want intent) ([]*move, error) {
 	var moves []*move
 	var edited []string
 	searchTree := want.KeepLaterEdits
+	wanted := setOf(want.Findings)
 	for _, f := range files {
-		findings := want.Findings
-		if f.Kept && !f.Old.Exists { // what still linked to it may be going now
-			findings = r.Findings
-		}
-		if !f.choose(findings) {
+		// What still linked to a created file that was kept may be going now.
+		if !f.choose(func(e edit) bool { return wanted[e.Finding] || f.Kept && !f.Old.Exists }) {
 			continue
 		}
 		// The user has already agreed to keep what an earlier rollback kept.
@@ -66,7 +72,9 @@ func (s *session) plan(r *record, files []*file, want intent) ([]*move, error) {
 	if len(edited) > 0 {
 		return nil, s.refuseEdited(r, want, edited)
 	}
-	keepAdditions(moves)
+	if r.kind() == KindApply { // a sync moves no text between files
+		keepAdditions(moves)
+	}
 	return moves, s.keepLinked(r, files, moves, searchTree)
 }
 
@@ -92,6 +100,9 @@ func (m *move) aim() {
 			m.to.Mode = m.from.Mode // a later chmod is the user's own
 		}
 	}
+	if m.Old.Exists && m.to.Exists && m.changesRunBit() && m.Edits[len(m.Edits)-1].Undoing {
+		m.to.Mode = m.to.Mode&^runBits | m.Old.Mode&runBits
+	}
 }
 
 // keepAdditions leaves the text that a finding added to one file if the text it
@@ -114,12 +125,12 @@ func keepAdditions(moves []*move) {
 
 func (s *session) refuseEdited(r *record, want intent, edited []string) error {
 	slices.Sort(edited)
-	first := ""
+	first, isEdited := "", setOf(edited)
 	for _, later := range s.store.records[r.Number:] {
-		if later.State != stateRolledBack && slices.ContainsFunc(edited, func(path string) bool { return slices.Contains(later.Paths, path) }) {
+		if later.State != stateRolledBack && slices.ContainsFunc(later.Paths, func(path string) bool { return isEdited[path] }) {
 			first = fmt.Sprintf("run `dedupe rollback %s` first, or ", later.id())
 		}
 	}
-	return refuse("%s changed after apply %s, and a rollback would lose that; %srun `%s` to reverse only what the apply wrote",
-		listed(edited), r.id(), first, r.command(intent{want.Findings, true}))
+	return refuse("%s changed after %s, and a rollback would lose that; %srun `%s` to reverse only what the %s wrote",
+		listed(edited), r.name(), first, r.command(intent{want.Findings, true}), r.kind())
 }

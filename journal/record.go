@@ -2,6 +2,7 @@ package journal
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"io/fs"
 	"slices"
@@ -23,6 +24,8 @@ const (
 // A record is what is known about one apply without reading its files.
 type record struct {
 	Number                            int
+	Kind                              Kind // empty in format 1
+	Format                            int  // that a reader must know, if not the first
 	Time                              time.Time
 	State                             string
 	Findings, RolledBack, Paths, Kept []string
@@ -54,6 +57,7 @@ type edit struct {
 	Finding    string
 	Start, End int
 	Text       []byte
+	RunBit     RunBit // set in an edit of no bytes
 	Undone     bool
 	Undoing    bool // undone if the file has come to match Next
 }
@@ -63,6 +67,7 @@ type content struct {
 	Exists bool
 	Data   []byte
 	Mode   fs.FileMode // zero in a file yet to be created, which the umask decides
+	runs   bool        // whether a file yet to be created is executable
 }
 
 func (c content) sameBytes(other content) bool {
@@ -71,11 +76,15 @@ func (c content) sameBytes(other content) bool {
 
 func (c content) same(other content) bool { return c.sameBytes(other) && c.Mode == other.Mode }
 
-func (c content) digest() []byte {
+// digest identifies a content of f. The mode counts only where f changes it.
+func (f *file) digest(c content) []byte {
 	if !c.Exists {
 		return []byte("absent")
 	}
 	sum := sha256.Sum256(c.Data)
+	if f.changesRunBit() {
+		return append(sum[:], byte(c.Mode&runBits))
+	}
 	return sum[:]
 }
 
@@ -87,15 +96,25 @@ func (e edit) stays() bool { return !e.Undone && !e.Undoing }
 // with returns the file as the chosen edits alone would leave it.
 func (f *file) with(chosen func(edit) bool) content {
 	var edits []Edit
+	var bit RunBit
 	for _, e := range f.Edits {
 		if chosen(e) {
+			bit = max(bit, e.RunBit)
 			edits = append(edits, Edit{Start: e.Start, End: e.End, Text: e.Text})
 		}
 	}
 	if len(edits) == 0 {
 		return f.Old
 	}
-	return content{Exists: true, Data: splice(f.Old.Data, edits), Mode: f.Old.Mode}
+	c := content{Exists: true, Data: splice(f.Old.Data, edits), runs: bit == RunBitSet}
+	if f.Old.Exists {
+		c.Mode = bit.on(f.Old.Mode)
+	}
+	return c
+}
+
+func (f *file) changesRunBit() bool {
+	return len(f.Edits) > 0 && f.Edits[len(f.Edits)-1].RunBit != 0
 }
 
 // settle ends the file's part in a rollback, whose write did or did not happen.
@@ -108,6 +127,10 @@ func (f *file) settle(written bool) {
 }
 
 func (r *record) id() string { return strconv.Itoa(r.Number) }
+
+func (r *record) kind() Kind { return cmp.Or(r.Kind, KindApply) }
+
+func (r *record) name() string { return string(r.kind()) + " " + r.id() }
 
 func (r *record) interrupted() bool { return r.State == stateUnfinished || r.State == stateUndoing }
 
@@ -133,7 +156,7 @@ func (r *record) conclude(files []*file) {
 
 func (r *record) entry() Entry {
 	return Entry{
-		ID: r.id(), Time: r.Time, State: r.State,
+		ID: r.id(), Kind: r.kind(), Time: r.Time, State: r.State,
 		Findings: r.Findings, RolledBack: r.RolledBack, Paths: r.Paths, Kept: r.Kept,
 	}
 }

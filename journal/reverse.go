@@ -22,7 +22,7 @@ func (f *file) reverseWithin(now []byte) []byte {
 	written, shift := f.with(edit.live).Data, 0
 	for i := range f.Edits {
 		e := &f.Edits[i]
-		if e.Undone {
+		if e.Undone || e.RunBit != 0 {
 			continue
 		}
 		at := span{e.Start + shift, e.Start + shift + len(e.Text)}

@@ -62,11 +62,11 @@ func pick(records []*record, undo Undo) (*record, error) {
 	}
 	switch {
 	case !known:
-		return nil, unknown("there is no apply %s; `dedupe log` lists them", shown(undo.ApplyID))
+		return nil, unknown("there is no apply or sync %s; `dedupe log` lists them", shown(undo.ApplyID))
 	case picked == nil && undo.Finding != "" && undo.ApplyID != "":
-		return nil, unknown("apply %s has no finding %s; `dedupe log` lists them", undo.ApplyID, shown(undo.Finding))
+		return nil, unknown("entry %s has no finding %s; `dedupe log` lists them", undo.ApplyID, shown(undo.Finding))
 	case picked == nil && undo.Finding != "":
-		return nil, unknown("no apply has the finding %s; `dedupe log` lists them", shown(undo.Finding))
+		return nil, unknown("no apply or sync has the finding %s; `dedupe log` lists them", shown(undo.Finding))
 	case interrupted != nil && (picked != interrupted || picked.State == stateUnfinished && undo.Finding != ""):
 		return nil, refuseInterrupted(interrupted)
 	}
@@ -89,7 +89,7 @@ func (r *record) intent(undo Undo, latest int) intent {
 func (r *record) command(want intent) string {
 	command := "dedupe rollback " + r.id()
 	if len(want.Findings) > 0 && len(want.Findings) < len(r.Findings) {
-		command += " --finding " + shown(want.Findings[0])
+		command += " --finding " + shellWord(want.Findings[0])
 	}
 	if want.KeepLaterEdits {
 		command += " --keep-later-edits"
@@ -103,7 +103,7 @@ func (s *session) undo(r *record, files []*file, want intent) ([]string, error) 
 	for _, f := range files {
 		if f.Next != nil {
 			now, err := s.disk.read(f.Path)
-			f.settle(err == nil && bytes.Equal(now.digest(), f.Next))
+			f.settle(err == nil && bytes.Equal(f.digest(now), f.Next))
 		}
 	}
 	moves, err := s.plan(r, files, want)
@@ -125,7 +125,7 @@ func (s *session) restore(r *record, files []*file, want intent, moves []*move) 
 	// again lets the rollback proceed when the disk is too full for the journal.
 	if r.State != stateUnfinished || want.KeepLaterEdits {
 		for _, m := range moves {
-			m.Next = m.to.digest()
+			m.Next = m.digest(m.to)
 		}
 		r.State, r.Undoing = stateUndoing, want
 		if err := s.store.save(r, files); err != nil {

@@ -18,9 +18,13 @@ import (
 )
 
 const (
-	formatVersion = 1
-	bucketName    = "journal"
-	headerKey     = "header"
+	// A journal moves to syncFormat with its first sync or run bit, which a
+	// reader of firstFormat would undo only in part.
+	firstFormat = 1
+	syncFormat  = 2
+
+	bucketName = "journal"
+	headerKey  = "header"
 	// lockWait outlasts a passing `dedupe log` and is still no wait to a person.
 	lockWait = 300 * time.Millisecond
 )
@@ -56,7 +60,7 @@ func openStore(gitDir string, how access) (*store, error) {
 		return s, nil
 	case errors.Is(err, fs.ErrNotExist):
 		if err := createStore(s.path); err != nil {
-			return nil, fail("cannot create the journal %s: %v; no file was changed, so fix that and run `dedupe apply` again", s.path, cause(err))
+			return nil, fail("cannot create the journal %s: %v; no file was changed, so fix that and run the command again", s.path, cause(err))
 		}
 	case err == nil && info.Size() == 0: // bbolt would start afresh
 		return nil, s.damaged(errors.New("it is empty"))
@@ -95,7 +99,7 @@ func createStore(path string) error {
 	if err != nil {
 		return err
 	}
-	err = commit(db, func(b *bbolt.Bucket) error { return put(b, headerKey, header{Version: formatVersion}) })
+	err = commit(db, func(b *bbolt.Bucket) error { return put(b, headerKey, header{Version: firstFormat}) })
 	if err := errors.Join(err, db.Close()); err != nil {
 		return err
 	}
@@ -126,8 +130,8 @@ func (s *store) open(how access) (err error) {
 		if err != nil {
 			return err
 		}
-		if h.Version != formatVersion {
-			return refuse("the journal %s has format %d and this dedupe reads format %d; use a newer dedupe", s.path, h.Version, formatVersion)
+		if h.Version < firstFormat || h.Version > syncFormat {
+			return refuse("the journal %s has format %d and this dedupe reads up to format %d; use a newer dedupe", s.path, h.Version, syncFormat)
 		}
 		for number := 1; number <= h.Applies; number++ {
 			r, err := get[record](b, recordKey(number))
@@ -151,7 +155,7 @@ func (s *store) close() {
 
 func (s *store) damaged(err error) error {
 	return fail("the journal %s is damaged (%v); no file was changed. Undo with git instead (`git status` shows what is not committed), "+
-		"then move the journal away so that `dedupe apply` can start a new one", s.path, err)
+		"then move the journal away so that dedupe can start a new one", s.path, err)
 }
 
 func (s *store) files(r *record) (files []*file, err error) {
@@ -169,10 +173,14 @@ func (s *store) files(r *record) (files []*file, err error) {
 
 // save stores a record and, unless they are nil, its files, all or nothing.
 func (s *store) save(r *record, files []*file) error {
+	version := max(firstFormat, r.Format)
+	for _, earlier := range s.records {
+		version = max(version, earlier.Format)
+	}
 	err := step("journal", func() error {
 		return commit(s.db, func(b *bbolt.Bucket) error {
 			err := errors.Join(
-				put(b, headerKey, header{formatVersion, max(r.Number, len(s.records))}),
+				put(b, headerKey, header{version, max(r.Number, len(s.records))}),
 				put(b, recordKey(r.Number), r))
 			if err != nil || files == nil {
 				return err

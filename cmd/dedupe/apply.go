@@ -97,10 +97,19 @@ func runApply(ctx context.Context, opts applyOptions) error {
 	if err != nil {
 		return journalStatus(err)
 	}
-	say("Applied %s to %s as apply %s:", plural(len(entry.Findings), "finding"), plural(len(entry.Paths), "file"), entry.ID)
+	sayWritten(w, entry)
+	return nil
+}
+
+// sayWritten reports an apply or sync that has just been made.
+func sayWritten(w workflow.Workspace, entry journal.Entry) {
+	what := "Updated"
+	if entry.Kind == journal.KindApply {
+		what = "Applied " + plural(len(entry.Findings), "finding") + " to"
+	}
+	say("%s %s as %s %s:", what, plural(len(entry.Paths), "file"), entry.Kind, entry.ID)
 	listPaths(entry.Paths)
 	say("Next: read `git diff` and commit, or undo with `%s`", w.Command("rollback"))
-	return nil
 }
 
 func printPatch(r *workflow.Results, chosen map[string]plan.Choice) error {

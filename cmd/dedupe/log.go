@@ -12,19 +12,20 @@ import (
 )
 
 type loggedApply struct {
-	ID         string    `json:"id"`
-	Time       time.Time `json:"time"`
-	State      string    `json:"state"`
-	Findings   []string  `json:"findings"`
-	RolledBack []string  `json:"rolled_back"`
-	Paths      []string  `json:"paths"`
+	ID         string       `json:"id"`
+	Kind       journal.Kind `json:"kind"`
+	Time       time.Time    `json:"time"`
+	State      string       `json:"state"`
+	Findings   []string     `json:"findings"`
+	RolledBack []string     `json:"rolled_back"`
+	Paths      []string     `json:"paths"`
 }
 
 func newLogCommand() *cobra.Command {
 	var format string
 	cmd := &cobra.Command{
 		Use:     "log",
-		Short:   "List the applies in the journal, newest first",
+		Short:   "List the applies and syncs in the journal, newest first",
 		Example: "  dedupe log\n  dedupe log --format json",
 		Args:    cobra.NoArgs,
 		RunE:    func(*cobra.Command, []string) error { return runLog(format) },
@@ -49,16 +50,18 @@ func runLog(format string) error {
 			Applies []loggedApply `json:"applies"`
 		}{1, make([]loggedApply, len(entries))}
 		for i, e := range entries {
-			log.Applies[i] = loggedApply{e.ID, e.Time, e.State, append([]string{}, e.Findings...), append([]string{}, e.RolledBack...), append([]string{}, e.Paths...)}
+			log.Applies[i] = loggedApply{e.ID, e.Kind, e.Time, e.State, append([]string{}, e.Findings...), append([]string{}, e.RolledBack...), append([]string{}, e.Paths...)}
 		}
 		return writeOutput("", workflow.WriteJSON(log))
 	}
 	if len(entries) == 0 {
-		say("Nothing has been applied here.")
+		say("Nothing has been applied or synced here.")
 	}
 	for _, e := range entries {
-		say("apply %s  %s  %s", e.ID, e.Time.Local().Format("2006-01-02 15:04"), e.State)
-		say("  findings: %s", strings.Join(e.Findings, ", "))
+		say("%s %s  %s  %s", e.Kind, e.ID, e.Time.Local().Format("2006-01-02 15:04"), e.State)
+		if e.Kind == journal.KindApply {
+			say("  findings: %s", strings.Join(e.Findings, ", "))
+		}
 		if len(e.RolledBack) > 0 && len(e.RolledBack) < len(e.Findings) {
 			say("  rolled back: %s", strings.Join(e.RolledBack, ", "))
 		}

@@ -9,8 +9,8 @@ import (
 func newRollbackCommand() *cobra.Command {
 	var undo journal.Undo
 	cmd := &cobra.Command{
-		Use:   "rollback [APPLY_ID]",
-		Short: "Undo an apply, the latest by default, byte for byte",
+		Use:   "rollback [ID]",
+		Short: "Undo an apply or sync, the latest by default, byte for byte",
 		Example: `  dedupe rollback
   dedupe rollback --finding 5d41402abc4b
   dedupe rollback --keep-later-edits`,
@@ -41,10 +41,10 @@ func runRollback(undo journal.Undo, args []string) error {
 	case err != nil:
 		return journalStatus(err)
 	case len(entry.Paths) > 0:
-		say("Restored %s of apply %s, which is now %s:", plural(len(entry.Paths), "file"), entry.ID, entry.State)
+		say("Restored %s of %s %s, which is now %s:", plural(len(entry.Paths), "file"), entry.Kind, entry.ID, entry.State)
 		listPaths(entry.Paths)
 	case entry.ID != "":
-		say("No file needed restoring: apply %s is %s.", entry.ID, entry.State)
+		say("No file needed restoring: %s %s is %s.", entry.Kind, entry.ID, entry.State)
 	default:
 		say("Nothing to roll back.")
 	}

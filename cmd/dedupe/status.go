@@ -31,7 +31,7 @@ func runStatus() error {
 		return journalStatus(err)
 	}
 	if i := slices.IndexFunc(entries, workflow.Interrupted); i >= 0 {
-		say("apply    %s was interrupted (%s); each file is wholly old or wholly new", entries[i].ID, entries[i].State)
+		say("%-8s %s was interrupted (%s); each file is wholly old or wholly new", entries[i].Kind, entries[i].ID, entries[i].State)
 		say("Next: %s", w.Command("rollback"))
 		return nil
 	}
@@ -41,9 +41,9 @@ func runStatus() error {
 	}
 	if len(entries) > 0 {
 		last := entries[len(entries)-1]
-		say("journal  apply %s is %s (%s, %s)", last.ID, last.State, plural(len(last.Findings), "finding"), plural(len(last.Paths), "file"))
+		say("journal  %s %s is %s (%s)", last.Kind, last.ID, last.State, plural(len(last.Paths), "file"))
 		if last.State == "applied" && journal.Check(w.Root.Dir) != nil {
-			next = "commit the changes in the tree, or undo the apply with " + w.Command("rollback")
+			next = "commit the changes in the tree, or undo the " + string(last.Kind) + " with " + w.Command("rollback")
 		}
 	}
 	say("Next: %s", cmp.Or(next, "nothing; no finding awaits a decision"))

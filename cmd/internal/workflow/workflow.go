@@ -57,7 +57,7 @@ func (w Workspace) Load(paths []string, includeGitignored bool) (*corpus.Corpus,
 		// A damaged or busy journal is reported by the commands that need it.
 		entries, _ := journal.Log(w.Root.Dir)
 		if i := slices.IndexFunc(entries, Interrupted); i >= 0 {
-			w.warn(fmt.Sprintf("apply %s was interrupted, so only some files may be edited; run `%s`", entries[i].ID, w.Command("rollback")))
+			w.warn(fmt.Sprintf("%s %s was interrupted, so only some files may be edited; run `%s`", entries[i].Kind, entries[i].ID, w.Command("rollback")))
 		}
 	}
 	return corpus.Load(w.Root, paths, corpus.Options{IncludeGitignored: includeGitignored})
