@@ -55,6 +55,7 @@ func write(kind Kind, root string, changes []Change, verify func() error) (Entry
 	if err != nil {
 		return Entry{}, err
 	}
+	s.noteNames(files)
 	r := s.newRecord(kind, files)
 	if err := s.store.save(r, files); err != nil {
 		return Entry{}, fail("%v; no file was changed, so fix that and %s", err, kind.again())

@@ -10,6 +10,7 @@ type move struct {
 	*file
 	from, to content
 	edited   bool // by someone else, since the apply
+	again    bool // an earlier rollback left something here
 }
 
 // choose marks the edits that fit for undoing and reports whether there are any.
@@ -47,7 +48,6 @@ func every(edit) bool { return true }
 func (s *session) plan(r *record, files []*file, want intent) ([]*move, error) {
 	var moves []*move
 	var edited []string
-	searchTree := want.KeepLaterEdits
 	wanted := setOf(want.Findings)
 	for _, f := range files {
 		// What still linked to a created file that was kept may be going now.
@@ -56,14 +56,13 @@ func (s *session) plan(r *record, files []*file, want intent) ([]*move, error) {
 		}
 		// The user has already agreed to keep what an earlier rollback kept.
 		lenient := want.KeepLaterEdits || f.Kept
-		searchTree = searchTree || f.Kept
-		f.Kept = false
 		now, err := s.disk.read(f.Path)
 		if err != nil && !lenient {
 			return nil, refuse("cannot restore %s: %v; fix that, or run `%s` to restore the other files", shown(f.Path), err, r.command(intent{want.Findings, true}))
 		}
-		m := &move{file: f, from: now}
-		if m.edited = err != nil || !m.recognised(); m.edited && !lenient {
+		m := &move{file: f, from: now, again: f.Kept}
+		f.Kept = false
+		if m.edited = err != nil || !f.asIn(now).knows(now); m.edited && !lenient {
 			edited = append(edited, f.Path)
 		}
 		m.aim()
@@ -75,28 +74,44 @@ func (s *session) plan(r *record, files []*file, want intent) ([]*move, error) {
 	if r.kind() == KindApply { // a sync moves no text between files
 		keepAdditions(moves)
 	}
-	return moves, s.keepLinked(r, files, moves, searchTree)
+	s.keepLinked(r, files, moves)
+	return moves, nil
 }
 
-// recognised reports whether the file holds only bytes that the journal has.
-func (m *move) recognised() bool {
-	return m.from.sameBytes(m.with(edit.live)) || m.from.sameBytes(m.with(edit.stays)) || m.from.sameBytes(m.Old) ||
-		m.HasVerified && m.from.sameBytes(m.Verified)
+// knows reports whether now holds only bytes that the journal has.
+func (f *file) knows(now content) bool {
+	return now.sameBytes(f.with(edit.live)) || now.sameBytes(f.with(edit.stays)) || now.sameBytes(f.Old) ||
+		f.HasVerified && now.sameBytes(f.Verified)
 }
+
+// asIn returns f, with its line ends converted if those of now have been.
+func (f *file) asIn(now content) *file {
+	if f.knows(now) {
+		return f
+	}
+	return f.inLineEndsOf(now.Data)
+}
+
+func (m *move) writes() bool { return !m.from.same(m.to) }
 
 // aim works out the content that the file should end up with.
 func (m *move) aim() {
 	m.to = m.from
+	f := m.asIn(m.from)
 	switch {
 	case m.edited && (!m.Old.Exists || !m.from.Exists):
 		m.keep(every)
 	case m.edited:
-		m.to.Data = m.reverseWithin(m.from.Data)
-	case m.HasVerified && m.from.same(m.Verified):
-		m.to = m.with(edit.stays)
-	case m.from.sameBytes(m.Old): // never written, or restored by other means
+		m.to.Data = f.reverseWithin(m.from.Data)
+		m.Kept = m.Kept || f.Kept
+		for i, e := range f.Edits {
+			m.Edits[i].Undoing = e.Undoing
+		}
+	case f.HasVerified && m.from.same(f.Verified):
+		m.to = f.with(edit.stays)
+	case m.from.sameBytes(f.Old): // never written, or restored by other means
 	default:
-		if m.to = m.with(edit.stays); m.to.Exists && m.from.Exists {
+		if m.to = f.with(edit.stays); m.to.Exists && m.from.Exists {
 			m.to.Mode = m.from.Mode // a later chmod is the user's own
 		}
 	}

@@ -49,6 +49,11 @@ type file struct {
 	Verified    content
 	HasVerified bool
 	Kept        bool
+	// Missed says that the last rollback found its edits gone from the file, as
+	// they are on another branch or while stashed. They may come back.
+	Missed bool
+	// NamedBy lists the files that named this one before it was created.
+	NamedBy []string
 	// Next is the digest of what an unfinished rollback means to write.
 	Next []byte
 }

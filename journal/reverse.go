@@ -3,6 +3,7 @@ package journal
 import (
 	"bytes"
 	"cmp"
+	"index/suffixarray"
 	"slices"
 )
 
@@ -20,6 +21,7 @@ func (f *file) reverseWithin(now []byte) []byte {
 	}
 	var found []reversal
 	written, shift := f.with(edit.live).Data, 0
+	inWritten, inNow := indexLines(written), indexLines(now)
 	for i := range f.Edits {
 		e := &f.Edits[i]
 		if e.Undone || e.RunBit != 0 {
@@ -31,8 +33,8 @@ func (f *file) reverseWithin(now []byte) []byte {
 			continue
 		}
 		old := f.Old.Data[e.Start:e.End]
-		ours, intact := locate(written, at, now)
-		theirs, back := locate(splice(written, []Edit{{Start: at.start, End: at.end, Text: old}}), span{at.start, at.start + len(old)}, now)
+		ours, intact := locate(written, at, inNow, func(lines []byte) bool { return len(inWritten.find(lines, 2)) == 1 })
+		theirs, back := locateOld(written, inWritten, at, old, inNow)
 		back = back && len(old) > 0
 		// What we wrote can be a part of the old text, and so seem intact once that is back.
 		withinOld := back && (len(e.Text) == 0 || theirs.start <= ours.start && ours.end <= theirs.end)
@@ -56,10 +58,24 @@ func (f *file) reverseWithin(now []byte) []byte {
 	return splice(now, edits)
 }
 
+// locateOld finds in now the old text of an edit, in case it was put back by hand.
+// Only the lines near the edit are copied, so that a file of many edits stays quick.
+func locateOld(written []byte, inWritten lineIndex, at span, old []byte, now lineIndex) (span, bool) {
+	near := at
+	for range contextLines + 2 {
+		near = span{lineStart(written, max(near.start-1, 0)), lineEnd(written, near.end)}
+	}
+	was, start := slices.Concat(written[near.start:at.start], old, written[at.end:near.end]), at.start-near.start
+	return locate(was, span{start, start + len(old)}, now, func(lines []byte) bool {
+		nearby := len(occurrences(written[near.start:near.end], lines))
+		return len(occurrences(was, lines)) == 1 && len(inWritten.find(lines, nearby+1)) == nearby
+	})
+}
+
 // locate finds in now the text that was at a span of was. The lines that hold
 // it must be intact. If they are not unique, or the span is empty, the lines
 // above and below must single out one place and not disagree.
-func locate(was []byte, at span, now []byte) (span, bool) {
+func locate(was []byte, at span, now lineIndex, unique func(lines []byte) bool) (span, bool) {
 	lines := span{lineStart(was, at.start), at.end}
 	if lineStart(was, at.end) != at.end {
 		lines.end = lineEnd(was, at.end)
@@ -70,10 +86,10 @@ func locate(was []byte, at span, now []byte) (span, bool) {
 		for range tries {
 			window = widen(window)
 			text := was[window.start:window.end]
-			if len(bytes.TrimSpace(text)) == 0 || len(occurrences(was, text)) != 1 {
+			if len(bytes.TrimSpace(text)) == 0 || !unique(text) {
 				continue
 			}
-			if hits := occurrences(now, text); len(hits) == 1 {
+			if hits := now.find(text, 2); len(hits) == 1 {
 				return span{hits[0] + at.start - window.start, hits[0] + at.end - window.start}, true
 			}
 		}
@@ -99,14 +115,32 @@ func lineEnd(text []byte, at int) int {
 	return len(text)
 }
 
-// occurrences returns where lines occur in text as whole lines, stopping at two.
+// occurrences returns where lines occur in text as whole lines.
 func occurrences(text, lines []byte) []int {
 	var hits []int
-	for at := 0; at < len(text) && len(hits) < 2; at = lineEnd(text, at) {
+	for at := 0; at < len(text); at = lineEnd(text, at) {
 		rest, ok := bytes.CutPrefix(text[at:], lines)
 		if ok && (lines[len(lines)-1] == '\n' || len(rest) == 0 || rest[0] == '\n' || rest[0] == '\r') {
 			hits = append(hits, at)
 		}
 	}
 	return hits
+}
+
+// A lineIndex finds runs of whole lines without reading through the text.
+type lineIndex struct {
+	text  []byte
+	index *suffixarray.Index // of the text after one more line feed
+}
+
+func indexLines(text []byte) lineIndex {
+	return lineIndex{text, suffixarray.New(slices.Concat(lf, text))}
+}
+
+// find returns where lines occur, in any order. It may stop once it has enough.
+func (x lineIndex) find(lines []byte, enough int) []int {
+	if !bytes.HasSuffix(lines, lf) { // only the last line of a file
+		return occurrences(x.text, lines)
+	}
+	return x.index.Lookup(slices.Concat(lf, lines), enough)
 }

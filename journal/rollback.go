@@ -2,6 +2,7 @@ package journal
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 )
 
@@ -13,7 +14,11 @@ import (
 // cannot be reversed with certainty is left, as is a created file that was
 // edited or is still referred to; the entry's Kept names them.
 //
-// If there is nothing to undo, the entry has no Paths and the error is nil.
+// Line ends that were converted since are no change. A rollback that would
+// restore nothing is refused, and edits that come back after a rollback, with a
+// branch or a stash, can be rolled back again.
+//
+// If all is undone already, the entry has no Paths and the error is nil.
 func Rollback(root string, undo Undo) (Entry, error) {
 	repo, err := findRepository(root)
 	if err != nil {
@@ -28,15 +33,16 @@ func Rollback(root string, undo Undo) (Entry, error) {
 	if r == nil {
 		return Entry{}, err
 	}
-	var restored []string
-	if r.State != stateRolledBack {
-		files, err := s.store.files(r)
-		if err != nil {
-			return Entry{}, err
-		}
-		if restored, err = s.undo(r, files, r.intent(undo, len(s.store.records))); err != nil {
-			return Entry{}, err
-		}
+	files, err := s.store.files(r)
+	if err != nil {
+		return Entry{}, err
+	}
+	if !r.interrupted() {
+		s.revive(r, files)
+	}
+	restored, err := s.undo(r, files, r.intent(undo, len(s.store.records)))
+	if err != nil {
+		return Entry{}, err
 	}
 	entry := r.entry()
 	entry.Paths = restored
@@ -107,7 +113,7 @@ func (s *session) undo(r *record, files []*file, want intent) ([]string, error) 
 		}
 	}
 	moves, err := s.plan(r, files, want)
-	if err != nil {
+	if err = cmp.Or(err, refuseIdle(r, moves)); err != nil {
 		return nil, err
 	}
 	if len(moves) == 0 && !r.interrupted() {
@@ -164,7 +170,7 @@ func (s *session) moveAll(moves []*move) (restored []string, err error) {
 				return nil, err
 			}
 		}
-		if !m.from.same(m.to) {
+		if m.Missed = !m.writes() && !m.Kept; m.writes() {
 			if err := s.disk.swap(m.file, m.from, m.to); err != nil {
 				return nil, fail("cannot restore %s: %v", shown(m.Path), cause(err))
 			}

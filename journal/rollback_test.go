@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"strings"
@@ -71,6 +72,121 @@ func TestRollbackAfterGitRestoredTheTrackedFiles(t *testing.T) {
 	w.apply(w.changes()...)
 	w.git("checkout", ".")
 	w.wantEntry(w.rollback(Undo{}), "1 rolled back [fix move] back=[fix move] paths=["+shared+"] kept=[]")
+}
+
+func TestAnUndoIsNotUsedUpWhileTheEditsAreAway(t *testing.T) {
+	for name, c := range map[string]struct {
+		away, back string
+		refused    bool
+	}{
+		"another branch":            {"checkout -qb work && add -A && commit -qm x && checkout -q main", "checkout -q work", true},
+		"stashed":                   {"stash -u", "stash pop", true},
+		"stashed but for new files": {"stash", "stash pop", false},
+		"committed, undone and checked out again": {"add -A && commit -qm x", "checkout .", false},
+	} {
+		for _, later := range []string{"", "Later.\n"} {
+			if later != "" && strings.HasPrefix(name, "committed") {
+				continue // an edit that was undone comes back only with its whole file
+			}
+			t.Run(name+later, func(t *testing.T) {
+				w := newTree(t)
+				git := func(commands string) {
+					for command := range strings.SplitSeq(commands, " && ") {
+						w.git(strings.Fields(command)...)
+					}
+				}
+				w.apply(w.changes()...)
+				if git(c.away); c.refused {
+					w.wantRollbackRefused(Undo{}, "not in the work tree")
+				} else {
+					w.rollback(Undo{})
+				}
+				git(c.back)
+				w.write("a/one.md", w.read("a/one.md")+later)
+				w.rollback(Undo{KeepLaterEdits: later != ""})
+				w.wantFile("a/one.md", textA+later)
+				w.wantFile("b/two.md", textB)
+				if w.snapshot()[shared] != "" {
+					t.Error("the shared file is left")
+				}
+			})
+		}
+	}
+}
+
+func TestRollingBackAgainLeavesALaterApplyOfTheSameEdits(t *testing.T) {
+	w := newTree(t)
+	w.apply(w.changes()...)
+	w.rollback(Undo{})
+	w.apply(w.changes()...)
+	applied := w.snapshot()
+	w.rollback(Undo{ApplyID: "1"})
+	w.wantSnapshot(applied)
+}
+
+func TestRollbackAfterLineEndsWereConverted(t *testing.T) {
+	for _, end := range []string{"\n", "\r\n"} {
+		for _, later := range []string{"", "Later.\n"} {
+			convert := strings.NewReplacer("\r\n", end, "\n", end).Replace
+			w := newTree(t)
+			w.write("a/one.md", strings.ReplaceAll(textA, "\n", "\r\n"))
+			w.commit()
+			w.apply(w.changes()...)
+			w.write("a/one.md", later+w.read("a/one.md"))
+			for _, name := range []string{"a/one.md", "b/two.md", shared} {
+				w.write(name, convert(w.read(name)))
+			}
+			w.rollback(Undo{Finding: "fix", KeepLaterEdits: later != ""})
+			w.wantEntry(w.rollback(Undo{KeepLaterEdits: later != ""}), "1 rolled back [fix move] back=[fix move] paths="+allPaths+" kept=[]")
+			w.wantFile("a/one.md", convert(later+textA))
+			w.wantFile("b/two.md", convert(textB))
+		}
+	}
+}
+
+func TestACreatedFileStaysOnlyForANewLink(t *testing.T) {
+	for _, c := range []struct {
+		target, from, text string
+		links              bool
+	}{
+		{shared, "c/new.md", "[steps](../shared/new/steps.md#tag).", true},
+		{shared, "run.sh", "cat ./shared/new/steps.md", true},
+		{shared, "shared/commands/go.md", "Read `${CLAUDE_PLUGIN_ROOT}/new/steps.md`.", true},
+		{shared, "c/new.md", "@~/.claude/kit/shared/new/steps.md", true},
+		{shared, "c/new.md", "见_shared/new/steps.md_。", true},
+		{"é/a b.md", "c/new.md", "[x](../%C3%A9/a%20b.md)", true},
+		{"é/a b.md", "c/new.md", "[x](<../é/a b.md>)", true},
+		{shared, "c/new.md", "steps.md, old/shared/new/steps.md, shared/new/steps.md.bak", false},
+		{shared, ".dedupe-baseline.json", `{"path": "shared/new/steps.md"}`, false},
+	} {
+		for _, wasDead := range []bool{false, true} {
+			w := emptyTree(t)
+			if wasDead {
+				w.write(c.from, c.text)
+			}
+			w.sync(creation(c.target, "", steps), creation("x.md", "", "x"))
+			w.write(c.from, c.text)
+			if kept := w.rollback(Undo{}).Kept; len(kept) > 0 != (c.links && !wasDead) {
+				t.Errorf("%q, there before: %v; kept %v", c.text, wasDead, kept)
+			}
+		}
+	}
+}
+
+func BenchmarkReverseWithin(b *testing.B) {
+	for _, edits := range []int{1000, 10000} {
+		f := &file{Old: content{Exists: true}}
+		for i := range edits {
+			f.Old.Data = fmt.Appendf(f.Old.Data, "## Section %d\n\n%s", i, steps)
+			f.Edits = append(f.Edits, edit{Start: len(f.Old.Data) - len(steps), End: len(f.Old.Data), Text: []byte(pointer), Undoing: true})
+		}
+		now := append(f.with(edit.live).Data, "Later.\n"...)
+		b.Run(fmt.Sprint(edits), func(b *testing.B) {
+			for b.Loop() {
+				f.reverseWithin(now)
+			}
+		})
+	}
 }
 
 func TestRollbackKeepsALaterMode(t *testing.T) {
@@ -178,7 +294,7 @@ func TestMovedTextStaysIfItCannotGoBack(t *testing.T) {
 	w := newTree(t)
 	w.apply(w.change("a/one.md", [3]string{"hoist", ruleOld, ""}), w.change("other.txt", [3]string{"hoist", "", ruleOld}))
 	w.write("a/one.md", "Rewritten.\n")
-	w.wantEntry(w.rollback(Undo{KeepLaterEdits: true}), "1 partly rolled back [hoist] back=[] paths=[] kept=[a/one.md other.txt]")
+	w.wantRollbackRefused(Undo{KeepLaterEdits: true}, "nothing was restored", "a/one.md, other.txt")
 	w.wantFile("other.txt", ruleOld+"other\n")
 }
 
