@@ -207,13 +207,18 @@ func (s *session) carryOut(r *record, files []*file, verify func() error) error 
 }
 
 func (s *session) writeAll(files []*file) (written int, err error) {
+	moves := make([]*move, len(files))
+	for i, f := range files {
+		moves[i] = &move{file: f, from: f.Old, to: f.with(edit.live)}
+	}
+	s.disk.stageAhead(moves)
 	for i, f := range files {
 		if i > 0 && f.turn() != files[i-1].turn() {
 			if err := s.disk.sync(); err != nil {
 				return i, err
 			}
 		}
-		if err := s.disk.swap(f, f.Old, f.with(edit.live)); err != nil {
+		if err := s.disk.swap(moves[i]); err != nil {
 			return i, fail("cannot write %s: %v", shown(f.Path), cause(err))
 		}
 	}

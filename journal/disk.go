@@ -9,6 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // step performs one write. Tests replace it, to fail or die at each in turn.
@@ -22,6 +25,7 @@ type disk struct {
 	root     *os.Root
 	gitDir   fs.FileInfo
 	unsynced map[string]bool // folders
+	staged   sync.Map        // the temporary names that stageAhead has filled
 }
 
 func openDisk(repo repository) (*disk, error) {
@@ -100,8 +104,12 @@ func (d *disk) read(name string) (content, error) {
 
 // swap turns the file from one content into another, atomically. It is durable
 // after the next sync.
-func (d *disk) swap(f *file, from, to content) error {
-	if to.Exists {
+func (d *disk) swap(m *move) error {
+	f, from, to := m.file, m.from, m.to
+	if _, staged := d.staged.LoadAndDelete(f.Temp); to.Exists && !staged {
+		if err := d.makeFolders(f); err != nil {
+			return err
+		}
 		if err := d.stage(f, to); err != nil {
 			return err
 		}
@@ -124,8 +132,30 @@ func (d *disk) swap(f *file, from, to content) error {
 	return step("rename", func() error { return d.root.Rename(f.Temp, f.Path) })
 }
 
-// stage makes c durable under the file's temporary name.
-func (d *disk) stage(f *file, c content) error {
+// stageAhead stages many files at once, so that they wait for the disk together.
+// A file that fails is left for swap, which tries again and reports the cause.
+func (d *disk) stageAhead(moves []*move) {
+	const atOnce = 16
+	if len(moves) < atOnce {
+		return
+	}
+	var group errgroup.Group
+	group.SetLimit(atOnce)
+	for _, m := range moves {
+		if m.to.Exists && m.writes() && d.makeFolders(m.file) == nil {
+			group.Go(func() error {
+				if d.stage(m.file, m.to) != nil {
+					return d.root.Remove(m.Temp)
+				}
+				d.staged.Store(m.Temp, true)
+				return nil
+			})
+		}
+	}
+	_ = group.Wait()
+}
+
+func (d *disk) makeFolders(f *file) error {
 	missing, err := d.reach(f.Path)
 	if err != nil {
 		return err
@@ -136,6 +166,11 @@ func (d *disk) stage(f *file, c content) error {
 			return err
 		}
 	}
+	return nil
+}
+
+// stage makes c durable under the file's temporary name.
+func (d *disk) stage(f *file, c content) error {
 	perm := c.Mode.Perm()
 	if perm == 0 {
 		if perm = 0o666; c.runs {
@@ -143,7 +178,7 @@ func (d *disk) stage(f *file, c content) error {
 		}
 	}
 	var temp *os.File
-	err = step("create", func() (err error) {
+	err := step("create", func() (err error) {
 		temp, err = d.root.OpenFile(f.Temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
 		return err
 	})
@@ -189,6 +224,7 @@ func renameNew(root *os.Root, temp, name string) error {
 
 // removeTemp clears up after an interrupted swap.
 func (d *disk) removeTemp(f *file) error {
+	d.staged.Delete(f.Temp)
 	if d.lookAt(f.Temp) == nil {
 		return nil
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// A move is what a rollback will do to one file.
+// A move is what a write or a rollback will do to one file.
 type move struct {
 	*file
 	from, to content

@@ -164,6 +164,7 @@ func (s *session) restore(r *record, files []*file, want intent, moves []*move) 
 // moveAll writes in the reverse of the apply's order, so that text is back in
 // place before the file it was moved to goes.
 func (s *session) moveAll(moves []*move) (restored []string, err error) {
+	s.disk.stageAhead(moves)
 	for i, m := range slices.Backward(moves) {
 		if i+1 < len(moves) && m.turn() != moves[i+1].turn() {
 			if err := s.disk.sync(); err != nil {
@@ -171,7 +172,7 @@ func (s *session) moveAll(moves []*move) (restored []string, err error) {
 			}
 		}
 		if m.Missed = !m.writes() && !m.Kept; m.writes() {
-			if err := s.disk.swap(m.file, m.from, m.to); err != nil {
+			if err := s.disk.swap(m); err != nil {
 				return nil, fail("cannot restore %s: %v", shown(m.Path), cause(err))
 			}
 			restored = append(restored, m.Path)

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"sync/atomic"
+	"syscall"
 	"testing"
 )
 
@@ -77,6 +79,44 @@ func TestARunBitGoesBackAroundLaterEdits(t *testing.T) {
 	w.rollback(Undo{KeepLaterEdits: true})
 	w.wantFile("other.txt", "rewritten\n")
 	w.wantRunnable("other.txt", false)
+}
+
+// Many files are staged at once, so the order of their steps varies.
+func TestAFullDiskWhileManyFilesAreStaged(t *testing.T) {
+	w := emptyTree(t)
+	var changes []Change
+	for i := range 10 {
+		name := fmt.Sprint("a/", i)
+		w.write(name, ruleOld)
+		changes = append(changes, w.change(name, [3]string{"", ruleOld, ruleNew}), creation("b/"+name, "", ruleNew))
+	}
+	before := w.snapshot()
+	for _, undoing := range []bool{false, true} {
+		for n, done := int64(1), false; !done; n += 7 {
+			if undoing {
+				w.sync(changes...)
+			}
+			var count atomic.Int64
+			mend := onStep(t, func(_ string, write func() error) error {
+				if count.Add(1) >= n {
+					return syscall.ENOSPC
+				}
+				return write()
+			})
+			var err error
+			if undoing {
+				_, err = Rollback(w.root, Undo{})
+			} else {
+				_, err = Sync(w.root, changes)
+			}
+			mend()
+			if done = count.Load() < n; done != (err == nil) {
+				t.Fatalf("from step %d of %d: %v", n, count.Load(), err)
+			}
+			w.rollback(Undo{})
+			w.wantSnapshot(before)
+		}
+	}
 }
 
 func TestSyncNeedsNoCommit(t *testing.T) {
