@@ -1,6 +1,8 @@
 package report
 
 import (
+	"bufio"
+	"io"
 	"slices"
 	"strings"
 
@@ -23,8 +25,12 @@ var (
 		"The same instruction stands in several places. Consolidate it with dedupe report, or run dedupe baseline to accept the copies and be told when one changes."}
 	keptRule = rule{"kept", "note", "Similar text is kept",
 		"These passages are alike, but they were kept on purpose or have not been judged. Nothing needs to be done."}
+	behindRule = rule{"behind", "error", "An edit missed this copy",
+		"Another copy of this text was edited and this one was not. Run dedupe sync to repeat the edit here, or dedupe sync --accept if it is meant for one file."}
+	conflictRule = rule{"conflict", "error", "An edit cannot be repeated here",
+		"Copies of this text were edited in different ways, or a declared copy cannot be made. Settle it by hand, or run dedupe sync --from PATH."}
 
-	rules = []rule{driftRule, divergedRule, duplicateRule, keptRule}
+	rules = []rule{driftRule, divergedRule, duplicateRule, keptRule, behindRule, conflictRule}
 )
 
 // An alert is what a CI system pins to a line.
@@ -33,7 +39,32 @@ type alert struct {
 	id      string
 	message string          // printable, on one line
 	sites   []classify.Site // never empty; the alert is pinned to the first
-	finding *Finding        // nil for a divergence
+	// lastLine is the text of the line where the first site ends, if the site was narrowed.
+	lastLine string
+	finding  *Finding // nil unless it is about one
+}
+
+// An Alert says that a copy is out of step with an edit.
+type Alert struct {
+	Conflict           bool // otherwise the copy is only behind
+	Path               string
+	StartLine, EndLine int // 0 for a whole file
+	Message            string
+}
+
+// WriteAlerts writes alerts in the format "sarif" or "github", with a summary that belongs to no line.
+func WriteAlerts(w io.Writer, format, version string, alerts []Alert, summary string) error {
+	out := bufio.NewWriter(w)
+	converted := each(alerts, func(a Alert) alert {
+		site := classify.Site{Path: a.Path, StartLine: max(a.StartLine, 1), EndLine: max(a.EndLine, a.StartLine, 1)}
+		return alert{rule: map[bool]rule{false: behindRule, true: conflictRule}[a.Conflict], message: oneLine(a.Message), sites: []classify.Site{site}}
+	})
+	if format == "github" {
+		writeGitHub(out, converted, []string{oneLine(summary)})
+	} else if err := writeSARIF(out, &Report{Version: version}, converted, []string{oneLine(summary)}); err != nil {
+		return err
+	}
+	return out.Flush()
 }
 
 // alerts lists all that can fail a gate, whichever gate was asked for.
@@ -69,8 +100,10 @@ func (r *Report) alertFor(f *Finding) alert {
 		// copy that was just edited is seldom the anchor.
 		anchors := len(variants[0])
 		a.sites = slices.Concat(f.Sites[anchors:], f.Sites[:anchors])
-		if lines, _ := snippets(worddiff.Compare(r.source(f.Sites[0]), r.source(a.sites[0])), 160, 1); len(lines) > 0 {
+		rows := worddiff.Compare(r.source(f.Sites[0]), r.source(a.sites[0]))
+		if lines, _ := snippets(rows, 160, 1); len(lines) > 0 {
 			sentences = append(sentences, "Against "+place(f.Sites[0].Path, f.Sites[0].StartLine)+`: "`+unstyled(lines[0])+`".`)
+			a.sites[0], a.lastLine = changedLine(a.sites[0], rows)
 		}
 	}
 	sentences = append(sentences, "Finding "+f.ID+", "+f.status()+".")
@@ -79,6 +112,26 @@ func (r *Report) alertFor(f *Finding) alert {
 	}
 	a.message = oneLine(strings.Join(sentences, " "))
 	return a
+}
+
+// changedLine narrows a site, the new side of rows, to the lines of its first
+// change, and returns the last of them.
+func changedLine(s classify.Site, rows []worddiff.Row) (classify.Site, string) {
+	changes, _ := telling(rows)
+	var text strings.Builder
+	var first, last int
+	for i, row := range rows {
+		for j, p := range row {
+			if (position{i, j}) == changes[0] {
+				first = strings.Count(text.String(), "\n")
+				last = first + strings.Count(strings.TrimRight(p.New, " \t\n"), "\n")
+			}
+			text.WriteString(p.New)
+		}
+	}
+	lines := strings.Split(strings.TrimSuffix(text.String(), "\n"), "\n")
+	first, last = min(first, len(lines)-1), min(last, len(lines)-1) // where the site lacks its ending
+	return classify.Site{Path: s.Path, StartLine: s.StartLine + first, EndLine: s.StartLine + last}, lines[last]
 }
 
 // remarks are the lines about the run that belong to no finding.

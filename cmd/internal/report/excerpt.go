@@ -35,29 +35,35 @@ func marked(p worddiff.Piece) []fragment {
 }
 
 // snippets shows up to limit changes, one a line with the words around it, and
-// says how many others there are. Changed punctuation is shown only if no word changed.
+// says how many others there are.
 func snippets(rows []worddiff.Row, width, limit int) (lines [][]fragment, more int) {
-	type position struct{ row, piece int }
-	var wordy, others []position
+	changes, total := telling(rows)
+	for _, at := range changes[:min(limit, len(changes))] {
+		lines = append(lines, snippet(rows[at.row], at.piece, width))
+	}
+	return lines, total - len(lines)
+}
+
+type position struct{ row, piece int }
+
+// telling returns the changes of words or, if there are none, of punctuation, and counts both.
+func telling(rows []worddiff.Row) (changes []position, total int) {
+	var others []position
 	for i, r := range rows {
 		for j, p := range r {
 			switch {
 			case !p.Changed:
 			case letters(p.Old) != letters(p.New):
-				wordy = append(wordy, position{i, j})
+				changes = append(changes, position{i, j})
 			default:
 				others = append(others, position{i, j})
 			}
 		}
 	}
-	total := len(wordy) + len(others)
-	if len(wordy) == 0 {
-		wordy = others
+	if total = len(changes) + len(others); changes == nil {
+		return others, total
 	}
-	for _, at := range wordy[:min(limit, len(wordy))] {
-		lines = append(lines, snippet(rows[at.row], at.piece, width))
-	}
-	return lines, total - len(lines)
+	return changes, total
 }
 
 func letters(s string) string {

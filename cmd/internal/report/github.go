@@ -13,8 +13,8 @@ var (
 
 // writeGitHub writes workflow commands. Every line is one, because the runner
 // looks for commands inside plain lines too.
-func writeGitHub(out *bufio.Writer, r *Report, o Options) {
-	for _, a := range r.alerts(o) {
+func writeGitHub(out *bufio.Writer, alerts []alert, remarks []string) {
+	for _, a := range alerts {
 		level, message, at := a.rule.level, a.message, a.sites[0]
 		if level == "note" {
 			level = "notice"
@@ -26,5 +26,5 @@ func writeGitHub(out *bufio.Writer, r *Report, o Options) {
 			level, escapeProperty.Replace(printablePath(at.Path)), at.StartLine, at.EndLine,
 			escapeProperty.Replace("dedupe: "+a.rule.title), escapeMessage.Replace(message))
 	}
-	fmt.Fprintf(out, "::notice title=dedupe::%s\n", escapeMessage.Replace(strings.Join(r.remarks(), "\n")))
+	fmt.Fprintf(out, "::notice title=dedupe::%s\n", escapeMessage.Replace(strings.Join(remarks, "\n")))
 }

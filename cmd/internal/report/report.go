@@ -100,9 +100,9 @@ func Write(w io.Writer, format string, r *Report, o Options) error {
 	case "html":
 		err = writeHTML(out, r, o)
 	case "sarif":
-		err = writeSARIF(out, r, o)
+		err = writeSARIF(out, r, r.alerts(o), r.remarks())
 	case "github":
-		writeGitHub(out, r, o)
+		writeGitHub(out, r.alerts(o), r.remarks())
 	default:
 		err = fmt.Errorf("unknown format %q: use one of %s", format, strings.Join(Formats, ", "))
 	}

@@ -120,20 +120,55 @@ func TestJSON(t *testing.T) {
 
 func TestSARIFLocations(t *testing.T) {
 	x := newFixture()
-	x.add(classify.ReconcileDrifted, "a [1].md", "wait 30\r\n", "c:d é#.md", "first\r\nwait 45 😀\r\n")
+	x.add(classify.ReconcileDrifted, "a [1].md", "first\r\nwait 30 😀\r\nlast\r\n", "c:d é#.md", "first\r\nwait 45 😀\r\nlast\r\n")
 	var log sarifLog
 	if err := json.Unmarshal([]byte(x.write(t, "sarif", Options{})), &log); err != nil {
 		t.Fatal(err)
 	}
 	result := log.Runs[0].Results[0]
 	at, other := result.Locations[0].Physical, result.Related[0]
-	if at.Artifact.URI != "c%3Ad%20%C3%A9%23.md" || at.Region != (sarifRegion{7, 1, 9, 11}) {
+	if at.Artifact.URI != "c%3Ad%20%C3%A9%23.md" || at.Region != (sarifRegion{8, 1, 8, 11}) {
 		t.Errorf("pinned to %+v", at)
 	}
 	if other.ID != 1 || other.Physical.Artifact.URI != "a%20%5B1%5D.md" {
 		t.Errorf("related to %+v", other)
 	}
 	expect(t, result.Message.Text, `[a \[1\].md:7](1)`)
+}
+
+func TestAlertsSitOnTheChangedLine(t *testing.T) {
+	const anchor = "one\n\ntwo, here\nthree\n"
+	for text, want := range map[string]string{
+		"one\n\ntwo here\nfour\n":               "line=10,endLine=10", // a word before a comma
+		"one\n\nnew\nnewer\ntwo, here\nthree\n": "line=9,endLine=10",
+		"one\n\nthree\n":                        "line=9,endLine=9",
+		"one\n\ntwo, here\n":                    "line=9,endLine=9",
+	} {
+		x := newFixture()
+		x.add(classify.ReconcileDrifted, "a.md", anchor, "b.md", text)
+		expect(t, x.write(t, "github", Options{}), "file=b.md,"+want+",")
+	}
+}
+
+func TestSARIFSuitsCodeScanning(t *testing.T) {
+	x := newFixture()
+	x.drift("a.md", "b.md")
+	x.drift("c.md", "accepted.md").Baselined = true
+	expect(t, x.write(t, "sarif", Options{All: true}), "b.md", "dedupeFinding/v1", "!accepted.md", "!primaryLocationLineHash")
+}
+
+func TestWriteAlerts(t *testing.T) {
+	alerts := []Alert{{Path: "a.md", StartLine: 3, EndLine: 4, Message: "Behind\n::error::x"}, {Conflict: true, Path: "go.sh", Message: "Lacking."}}
+	for format, want := range map[string][]string{
+		"github": {"::error file=a.md,line=3,endLine=4,", "file=go.sh,line=1,endLine=1,", "!\n::error::x", "dedupe::Two copies."},
+		"sarif":  {`"ruleId": "behind"`, `"ruleId": "conflict"`, `"version": "1.2"`, "Two copies."},
+	} {
+		var out strings.Builder
+		if err := WriteAlerts(&out, format, "1.2", alerts, "Two copies."); err != nil {
+			t.Fatal(err)
+		}
+		expect(t, out.String(), want...)
+	}
 }
 
 type fullDisk struct{}

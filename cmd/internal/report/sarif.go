@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 	"unicode/utf16"
 
@@ -60,20 +61,15 @@ type sarifNotification struct {
 }
 
 type sarifResult struct {
-	RuleID       string             `json:"ruleId"`
-	Level        string             `json:"level"`
-	Message      sarifText          `json:"message"`
-	Locations    []sarifLocation    `json:"locations"`
-	Related      []sarifLocation    `json:"relatedLocations,omitempty"`
-	Suppressions []sarifSuppression `json:"suppressions,omitempty"`
+	RuleID    string          `json:"ruleId"`
+	Level     string          `json:"level"`
+	Message   sarifText       `json:"message"`
+	Locations []sarifLocation `json:"locations"`
+	Related   []sarifLocation `json:"relatedLocations,omitempty"`
+	// GitHub's upload adds the key that it reads, and warns of a result that brings its own.
 	Fingerprints struct {
-		LineHash string `json:"primaryLocationLineHash"` // the only key that GitHub reads
+		Finding string `json:"dedupeFinding/v1"`
 	} `json:"partialFingerprints"`
-}
-
-type sarifSuppression struct {
-	Kind          string `json:"kind"`
-	Justification string `json:"justification"`
 }
 
 type sarifLocation struct {
@@ -96,8 +92,9 @@ type sarifRegion struct {
 // In a SARIF message, brackets make links and braces make placeholders.
 var escapeSARIF = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
 
-func writeSARIF(out *bufio.Writer, r *Report, o Options) error {
-	alerts, remarks := r.alerts(o), r.remarks()
+func writeSARIF(out *bufio.Writer, r *Report, alerts []alert, remarks []string) error {
+	// Code scanning ignores suppressions, and would open an alert for what the baseline accepts.
+	alerts = slices.DeleteFunc(alerts, func(a alert) bool { return a.finding != nil && a.finding.Baselined })
 	if extra := len(alerts) - maxSARIFResults; extra > 0 {
 		alerts = alerts[:maxSARIFResults]
 		remarks = append(remarks, count(extra, "result")+" left out to stay within the limit of code scanning.")
@@ -121,7 +118,10 @@ func writeSARIF(out *bufio.Writer, r *Report, o Options) error {
 
 func (r *Report) sarifResult(a alert) sarifResult {
 	result := sarifResult{RuleID: a.rule.id, Level: a.rule.level, Locations: []sarifLocation{r.sarifLocation(a.sites[0], 0)}}
-	result.Fingerprints.LineHash = cmp.Or(a.id, lineRange(a.sites[0])) + ":" + a.rule.id
+	if a.lastLine != "" {
+		result.Locations[0].Physical.Region.EndColumn = endColumn(a.lastLine)
+	}
+	result.Fingerprints.Finding = cmp.Or(a.id, lineRange(a.sites[0])) + ":" + a.rule.id
 	var links []string
 	for i, s := range a.sites[1:] {
 		if i < maxSARIFLocations {
@@ -133,9 +133,6 @@ func (r *Report) sarifResult(a alert) sarifResult {
 	if len(links) > 0 {
 		result.Message.Text += " Also at " + firstFew(links, 10) + "."
 	}
-	if a.finding != nil && a.finding.Baselined {
-		result.Suppressions = []sarifSuppression{{"external", a.finding.standing()}}
-	}
 	return result
 }
 
@@ -145,9 +142,12 @@ func (r *Report) sarifLocation(s classify.Site, id int) sarifLocation {
 	l.Physical.Artifact.URI = strings.ReplaceAll((&url.URL{Path: s.Path}).EscapedPath(), ":", "%3A")
 	l.Physical.Region = sarifRegion{StartLine: s.StartLine, StartColumn: 1, EndLine: s.EndLine}
 	if r.Text != nil && s.End > s.Start {
-		text := strings.TrimRight(r.Text(s), "\r\n")
-		lastLine := text[strings.LastIndexByte(text, '\n')+1:]
-		l.Physical.Region.EndColumn = len(utf16.Encode([]rune(lastLine))) + 1
+		l.Physical.Region.EndColumn = endColumn(r.Text(s))
 	}
 	return l
+}
+
+func endColumn(text string) int {
+	text = strings.TrimRight(text, "\r\n")
+	return len(utf16.Encode([]rune(text[strings.LastIndexByte(text, '\n')+1:]))) + 1
 }

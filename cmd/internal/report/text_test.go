@@ -57,7 +57,7 @@ func TestWhatIsListed(t *testing.T) {
 		{"markdown", Options{All: true}, "012345"},
 		{"github", Options{}, "0125"},
 		{"sarif", Options{}, "0125"},
-		{"sarif", Options{All: true}, "012345"},
+		{"sarif", Options{All: true}, "01235"},
 		{"json", Options{}, "012345"},
 		{"html", Options{}, "012345"},
 	} {
