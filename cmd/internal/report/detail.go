@@ -87,7 +87,7 @@ func (s siteLabel) remark() string {
 
 func (v version) lines() [][]fragment {
 	if v.diff != nil {
-		return changedLines(v.diff)
+		return changedLines(v.diff, marked)
 	}
 	return firstLines(v.text, maxQuotedLines)
 }

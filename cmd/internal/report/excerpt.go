@@ -157,11 +157,11 @@ func fitChange(fragments []fragment, width int) []fragment {
 const maxQuotedLines = 200
 
 // changedLines shows every changed line whole, with a line of context.
-func changedLines(rows []worddiff.Row) [][]fragment {
+func changedLines(rows []worddiff.Row, mark func(worddiff.Piece) []fragment) [][]fragment {
 	var lines [][]fragment
 	for i, r := range rows {
 		if r.Changed() {
-			lines = append(lines, breakLines(markedRow(r))...)
+			lines = append(lines, breakLines(markedRow(r, mark))...)
 			continue
 		}
 		lines = append(lines, elide(breakLines([]fragment{{r[0].New, faint}}), min(i, 1), min(len(rows)-1-i, 1))...)
@@ -179,11 +179,11 @@ func elide(lines [][]fragment, head, tail int) [][]fragment {
 	return slices.Concat(lines[:head], [][]fragment{gap}, lines[len(lines)-tail:])
 }
 
-func markedRow(r worddiff.Row) []fragment {
+func markedRow(r worddiff.Row, mark func(worddiff.Piece) []fragment) []fragment {
 	var fragments []fragment
 	for _, p := range r {
 		if p.Changed {
-			fragments = append(fragments, marked(p)...)
+			fragments = append(fragments, mark(p)...)
 		} else {
 			fragments = append(fragments, fragment{p.Shared(), plain})
 		}

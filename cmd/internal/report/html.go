@@ -7,6 +7,8 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 
 	"dedupe/cmd/internal/plan"
@@ -55,6 +57,45 @@ type htmlReport struct {
 	Findings []htmlFinding `json:"findings"`
 	Left     []string      `json:"left"`
 	Lists    []htmlList    `json:"lists"`
+	// Strings holds, once each, the paths and sentences that many findings repeat.
+	Strings []string `json:"strings"`
+
+	indexes map[string]stringIndex
+	room    int // for quoted text, in bytes
+}
+
+// A stringIndex points into htmlReport.Strings.
+type stringIndex int
+
+func (p *htmlReport) intern(s string) stringIndex {
+	index, known := p.indexes[s]
+	if !known {
+		index = stringIndex(len(p.Strings))
+		p.indexes[s], p.Strings = index, append(p.Strings, s)
+	}
+	return index
+}
+
+// The bytes of text that one version, and without --all the whole page, may quote.
+const maxVersionBytes, maxPageBytes = 48 << 10, 768 << 10
+
+// quote takes fragments out of the page's room.
+func (p *htmlReport) quote(fragments []fragment) (quoted [][2]string, cut bool) {
+	room := maxVersionBytes
+	for _, f := range fragments {
+		if cut = len(f.text) > room; cut {
+			f.text = strings.ToValidUTF8(f.text[:room], "")
+		}
+		if last := len(quoted) - 1; last >= 0 && quoted[last][0] == styleClasses[f.style] {
+			quoted[last][1] += f.text
+		} else {
+			quoted = append(quoted, [2]string{styleClasses[f.style], f.text})
+		}
+		if room, p.room = room-len(f.text), p.room-len(f.text); cut {
+			break
+		}
+	}
+	return quoted, cut
 }
 
 type htmlSection struct {
@@ -72,12 +113,12 @@ type htmlFinding struct {
 	ID        string         `json:"id"`
 	Section   section        `json:"section"`
 	Group     int            `json:"group"`
-	Bond      string         `json:"bond,omitempty"`
+	Bond      stringIndex    `json:"bond,omitempty"`
 	Title     string         `json:"title"`
-	Status    string         `json:"status"`
-	Rationale string         `json:"rationale"`
+	Status    stringIndex    `json:"status"`
+	Rationale stringIndex    `json:"rationale"`
 	Loss      string         `json:"loss,omitempty"`
-	Excerpt   [][2]string    `json:"excerpt"` // class and text
+	Excerpt   [][2]string    `json:"excerpt,omitempty"` // class and text
 	Sibling   bool           `json:"sibling,omitempty"`
 	Versions  []htmlVersion  `json:"versions"`
 	History   []string       `json:"history,omitempty"`
@@ -88,18 +129,16 @@ type htmlFinding struct {
 
 type htmlVersion struct {
 	Sites []htmlSite `json:"sites"`
-	Text  string     `json:"text,omitempty"`
-	// Rows compare the version with the first. A piece is its shared text, its
-	// two sides if they differ in white space only, or those and a mark if it changed.
-	Rows [][][]string `json:"rows,omitempty"`
-	Cut  bool         `json:"cut,omitempty"`
+	// Text is the version, or its differences from the first. It is absent once the page is full.
+	Text [][2]string `json:"text,omitempty"`
+	Cut  bool        `json:"cut,omitempty"`
 }
 
 type htmlSite struct {
-	Path  string `json:"path"`
-	Line  int    `json:"line"`
-	End   int    `json:"end"`
-	Stays string `json:"stays,omitempty"`
+	Path  stringIndex `json:"path"`
+	Line  int         `json:"line"`
+	End   int         `json:"end"`
+	Stays string      `json:"stays,omitempty"`
 	// Altered means that Path was made printable, so no command can use it.
 	Altered bool `json:"altered,omitempty"`
 }
@@ -108,18 +147,18 @@ type htmlAction struct {
 	Kind  string      `json:"kind"`
 	Text  string      `json:"text"`
 	Notes []string    `json:"notes"`
-	Patch [][2]string `json:"patch"`
+	Patch [][2]string `json:"patch,omitempty"`
 }
 
 type htmlObstacle struct {
-	Code    string `json:"code"`
-	Why     string `json:"why"`
-	Instead string `json:"instead"`
+	Code    string      `json:"code"`
+	Why     string      `json:"why"`
+	Instead stringIndex `json:"instead"`
 }
 
-func (r *Report) htmlReport(o Options) htmlReport {
+func (r *Report) htmlReport(o Options) *htmlReport {
 	all := r.selectFindings(everything)
-	p := htmlReport{
+	p := &htmlReport{
 		Scope: r.scope(), Outcome: r.outcome(), Offers: r.offers(), Version: oneLine(r.Version),
 		Diverged: each(r.Diverged, describeDivergence),
 		Findings: []htmlFinding{},
@@ -129,6 +168,10 @@ func (r *Report) htmlReport(o Options) htmlReport {
 			{"Stale baseline entries", each(r.Stale, describeStale)},
 			{"Skipped", each(r.Skipped, describeSkip)},
 		},
+		Strings: []string{""}, indexes: map[string]stringIndex{"": 0}, room: maxPageBytes,
+	}
+	if o.All {
+		p.room = math.MaxInt
 	}
 	for s, n := range tallyOf(all) {
 		p.Sections = append(p.Sections, htmlSection{Title: sections[s].title, Count: n})
@@ -141,9 +184,9 @@ func (r *Report) htmlReport(o Options) htmlReport {
 		}
 	}
 	for _, f := range all {
-		pf := r.htmlFinding(f)
+		pf := p.finding(r, f)
 		if pf.Group = groupOf[f]; len(groups[pf.Group].members) > 1 {
-			pf.Bond = bonds[pf.Group]
+			pf.Bond = p.intern(bonds[pf.Group])
 		}
 		p.Findings = append(p.Findings, pf)
 		p.Sections[pf.Section].On = p.Sections[pf.Section].On || o.lists(f)
@@ -151,20 +194,27 @@ func (r *Report) htmlReport(o Options) htmlReport {
 	return p
 }
 
-func (r *Report) htmlFinding(f *Finding) htmlFinding {
+func (p *htmlReport) finding(r *Report, f *Finding) htmlFinding {
 	pf := htmlFinding{
-		ID: f.ID, Section: f.section(), Title: f.title(), Status: f.status(), Rationale: oneLine(f.Rationale),
+		ID: f.ID, Section: f.section(), Title: f.title(), Status: p.intern(f.status()), Rationale: p.intern(oneLine(f.Rationale)),
 		Loss: f.loss(), Sibling: f.Sibling, History: story(f.History),
 		NeedsHome: f.Offer.NeedsHome(),
 		Obstacles: each(f.Offer.Obstacles, func(o plan.Obstacle) htmlObstacle {
-			return htmlObstacle{string(o.Code), oneLine(o.Why), oneLine(o.Instead)}
+			return htmlObstacle{string(o.Code), oneLine(o.Why), p.intern(oneLine(o.Instead))}
 		}),
 	}
+	quoted := p.room > 0
 	if a := f.Offer.Action; a != nil {
-		pf.Action = &htmlAction{string(a.Kind), describeAction(a), each(a.Notes, oneLine), classed(patchLines(r.patch(f)))}
+		pf.Action = &htmlAction{Kind: string(a.Kind), Text: describeAction(a), Notes: each(a.Notes, oneLine)}
+		if quoted {
+			pf.Action.Patch, _ = p.quote(each(patchLines(r.patch(f)), func(line fragment) fragment { return fragment{line.text + "\n", line.style} }))
+		}
 	}
 	versions := r.versions(f)
-	pf.Versions = each(versions, toHTMLVersion)
+	pf.Versions = each(versions, func(v version) htmlVersion { return p.version(v, quoted) })
+	if !quoted {
+		return pf
+	}
 	const excerptWidth = 150
 	excerpt := []fragment{{opening(versions[0].text, excerptWidth), plain}}
 	if len(versions) > 1 {
@@ -189,51 +239,27 @@ func unmarked(s fragment) fragment {
 	return s
 }
 
-var styleClasses = map[style]string{red: "del", green: "ins", cyan: "hunk", bold: "file"}
+var styleClasses = map[style]string{red: "del", green: "ins", cyan: "hunk", bold: "file", faint: "same"}
 
 func classed(fragments []fragment) [][2]string {
 	return each(fragments, func(s fragment) [2]string { return [2]string{styleClasses[s.style], s.text} })
 }
 
-// maxHTMLText bounds the bytes that one version adds to the page.
-const maxHTMLText = 48 << 10
-
-func toHTMLVersion(v version) htmlVersion {
+func (p *htmlReport) version(v version, quoted bool) htmlVersion {
 	pv := htmlVersion{Sites: each(v.sites, func(s siteLabel) htmlSite {
 		path := printablePath(s.Path)
-		return htmlSite{path, s.StartLine, s.EndLine, s.stays, path != s.Path}
+		return htmlSite{p.intern(path), s.StartLine, s.EndLine, s.stays, path != s.Path}
 	})}
-	room := maxHTMLText
-	take := func(text string) string {
-		if len(text) > room {
-			text, pv.Cut = strings.ToValidUTF8(text[:room], ""), true
-		}
-		room -= len(text)
-		return text
+	if !quoted {
+		return pv
 	}
-	if v.diff == nil {
-		pv.Text = take(v.text)
+	fragments := []fragment{{v.text, plain}}
+	if v.diff != nil {
+		fragments = slices.Concat(each(changedLines(v.diff, withoutMarks), func(line []fragment) []fragment { return append(line, fragment{"\n", plain}) })...)
 	}
-	for _, r := range v.diff {
-		if pv.Cut {
-			break
-		}
-		pv.Rows = append(pv.Rows, each(r, func(p worddiff.Piece) []string {
-			switch {
-			case p.Changed:
-				return []string{take(p.Old), take(p.New), "!"}
-			case !r.Changed() && len(v.text) > maxHTMLText/2: // spend the room on what changed
-				return []string{take(endsOf(p.New))}
-			case p.Old != p.New:
-				return []string{take(p.Old), take(p.New)}
-			}
-			return []string{take(p.New)}
-		}))
-	}
+	pv.Text, pv.Cut = p.quote(fragments)
 	return pv
 }
 
-// endsOf shortens unchanged lines to the first and the last.
-func endsOf(text string) string {
-	return unstyledLines(elide(breakLines([]fragment{{text, plain}}), 1, 1))
-}
+// withoutMarks renders a change for a page, which shows it by its style.
+func withoutMarks(p worddiff.Piece) []fragment { return each(marked(p), unmarked) }

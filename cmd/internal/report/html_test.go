@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -13,6 +14,8 @@ import (
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+
+	"dedupe/classify"
 )
 
 // A browser is a tab of real Chromium.
@@ -116,7 +119,26 @@ func TestPageInChromium(t *testing.T) {
 		b.press("/b1999/")
 		b.wantTexts("#shown", "1 of 2,000 findings")
 	})
+	t.Run("shows each version once", func(t *testing.T) {
+		x := newFixture()
+		x.add(classify.ReconcileDrifted, "a.md", waitThirty, "b.md", waitFortyFive, "c.md", strings.Replace(waitThirty, "30", "5", 1))
+		b.open(t, x).wantTexts(".sites", "a.md:7–9", "b.md:7–9", "c.md:7–9")
+	})
 	t.Run("has nothing to show", func(t *testing.T) { b.open(t, newFixture()).wantTexts("#list", "No findings.") })
+}
+
+func TestPageQuotesOnlySoMuch(t *testing.T) {
+	x := newFixture()
+	for i := range 500 {
+		text := strings.Repeat(waitThirty, 100) + fmt.Sprint("last words of ", i, "\n")
+		x.add(classify.Extract, "a.md", text, "b.md", text)
+	}
+	page := x.write(t, "html", Options{})
+	if len(page) > 2*maxPageBytes {
+		t.Errorf("the page has %d bytes", len(page))
+	}
+	expect(t, page, "last words of 0", "!last words of 499", x.Findings[499].ID)
+	expect(t, x.write(t, "html", Options{All: true}), "last words of 499")
 }
 
 func mixedFixture(driftedPath string) *fixture {
@@ -131,7 +153,7 @@ func mixedFixture(driftedPath string) *fixture {
 
 func testFilters(b browser) {
 	b.want("getComputedStyle(document.body).margin", "0px") // the policy lets the style sheet in
-	b.wantTexts(".frame del, .frame ins", "30", "45")
+	b.wantTexts(".passage del, .passage ins", "30", "45")
 	b.wantTexts(".badge", "Drift", "EXTRACT", "EXTRACT")
 	b.wantTexts("#chart .name", "skills/one/", "skills/two/", "b.md", "a.md", "skills/three/")
 	b.want("document.querySelectorAll('#chart path').length", "3")
@@ -146,7 +168,7 @@ func testFilters(b browser) {
 }
 
 func testCommand(b browser, path string) {
-	b.press("j" + kb.Tab + " " + kb.Tab + " ") // tick the first version, then change to the second
+	b.press("j" + kb.Tab + " " + kb.Tab + kb.Tab + " ") // tick the first version, then change to the second
 	b.press("jxjx")
 	b.wantTexts("#picked", "3 findings ticked. Name a folder to include 1 of them.")
 	b.eval("document.getElementById('home').focus()")

@@ -152,7 +152,7 @@ func TestHugeSiteIsCut(t *testing.T) {
 		}
 	}
 	expect(t, x.detail(t, 0), "[-30-]{+45+}", "19,801 more lines")
-	expect(t, x.write(t, "html", Options{}), `"30\n","45\n","!"`, `"cut":true`)
+	expect(t, x.write(t, "html", Options{}), `["del","30"],["ins","45"]`, `"cut":true`)
 }
 
 func TestWritePatch(t *testing.T) {

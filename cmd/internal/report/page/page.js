@@ -94,7 +94,14 @@ byId('path').addEventListener('input', refresh);
 byId('editable').addEventListener('change', refresh);
 byId('more').addEventListener('click', () => showMore().querySelector('summary').focus());
 
-for (const f of data.findings) f.paths = [...new Set(f.versions.flatMap(v => v.sites.map(s => s.path)))];
+const spellOut = (holder, ...keys) => keys.forEach(key => holder[key] = data.strings[holder[key] ?? 0]);
+for (const f of data.findings) {
+  const sites = f.versions.flatMap(v => v.sites);
+  spellOut(f, 'bond', 'status', 'rationale');
+  sites.forEach(site => spellOut(site, 'path'));
+  f.obstacles?.forEach(obstacle => spellOut(obstacle, 'instead'));
+  f.paths = [...new Set(sites.map(site => site.path))];
+}
 showSummary();
 refresh();
 byId('list').querySelector('.finding')?.setAttribute('open', '');
