@@ -65,6 +65,18 @@ func ReadBytes(name string, limit int) ([]byte, error) {
 	return data, err
 }
 
+// ReadAll decodes a stream of at most limit bytes, such as stdin or a pipe.
+func ReadAll(r io.Reader, limit int) ([]byte, error) {
+	raw, err := io.ReadAll(io.LimitReader(r, int64(limit)+1))
+	switch {
+	case err != nil:
+		return nil, err
+	case len(raw) > limit:
+		return nil, TooLarge(limit)
+	}
+	return Decode(raw)
+}
+
 // Read is [ReadBytes] and then [Decode].
 func Read(name string, limit int) ([]byte, error) {
 	raw, err := ReadBytes(name, limit)

@@ -2,6 +2,7 @@ package textfile
 
 import (
 	"errors"
+	"strings"
 	"testing"
 )
 
@@ -21,5 +22,15 @@ func TestDecode(t *testing.T) {
 		if got, err := Decode([]byte(test.raw)); string(got) != test.want || !errors.Is(err, test.err) {
 			t.Errorf("%s: got %q, %v", test.name, got, err)
 		}
+	}
+}
+
+func TestReadAllStopsAtTheLimit(t *testing.T) {
+	if got, err := ReadAll(strings.NewReader(Mark+"fits"), 7); string(got) != "fits" || err != nil {
+		t.Errorf("got %q, %v", got, err)
+	}
+	long := strings.NewReader(strings.Repeat("x", 100))
+	if _, err := ReadAll(long, 7); !errors.Is(err, ErrTooLarge) || long.Len() != 92 {
+		t.Errorf("got %v with %d bytes unread", err, long.Len())
 	}
 }
