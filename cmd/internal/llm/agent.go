@@ -1,7 +1,6 @@
 package llm
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
@@ -12,12 +11,10 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"dedupe/cmd/internal/textfile"
 )
 
-// maxAnswerLine leaves room for the escapes in a reply of the largest size.
-const maxAnswerLine = 8 * maxReplyBytes
+const maxAnswersBytes = 32 << 20
 
 // An exchange tracks the questions and answers of the agent judge, where
 // whoever runs dedupe is the model.
@@ -45,8 +42,9 @@ func (e *exchange) await(r Request) {
 
 // LoadAnswers reads the agent judge's answers, JSON Lines with an id and a
 // reply each, and returns how many ids it stored. A reply is a string, or an
-// object taken as its text; a later one replaces an earlier one. After an
-// error, which starts with name and the line, nothing has been stored.
+// object taken as its text; a later one replaces an earlier one, and an empty
+// one is only counted. After an error, which starts with name and the line,
+// nothing has been stored.
 func (c *Client) LoadAnswers(r io.Reader, name string) (int, error) {
 	if c.agent == nil {
 		return 0, fmt.Errorf("%s: the judge %s takes no answers; use --judge agent", name, c.name)
@@ -58,6 +56,11 @@ func (c *Client) LoadAnswers(r io.Reader, name string) (int, error) {
 	c.agent.mu.Lock()
 	defer c.agent.mu.Unlock()
 	for id, text := range answers {
+		if (reply{Text: text}).empty() {
+			c.meter.add(Usage{Empty: 1})
+			delete(answers, id)
+			continue
+		}
 		c.cache.hold(id, c.storable(reply{Text: text}).encode())
 		c.agent.unused[id] = true
 		delete(c.agent.awaited, id)
@@ -66,14 +69,17 @@ func (c *Client) LoadAnswers(r io.Reader, name string) (int, error) {
 }
 
 func readAnswers(r io.Reader, name string) (map[string]string, error) {
-	// This drops a UTF-8 mark and decodes the UTF-16 that PowerShell's > writes.
-	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
-	lines.Buffer(nil, maxAnswerLine)
-	answers := map[string]string{}
-	number := 1
-	for ; lines.Scan(); number++ {
-		line := bytes.TrimSpace(lines.Bytes())
-		if len(line) == 0 {
+	data, err := textfile.ReadAll(r, maxAnswersBytes)
+	if errors.Is(err, textfile.ErrTooLarge) {
+		err = fmt.Errorf("%w; pass the answers in several rounds", err)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	answers, number := map[string]string{}, 0
+	for line := range bytes.Lines(data) {
+		number++
+		if line = bytes.TrimSpace(line); len(line) == 0 {
 			continue
 		}
 		id, text, err := parseAnswer(line)
@@ -81,12 +87,6 @@ func readAnswers(r io.Reader, name string) (map[string]string, error) {
 			return nil, fmt.Errorf(`%s:%d: %w; write each answer on one line, as {"id": "...", "reply": {...}}`, name, number, err)
 		}
 		answers[id] = text
-	}
-	switch err := lines.Err(); {
-	case errors.Is(err, bufio.ErrTooLong):
-		return nil, fmt.Errorf("%s:%d: the line is over %d MiB; write one answer a line", name, number, maxAnswerLine>>20)
-	case err != nil:
-		return nil, fmt.Errorf("%s:%d: %w", name, number, err)
 	}
 	return answers, nil
 }

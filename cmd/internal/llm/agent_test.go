@@ -30,7 +30,7 @@ func TestAgentRoundsAddUp(t *testing.T) {
 
 	load(t, open(t, cfg), `{"id":"aa","reply":"old"}`+"\n"+`{"id":"bb","reply":"kept"}`, 2)
 	third := open(t, cfg)
-	load(t, third, `{"id":"aa","reply":"newer"}`+"\n"+`{"id":"aa","reply":`+goodReply+"}\n"+`{"id":"typo","reply":""}`, 2)
+	load(t, third, `{"id":"aa","reply":"newer"}`+"\n"+`{"id":"aa","reply":`+goodReply+"}\n"+`{"id":"typo","reply":"x"}`, 2)
 	wantReply(t, third, question("aa"), goodReply)
 	wantReply(t, third, question("bb"), "kept")
 	if got := third.UnusedAnswers(); !slices.Equal(got, []string{"typo"}) {
@@ -54,19 +54,38 @@ func TestAnswersInAnyOrdinaryEncodingWithoutACache(t *testing.T) {
 
 func TestBadAnswersNameTheLineAndStoreNothing(t *testing.T) {
 	for line, words := range map[string]string{
-		`{"id":"bb",`:                        "not valid JSON",
-		`[{"id":"bb","reply":""}]`:           "not a JSON object",
-		`{"reply":"x"}`:                      `"id" is missing`,
-		`{"id":12,"reply":"x"}`:              `"id" is missing or not a string`,
-		`{"id":"bb","prompt":"p"}`:           `"reply" is missing`,
-		`{"id":"bb","reply":null}`:           `"reply" is missing`,
-		strings.Repeat("x", maxAnswerLine+1): "the line is over 8 MiB",
+		`{"id":"bb",`:              "not valid JSON",
+		`[{"id":"bb","reply":""}]`: "not a JSON object",
+		`{"reply":"x"}`:            `"id" is missing`,
+		`{"id":12,"reply":"x"}`:    `"id" is missing or not a string`,
+		`{"id":"bb","prompt":"p"}`: `"reply" is missing`,
+		`{"id":"bb","reply":null}`: `"reply" is missing`,
 	} {
 		c := open(t, isolated(t, "agent", nil))
 		_, err := c.LoadAnswers(strings.NewReader(`{"id":"aa","reply":"fine"}`+"\n\n"+line), "answers.jsonl")
 		if wantError(t, err, nil, "answers.jsonl:3: "+words); c.Cached(question("aa")) {
 			t.Errorf("%s: the first line was stored", words)
 		}
+	}
+}
+
+func TestUnreadableAnswersNameTheCause(t *testing.T) {
+	for answers, words := range map[string]string{
+		`{"id":"aa","reply":"caf` + "\xe9" + `"}`: "answers.jsonl: neither UTF-8",
+		strings.Repeat("\n", maxAnswersBytes+1):   "answers.jsonl: larger than 32 MiB; pass",
+	} {
+		_, err := open(t, isolated(t, "agent", nil)).LoadAnswers(strings.NewReader(answers), "answers.jsonl")
+		wantError(t, err, nil, words)
+	}
+}
+
+func TestEmptyAnswerLeavesTheQuestionOpen(t *testing.T) {
+	cfg := isolated(t, "agent", nil)
+	c := open(t, cfg)
+	load(t, c, `{"id":"ab","reply":" "}`, 0)
+	_, err := c.Ask(t.Context(), question("ab"))
+	if wantError(t, err, ErrAwaited, "awaited"); c.Usage().Empty != 1 || len(filesIn(t, cfg.CacheDir)) > 0 {
+		t.Errorf("usage %+v, cache %v", c.Usage(), filesIn(t, cfg.CacheDir))
 	}
 }
 

@@ -15,11 +15,16 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+
+	"dedupe/cmd/internal/textfile"
 )
 
 // cacheVersion names the top folder and opens each entry, so releases with
 // different formats can share a cache folder.
 const cacheVersion = "v1"
+
+// maxEntryBytes leaves room for the escapes in a reply of the largest size.
+const maxEntryBytes = 8 * maxReplyBytes
 
 // A cache keeps one model's entries, a file each: a line with the version and a
 // checksum, then the payload. Files appear by rename, so processes need no
@@ -62,7 +67,7 @@ func (c *cache) get(key string) ([]byte, bool) {
 	if ok || c.dir == "" {
 		return payload, ok
 	}
-	data, err := os.ReadFile(c.path(key))
+	data, err := textfile.ReadBytes(c.path(key), maxEntryBytes)
 	header, payload, _ := bytes.Cut(data, []byte("\n"))
 	return payload, err == nil && string(header) == entryHeader(key, payload)
 }
@@ -134,7 +139,8 @@ func (c *cache) writeErr() error {
 func (c *cache) reply(key string) (reply, bool) {
 	var r reply
 	payload, ok := c.get(key)
-	ok = ok && json.Unmarshal(payload, &r) == nil
+	// Caches from earlier releases may hold empty replies.
+	ok = ok && json.Unmarshal(payload, &r) == nil && !r.empty()
 	return r, ok
 }
 

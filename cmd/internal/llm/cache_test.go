@@ -110,7 +110,7 @@ func TestEntriesRoundTripAndAnyDamageIsAMiss(t *testing.T) {
 	}
 	c := newCache(t.TempDir(), "replies", spec{"openai", "m"}, "")
 	rapid.Check(t, func(rt *rapid.T) {
-		key, want := rapid.String().Draw(rt, "key"), reply{Text: rapid.String().Draw(rt, "text")}
+		key, want := rapid.String().Draw(rt, "key"), reply{Text: "{" + rapid.String().Draw(rt, "text")}
 		c.put(key, want.encode())
 		if got, ok := c.reply(key); !ok || got != want {
 			rt.Fatalf("got %+v, %v", got, ok)

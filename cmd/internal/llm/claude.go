@@ -12,7 +12,7 @@ import (
 type claude struct{ cli }
 
 func newClaude(cfg Config, model string) (claude, error) {
-	c, err := findCLI(cfg, "claude", model, "claude auth login")
+	c, err := findCLI(cfg, "claude", model, "`claude auth login`; to pay with ANTHROPIC_API_KEY, use anthropic:MODEL")
 	// Without the second, an @path in the judged text would pull in that file.
 	c.env = append(c.env, "CLAUDE_CODE_DISABLE_CLAUDE_MDS=1", "CLAUDE_CODE_DISABLE_ATTACHMENTS=1")
 	return claude{c}, err
@@ -43,8 +43,9 @@ func (c claude) ask(ctx context.Context, r Request) (reply, error) {
 	defer dir.remove()
 	args := []string{
 		"-p", "--output-format", "json",
-		"--safe-mode", // no hooks, plugins or CLAUDE.md; --bare would also drop the subscription login
-		"--tools", "", "--strict-mcp-config",
+		// No hooks, plugins, MCP servers or CLAUDE.md. --bare would also drop the
+		// login, and --strict-mcp-config is fatal where MCP servers are managed.
+		"--safe-mode", "--tools", "",
 		"--disable-slash-commands", "--no-session-persistence",
 		"--system-prompt-file", dir.file("system.txt"),
 	}

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -17,7 +16,7 @@ import (
 // itself, so it is run once for each question.
 type cli struct {
 	name, path, model string
-	login             string // the command that signs in
+	login             string // how to sign in
 	env               []string
 	secrets           secrets
 }
@@ -26,7 +25,7 @@ func findCLI(cfg Config, name, model, login string) (cli, error) {
 	c := cli{name: name, model: model, login: login, secrets: findSecrets(cfg.Getenv), env: []string{}}
 	for _, entry := range cfg.environ() {
 		variable, _, _ := strings.Cut(entry, "=")
-		if owner, isKey := keyOwners[variable]; !isKey || owner == name {
+		if owner, isKey := keyOwners[variable]; !isKey || owner == name && !overridesLogin(cfg, variable) {
 			c.env = append(c.env, entry)
 		}
 	}
@@ -40,7 +39,14 @@ func findCLI(cfg Config, name, model, login string) (cli, error) {
 			return c, nil
 		}
 	}
-	return cli{}, fmt.Errorf("%s is not on PATH: install it and sign in with `%s`, or choose another judge", name, login)
+	return cli{}, fmt.Errorf("%s is not on PATH: choose another judge, or install it and sign in with %s", name, login)
+}
+
+// overridesLogin reports whether Claude Code would bill this key in place of
+// the user's subscription, which under -p it does without asking. Beside a
+// gateway's address the key is that gateway's, and stays.
+func overridesLogin(cfg Config, variable string) bool {
+	return variable == "ANTHROPIC_API_KEY" && cfg.Getenv("ANTHROPIC_BASE_URL") == ""
 }
 
 // A scratch is a private folder for one call. The program runs in an empty
@@ -81,27 +87,27 @@ func (c cli) run(ctx context.Context, in scratch, stdin string, args []string) (
 }
 
 var (
-	badFlagWords   = regexp.MustCompile(`(?i)unknown option|unexpected argument|unrecognized (option|subcommand)`)
-	signedOutWords = regexp.MustCompile(`(?i)not (logged|signed) in|/login|(log|sign) in again|invalid api key|unauthorized|authenticat`)
-	planLimitWords = regexp.MustCompile(`(?i)hit your[^.]*limit|(weekly|session|hour) limit|quota exceeded|out of (extra usage|credits)`)
-	badModelWords  = regexp.MustCompile(`(?i)issue with the selected model|model[^\n]{0,100}not supported`)
+	badFlagWords   = pattern(`(?i)unknown option|unexpected argument|unrecognized (option|subcommand)`)
+	signedOutWords = pattern(`(?i)not (logged|signed) in|/login|(log|sign) in again|invalid api key|unauthorized|authenticat`)
+	planLimitWords = pattern(`(?i)hit your[^.]*limit|(weekly|session|hour) limit|quota exceeded|out of (extra usage|credits)`)
+	badModelWords  = pattern(`(?i)issue with the selected model|model[^\n]{0,100}not supported`)
 )
 
 // failure sorts what the program said. status is that of its own API call, or zero.
 func (c cli) failure(said string, status int) error {
 	cause := c.secrets.quote(said)
 	switch {
-	case badFlagWords.MatchString(said):
+	case badFlagWords().MatchString(said):
 		return permanentError{cause, "update " + c.name + ": this version lacks an option that isolates it"}
-	case status == http.StatusUnauthorized || status == http.StatusForbidden || signedOutWords.MatchString(said):
-		return permanentError{cause, "sign in with `" + c.login + "`"}
-	case status == http.StatusPaymentRequired || quotaWords.MatchString(said) || planLimitWords.MatchString(said):
+	case status == http.StatusUnauthorized || status == http.StatusForbidden || signedOutWords().MatchString(said):
+		return permanentError{cause, "sign in with " + c.login}
+	case status == http.StatusPaymentRequired || outOfQuota(said) || planLimitWords().MatchString(said):
 		return permanentError{cause, "run again when the limit resets, or choose another judge"}
-	case overflowWords.MatchString(said):
+	case overflowWords().MatchString(said):
 		return tooLong(cause)
-	case status == http.StatusNotFound || unknownModelWords.MatchString(said) || badModelWords.MatchString(said):
+	case status == http.StatusNotFound || unknownModelWords().MatchString(said) || badModelWords().MatchString(said):
 		return permanentError{cause, "check the model name, or write just " + c.name + " for its default"}
-	case filterWords.MatchString(said):
+	case filterWords().MatchString(said):
 		return errFiltered
 	}
 	return errors.New(cause)

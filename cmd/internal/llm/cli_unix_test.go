@@ -3,8 +3,10 @@
 package llm
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -25,7 +27,8 @@ var standIns = map[string]string{
 tools=all
 while [ $# -gt 0 ]; do
 	case $1 in
-	-p|--safe-mode|--strict-mcp-config|--disable-slash-commands|--no-session-persistence) on="$on $1" ;;
+	--strict-mcp-config) fail "You cannot use $1 when an enterprise MCP config is present" ;;
+	-p|--safe-mode|--disable-slash-commands|--no-session-persistence) on="$on $1" ;;
 	--output-format) format=$2; shift ;;
 	--tools) tools=$2; shift ;;
 	--json-schema) printf %s "$2" > "$BIN/schema"; shift ;;
@@ -35,18 +38,20 @@ while [ $# -gt 0 ]; do
 	esac
 	shift
 done
-need="-p --safe-mode --strict-mcp-config --disable-slash-commands --no-session-persistence"
+need="-p --safe-mode --disable-slash-commands --no-session-persistence"
 [ "$format" = json ] && [ -z "$tools" ] || fail wrong format, or tools are on
 [ "$CLAUDE_CODE_DISABLE_ATTACHMENTS$CLAUDE_CODE_DISABLE_CLAUDE_MDS" = 11 ] || fail files would be read
-[ -z "$OPENAI_API_KEY" ] && [ -n "$ANTHROPIC_API_KEY" ] || fail wrong keys
+[ -z "$OPENAI_API_KEY" ] || fail got the key of another vendor
+printf %s "$ANTHROPIC_API_KEY" > "$BIN/key"
 `,
 	"codex": `
 [ "$1" = exec ] || fail needs a terminal
 shift
 while [ $# -gt 0 ]; do
 	case $1 in
-	-|--json|--ephemeral|--skip-git-repo-check|--ignore-user-config|--ignore-rules) on="$on $1" ;;
-	-c|--sandbox) on="$on $2"; shift ;;
+	-|--json|--ephemeral|--skip-git-repo-check|--ignore-rules) on="$on $1" ;;
+	--ignore-user-config) fail "the provider and the keyring login are lost" ;;
+	-c|--sandbox) on="$on $2"; printf '%s\n' "$2" >> "$BIN/settings"; shift ;;
 	--cd) [ "$2" -ef . ] || fail another folder; shift ;;
 	--output-schema) cat "$2" > "$BIN/schema" || fail the schema is not a file; shift ;;
 	--model) printf %s "$2" > "$BIN/model"; shift ;;
@@ -54,8 +59,9 @@ while [ $# -gt 0 ]; do
 	esac
 	shift
 done
-need="- --json --ephemeral --skip-git-repo-check --ignore-user-config --ignore-rules read-only
-	project_doc_max_bytes=0 features.shell_tool=false features.hooks=false web_search=disabled"
+need="- --json --ephemeral --skip-git-repo-check --ignore-rules read-only
+	project_doc_max_bytes=0 features.shell_tool=false features.hooks=false web_search=disabled
+	features.image_generation=false skills.include_instructions=false skills.bundled.enabled=false notify=[]"
 [ -z "$ANTHROPIC_API_KEY" ] || fail got the key of another vendor
 `,
 }
@@ -102,7 +108,7 @@ func TestCLIsRunIsolated(t *testing.T) {
 			if u := c.Usage(); u != (Usage{Calls: 1, InputTokens: 70, OutputTokens: 9}) || c.Name() != tt.spec {
 				t.Errorf("%s used %+v", c.Name(), u)
 			}
-			for name, want := range map[string]string{"schema": testSchema, "model": tt.model, "system": tt.system, "stdin": tt.stdin} {
+			for name, want := range map[string]string{"schema": testSchema, "model": tt.model, "system": tt.system, "stdin": tt.stdin, "key": ""} {
 				if got, _ := os.ReadFile(filepath.Join(bin, name)); string(got) != want {
 					t.Errorf("%s is %q, want %q", name, got, want)
 				}
@@ -131,6 +137,10 @@ func TestCLIFailures(t *testing.T) {
 		{"claude", result(`"is_error":true,"result":"Prompt is too long"`), "exit 1", ErrTooLong, "Prompt is too long"},
 		{"claude", result(`"is_error":true,"result":"Overloaded"`), "", nil, "Overloaded"},
 		{"claude", result(`"is_error":true,"stop_reason":"refusal"`), "exit 1", ErrDeclined, refused},
+		{"claude", result(`"is_error":true,"api_error_status":429,"result":"API Error: Server is temporarily limiting requests (not your usage limit)"`), "exit 1", nil, "temporarily"},
+		{"claude", result(`"is_error":true,"result":"API Error: this request appears to violate our Usage Policy."`), "exit 1", ErrDeclined, refused},
+		{"claude", result(`"is_error":true,"api_error_status":400,"result":"API Error: Output blocked by content filtering policy"`), "exit 1", ErrDeclined, refused},
+		{"claude", result(`"result":""`), "", ErrEmpty, "empty"},
 		{"claude", result(`"stop_reason":"max_tokens"`), "", ErrDeclined, cutOff},
 		{"claude", `{"type":"result","subtype":"error_max_structured_output_retries"}`, "exit 1", ErrDeclined, offSchema},
 		{"claude", `{"type":"result","subtype":"error_during_execution","errors":["it broke"]}`, "exit 1", nil, "it broke"},
@@ -150,6 +160,59 @@ func TestCLIFailures(t *testing.T) {
 			cfg, _ := withStandIn(t, tt.spec, tt.stdout, tt.last)
 			wantFailure(t, cfg, tt.kind, tt.words)
 		})
+	}
+}
+
+// setEnv adds to the environment that cfg sees and hands on.
+func setEnv(cfg *Config, name, value string) {
+	getenv, environ := cfg.Getenv, cfg.environ
+	cfg.Getenv = func(wanted string) string { return cmp.Or(map[string]string{name: value}[wanted], getenv(wanted)) }
+	cfg.environ = func() []string { return append(environ(), name+"="+value) }
+}
+
+func TestClaudeKeepsTheKeyOfAGateway(t *testing.T) {
+	cfg, bin := withStandIn(t, "claude", claudeSuccess, "")
+	setEnv(&cfg, "ANTHROPIC_BASE_URL", "https://gateway.example")
+	wantReply(t, open(t, cfg), question("ab"), goodReply)
+	if key, _ := os.ReadFile(filepath.Join(bin, "key")); string(key) != anthropicKey {
+		t.Errorf("got the key %q", key)
+	}
+}
+
+func TestCodexKeepsTheUsersProviderAndLosesTheirTools(t *testing.T) {
+	cfg, bin := withStandIn(t, "codex", codexSuccess, "")
+	setEnv(&cfg, "CODEX_HOME", bin)
+	config := filepath.Join(bin, "config.toml")
+	must(t, os.WriteFile(config, []byte(`model_provider = "private"
+profile = "work"
+[model_providers.private]
+http_headers = { X-Token = "hunter2" }
+[mcp_servers.tracker]
+command = "tracker-mcp"
+[mcp_servers."docs.internal"]
+url = "https://docs.example/mcp"
+`), 0o600))
+	wantReply(t, open(t, cfg), question("ab"), goodReply)
+	settings, err := os.ReadFile(filepath.Join(bin, "settings"))
+	must(t, err)
+	for _, want := range []string{`mcp_servers={"docs.internal"={enabled=false},"tracker"={enabled=false}}`, "profiles.work.features.shell_tool=false"} {
+		if !strings.Contains(string(settings), want+"\n") || strings.Contains(string(settings), "hunter2") {
+			t.Errorf("want %s and no secret in:\n%s", want, settings)
+		}
+	}
+
+	must(t, os.WriteFile(config, []byte("[mcp_servers"), 0o600))
+	_, err = Open(cfg)
+	wantError(t, err, nil, config+": ")
+}
+
+func TestCodexSeesNoMentionOfASkill(t *testing.T) {
+	const text = "Run $deploy, then [$tidy](skill://tidy/SKILL.md)."
+	echo := `printf '{"type":"item.completed","item":{"type":"agent_message","text":"%s"}}\n{"type":"turn.completed"}' "$({ read -r _; read -r _; cat; } < "$BIN/stdin")"`
+	cfg, bin := withStandIn(t, "codex", "", echo)
+	wantReply(t, open(t, cfg), Request{Key: "ab", User: text}, text)
+	if stdin, _ := os.ReadFile(filepath.Join(bin, "stdin")); regexp.MustCompile(`\$\w`).Match(stdin) {
+		t.Errorf("Codex was sent %q", stdin)
 	}
 }
 

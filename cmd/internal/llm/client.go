@@ -46,6 +46,7 @@ func (r Request) prompt() string { return r.System + "\n\n" + r.User }
 type Usage struct {
 	Calls        int // requests made, failed ones included; retries are not counted
 	CacheHits    int
+	Empty        int // replies with no text
 	InputTokens  int
 	OutputTokens int
 	Estimated    bool // the back end left some count out, so it was guessed from the length
@@ -69,6 +70,8 @@ const (
 	oversized = "the reply is over 1 MiB"
 	offSchema = "the model could not fill in the schema"
 )
+
+func (r reply) empty() bool { return r.Declined == "" && strings.TrimSpace(r.Text) == "" }
 
 func (r reply) result() (string, error) {
 	if r.Declined != "" {
@@ -165,6 +168,10 @@ func (c *Client) Ask(ctx context.Context, r Request) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if got.empty() {
+		c.meter.add(Usage{Empty: 1})
+		return "", fmt.Errorf("%s: %w; check that the model can write JSON, or choose another", c.name, ErrEmpty)
+	}
 	c.cache.put(r.Key, got.encode())
 	return got.result()
 }
@@ -227,6 +234,7 @@ func (m *meter) add(u Usage) {
 	defer m.mu.Unlock()
 	m.total.Calls += u.Calls
 	m.total.CacheHits += u.CacheHits
+	m.total.Empty += u.Empty
 	m.total.InputTokens += u.InputTokens
 	m.total.OutputTokens += u.OutputTokens
 	m.total.Estimated = m.total.Estimated || u.Estimated

@@ -8,27 +8,25 @@ import (
 	"strings"
 )
 
-// codex asks the Codex CLI, under the user's own login.
-type codex struct{ cli }
+// codex asks the Codex CLI, under the user's own login. It loads their
+// config.toml, which says where text may be sent and how they sign in.
+type codex struct {
+	cli
+	settings []string
+}
 
 func newCodex(cfg Config, model string) (codex, error) {
-	c, err := findCLI(cfg, "codex", model, "codex login")
-	return codex{c}, err
+	c, err := findCLI(cfg, "codex", model, "`codex login`")
+	if err != nil {
+		return codex{}, err
+	}
+	config, err := readCodexConfig(cfg)
+	return codex{c, config.overrides()}, err
 }
 
-// Codex has no switch for all tools, so each is named. A feature that a release
-// does not know costs only a warning.
-var codexSettings = []string{
-	"project_doc_max_bytes=0",
-	"web_search=disabled",
-	"features.shell_tool=false",
-	"features.unified_exec=false",
-	"features.view_image=false",
-	"features.multi_agent=false",
-	"features.apps=false",
-	"features.plugins=false",
-	"features.hooks=false",
-}
+// Codex adds the installed skill called name to any prompt that holds $name, and
+// no setting stops it. A word joiner, which shows as nothing, breaks the mention.
+const inertDollar = "$\u2060"
 
 func (c codex) ask(ctx context.Context, r Request) (reply, error) {
 	dir, err := newScratch(map[string]string{"schema.json": string(r.Schema)})
@@ -39,9 +37,9 @@ func (c codex) ask(ctx context.Context, r Request) (reply, error) {
 	args := []string{
 		"exec", "--json", "--ephemeral", "--sandbox", "read-only",
 		"--cd", dir.workDir(), "--skip-git-repo-check",
-		"--ignore-user-config", "--ignore-rules",
+		"--ignore-rules",
 	}
-	for _, setting := range codexSettings {
+	for _, setting := range c.settings {
 		args = append(args, "-c", setting)
 	}
 	if len(r.Schema) > 0 {
@@ -50,7 +48,7 @@ func (c codex) ask(ctx context.Context, r Request) (reply, error) {
 	if c.model != "" {
 		args = append(args, "--model", c.model)
 	}
-	out, err := c.run(ctx, dir, r.prompt(), append(args, "-"))
+	out, err := c.run(ctx, dir, strings.ReplaceAll(r.prompt(), "$", inertDollar), append(args, "-"))
 	if err != nil {
 		return reply{}, err
 	}
@@ -80,7 +78,7 @@ func (c codex) read(out outcome) (reply, error) {
 		switch event.Type {
 		case "item.completed":
 			if event.Item.Type == "agent_message" {
-				got.Text = event.Item.Text
+				got.Text = strings.ReplaceAll(event.Item.Text, inertDollar, "$")
 			}
 		case "turn.completed":
 			completed, got.inputTokens, got.outputTokens = true, event.Usage.Input, event.Usage.Output

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"regexp"
 	"strings"
 	"time"
 	"unicode"
@@ -70,8 +69,8 @@ const specForms = "openai:MODEL, anthropic:MODEL, ollama:MODEL, claude[:MODEL], 
 
 var (
 	// A model name becomes a program's argument, so it may not look like a flag.
-	modelName = regexp.MustCompile(`^[^-\s\pC][^\pC]*$`)
-	firstWord = regexp.MustCompile(`^[^\s:=]{0,30}`)
+	modelName = pattern(`^[^-\s\pC][^\pC]*$`)
+	firstWord = pattern(`^[^\s:=]{0,30}`)
 )
 
 func parseSpec(text string) (spec, error) {
@@ -94,9 +93,9 @@ func parseSpec(text string) (spec, error) {
 		}
 	default:
 		// The rest may be a command line with a secret in it.
-		return s, fmt.Errorf("unknown back end %q: use %s", firstWord.FindString(kind), specForms)
+		return s, fmt.Errorf("unknown back end %q: use %s", firstWord().FindString(kind), specForms)
 	}
-	if s.model != "" && !modelName.MatchString(s.model) {
+	if s.model != "" && !modelName().MatchString(s.model) {
 		return s, fmt.Errorf("%q is not a model name: write %s:MODEL", s.model, s.kind)
 	}
 	return s, nil
@@ -184,8 +183,12 @@ func parseBaseURL(address string) (*url.URL, error) {
 
 // ollamaURL reads OLLAMA_HOST, where the scheme, the host and the port are each optional.
 func ollamaURL(value string) string {
-	if strings.Contains(value, "://") {
+	value = strings.Trim(value, `"'`)
+	switch {
+	case strings.Contains(value, "://"):
 		return value
+	case value == "ollama.com": // the one bare host that Ollama itself reaches over TLS
+		return "https://" + value
 	}
 	address, path, _ := strings.Cut(value, "/")
 	host, port, err := net.SplitHostPort(address)

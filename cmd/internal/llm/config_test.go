@@ -83,6 +83,8 @@ func TestWhereEachKeyGoes(t *testing.T) {
 		{"ollama:m", "", allKeys, "http://127.0.0.1:11434/api/chat", ""},
 		{"ollama:m", "", withOllamaHost("0.0.0.0"), "http://127.0.0.1:11434/api/chat", ""},
 		{"ollama:m", "", withOllamaHost("gpu.example:9"), "http://gpu.example:9/api/chat", ""},
+		{"ollama:m", "", withOllamaHost(`"gpu.example:9"`), "http://gpu.example:9/api/chat", ""},
+		{"ollama:m", "", withOllamaHost("ollama.com"), "https://ollama.com/api/chat", ""},
 		{"ollama:m", "", withOllamaHost("https://gpu.example"), "https://gpu.example/api/chat", ""},
 		{"ollama:m", "https://models.example", withOllamaHost("gpu.example"), "https://models.example/api/chat", baseURLKey},
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -41,6 +42,8 @@ type Embedder struct {
 	cache   *cache
 	timeout time.Duration
 	meter   meter
+	// tooMany is the size of the last batch that the server rejected.
+	tooMany atomic.Int64
 }
 
 // OpenEmbedder is [Open] for an embedding model: openai:MODEL or ollama:MODEL.
@@ -144,7 +147,15 @@ func (e *Embedder) fetch(ctx context.Context, texts []string, into map[string][]
 // embedBatch shortens each text only as far as that text needs, so that a
 // vector never depends on which others were in the batch.
 func (e *Embedder) embedBatch(ctx context.Context, batch []string) ([][]float32, error) {
+	if limit := int(e.tooMany.Load()); limit > 0 && len(batch) >= limit {
+		return e.embedHalves(ctx, batch)
+	}
 	vectors, err := e.call(ctx, batch)
+	// Servers have their own limits on a batch, and no common words for them.
+	if _, rejected := errors.AsType[rejectedError](err); rejected && len(batch) > 1 {
+		e.tooMany.Store(int64(len(batch)))
+		return e.embedHalves(ctx, batch)
+	}
 	if !errors.Is(err, ErrTooLong) {
 		return vectors, err
 	}
@@ -161,6 +172,15 @@ func (e *Embedder) embedBatch(ctx context.Context, batch []string) ([][]float32,
 		vectors[i] = one[0]
 	}
 	return vectors, nil
+}
+
+func (e *Embedder) embedHalves(ctx context.Context, batch []string) ([][]float32, error) {
+	first, err := e.embedBatch(ctx, batch[:len(batch)/2])
+	if err != nil {
+		return nil, err
+	}
+	second, err := e.embedBatch(ctx, batch[len(batch)/2:])
+	return append(first, second...), err
 }
 
 func (e *Embedder) call(ctx context.Context, texts []string) ([][]float32, error) {

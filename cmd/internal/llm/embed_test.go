@@ -1,8 +1,10 @@
 package llm
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -74,6 +76,28 @@ func TestEmbedShortensOnlyWhatIsTooLong(t *testing.T) {
 	v := embedAll(t, openEmbedder(t, cfg), []string{strings.Repeat("x", 300), strings.Repeat("語", 50_000), " \n", "a\xffb"})
 	if fits, long := lengthSeen(v[0]), lengthSeen(v[1]); fits != 300 || long < 190 {
 		t.Errorf("the server saw %d and %d bytes", fits, long)
+	}
+}
+
+func TestEmbedFindsTheServersLimitOnABatch(t *testing.T) {
+	cfg, m := onLoopback(t, "openai:e", func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		if r.Body = io.NopCloser(bytes.NewReader(body)); bytes.Count(body, []byte(`"x`)) > 10 {
+			respond(400, `{"error":{"message":"batch size is invalid, it should not be larger than 10.","code":"InvalidParameter"}}`)(w, r)
+			return
+		}
+		embeddingServer(1000, 2)(w, r)
+	})
+	const batches = 20
+	texts := textsOfLengths(batches * batchSize)
+	for i, v := range embedAll(t, openEmbedder(t, cfg), texts) {
+		if lengthSeen(v) != len(texts[i]) {
+			t.Fatalf("text %d has the vector of another", i)
+		}
+	}
+	// Each batch goes in quarters, and only the first few have to find that out.
+	if rejected := len(m.requests()) - 4*batches; rejected > 3*batchesAtOnce {
+		t.Errorf("%d requests were rejected", rejected)
 	}
 }
 

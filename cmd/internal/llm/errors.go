@@ -13,6 +13,9 @@ var (
 	// ErrDeclined means a refusal, or a reply that was cut off or oversized. It
 	// is cached like a reply.
 	ErrDeclined = errors.New("no usable reply")
+	// ErrEmpty means that the call succeeded and gave no text. That is a fault
+	// of the back end and not a verdict, so it is never cached.
+	ErrEmpty = errors.New("the reply was empty")
 	// ErrPermanent means that further calls would fail too: a bad key, no
 	// quota, an unknown model, no server. The message gives the fix.
 	ErrPermanent = errors.New("the model cannot be used")
@@ -29,6 +32,9 @@ type permanentError struct{ cause, fix string }
 
 func (e permanentError) Error() string        { return e.cause + "; " + e.fix }
 func (e permanentError) Is(target error) bool { return target == ErrPermanent }
+
+// A rejectedError is a server's objection to a request, of no kind that is known here.
+type rejectedError struct{ permanentError }
 
 func tooLong(detail string) error {
 	return fmt.Errorf("%w (%s); choose a model or server setting with a larger context", ErrTooLong, detail)

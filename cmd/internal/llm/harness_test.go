@@ -173,7 +173,7 @@ func wantError(t *testing.T, err, kind error, words string) {
 	if err == nil || !strings.Contains(err.Error(), words) {
 		t.Fatalf("got error %v, want one with %q", err, words)
 	}
-	for _, k := range []error{ErrDeclined, ErrPermanent, ErrAwaited, ErrTooLong} {
+	for _, k := range []error{ErrDeclined, ErrEmpty, ErrPermanent, ErrAwaited, ErrTooLong} {
 		if errors.Is(err, k) != errors.Is(kind, k) {
 			t.Errorf("got error %q, want the kind %v", err, kind)
 		}

@@ -6,7 +6,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 // The context that Ollama is asked to load, in tokens. It uses the model's own
@@ -21,12 +23,17 @@ const (
 type ollama struct {
 	*server
 
+	// thinks is set for a model whose thinking cannot be turned off.
+	thinks atomic.Bool
+
 	mu     sync.Mutex
 	window int
 }
 
 func newOllama(cfg Config, at endpoint) *ollama {
-	return &ollama{server: newServer(cfg, at), window: smallestOllamaContext}
+	o := &ollama{server: newServer(cfg, at), window: smallestOllamaContext}
+	o.thinks.Store(strings.Contains(strings.ToLower(at.model), "gpt-oss"))
+	return o
 }
 
 type ollamaMessage struct {
@@ -39,10 +46,10 @@ type ollamaChat struct {
 	Messages []ollamaMessage `json:"messages"`
 	Format   json.RawMessage `json:"format,omitempty"`
 	// Left out, each of these four may default to true.
-	Stream   bool `json:"stream"`
-	Think    bool `json:"think"`
-	Truncate bool `json:"truncate"`
-	Shift    bool `json:"shift"`
+	Stream   bool            `json:"stream"`
+	Think    json.RawMessage `json:"think"` // false or a level
+	Truncate bool            `json:"truncate"`
+	Shift    bool            `json:"shift"`
 	Options  struct {
 		Temperature int `json:"temperature"`
 		Context     int `json:"num_ctx"`
@@ -62,8 +69,27 @@ func (o *ollama) windowFor(r Request) int {
 	return o.window
 }
 
+// ask turns thinking off. A model that takes only levels, as gpt-oss does under
+// whatever name, then writes nothing, and is asked again at the lowest.
 func (o *ollama) ask(ctx context.Context, r Request) (reply, error) {
-	chat := ollamaChat{Model: o.model, Format: r.Schema, Messages: []ollamaMessage{{"system", r.System}, {"user", r.User}}}
+	const off, lowest = `false`, `"low"`
+	if o.thinks.Load() {
+		return o.chat(ctx, r, lowest)
+	}
+	got, err := o.chat(ctx, r, off)
+	if err != nil || !got.empty() {
+		return got, err
+	}
+	again, err := o.chat(ctx, r, lowest)
+	if err != nil || again.empty() {
+		return got, nil // a model that cannot think rejects the level, which is not the news
+	}
+	o.thinks.Store(true)
+	return again, nil
+}
+
+func (o *ollama) chat(ctx context.Context, r Request, think string) (reply, error) {
+	chat := ollamaChat{Model: o.model, Format: r.Schema, Think: json.RawMessage(think), Messages: []ollamaMessage{{"system", r.System}, {"user", r.User}}}
 	chat.Options.Context, chat.Options.Output = o.windowFor(r), localOutputTokens
 	var resp struct {
 		Message      ollamaMessage `json:"message"`

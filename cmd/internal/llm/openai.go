@@ -9,7 +9,6 @@ import (
 	"io"
 	"maps"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -17,8 +16,9 @@ import (
 	"github.com/sashabaranov/go-openai"
 )
 
-// openAIModel matches OpenAI's own models, which want the same fields behind a gateway as at home.
-var openAIModel = regexp.MustCompile(`^(o\d|gpt-\d)`)
+// openAIModel matches OpenAI's own models, which want the same fields behind a gateway
+// as at home. A gateway puts its own prefix before the name.
+var openAIModel = pattern(`(^|[/.])(o\d|gpt-\d)`)
 
 // openAI speaks Chat Completions and Embeddings, to OpenAI or a compatible server.
 type openAI struct {
@@ -32,7 +32,7 @@ func newOpenAI(cfg Config, at endpoint) *openAI {
 	return o
 }
 
-func (o *openAI) hosted() bool { return o.vendor || openAIModel.MatchString(o.model) }
+func (o *openAI) hosted() bool { return o.vendor || openAIModel().MatchString(o.model) }
 
 func (o *openAI) sdk(client openai.HTTPDoer) *openai.Client {
 	config := openai.DefaultConfig(o.key)

@@ -17,8 +17,9 @@ type outcome struct {
 	status         int // -1 if a signal ended it
 }
 
-// run feeds stdin to the program that prepare describes. When ctx ends or the
-// output passes its limit, the program dies with everything that it started.
+// run feeds stdin to the program that prepare describes. The program dies,
+// with everything that it started, when ctx ends, when its output passes the
+// limit and when this process ends in any way.
 func run(ctx context.Context, stdin string, prepare func(context.Context) *exec.Cmd) (outcome, error) {
 	running, stop := context.WithCancel(ctx)
 	defer stop()
@@ -27,8 +28,7 @@ func run(ctx context.Context, stdin string, prepare func(context.Context) *exec.
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), stdout, stderr
 	// A daemon that the program left behind may hold its pipes for ever.
 	cmd.WaitDelay = time.Second
-	cancelWholeGroup(cmd)
-	err := cmd.Run()
+	err := runTethered(cmd)
 	switch {
 	case stdout.full:
 		return outcome{}, errOversized

@@ -64,6 +64,7 @@ func TestCommandFailuresAreNotRetried(t *testing.T) {
 		{`echo "bad $DEDUPE_EMBED_API_KEY" >&2; exit 3`, nil, "status 3: bad [key]"},
 		{"kill -9 $$", nil, "killed by a signal"},
 		{"no-such-program", ErrPermanent, "installed"},
+		{"true", ErrEmpty, "empty"},
 		{"yes", ErrDeclined, oversized},
 	}
 	for _, tt := range tests {
@@ -98,6 +99,20 @@ func TestStoppingACommandKillsItsChildren(t *testing.T) {
 		t.Fatalf("got %v", err)
 	}
 	if got := <-said; got != "" {
+		t.Errorf("the child %s", got)
+	}
+}
+
+func TestACommandLeavesNoChildBehind(t *testing.T) {
+	cfg, bin := withTools(t, `cmd:exec 3> "$BIN/pipe"; (sleep 20; echo survived >&3) > /dev/null 2>&1 & printf ok`)
+	must(t, syscall.Mkfifo(filepath.Join(bin, "pipe"), 0o600))
+	said := make(chan []byte)
+	go func() {
+		data, _ := os.ReadFile(filepath.Join(bin, "pipe"))
+		said <- data
+	}()
+	wantReply(t, open(t, cfg), question("ab"), "ok")
+	if got := <-said; len(got) > 0 {
 		t.Errorf("the child %s", got)
 	}
 }

@@ -93,7 +93,7 @@ var (
 		path: "/api/chat",
 		required: map[string]string{
 			"model": `"m:8b"`, "messages": chatMessages, "format": testSchema,
-			"stream": "false", "truncate": "false", "shift": "false",
+			"stream": "false", "think": "false", "truncate": "false", "shift": "false",
 			"options": `{"temperature":0,"num_ctx":8192,"num_predict":4096}`,
 		},
 		success: ollamaBody(goodReply, "stop"),
@@ -121,10 +121,57 @@ func TestRequestsMeetEachContract(t *testing.T) {
 }
 
 func TestOpenAIModelsBehindAGateway(t *testing.T) {
-	for _, model := range []string{"gpt-6-sol", "gpt-5.4-mini", "o3"} {
+	for _, model := range []string{"gpt-6-sol", "gpt-5.4-mini", "o3", "openai/gpt-6-sol", "azure/eu/o4-mini", "openai.gpt-5.5", "openai/gpt-5.4:floor"} {
 		cfg, _ := onLoopback(t, "openai:"+model, openAIContract.serve)
 		wantReply(t, open(t, cfg), question("ab"), goodReply)
 	}
+}
+
+func TestOtherModelsBehindAGateway(t *testing.T) {
+	api := compatibleContract
+	api.required = map[string]string{"max_tokens": "", "temperature": "0"}
+	for _, model := range []string{"openai/gpt-oss-20b", "labs/marco-o1", "allenai/olmo3"} {
+		cfg, _ := onLoopback(t, "openai:"+model, api.serve)
+		wantReply(t, open(t, cfg), question("ab"), goodReply)
+	}
+}
+
+func TestOllamaModelThatTakesOnlyLevelsOfThinking(t *testing.T) {
+	levelsOnly := func(w http.ResponseWriter, r *http.Request) {
+		var chat ollamaChat
+		_ = json.NewDecoder(r.Body).Decode(&chat)
+		respond(200, ollamaBody(map[string]string{`"low"`: goodReply}[string(chat.Think)], "stop"))(w, r)
+	}
+	for model, requests := range map[string]int{"gpt-oss:20b": 2, "renamed": 3} {
+		cfg, m := onLoopback(t, "ollama:"+model, levelsOnly)
+		c := open(t, cfg)
+		wantReply(t, c, question("01"), goodReply)
+		wantReply(t, c, question("02"), goodReply)
+		if n := len(m.requests()); n != requests {
+			t.Errorf("%s: %d requests, want %d", model, n, requests)
+		}
+	}
+}
+
+func TestEmptyReplyIsCountedAndNotCached(t *testing.T) {
+	for spec, handler := range map[string]http.HandlerFunc{
+		"openai:m":    respond(200, openAIBody(" \n", "stop")),
+		"anthropic:m": respond(200, anthropicBody("", "end_turn")),
+		"ollama:m":    inTurn(respond(200, ollamaBody("", "stop")), respond(400, `{"error":"\"m\" does not support thinking"}`)),
+	} {
+		cfg, _ := onLoopback(t, spec, handler)
+		c := open(t, cfg)
+		_, err := c.Ask(t.Context(), question("ab"))
+		if wantError(t, err, ErrEmpty, "empty"); c.Usage().Empty != 1 || len(filesIn(t, cfg.CacheDir)) > 0 {
+			t.Errorf("%s: usage %+v, cache %v", spec, c.Usage(), filesIn(t, cfg.CacheDir))
+		}
+	}
+}
+
+func TestEmptyReplyInTheCacheIsAskedAgain(t *testing.T) {
+	cfg, _ := onLoopback(t, "ollama:m", respond(200, ollamaBody(goodReply, "stop")))
+	open(t, cfg).cache.put("ab", []byte(`{"reply":""}`))
+	wantReply(t, open(t, cfg), question("ab"), goodReply)
 }
 
 func TestOpenRouterMayNotDropTheSchemaOrCutThePrompt(t *testing.T) {

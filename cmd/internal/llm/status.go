@@ -9,21 +9,29 @@ import (
 	"net/http"
 	"regexp"
 	"strconv"
+	"sync"
 	"time"
 )
 
 // errFiltered is a refusal that a server reports as an HTTP error.
 var errFiltered = errors.New("a content filter refused the text")
 
+// pattern compiles on first use, so that a command which asks no model pays nothing.
+func pattern(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
+
 // Vendors do not agree on codes for these conditions, and some document none,
 // so they are known by their wording.
 var (
-	overflowWords = regexp.MustCompile(`(?i)context[ _](length|size|window|limit)|(prompt|input|request)[^.]{0,40}too[ _](long|large)|too many tokens|maximum (number of tokens|model length)|tokens per request|less than \d+ tokens|token count[^.]*exceeds`)
+	overflowWords = pattern(`(?i)context[ _](length|size|window|limit)|(prompt|input|request)[^.]{0,40}too[ _](long|large)|too many tokens|maximum (number of tokens|model length)|tokens per request|less than \d+ tokens|token count[^.]*exceeds`)
 	// The few wordings that mean overflow even under a status that is otherwise retried.
-	certainOverflowWords = regexp.MustCompile(`(?i)request too large|too large to process|exceeds? (the )?(available |maximum )?context`)
-	quotaWords           = regexp.MustCompile(`(?i)insufficient_quota|credit[ _]balance|(spend|usage)[ _]limit|billing_error`)
-	filterWords          = regexp.MustCompile(`(?i)content_filter|content_policy_violation|invalid_prompt|flagged`)
-	unknownModelWords    = regexp.MustCompile(`(?i)model_not_found|model[^\n]{0,100}(not found|does not exist)|(unknown|invalid|not a valid) model`)
+	certainOverflowWords = pattern(`(?i)request too large|too large to process|exceeds? (the )?(available |maximum )?context`)
+	quotaWords           = pattern(`(?i)insufficient_quota|credit[ _]balance|(spend|usage)[ _]limit|billing_error`)
+	filterWords          = pattern(`(?i)content_filter|content_policy_violation|invalid_prompt|flagged|(usage|content filtering) polic|can.t help with this`)
+	// A throttle that passes, although its message names the limit that it is not.
+	throttleWords     = pattern(`(?i)not your usage limit|temporarily limiting`)
+	unknownModelWords = pattern(`(?i)model_not_found|model[^\n]{0,100}(not found|does not exist)|(unknown|invalid|not a valid) model`)
 )
 
 // A complaint is an error as a server states it.
@@ -61,7 +69,7 @@ func readComplaint(status int, body []byte) (complaint, bool) {
 		status = http.StatusBadGateway
 		if code, err := strconv.Atoi(string(bytes.Trim(detail.Code, `"`))); err == nil && code >= 400 && code < 600 {
 			status = code
-		} else if overflowWords.Match(raw) {
+		} else if overflowWords().Match(raw) {
 			status = http.StatusBadRequest
 		}
 	}
@@ -105,6 +113,10 @@ func (s *server) checkResponse(resp *http.Response) (retry bool, _ error) {
 	return resp.Header.Get("X-Should-Retry") != "false", errors.New(cause)
 }
 
+func outOfQuota(said string) bool {
+	return quotaWords().MatchString(said) && !throttleWords().MatchString(said)
+}
+
 func transient(status int) bool {
 	switch status {
 	case http.StatusRequestTimeout, http.StatusConflict, http.StatusTooManyRequests:
@@ -118,17 +130,17 @@ func (s *server) final(c complaint, cause string) error {
 	switch {
 	case c.status == http.StatusUnauthorized:
 		return permanentError{cause, s.keyFix()}
-	case c.status == http.StatusPaymentRequired || quotaWords.MatchString(c.whole):
+	case c.status == http.StatusPaymentRequired || outOfQuota(c.whole):
 		return permanentError{cause, "add credit or raise the account's limit, or choose another model"}
-	case c.status == http.StatusRequestEntityTooLarge || certainOverflowWords.MatchString(c.whole):
+	case c.status == http.StatusRequestEntityTooLarge || certainOverflowWords().MatchString(c.whole):
 		return tooLong(cause)
 	case transient(c.status):
 		return nil
-	case overflowWords.MatchString(c.whole):
+	case overflowWords().MatchString(c.whole):
 		return tooLong(cause)
-	case filterWords.MatchString(c.whole):
+	case filterWords().MatchString(c.whole):
 		return fmt.Errorf("%w (%s)", errFiltered, cause)
-	case unknownModelWords.MatchString(c.whole):
+	case unknownModelWords().MatchString(c.whole):
 		return permanentError{cause, s.modelFix()}
 	case c.status == http.StatusForbidden:
 		return permanentError{cause, s.keyFix()}
@@ -137,7 +149,7 @@ func (s *server) final(c complaint, cause string) error {
 	case c.status == http.StatusNotFound || c.status == http.StatusMethodNotAllowed:
 		return permanentError{cause, s.addressFix()}
 	}
-	return permanentError{cause, "choose a model and server that support this request"}
+	return rejectedError{permanentError{cause, "choose a model and server that support this request"}}
 }
 
 func (s *server) keyFix() string {
