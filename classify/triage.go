@@ -23,11 +23,15 @@ const (
 )
 
 // Triage asks a model which blocks may say the same under different headings,
-// from their paths and headings alone, and adds those pairs. It ignores
-// MaxPairs, and discards the verdicts of an earlier [Analysis.Judge]. An
-// invalid reply gives [ErrHalted]; after any error no pair has been added.
+// from their paths and headings alone, and adds those pairs. It asks at most
+// MaxPairs questions, each a list of headings, and discards the verdicts of an
+// earlier [Analysis.Judge]. An invalid reply gives [ErrHalted]; after any error
+// no pair has been added.
 func (a *Analysis) Triage(ctx context.Context, judge Judge) error {
 	chunks := a.triageChunks()
+	if judge.MaxPairs > 0 {
+		chunks = chunks[:min(len(chunks), judge.MaxPairs)]
+	}
 	instructions := referenceSection("counterfactual-prompt", "Triage")
 	var links []link
 	err := judge.askAll(ctx, len(chunks),

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"dedupe/classify"
@@ -81,7 +82,7 @@ func runAnalyze(ctx context.Context, opts analyzeOptions) error {
 	v, usage := workflow.NewVerdicts(c, analysis, m.Name()), m.Usage()
 	v.Stats.ModelCalls, v.Stats.CacheHits = usage.Calls, usage.CacheHits
 	v.Stats.InputTokens, v.Stats.OutputTokens = usage.InputTokens, usage.OutputTokens
-	if left := v.Stats.Pairs - opts.maxPairs; opts.maxPairs > 0 && left > 0 {
+	if left := v.Stats.Pairs - m.options.maxPairs; opts.maxPairs > 0 && left > 0 {
 		v.Notes = append(v.Notes, fmt.Sprintf("--max-pairs %d left %s unjudged.", opts.maxPairs, plural(left, "pair")))
 	}
 	if outage != nil {
@@ -137,6 +138,9 @@ func finishAnalysis(w workflow.Workspace, v workflow.Verdicts, m workflow.Manife
 	extract := count(func(f classify.Finding) bool { return f.Verdict == classify.Extract })
 	say("%s from %s, judged by %s: %d drifted, %d to extract, %d kept, %d unjudged.", plural(len(v.Findings), "finding"), plural(v.Stats.Pairs, "pair"),
 		v.Judge, drifted, extract, len(v.Findings)-drifted-extract-v.Stats.Unjudged, v.Stats.Unjudged)
+	if coerced := count(func(f classify.Finding) bool { return f.Source == classify.SourceCoerced }); coerced > 0 {
+		say("%s coerced to KEEP, because the model's reply was invalid, declined or unsure.", english.Plural(coerced, "finding was", "findings were"))
+	}
 	for _, text := range v.Notes {
 		say("%s", text)
 	}

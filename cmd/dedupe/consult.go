@@ -26,23 +26,33 @@ type declinedError struct{ error }
 
 func (declinedError) Is(target error) bool { return target == classify.ErrDeclined }
 
-// consult runs a step of the analysis twice: once to count its questions for
-// the cost ceiling, then to ask them.
-func (m *model) consult(ctx context.Context, label string, step func(context.Context, classify.Judge) error) error {
+// price runs a step of the analysis without asking anything, to count its questions.
+func (m *model) price(ctx context.Context, step func(context.Context, classify.Judge) error, limit int) (cost, error) {
 	var price cost
-	judge := classify.Judge{Name: m.Name(), MaxPairs: m.options.maxPairs, Ask: func(_ context.Context, p classify.Prompt) (string, error) {
+	err := step(ctx, classify.Judge{Name: m.Name(), MaxPairs: limit, Ask: func(_ context.Context, p classify.Prompt) (string, error) {
 		price.add(m, requestFor(p))
 		return "", errOnlyCounting
-	}}
-	if err := step(ctx, judge); err != nil {
+	}})
+	return price, err
+}
+
+// consult puts the questions of a step, within the cost ceiling and --max-pairs.
+func (m *model) consult(ctx context.Context, label string, step func(context.Context, classify.Judge) error) error {
+	price, err := m.price(ctx, step, m.options.maxPairs)
+	if err != nil {
 		return err
 	}
-	if err := m.approve(price); err != nil {
-		return err
+	m.consulted.uncached += price.uncached
+	m.consulted.tokens += price.tokens
+	if price.uncached > 0 {
+		if err := m.approve(m.consulted); err != nil {
+			return err
+		}
 	}
 
 	var rejected []string
-	judge.Jobs, judge.Rejected = m.options.jobs, func(key string) { rejected = append(rejected, key) }
+	judge := classify.Judge{Name: m.Name(), MaxPairs: m.options.maxPairs, Jobs: m.options.jobs}
+	judge.Rejected = func(key string) { rejected = append(rejected, key) }
 	judge.Ask = func(ctx context.Context, p classify.Prompt) (string, error) {
 		reply, err := m.ask(ctx, requestFor(p))
 		if errors.Is(err, llm.ErrDeclined) {
@@ -50,7 +60,7 @@ func (m *model) consult(ctx context.Context, label string, step func(context.Con
 		}
 		return reply, err
 	}
-	err := m.run(ctx, label, price.questions, func(ctx context.Context) error { return step(ctx, judge) })
+	err = m.run(ctx, label, price.questions, func(ctx context.Context) error { return step(ctx, judge) })
 	switch {
 	case errors.Is(err, classify.ErrHalted):
 		// Otherwise the same replies would halt every later run from the cache.
@@ -74,9 +84,31 @@ func nominate(ctx context.Context, analysis *classify.Analysis, m *model, opts a
 		}
 	}
 	if opts.triage {
-		return m.consult(ctx, "triage", analysis.Triage)
+		return m.triage(ctx, analysis)
 	}
 	return nil
+}
+
+// triage takes at most half of --max-pairs, and leaves the rest for verdicts.
+func (m *model) triage(ctx context.Context, analysis *classify.Analysis) error {
+	budget := m.options.maxPairs
+	if budget == 0 {
+		return m.consult(ctx, "triage", analysis.Triage)
+	}
+	all, err := m.price(ctx, analysis.Triage, 0)
+	if err != nil {
+		return err
+	}
+	share := min(all.questions, budget/2)
+	if share < all.questions {
+		note("--max-pairs %d leaves --triage %d of its %s.", budget, share, plural(all.questions, "question"))
+	}
+	if share > 0 {
+		m.options.maxPairs = share
+		err = m.consult(ctx, "triage", analysis.Triage)
+	}
+	m.options.maxPairs = budget - share
+	return err
 }
 
 // embedGetenv keeps a key that was given for the judge's server from an embedding server elsewhere.

@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
@@ -74,6 +75,8 @@ func (o *judgeOptions) check(cmd *cobra.Command) error {
 type model struct {
 	*llm.Client
 	options judgeOptions
+	// consulted adds up the steps so far, since they share one cost ceiling.
+	consulted cost
 
 	mu             sync.Mutex
 	bar            *progressbar.ProgressBar
@@ -134,11 +137,15 @@ func (m *model) approve(c cost) error {
 	return refusal("%s; pass --max-pairs N to ask only the N best, or --max-pairs 0 to ask all", estimate)
 }
 
-// interruptible returns a context that Ctrl-C ends with errInterrupted as its cause.
+// interruptible returns a context that Ctrl-C, or a terminal that closes, ends
+// with errInterrupted as its cause.
 func interruptible(parent context.Context) (context.Context, context.CancelCauseFunc) {
 	ctx, cancel := context.WithCancelCause(parent)
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signal.Notify(signals, syscall.SIGHUP)
+	}
 	go func() {
 		select {
 		case <-signals:
@@ -218,6 +225,9 @@ func (m *model) summarize(emit func(string, ...any)) {
 		about = "about "
 	}
 	emit("%s: %s, %s, %s%d tokens in and %d out.", m.Name(), plural(usage.Calls, "call"), plural(usage.CacheHits, "cache hit"), about, usage.InputTokens, usage.OutputTokens)
+	if usage.Empty > 0 {
+		emit("%s empty, which is no verdict and was not cached.", english.Plural(usage.Empty, "reply was", "replies were"))
+	}
 	if err := m.CacheErr(); err != nil {
 		note("warning: replies could not be cached: %v; set DEDUPE_CACHE_DIR to a writable folder", err)
 	}

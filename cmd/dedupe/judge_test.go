@@ -1,0 +1,40 @@
+//go:build unix
+
+package main
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"syscall"
+	"testing"
+)
+
+func TestNoJudgeOutlivesDedupe(t *testing.T) {
+	for _, signal := range []syscall.Signal{syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGKILL} {
+		t.Run(signal.String(), func(t *testing.T) {
+			pipe := filepath.Join(t.TempDir(), "pipe")
+			r := newSampleRepo(t, "PIPE="+pipe)
+			if err := syscall.Mkfifo(pipe, 0o600); err != nil {
+				t.Fatal(err)
+			}
+			cmd := r.command("dedupe", "analyze", "--jobs", "1", "--judge", `cmd:trap '' HUP TERM; cat > /dev/null; (sleep 20; echo survived) > "$PIPE" & wait`)
+			if err := cmd.Start(); err != nil {
+				t.Fatal(err)
+			}
+			// Opening waits for the judge's child to start, and reading for it to end.
+			child, err := os.Open(pipe)
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer child.Close()
+			if err := cmd.Process.Signal(signal); err != nil {
+				t.Fatal(err)
+			}
+			said, err := io.ReadAll(child)
+			if ended := cmd.Wait(); ended == nil || err != nil || len(said) > 0 {
+				t.Errorf("dedupe ended with %v, and the judge's child said %q, %v", ended, said, err)
+			}
+		})
+	}
+}
