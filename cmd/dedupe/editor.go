@@ -11,8 +11,11 @@ import (
 	"strings"
 
 	"dedupe/cmd/internal/llm"
+	"dedupe/cmd/internal/textfile"
 	"dedupe/cmd/internal/workflow"
 )
+
+const maxDraftBytes = 8 << 20
 
 // variantMark opens the line above each variant in a merge draft.
 const variantMark = "<<<<<<< dedupe: "
@@ -43,7 +46,12 @@ func editText(text string) (string, error) {
 	if err != nil {
 		return text, err
 	}
-	defer os.Remove(f.Name())
+	keep := false
+	defer func() {
+		if !keep {
+			os.Remove(f.Name())
+		}
+	}()
 	_, err = f.WriteString(text)
 	if err = cmp.Or(err, f.Close()); err != nil {
 		return text, err
@@ -57,11 +65,12 @@ func editText(text string) (string, error) {
 	if err := cmd.Run(); err != nil {
 		return text, fmt.Errorf("the editor %q failed: %w; set EDITOR to one that works", editor, err)
 	}
-	edited, err := os.ReadFile(f.Name())
+	edited, err := textfile.Read(f.Name(), maxDraftBytes)
 	if err != nil {
-		return text, err
+		keep = true // it holds the user's work
+		return text, fmt.Errorf("your text was not used, and stays in %s: %w", f.Name(), err)
 	}
-	return strings.TrimPrefix(string(edited), "\ufeff"), nil
+	return string(edited), nil
 }
 
 // shellCommand runs a command line that the user gave, with its output on stderr.

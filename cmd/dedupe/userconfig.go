@@ -13,7 +13,10 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"dedupe/cmd/internal/llm"
+	"dedupe/cmd/internal/textfile"
 )
+
+const maxUserConfigBytes = 1 << 20
 
 // judgeDefaults come from the environment or the user's own config, never from the repository.
 type judgeDefaults struct {
@@ -51,13 +54,14 @@ func readUserConfig() (judgeDefaults, error) {
 		return config, nil
 	}
 	path := filepath.Join(dir, "dedupe", "config.toml")
-	data, err := os.ReadFile(path)
+	data, err := textfile.Read(path, maxUserConfigBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return config, nil
 	}
-	if err == nil {
-		err = toml.NewDecoder(bytes.NewReader(bytes.TrimPrefix(data, []byte("\ufeff")))).DisallowUnknownFields().Decode(&config)
+	if err != nil {
+		return config, fmt.Errorf("%s: %w", path, err)
 	}
+	err = toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(&config)
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		err = fmt.Errorf("unknown key %q", strings.Join(unknown.Errors[0].Key(), "."))
 	}

@@ -2,6 +2,7 @@ package workflow
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"crypto/rand"
 	"encoding/json"
@@ -11,10 +12,15 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"dedupe/cmd/internal/textfile"
 )
 
 // artifactSchema is the format version of the manifest, verdicts and decisions.
 const artifactSchema = 1
+
+// maxArtifactBytes has room for the verdicts on the most pairs that --exhaustive allows.
+const maxArtifactBytes = 512 << 20
 
 // ErrNoArtifact is wrapped when a phase has not been run.
 var ErrNoArtifact = errors.New("has not been run here")
@@ -39,15 +45,14 @@ func (v versioned) schema() int { return v.Schema }
 func readArtifact[T interface{ schema() int }](w Workspace, a artifact) (T, error) {
 	var value T
 	path := filepath.Join(w.state, a.name)
-	f, err := os.Open(path)
+	data, err := textfile.ReadBytes(path, maxArtifactBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return value, refusal("%s %w; run `%s` first", a.phase, ErrNoArtifact, w.Command(a.phase))
 	}
 	if err != nil {
-		return value, refusal("%w; fix that, or remove the file and run `%s`", err, w.Command(a.phase))
+		return value, refusal("%s: %w; remove it and run `%s`", path, err, w.Command(a.phase))
 	}
-	defer f.Close()
-	err = json.NewDecoder(f).Decode(&value)
+	err = json.NewDecoder(bytes.NewReader(data)).Decode(&value)
 	switch {
 	case value.schema() > artifactSchema:
 		return value, refusal("%s has format %d, from a newer dedupe; upgrade, or remove the file and run `%s`", path, value.schema(), w.Command(a.phase))
