@@ -1,30 +1,44 @@
 package main
 
 import (
-	"slices"
+	"errors"
 
 	"github.com/spf13/cobra"
 
-	"dedupe/classify"
 	"dedupe/cmd/internal/baseline"
-	"dedupe/cmd/internal/report"
-	"dedupe/cmd/internal/workflow"
 )
 
+type baselineOptions struct {
+	kept   bool
+	only   []string
+	reason string
+}
+
 func newBaselineCommand() *cobra.Command {
-	var keptOnly bool
+	var opts baselineOptions
 	cmd := &cobra.Command{
 		Use:   "baseline [PATH...]",
 		Short: "Accept today's findings, so that scan reports only what changes",
 		Example: `  dedupe baseline && git add ` + baseline.Name + `
+  dedupe baseline --only 3f2a9c1e --reason "These skills are installed one by one."
   dedupe baseline --kept`,
-		RunE: func(_ *cobra.Command, paths []string) error { return runBaseline(paths, keptOnly) },
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			switch some := opts.kept || len(opts.only) > 0; {
+			case !some && cmd.Flags().Changed("only"):
+				return errors.New("--only needs the id of a finding; `dedupe scan --all` lists them")
+			case !some && cmd.Flags().Changed("reason"):
+				return errors.New("--reason needs --only or --kept, to say which findings it is for")
+			}
+			return runBaseline(opts, paths)
+		},
 	}
-	cmd.Flags().BoolVar(&keptOnly, "kept", false, "add only the findings that were kept in dedupe report")
+	cmd.Flags().BoolVar(&opts.kept, "kept", false, "add only the findings that were kept in dedupe report")
+	cmd.Flags().StringSliceVar(&opts.only, "only", nil, "add only the findings or divergences with these `IDS`, separated by commas")
+	cmd.Flags().StringVar(&opts.reason, "reason", "", "store `TEXT` with what --only or --kept adds")
 	return cmd
 }
 
-func runBaseline(paths []string, keptOnly bool) error {
+func runBaseline(opts baselineOptions, paths []string) error {
 	w, relative, err := locate(paths)
 	if err != nil {
 		return err
@@ -33,23 +47,22 @@ func runBaseline(paths []string, keptOnly bool) error {
 	if err != nil {
 		return err
 	}
-	file, err := workflow.ReadBaseline(w.BaselinePath())
+	var accepted int
+	switch {
+	case opts.kept:
+		accepted, err = r.AcceptOnly(append(r.KeptIDs(), opts.only...), opts.reason)
+	case len(opts.only) > 0:
+		accepted, err = r.AcceptOnly(opts.only, opts.reason)
+	default:
+		for _, s := range r.Unread() {
+			note("warning: the gate will pass without reading %s (%s)", s.Path, s.Detail)
+		}
+		accepted, err = r.AcceptAll()
+	}
 	if err != nil {
 		return err
 	}
-	accepted := slices.DeleteFunc(slices.Clone(r.Findings), func(f classify.Finding) bool {
-		_, known := r.Baselined.Known[f.ID]
-		return r.DecisionOn(f.ID) != report.Keep && (keptOnly || !known && !baseline.Gated(f))
-	})
-	if keptOnly {
-		file = baseline.Add(file, accepted, r.Tree())
-	} else {
-		file = baseline.Rewrite(file, accepted, r.Tree())
-	}
-	if err := replaceFile(w.BaselinePath(), writeBytes(file.Marshal())); err != nil {
-		return err
-	}
-	say("Accepted %s in %s.", plural(len(accepted), "finding"), baseline.Name)
+	say("Accepted %s in %s.", plural(accepted, "finding"), baseline.Name)
 	say("Next: commit it, and run `%s` in CI", w.Command("scan", "--fail-on", "any"))
 	return nil
 }

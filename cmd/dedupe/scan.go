@@ -62,7 +62,7 @@ func runScan(ctx context.Context, opts scanOptions, paths []string) error {
 	if err := opts.write(r, page); err != nil {
 		return err
 	}
-	return checkGate(page, opts.gate)
+	return checkGate(r, page, opts.gate)
 }
 
 func keepTouching(page *report.Report, changed map[string]bool, ref string) {
@@ -74,27 +74,4 @@ func keepTouching(page *report.Report, changed map[string]bool, ref string) {
 		return !slices.ContainsFunc(slices.Concat(d.Changed, d.Unchanged), func(p baseline.Place) bool { return changed[p.Path] })
 	})
 	page.Notes = append(page.Notes, fmt.Sprintf("Left out %s in files unchanged since %s.", plural(before-len(page.Findings), "finding"), ref))
-}
-
-// checkGate ignores keep decisions that are not in the baseline, so that it answers as CI will.
-func checkGate(page *report.Report, gate string) error {
-	if gate == "" {
-		return nil
-	}
-	failing := map[string]bool{}
-	for _, f := range page.Findings {
-		if f.Fails(gate) {
-			failing[f.ID] = true
-		}
-	}
-	count := len(failing)
-	for _, d := range page.Diverged {
-		if !failing[d.FindingID] {
-			count++
-		}
-	}
-	if count == 0 {
-		return nil
-	}
-	return withStatus(statusMatched, fmt.Errorf("--fail-on %s matched %s; fix the copies, or accept them with `dedupe baseline`", gate, plural(count, "finding")))
 }

@@ -1,6 +1,8 @@
 package baseline
 
 import (
+	"cmp"
+	"math"
 	"slices"
 	"sort"
 	"strings"
@@ -18,7 +20,8 @@ type document struct {
 	sectionOf []*section
 	byHeading map[string][]*section
 
-	positions map[mark][]int         // built on first use, like the next two
+	positions map[mark][]int         // built on first use, like the next three
+	plain     [][]token              // of each part
 	wordings  []*wording             // of each part
 	byBand    map[uint64][]partRange // the sections and parts
 
@@ -32,6 +35,8 @@ type partRange struct{ first, end int }
 func (s partRange) len() int { return s.end - s.first }
 
 func (s partRange) holds(other partRange) bool { return s.first <= other.first && other.end <= s.end }
+
+func (s partRange) overlaps(other partRange) bool { return s.first < other.end && other.first < s.end }
 
 type section struct {
 	partRange
@@ -48,6 +53,8 @@ type documents struct {
 func newDocuments(tree Tree) *documents {
 	return &documents{tree: tree, byPath: map[string]*document{}}
 }
+
+func (docs *documents) minWords() int { return cmp.Or(docs.tree.MinWords, copyWords) }
 
 // at returns nil if the file was not read.
 func (docs *documents) at(path string) *document {
@@ -87,6 +94,34 @@ func (d *document) rangeOf(site classify.Site) partRange {
 		return sort.Search(len(d.parts), func(n int) bool { return int(d.parts[n].Start) >= offset })
 	}
 	return partRange{from(site.Start), from(site.End)}
+}
+
+// linesAround returns the lines of s and the blank ones beside it, and the line that follows those.
+func (d *document) linesAround(s partRange) (first, last int) {
+	last = math.MaxInt
+	if s.end < len(d.parts) {
+		last = int(d.parts[s.end].StartLine)
+	}
+	if s.first > 0 {
+		first = int(d.parts[s.first-1].EndLine) + 1
+	}
+	return first, last
+}
+
+// tokensOf returns a slice that must not be changed.
+func (d *document) tokensOf(s partRange) (all []token) {
+	if d.plain == nil {
+		d.plain = make([][]token, len(d.parts))
+	}
+	for at := s.first; at < s.end; at++ {
+		if d.plain[at] == nil {
+			d.plain[at] = plainTokens(d.parsed.Canonical(nil, d.parts[at]), at, d.parts[at].Kind == segment.Code)
+		}
+	}
+	if s.len() == 1 {
+		return d.plain[s.first]
+	}
+	return slices.Concat(d.plain[s.first:s.end]...)
 }
 
 func (d *document) marksOf(s partRange) marks { return d.marks[s.first:s.end] }

@@ -12,29 +12,55 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
+	"dedupe/cmd/internal/textfile"
 	"dedupe/segment"
 )
 
 // Name is the baseline's file name at the root.
 const Name = ".dedupe-baseline.json"
 
-const version = 1
+// MaxSize is the largest baseline that is read, in bytes.
+const MaxSize = 64 << 20
+
+// Format 1 has only entries, and no plain in their texts.
+const version = 2
 
 // A Tree is the documents that findings came from.
 type Tree struct {
-	Doc     func(path string) *segment.Document // nil if the file was not read
-	InScope func(path string) bool              // whether it would have been read if it were there
+	Doc      func(path string) *segment.Document // nil if the file was not read
+	InScope  func(path string) bool              // whether it would have been read if it were there
+	MinWords int                                 // the shortest copy; 0 means 20
 }
 
-// A File is a set of entries. It is never changed, and a nil *File is empty.
-type File struct{ entries []entry }
+// A File is what was accepted. It is never changed, and a nil *File is empty.
+type File struct{ stored stored }
 
 type stored struct {
-	Version int     `json:"version"`
-	Entries []entry `json:"entries"`
+	Version     int            `json:"version"`
+	Entries     []entry        `json:"entries"`
+	Differences []difference   `json:"differences,omitempty"`
+	Edits       []acceptedEdit `json:"edits,omitempty"`
+	Unread      []string       `json:"unread,omitempty"`
+	// Similar holds, by path, the texts that were alike and failed no gate. A
+	// rename or a new rule can make drift of them, though nobody edited them.
+	Similar map[string]marks `json:"similar,omitempty"`
+}
+
+// A difference is drift outside the body of a markdown file, known by its finding's id.
+type difference struct {
+	ID     string   `json:"id"`
+	Paths  []string `json:"paths"`
+	Reason string   `json:"reason"`
+}
+
+type acceptedEdit struct {
+	Path   string `json:"path"`
+	Digest string `json:"digest"`
+	Reason string `json:"reason"`
 }
 
 // An entry is a set of copies that must change together.
@@ -49,6 +75,7 @@ type entry struct {
 type extent string
 
 const (
+	someWords    extent = "words" // of its parts; the rest of them is the file's own
 	passage      extent = "passage"
 	wholeSection extent = "section"
 	wholeFile    extent = "file"
@@ -56,12 +83,13 @@ const (
 
 // A text is one wording and the places that have it.
 type text struct {
-	Excerpt  string   `json:"excerpt"`
-	Copies   []record `json:"copies"` // by path, then position
-	Parts    marks    `json:"parts"`
-	Sections int      `json:"sections"`
-	Words    wordSum  `json:"words"`
-	Sketch   sketch   `json:"sketch"`
+	Excerpt  string     `json:"excerpt"`
+	Copies   []record   `json:"copies"` // by path, then position
+	Parts    marks      `json:"parts"`
+	Sections int        `json:"sections"`
+	Plain    plainPrint `json:"plain,omitzero"`
+	Words    wordSum    `json:"words"` // of the plain tokens, unless Plain is missing
+	Sketch   sketch     `json:"sketch"`
 }
 
 // A record says where a copy was.
@@ -77,13 +105,54 @@ type record struct {
 }
 
 // Len returns the number of entries.
-func (f *File) Len() int { return len(f.all()) }
+func (f *File) Len() int { return len(f.contents().Entries) }
 
-func (f *File) all() []entry {
+func (f *File) contents() stored {
 	if f == nil {
-		return nil
+		return stored{}
 	}
-	return f.entries
+	return f.stored
+}
+
+// Paths returns the files whose text is recorded, sorted.
+func (f *File) Paths() []string {
+	paths := slices.Collect(maps.Keys(f.contents().Similar))
+	for _, e := range f.contents().Entries {
+		for _, t := range e.Texts {
+			for _, c := range t.Copies {
+				paths = append(paths, c.Path)
+			}
+		}
+	}
+	for _, d := range f.contents().Differences {
+		paths = append(paths, d.Paths...)
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// AcceptsUnread reports whether a gate may pass though the file at path cannot be read.
+func (f *File) AcceptsUnread(path string) bool {
+	_, found := slices.BinarySearch(f.contents().Unread, path)
+	return found
+}
+
+func (f *File) differencesByID() map[string]difference {
+	byID := map[string]difference{}
+	for _, d := range f.contents().Differences {
+		byID[d.ID] = d
+	}
+	return byID
+}
+
+func (f *File) similarTexts() map[mark]bool {
+	all := map[mark]bool{}
+	for _, texts := range f.contents().Similar {
+		for _, m := range texts {
+			all[m] = true
+		}
+	}
+	return all
 }
 
 // Marshal returns the file's bytes. The same entries give the same bytes.
@@ -92,18 +161,36 @@ func (f *File) Marshal() []byte {
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	_ = encoder.Encode(stored{version, append([]entry{}, f.all()...)}) // no field can fail to encode
+	contents := f.contents()
+	contents.Version, contents.Entries = version, append([]entry{}, contents.Entries...)
+	_ = encoder.Encode(contents) // no field can fail to encode
 	return out.Bytes()
 }
 
-// Parse reads what Marshal wrote. Errors call the file name.
+// ParseEdits is a quicker [Parse] for a caller that only asks [File.Accepts].
+func ParseEdits(data []byte, name string) (*File, error) {
+	var contents struct {
+		Version int
+		Edits   []acceptedEdit
+	}
+	text, err := textfile.Decode(data)
+	if err != nil || json.Unmarshal(text, &contents) != nil || contents.Version < 1 || contents.Version > version {
+		return Parse(data, name) // for its message
+	}
+	return newFile(stored{Edits: contents.Edits}), nil
+}
+
+// Parse reads what Marshal wrote, in this format or an earlier one. Errors call the file name.
 func Parse(data []byte, name string) (*File, error) {
 	const advice = "repair it, or delete it and record the findings again"
-	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	data, err := textfile.Decode(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
 	var contents stored
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields() // a rewrite would drop a misspelt reason
-	err := decoder.Decode(&contents)
+	err = decoder.Decode(&contents)
 	if err != nil {
 		var header struct{ Version int }
 		if json.Unmarshal(data, &header) == nil {
@@ -121,7 +208,7 @@ func Parse(data []byte, name string) (*File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s%s; %s", name, explain(err, data), advice)
 	}
-	return newFile(contents.Entries), nil
+	return newFile(contents), nil
 }
 
 // explain words err to follow a file name.
@@ -143,32 +230,44 @@ func explain(err error, data []byte) string {
 }
 
 func (s stored) check() error {
-	if s.Version != version {
+	if s.Version < 1 {
 		return errors.New(`it has no valid "version"`)
 	}
 	for n, e := range s.Entries {
 		incomplete := slices.ContainsFunc(e.Texts, func(t text) bool {
 			return len(t.Parts) == 0 || len(t.Copies) == 0 || slices.ContainsFunc(t.Copies, func(r record) bool { return r.Path == "" })
 		})
-		if incomplete || len(e.Texts) == 0 || !slices.Contains([]extent{passage, wholeSection, wholeFile}, e.Extent) {
+		if incomplete || len(e.Texts) == 0 || !slices.Contains([]extent{someWords, passage, wholeSection, wholeFile}, e.Extent) {
 			return fmt.Errorf("entry %d lacks its extent, texts, parts, copies or a path", n+1)
 		}
 	}
 	return nil
 }
 
-// newFile sorts entries and merges equal ones.
-func newFile(entries []entry) *File {
-	slices.SortStableFunc(entries, compareEntries)
-	f := &File{}
-	for _, e := range entries {
-		if last := len(f.entries) - 1; last >= 0 && compareEntries(f.entries[last], e) == 0 {
-			f.entries[last].Reason = joinReasons(f.entries[last].Reason, e.Reason)
+// newFile sorts each list and merges equal items.
+func newFile(s stored) *File {
+	s.Entries = merged(s.Entries, compareEntries, func(e *entry) *string { return &e.Reason })
+	s.Edits = merged(s.Edits, compareEdits, func(e *acceptedEdit) *string { return &e.Reason })
+	s.Differences = merged(s.Differences, func(a, b difference) int {
+		return cmp.Or(slices.Compare(a.Paths, b.Paths), strings.Compare(a.ID, b.ID))
+	}, func(d *difference) *string { return &d.Reason })
+	s.Unread = slices.Compact(slices.Sorted(slices.Values(s.Unread)))
+	return &File{s}
+}
+
+func merged[T any](items []T, compare func(a, b T) int, reason func(*T) *string) (out []T) {
+	for _, item := range slices.SortedStableFunc(slices.Values(items), compare) {
+		if last := len(out) - 1; last >= 0 && compare(out[last], item) == 0 {
+			*reason(&out[last]) = joinReasons(*reason(&out[last]), *reason(&item))
 		} else {
-			f.entries = append(f.entries, e)
+			out = append(out, item)
 		}
 	}
-	return f
+	return out
+}
+
+func compareEdits(a, b acceptedEdit) int {
+	return cmp.Or(strings.Compare(a.Path, b.Path), strings.Compare(a.Digest, b.Digest))
 }
 
 func joinReasons(a, b string) string {
@@ -182,12 +281,12 @@ func joinReasons(a, b string) string {
 }
 
 func compareEntries(a, b entry) int {
-	return slices.CompareFunc(a.Texts, b.Texts, compareTexts)
+	return cmp.Or(slices.CompareFunc(a.Texts, b.Texts, compareTexts), count(a.Drift)-count(b.Drift))
 }
 
 func compareTexts(a, b text) int {
 	return cmp.Or(slices.CompareFunc(a.Copies, b.Copies, func(a, b record) int {
 		return cmp.Or(strings.Compare(a.Path, b.Path), strings.Compare(a.Heading, b.Heading),
 			cmp.Compare(a.Before, b.Before), cmp.Compare(a.After, b.After))
-	}), slices.Compare(a.Parts, b.Parts))
+	}), slices.Compare(a.Parts, b.Parts), cmp.Compare(a.Plain.hash, b.Plain.hash))
 }

@@ -189,13 +189,12 @@ func (w wording) sketch() (s sketch) {
 // tokens yields words and single punctuation marks. In a script written without
 // spaces, each character is a word.
 func tokens(text []byte) iter.Seq2[[]byte, bool] {
-	const firstCJK, firstThai, lastLao = 0x2e80, 0x0e00, 0x0eff
 	return func(yield func([]byte, bool) bool) {
 		start := 0
 		for at := 0; at < len(text); {
 			r, size := utf8.DecodeRune(text[at:])
 			letter := unicode.IsLetter(r) || unicode.IsDigit(r)
-			if !letter || r >= firstCJK || firstThai <= r && r <= lastLao {
+			if !letter || isUnspaced(r) {
 				if start < at && !yield(text[start:at], true) || r > ' ' && !yield(text[at:at+size], letter) {
 					return
 				}
@@ -207,4 +206,9 @@ func tokens(text []byte) iter.Seq2[[]byte, bool] {
 			yield(text[start:], true)
 		}
 	}
+}
+
+func isUnspaced(r rune) bool {
+	const firstCJK, firstThai, lastLao = 0x2e80, 0x0e00, 0x0eff
+	return r >= firstCJK || firstThai <= r && r <= lastLao
 }

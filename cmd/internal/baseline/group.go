@@ -6,12 +6,20 @@ import (
 	"dedupe/classify"
 )
 
-// Gated reports whether f can fail a gate: it is drift, or it has identical
-// copies and is not just a pair of different texts that nobody judged.
+// Gated reports whether f can fail a gate: it is drift, its copies are all but
+// identical, or it has identical copies and is not just a pair of different
+// texts that nobody judged. What only history shows does not count.
 func Gated(f classify.Finding) bool {
+	return !onlyMissed(f) && (f.Drift || nearlyIdentical(f) || repeats(f))
+}
+
+func onlyMissed(classify.Finding) bool { return false }
+
+func nearlyIdentical(classify.Finding) bool { return false }
+
+func repeats(f classify.Finding) bool {
 	sizes := variantSizes(f)
-	repeats := len(sizes) < len(f.Sites)
-	return f.Drift || repeats && (len(sizes) == 1 || f.Sibling || f.Source != "unjudged")
+	return len(sizes) < len(f.Sites) && (len(sizes) == 1 || f.Sibling || f.Source != classify.SourceUnjudged)
 }
 
 func variantSizes(f classify.Finding) map[int]int {
@@ -28,39 +36,109 @@ type group struct {
 	drift bool
 	gated bool
 	mixed bool // the sites have different texts
+	asked bool // a model gave the verdict
 }
 
 type site struct {
 	path string
 	doc  *document
 	partRange
+	within    []token // the copy, if it is only some words of its parts
 	variant   int
 	wholeFile bool
 }
 
-// groupsOf usually returns one group. The variants of a sibling finding are
-// separate texts, and so are those that a floor put together without finding
-// drift: of these, only the identical copies must change together.
-func (docs *documents) groupsOf(f classify.Finding) []group {
-	floored := f.Source == "mechanical_floor" || f.Source == "structural_template"
-	gated := Gated(f)
-	split := f.Sibling || floored && !f.Drift && gated
-	var groups []group
-	for _, s := range f.Sites {
+func (s site) tokens() []token { return s.doc.tokensOf(s.partRange) }
+
+// differ reports whether some of the sites read differently.
+func differ(sites []site) bool {
+	return slices.ContainsFunc(sites, func(s site) bool {
+		return !slices.Equal(s.doc.marksOf(s.partRange), sites[0].doc.marksOf(sites[0].partRange))
+	}) && len(versions(sites)) > 1
+}
+
+// knownByID reports whether f is drift in something that no entry can hold, such as front matter or a script.
+func (docs *documents) knownByID(f classify.Finding) bool {
+	return f.Drift && (len(f.Sites) < 2 || slices.ContainsFunc(f.Sites, func(s classify.Site) bool {
 		doc := docs.at(s.Path)
-		if doc == nil || doc.rangeOf(s).len() == 0 {
-			continue
-		}
-		last := len(groups) - 1
-		if last < 0 || split && groups[last].sites[0].variant != s.Variant {
-			groups, last = append(groups, group{drift: f.Drift && !split, gated: gated}), last+1
-		}
-		whole := s.Start <= int(doc.parsed.Parts[0].Start) && s.End >= int(doc.parsed.Parts[len(doc.parsed.Parts)-1].End)
-		g := &groups[last]
-		g.sites = append(g.sites, site{s.Path, doc, doc.rangeOf(s), s.Variant, whole})
-		g.mixed = g.mixed || s.Variant != g.sites[0].variant
+		return doc == nil || doc.rangeOf(s).len() <= 0
+	}))
+}
+
+// wholeGroup has every site of f that an entry can hold.
+func (docs *documents) wholeGroup(f classify.Finding) group {
+	g := group{drift: f.Drift, gated: Gated(f), asked: f.Source == classify.SourceModel || f.Source == classify.SourceCoerced}
+	if docs.knownByID(f) {
+		return g
 	}
-	return slices.DeleteFunc(groups, func(g group) bool { return len(g.sites) < 2 })
+	for _, s := range f.Sites {
+		if doc := docs.at(s.Path); doc != nil && doc.rangeOf(s).len() > 0 {
+			parts := doc.parsed.Parts
+			whole := s.Start <= int(parts[0].Start) && s.End >= int(parts[len(parts)-1].End)
+			g.sites = append(g.sites, site{path: s.Path, doc: doc, partRange: doc.rangeOf(s), variant: s.Variant, wholeFile: whole})
+		}
+	}
+	g.mixed = differ(g.sites)
+	return g
+}
+
+// groupsOf usually returns one group. The variants of a sibling finding are
+// separate texts. Of texts that the rules put together without finding drift,
+// only the identical copies must change together, and what near copies share.
+func (docs *documents) groupsOf(f classify.Finding) []group {
+	whole := docs.wholeGroup(f)
+	switch {
+	case len(whole.sites) < 2:
+		return nil
+	case f.Sibling:
+		byVariant := make([][]site, len(f.Sites))
+		for _, s := range whole.sites {
+			byVariant[s.variant] = append(byVariant[s.variant], s)
+		}
+		return identicalGroups(byVariant)
+	case !whole.mixed || !whole.gated || whole.drift || whole.asked:
+		return []group{whole}
+	}
+	var groups []group
+	all := versions(whole.sites)
+	if nearlyIdentical(f) {
+		if groups, _ = docs.sharedGroups(all); len(groups) == 0 {
+			return []group{whole}
+		}
+	}
+	if repeats(f) {
+		groups = append(groups, identicalGroups(all)...)
+	}
+	return groups
+}
+
+func identicalGroups(versions [][]site) (groups []group) {
+	for _, sites := range versions {
+		if len(sites) > 1 {
+			groups = append(groups, group{sites: sites, gated: true})
+		}
+	}
+	return groups
+}
+
+// wasSimilar reports whether the group's different texts all stood as they are
+// when the baseline was written, so that only the verdict on them is new.
+func (g group) wasSimilar(similar map[mark]bool) bool {
+	if !g.mixed || g.asked || len(similar) == 0 {
+		return false
+	}
+	for _, version := range versions(g.sites) {
+		if len(version) > 1 && (group{sites: version, gated: true}).coveredBy() == nil {
+			return false
+		}
+		recorded := slices.ContainsFunc(version[0].copies(), func(c *recordedCopy) bool {
+			return !c.changed && c.holds(version[0].partRange) && c.owner.Extent != someWords
+		})
+		if !recorded && !similar[printOf(version[0].tokens()).mark()] || slices.ContainsFunc(version[0].copies(), func(c *recordedCopy) bool { return c.stray }) {
+			return false
+		}
+	}
+	return true
 }
 
 // copies returns the recorded copies that overlap the site.
@@ -125,7 +203,7 @@ func (g group) coveredBy() []*entryState {
 // strict, or every likeness near a known copy would pass for such a choice.
 func (g group) keptBy() []*entryState {
 	isSite := g.isSite()
-	entries, reach := g.overlap(func(c *recordedCopy) bool { return c.vouches() && isSite(c) })
+	entries, reach := g.overlap(func(c *recordedCopy) bool { return c.vouches() && isSite(c) && c.owner.Extent != someWords })
 	if entries = slices.DeleteFunc(entries, func(e *entryState) bool { return reach[e] < len(g.sites) }); len(entries) == 0 {
 		return nil
 	}
@@ -149,13 +227,9 @@ func (g group) isSite() func(*recordedCopy) bool {
 // entry's copies. Entries cannot tell such twins apart, so each may have been
 // taken for the old one.
 func (g group) repeatsACopy() bool {
-	type heading struct {
-		doc  *document
-		name string
-	}
 	under := map[heading][]site{}
 	for _, s := range g.sites {
-		key := heading{s.doc, s.doc.headingOf(s.partRange)}
+		key := s.heading()
 		under[key] = append(under[key], s)
 	}
 	for _, sites := range under {
@@ -168,9 +242,14 @@ func (g group) repeatsACopy() bool {
 }
 
 // accepts refuses to take identical copies as leave for a difference, unless
-// losing a copy has brought new pairs together.
+// losing a copy has brought new pairs together. Nor do a few shared words
+// excuse drift, or near copies a model's finding that they disagree.
 func (g group) accepts(c *recordedCopy) bool {
-	return c.vouches() && (!g.mixed || len(c.owner.Texts) > 1 || c.owner.lostOne)
+	e := c.owner
+	if g.drift && g.mixed && (e.Extent == someWords || g.asked && !e.Drift) {
+		return false
+	}
+	return c.vouches() && (!g.mixed || len(e.Texts) > 1 || e.lostOne)
 }
 
 func (s site) wasRecordedBy(c *recordedCopy) bool {

@@ -69,17 +69,27 @@ func scanOf(t tester, fs files, under string) scan {
 	if err != nil {
 		t.Fatalf("classify: %v", err)
 	}
-	return scan{analysis.Findings(), Tree{func(path string) *segment.Document { return byPath[path] }, inScope}}
+	return scan{analysis.Findings(), Tree{Doc: func(path string) *segment.Document { return byPath[path] }, InScope: inScope}}
 }
 
 func (s scan) gated() []classify.Finding {
 	return slices.DeleteFunc(slices.Clone(s.findings), func(f classify.Finding) bool { return !Gated(f) })
 }
 
+func (s scan) whole() Scan { return Scan{s.tree, s.findings} }
+
+func (s scan) add(old *File, findings ...classify.Finding) *File {
+	var ids []string
+	for _, f := range findings {
+		ids = append(ids, f.ID)
+	}
+	return Add(old, ids, "", s.whole())
+}
+
 // rewrite goes through the stored bytes, as the command does.
 func (s scan) rewrite(t tester, old *File) *File {
 	t.Helper()
-	f, err := Parse(Rewrite(old, s.gated(), s.tree).Marshal(), Name)
+	f, err := Parse(Rewrite(old, s.gated(), s.whole(), nil).Marshal(), Name)
 	if err != nil {
 		t.Fatalf("a written baseline does not parse: %v", err)
 	}
@@ -91,7 +101,7 @@ func (s scan) failures(f *File) []string {
 	result := f.Match(s.findings, s.tree)
 	var failures []string
 	for _, d := range result.Diverged {
-		failures = append(failures, fmt.Sprint("diverged ", d))
+		failures = append(failures, fmt.Sprint("diverged ", d.Changed, d.Unchanged))
 	}
 	for _, finding := range s.gated() {
 		if _, known := result.Known[finding.ID]; !known {
@@ -103,6 +113,24 @@ func (s scan) failures(f *File) []string {
 		}
 	}
 	return failures
+}
+
+// divergences lists the id, the changed places and the others of each.
+func (s scan) divergences(f *File) (all []string) {
+	for _, d := range f.Match(s.findings, s.tree).Diverged {
+		all = append(all, d.FindingID+" "+placesOf(d))
+	}
+	return all
+}
+
+func placesOf(d Divergence) string {
+	var names [2][]string
+	for n, places := range [][]Place{d.Changed, d.Unchanged} {
+		for _, p := range places {
+			names[n] = append(names[n], fmt.Sprint(p.Path, ":", p.Line))
+		}
+	}
+	return fmt.Sprint(names[0], names[1])
 }
 
 // prose returns a paragraph of made-up words that no other seed shares.

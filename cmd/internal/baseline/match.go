@@ -2,7 +2,6 @@ package baseline
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"dedupe/classify"
@@ -10,23 +9,9 @@ import (
 
 // A Result is a baseline's view of today's findings.
 type Result struct {
-	Known    map[string]string `json:"known"`    // finding id -> reason, which may be ""
-	Diverged []Divergence      `json:"diverged"` // each fails both gates
-	Stale    []Stale           `json:"stale"`
-}
-
-// A Divergence is a set of recorded copies that an edit did not reach alike.
-// Unchanged is empty if every copy was edited, but differently.
-type Divergence struct {
-	FindingID string  `json:"finding_id"` // a finding that shows it and is not known, or ""
-	Changed   []Place `json:"changed"`
-	Unchanged []Place `json:"unchanged"`
-}
-
-// A Place is where a copy starts today.
-type Place struct {
-	Path string `json:"path"`
-	Line int    `json:"line"`
+	Known    map[string]string // finding id -> reason, which may be ""
+	Diverged []Divergence      // each fails both gates
+	Stale    []Stale
 }
 
 // Stale describes an entry whose copies, or whose drift, are gone.
@@ -39,45 +24,56 @@ type Stale struct {
 // Match compares the entries with the documents, and says which findings they
 // cover. Pass every finding, gated or not, in rank order.
 func (f *File) Match(findings []classify.Finding, tree Tree) Result {
+	result, _ := f.match(findings, newDocuments(tree))
+	return result
+}
+
+func (f *File) match(findings []classify.Finding, docs *documents) (Result, []*entryState) {
 	result := Result{Known: map[string]string{}}
-	if f.Len() == 0 {
-		return result
+	if f == nil {
+		return result, nil
 	}
-	docs := newDocuments(tree)
 	entries := docs.states(f, findings)
-	shownBy, stillDiffers := map[*entryState]string{}, map[*entryState]bool{}
+	anyDiverged := slices.ContainsFunc(entries, func(e *entryState) bool { return e.diverged })
+	byID, similar := f.differencesByID(), f.similarTexts()
 	for _, finding := range findings {
-		if !slices.ContainsFunc(finding.Sites, func(s classify.Site) bool { return docs.byPath[s.Path] != nil }) {
-			continue // no entry is near it, so its documents need not be built
+		if d, ok := byID[finding.ID]; ok {
+			result.Known[finding.ID] = d.Reason
+			continue
 		}
-		groups := docs.groupsOf(finding)
-		covering := coverAll(groups)
-		if covering != nil {
+		near := slices.ContainsFunc(finding.Sites, func(s classify.Site) bool { return docs.byPath[s.Path] != nil })
+		if !near && !Gated(finding) {
+			continue // its documents need not be built
+		}
+		if covering := coverAll(docs.groupsOf(finding)); covering != nil {
 			result.Known[finding.ID] = firstReason(covering)
-		}
-		for _, g := range groups {
-			if !g.mixed {
-				continue
-			}
-			touched, reach := g.overlap(anyCopy)
-			for _, e := range touched {
-				stillDiffers[e] = stillDiffers[e] || reach[e] > 1
-			}
-			edited, _ := g.overlap(func(c *recordedCopy) bool { return c.changed })
-			for _, e := range edited {
-				if covering == nil && reach[e] > 1 {
-					shownBy[e] = cmp.Or(shownBy[e], finding.ID)
-				}
-			}
+		} else if Gated(finding) && docs.wholeGroup(finding).wasSimilar(similar) {
+			result.Known[finding.ID] = ""
+		} else if anyDiverged {
+			docs.wholeGroup(finding).shows(finding.ID)
 		}
 	}
-	result.Diverged = divergences(entries, shownBy)
+	result.Diverged = divergences(entries)
 	for _, e := range entries {
-		if !e.partial && !e.diverged && (len(e.found) < 2 || e.Drift && !stillDiffers[e]) {
+		if !e.partial && !e.diverged && (len(e.found) < 2 || e.Drift && !differ(sitesOf(e.found))) {
 			result.Stale = append(result.Stale, e.stale())
 		}
 	}
-	return result
+	return result, entries
+}
+
+// shows gives the id to the diverged entries whose difference the group holds.
+func (g group) shows(id string) {
+	if !g.mixed {
+		return
+	}
+	_, reach := g.overlap(anyCopy)
+	edited, _ := g.overlap(func(c *recordedCopy) bool { return c.stray })
+	for _, e := range edited {
+		if reach[e] > 1 {
+			e.shownBy = cmp.Or(e.shownBy, id)
+		}
+	}
 }
 
 func anyCopy(*recordedCopy) bool { return true }
@@ -102,41 +98,6 @@ func firstReason(entries []*entryState) string {
 		}
 	}
 	return ""
-}
-
-// divergences reports an edit once, though several entries hold the same copies.
-func divergences(entries []*entryState, shownBy map[*entryState]string) []Divergence {
-	var all []Divergence
-	byEdit := map[string]int{}
-	for _, e := range entries {
-		if !e.diverged {
-			continue
-		}
-		var d Divergence
-		for _, c := range e.found {
-			if place := (Place{c.path, int(c.doc.parts[c.first].StartLine)}); c.changed {
-				d.Changed = append(d.Changed, place)
-			} else {
-				d.Unchanged = append(d.Unchanged, place)
-			}
-		}
-		d.Changed = sortedPlaces(d.Changed)
-		key := fmt.Sprint(d.Changed)
-		n, seen := byEdit[key]
-		if !seen {
-			n, byEdit[key], all = len(all), len(all), append(all, Divergence{Changed: d.Changed})
-		}
-		all[n].FindingID, all[n].Unchanged = cmp.Or(all[n].FindingID, shownBy[e]), append(all[n].Unchanged, d.Unchanged...)
-	}
-	for n := range all {
-		all[n].Unchanged = sortedPlaces(all[n].Unchanged)
-	}
-	return all
-}
-
-func sortedPlaces(places []Place) []Place {
-	slices.SortFunc(places, func(a, b Place) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line) })
-	return append([]Place{}, slices.Compact(places)...)
 }
 
 func (e *entryState) stale() Stale {

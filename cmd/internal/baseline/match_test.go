@@ -155,8 +155,8 @@ func TestNewCopyIsNotKnown(t *testing.T) {
 func TestDivergenceNamesPlacesAndFinding(t *testing.T) {
 	after := scanOf(t, drifting, "")
 	drift := after.findings[slices.IndexFunc(after.findings, func(f classify.Finding) bool { return f.Drift })]
-	want := []Divergence{{drift.ID, []Place{{"c.md", 7}}, []Place{{"a.md", 7}, {"b.md", 7}}}}
-	if got := recordAll(t, three).Match(after.findings, after.tree).Diverged; !reflect.DeepEqual(got, want) {
+	want := []string{drift.ID + " [c.md:7] [a.md:7 b.md:7]"}
+	if got := after.divergences(recordAll(t, three)); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

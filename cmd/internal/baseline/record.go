@@ -9,42 +9,108 @@ import (
 	"dedupe/classify"
 )
 
-// Rewrite returns a file of exactly these findings. It carries reasons over from
-// old, and keeps the entries of old that have a copy outside the scanned paths.
-func Rewrite(old *File, findings []classify.Finding, tree Tree) *File {
-	docs := newDocuments(tree)
-	var kept []entry
-	for _, e := range docs.states(old, findings) {
+// Rewrite returns a file of the accepted findings, of the passages that the
+// other findings of the scan share, and of the files that could not be read. It
+// keeps old's reasons and edits, and all that old has outside the scanned paths.
+func Rewrite(old *File, accepted []classify.Finding, scan Scan, unread []string) *File {
+	docs, was := newDocuments(scan.Tree), old.contents()
+	next := stored{Edits: was.Edits, Unread: unread, Similar: map[string]marks{}}
+	unseen := func(path string) bool { return !scan.InScope(path) }
+	for _, e := range docs.states(old, scan.Findings) {
 		if e.partial {
-			kept = e.appendRemains(kept)
+			next.Entries = append(next.Entries, e.without(func(c *recordedCopy) bool { return c.changed && e.diverged })...)
 		}
 	}
-	return newFile(append(kept, docs.record(findings, func(e *entryState) bool { return e.partial })...))
+	for _, d := range was.Differences {
+		if slices.ContainsFunc(d.Paths, unseen) {
+			next.Differences = append(next.Differences, d)
+		}
+	}
+	for _, path := range was.Unread {
+		if unseen(path) {
+			next.Unread = append(next.Unread, path)
+		}
+	}
+	for path, texts := range was.Similar {
+		if unseen(path) {
+			next.Similar[path] = texts
+		}
+	}
+	docs.record(&next, old, accepted, "", func(e *entryState) bool { return e.partial })
+	docs.recordShared(&next, scan.Findings)
+	return newFile(next)
 }
 
-// Add returns old with these findings too. A recorded copy that has diverged
-// is accepted as it now is if one of the findings holds it.
-func Add(old *File, findings []classify.Finding, tree Tree) *File {
-	docs := newDocuments(tree)
-	entries := docs.states(old, findings)
-	superseded := map[*entryState]bool{}
+// recordShared watches the passages that different texts share, unless an entry already does.
+func (docs *documents) recordShared(next *stored, findings []classify.Finding) {
+	recorded := newDocuments(docs.tree)
+	recorded.states(&File{*next}, nil)
 	for _, f := range findings {
-		for _, g := range docs.groupsOf(f) {
-			edited, _ := g.overlap(func(c *recordedCopy) bool { return c.changed && c.owner.diverged })
-			for _, e := range edited {
-				superseded[e] = true
+		whole := docs.wholeGroup(f)
+		if !whole.mixed || f.Sibling || f.Drift && Gated(f) {
+			continue
+		}
+		groups, similar := docs.sharedGroups(versions(whole.sites))
+		for _, s := range similar {
+			texts := append(slices.Clip(next.Similar[s.path]), printOf(s.tokens()).mark())
+			slices.Sort(texts)
+			next.Similar[s.path] = slices.Compact(texts)
+		}
+		for _, g := range groups {
+			if len(g.sites) > 1 && !recorded.watches(g) {
+				e := docs.newEntry(g, g.inheritedReason())
+				next.Entries = append(next.Entries, e)
+				recorded.state(&e, nil)
 			}
 		}
 	}
-	var kept []entry
-	for _, e := range entries {
-		if superseded[e] {
-			kept = e.appendRemains(kept)
-		} else {
-			kept = append(kept, *e.entry)
+}
+
+// watches reports whether one entry holds every site of g, which may be of other documents.
+func (docs *documents) watches(g group) bool {
+	reach := map[*entryState]int{}
+	for _, s := range g.sites {
+		s.doc = docs.at(s.path)
+		for _, c := range s.copies() {
+			if c.holds(s.partRange) && (c.owner.Extent != someWords || c.text.Plain == printOf(s.words())) {
+				if reach[c.owner]++; reach[c.owner] == len(g.sites) {
+					return true
+				}
+			}
 		}
 	}
-	return newFile(append(kept, docs.record(findings, func(e *entryState) bool { return !superseded[e] })...))
+	return false
+}
+
+// Add returns old with the findings and divergences that have these ids. A copy
+// that has diverged is accepted as it now is, also if one of the findings holds it.
+func Add(old *File, ids []string, reason string, scan Scan) *File {
+	docs, next := newDocuments(scan.Tree), old.contents()
+	result, entries := old.match(scan.Findings, docs)
+	chosen, superseded := map[string]bool{}, map[*entryState]bool{}
+	for _, id := range ids {
+		chosen[id] = true
+	}
+	findings := slices.DeleteFunc(slices.Clone(scan.Findings), func(f classify.Finding) bool { return !chosen[f.ID] })
+	accepted := map[*recordedCopy]bool{}
+	for _, f := range findings {
+		for _, s := range docs.wholeGroup(f).sites {
+			for _, c := range s.copies() {
+				accepted[c] = c.stray
+			}
+		}
+	}
+	for _, d := range result.Diverged {
+		for _, e := range d.entries {
+			superseded[e] = chosen[d.FindingID]
+		}
+	}
+	next.Entries = nil
+	for _, e := range entries {
+		next.Entries = append(next.Entries, docs.accepting(e, reason, func(c *recordedCopy) bool { return superseded[e] || accepted[c] })...)
+	}
+	docs.record(&next, old, findings, reason, func(e *entryState) bool { return !e.diverged && reason == "" })
+	return newFile(next)
 }
 
 // Remove returns old without the entries that make these findings known.
@@ -63,22 +129,25 @@ func Remove(old *File, findings []classify.Finding, tree Tree) *File {
 			}
 		}
 	}
-	var kept []entry
+	next := old.contents()
+	next.Entries, next.Differences = nil, slices.DeleteFunc(slices.Clone(next.Differences), func(d difference) bool {
+		return slices.ContainsFunc(findings, func(f classify.Finding) bool { return f.ID == d.ID })
+	})
 	for _, e := range entries {
 		if !e.withdrawn {
-			kept = append(kept, *e.entry)
+			next.Entries = append(next.Entries, *e.entry)
 		}
 	}
-	return newFile(kept)
+	return newFile(next)
 }
 
-// appendRemains appends the entry less the copies that are gone or have diverged.
-func (e *entryState) appendRemains(entries []entry) []entry {
+// without returns the entry less the copies that are gone or dropped, if enough are left.
+func (e *entryState) without(dropped func(*recordedCopy) bool) []entry {
 	remains := entry{Reason: e.Reason, Extent: e.Extent}
 	var last *text
 	copies := 0
 	for _, c := range e.copies {
-		if c.doc == nil && !c.unseen || c.changed && e.diverged {
+		if c.doc == nil && !c.unseen || dropped(c) {
 			continue
 		}
 		if c.text != last {
@@ -90,29 +159,38 @@ func (e *entryState) appendRemains(entries []entry) []entry {
 		text.Copies, copies = append(text.Copies, record), copies+1
 	}
 	if remains.Drift = e.Drift && len(remains.Texts) > 1; copies < 2 && !e.partial {
-		return entries
+		return nil
 	}
-	return append(entries, remains)
+	return []entry{remains}
 }
 
-// record returns new entries for the findings, except where an entry that stays
-// already has the very same copies.
-func (docs *documents) record(findings []classify.Finding, stays func(*entryState) bool) []entry {
-	var entries []entry
+// record adds the findings, except where an entry that stays already has the
+// very same copies. Without a reason, they inherit old's.
+func (docs *documents) record(next *stored, old *File, findings []classify.Finding, reason string, stays func(*entryState) bool) {
+	byID := old.differencesByID()
 	for _, f := range findings {
+		if docs.knownByID(f) {
+			next.Differences = append(slices.Clip(next.Differences), differenceOf(f, cmp.Or(reason, byID[f.ID].Reason)))
+		}
 		for _, g := range docs.groupsOf(f) {
 			same, reach := g.sameCopies()
-			if slices.ContainsFunc(same, func(e *entryState) bool {
-				return stays(e) && reach[e] == len(g.sites) && (e.partial || len(e.copies) == len(g.sites))
+			if !slices.ContainsFunc(same, func(e *entryState) bool {
+				return stays(e) && reach[e] == len(g.sites) && (e.partial || len(e.copies) == len(g.sites)) && (e.Drift || !g.drift)
 			}) {
-				continue
+				next.Entries = append(next.Entries, docs.newEntry(g, cmp.Or(reason, g.inheritedReason())))
 			}
-			e := docs.newEntry(g)
-			e.Reason = g.inheritedReason()
-			entries = append(entries, e)
 		}
 	}
-	return entries
+}
+
+func differenceOf(f classify.Finding, reason string) difference {
+	d := difference{ID: f.ID, Reason: reason}
+	for _, s := range f.Sites {
+		d.Paths = append(d.Paths, s.Path)
+	}
+	slices.Sort(d.Paths)
+	d.Paths = slices.Compact(d.Paths)
+	return d
 }
 
 // sameCopies is like overlap, for unchanged copies that are exactly a site.
@@ -140,12 +218,12 @@ func (g group) inheritedReason() string {
 	return reason
 }
 
-func (docs *documents) newEntry(g group) entry {
+func (docs *documents) newEntry(g group, reason string) entry {
 	docs.claim++
 	sites := slices.SortedFunc(slices.Values(g.sites), func(a, b site) int {
 		return cmp.Or(strings.Compare(a.path, b.path), a.first-b.first)
 	})
-	e := entry{Drift: g.drift, Extent: wholeFile}
+	e := entry{Reason: reason, Drift: g.drift && g.mixed, Extent: wholeFile}
 	for _, s := range sites {
 		s.doc.setClaim(s.partRange, docs.claim)
 		if s.partRange != s.doc.sectionsOf(s.partRange) {
@@ -153,6 +231,9 @@ func (docs *documents) newEntry(g group) entry {
 		} else if !s.wholeFile && e.Extent == wholeFile {
 			e.Extent = wholeSection
 		}
+	}
+	if slices.ContainsFunc(sites, func(s site) bool { return s.within != nil }) {
+		e.Extent = someWords
 	}
 	textOf := map[uint64]int{}
 	for _, s := range sites {
@@ -167,11 +248,17 @@ func (docs *documents) newEntry(g group) entry {
 }
 
 func (s site) newText() text {
-	words := s.doc.wordingOf(s.partRange)
 	return text{
 		Excerpt: s.excerpt(), Parts: s.doc.marksOf(s.partRange), Sections: s.doc.countSections(s.partRange),
-		Words: words.sum, Sketch: words.sketch(),
+		Plain: printOf(s.words()), Words: sumOf(s.tokens()), Sketch: s.doc.wordingOf(s.partRange).sketch(),
 	}
+}
+
+func (s site) words() []token {
+	if s.within != nil {
+		return s.within
+	}
+	return s.tokens()
 }
 
 func (s site) excerpt() string {

@@ -10,11 +10,11 @@ import (
 )
 
 func withReason(f *File, reason string) *File {
-	entries := slices.Clone(f.entries)
+	entries := slices.Clone(f.stored.Entries)
 	for n := range entries {
 		entries[n].Reason = reason
 	}
-	return &File{entries}
+	return &File{stored{Entries: entries}}
 }
 
 func TestBytesSurviveLineShiftsAndOrder(t *testing.T) {
@@ -91,15 +91,15 @@ func TestAddAndRemove(t *testing.T) {
 		}
 		return known
 	}
-	one := Add(nil, first, s.tree)
-	both := Add(Add(one, second, s.tree), s.findings, s.tree)
+	one := s.add(nil, first...)
+	both := s.add(s.add(one, second...), s.findings...)
 	got := fmt.Sprint(isKnown(nil), isKnown(one), isKnown(both), both.Len(), isKnown(Remove(both, first, s.tree)), isKnown(Remove(one, second, s.tree)))
 	if want := "[false false] [true false] [true true] 2 [false true] [true false]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 
 	s = scanOf(t, fs.replace("30", "45", "a.md"), "")
-	if failures := s.failures(Add(both, s.findings, s.tree)); failures != nil {
+	if failures := s.failures(s.add(both, s.findings...)); failures != nil {
 		t.Errorf("keeping the drift leaves %q", failures)
 	}
 }
@@ -107,7 +107,7 @@ func TestAddAndRemove(t *testing.T) {
 func TestKeptPairOfDifferentTextsIsKnownUntilOneChanges(t *testing.T) {
 	fs := guides(tagging, strings.Replace(tagging, "mirrors", "mirrers", 1))
 	s := scanOf(t, fs, "")
-	f := Add(nil, s.findings, s.tree)
+	f := s.add(nil, s.findings...)
 	if known := f.Match(s.findings, s.tree).Known; len(s.findings) != 1 || len(known) != 1 {
 		t.Fatalf("%d of %d findings are known", len(known), len(s.findings))
 	}
@@ -158,7 +158,7 @@ func TestParse(t *testing.T) {
 		"[]":                                              "b.json:1: unexpected array",
 		"{}":                                              `b.json: it has no valid "version"`,
 		"{\n\n,}":                                         "b.json:3: invalid character",
-		`{"version": 2, "other": 1}`:                      "b.json: written in format 2",
+		`{"version": 3, "other": 1}`:                      "b.json: written in format 3",
 		`{"version": 1, "entries": [{}]}`:                 "b.json: entry 1 lacks",
 		"{\n<<<<<<< HEAD\n":                               "b.json:2: unresolved merge conflict",
 		strings.Replace(good, `"reason"`, `"why"`, 1):         `b.json: unknown field "why"`,

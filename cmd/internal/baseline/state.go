@@ -1,6 +1,7 @@
 package baseline
 
 import (
+	"cmp"
 	"slices"
 
 	"dedupe/classify"
@@ -16,6 +17,8 @@ type recordedCopy struct {
 	doc    *document // nil if the copy is unseen or gone
 	partRange
 	changed bool
+	stray   bool       // its entry has diverged, and it is among the copies that left the rest
+	plain   plainPrint // see version
 }
 
 // An entryState is an entry as it is today.
@@ -26,32 +29,34 @@ type entryState struct {
 	partial   bool            // some are unseen
 	lostOne   bool
 	diverged  bool
-	withdrawn bool // by Remove
+	withdrawn bool   // by Remove
+	shownBy   string // the id of a finding that shows the divergence
 }
 
 // states finds today's state of each entry, and notes on the documents where the copies lie.
 func (docs *documents) states(f *File, findings []classify.Finding) []*entryState {
-	entries := f.all()
+	entries := f.contents().Entries
 	renamed := docs.renames(entries, findings)
 	all := make([]*entryState, len(entries))
 	for n := range entries {
-		e := &entryState{entry: &entries[n]}
-		for t := range e.Texts {
-			text := &e.Texts[t]
-			for r := range text.Copies {
-				c := &recordedCopy{owner: e, text: text, record: &text.Copies[r], path: text.Copies[r].Path}
-				if to, ok := renamed[c.path]; ok {
-					c.path = to
-				}
-				c.unseen = docs.at(c.path) == nil && !docs.tree.InScope(c.path)
-				e.copies = append(e.copies, c)
-			}
-		}
-		docs.locate(e)
-		docs.settle(e)
-		all[n] = e
+		all[n] = docs.state(&entries[n], renamed)
 	}
 	return all
+}
+
+func (docs *documents) state(recorded *entry, renamed map[string]string) *entryState {
+	e := &entryState{entry: recorded}
+	for t := range e.Texts {
+		text := &e.Texts[t]
+		for r := range text.Copies {
+			c := &recordedCopy{owner: e, text: text, record: &text.Copies[r], path: cmp.Or(renamed[text.Copies[r].Path], text.Copies[r].Path)}
+			c.unseen = docs.at(c.path) == nil && !docs.tree.InScope(c.path)
+			e.copies = append(e.copies, c)
+		}
+	}
+	docs.locate(e)
+	docs.settle(e)
+	return e
 }
 
 // locate lets intact copies claim their places before edited ones look for theirs.
@@ -88,13 +93,83 @@ func (docs *documents) settle(e *entryState) {
 			continue
 		}
 		c.takeAdditions(docs.claim, opensList, endsList)
-		c.changed = !slices.Equal(c.marks(), c.text.Parts)
+		c.changed = !c.isIntact()
 		for at := c.first; at < c.end; at++ {
 			c.doc.copiesAt[at] = append(c.doc.copiesAt[at], c)
 		}
 		e.found = append(e.found, c)
 	}
-	e.diverged = !changedTogether(e.found)
+	if e.diverged = !changedTogether(e.found); e.diverged {
+		markStrays(e.found)
+	}
+}
+
+// isIntact reports whether the copy has its recorded words, however they are formatted.
+func (c *recordedCopy) isIntact() bool {
+	switch {
+	case slices.Equal(c.marks(), c.text.Parts):
+		return true
+	case c.owner.Extent == someWords:
+		return c.text.Plain.standsIn(c.doc.tokensOf(c.partRange))
+	}
+	return c.text.Plain == printOf(c.doc.tokensOf(c.partRange))
+}
+
+// version is the same for copies that read alike today.
+func (c *recordedCopy) version() plainPrint {
+	if !c.changed && c.text.Plain.length > 0 {
+		return c.text.Plain
+	}
+	if c.plain.length == 0 {
+		c.plain = printOf(c.doc.tokensOf(c.partRange))
+	}
+	return c.plain
+}
+
+// An edit is the same for copies that have had the same one, whatever else they differ in.
+type edit struct {
+	made  bool
+	words wordSum
+}
+
+func (c *recordedCopy) edit() edit {
+	switch {
+	case !c.changed:
+		return edit{}
+	case c.text.Plain.length == 0:
+		return edit{true, c.doc.wordingOf(c.partRange).sum - c.text.Words}
+	}
+	return edit{true, sumOf(c.doc.tokensOf(c.partRange)) - c.text.Words}
+}
+
+// markStrays marks the changed copies. If all have changed, the edit that most
+// of them have is taken for an earlier one that was carried to every copy.
+func markStrays(copies []*recordedCopy) {
+	holders, common, most := map[edit]int{}, edit{}, 1
+	for _, c := range copies {
+		made := c.edit()
+		if holders[made]++; holders[made] > most {
+			common, most = made, holders[made]
+		}
+	}
+	if holders[edit{}] > 0 || 2*most <= len(copies) || most == len(copies) {
+		common = edit{}
+	}
+	for _, c := range copies {
+		c.stray = c.edit() != common
+	}
+}
+
+func (c *recordedCopy) site() site {
+	return site{path: c.path, doc: c.doc, partRange: c.partRange, wholeFile: c.owner.Extent == wholeFile}
+}
+
+func sitesOf(copies []*recordedCopy) []site {
+	sites := make([]site, len(copies))
+	for n, c := range copies {
+		sites[n] = c.site()
+	}
+	return sites
 }
 
 func (c *recordedCopy) marks() marks { return c.doc.marksOf(c.partRange) }
@@ -102,7 +177,7 @@ func (c *recordedCopy) marks() marks { return c.doc.marksOf(c.partRange) }
 // takeAdditions widens the copy over text that was added to its list, section or
 // file. What is put at the top of a file only shifts the copy.
 func (c *recordedCopy) takeAdditions(claim int, opensList, endsList bool) {
-	doc, whole := c.doc, c.owner.Extent != passage
+	doc, whole := c.doc, c.owner.Extent == wholeSection || c.owner.Extent == wholeFile
 	bounds := doc.sectionsOf(c.partRange)
 	if c.owner.Extent == wholeFile {
 		bounds.end = len(doc.marks)
@@ -124,27 +199,19 @@ func (c *recordedCopy) takeAdditions(claim int, opensList, endsList bool) {
 // texts that differed have all had one edit, if any. A text that was synced to
 // another goes with that one.
 func changedTogether(copies []*recordedCopy) bool {
-	type edit struct {
-		made  bool
-		words wordSum
+	if !slices.ContainsFunc(copies, func(c *recordedCopy) bool { return c.changed }) {
+		return true
 	}
-	now := map[*text]uint64{}
-	results := map[edit]map[uint64]bool{}
-	wordings := map[uint64]bool{}
+	now := map[*text]plainPrint{}
+	results := map[edit]map[plainPrint]bool{}
+	wordings := map[plainPrint]bool{}
 	for _, c := range copies {
-		current := c.marks().hash()
-		if earlier, ok := now[c.text]; ok {
-			if earlier != current {
-				return false
-			}
-			continue
-		}
-		made := edit{made: c.changed}
-		if c.changed {
-			made.words = c.doc.wordingOf(c.partRange).sum - c.text.Words
+		current, made := c.version(), c.edit()
+		if earlier, ok := now[c.text]; ok && earlier != current && (c.owner.Extent != someWords || results[made] == nil) {
+			return false
 		}
 		if results[made] == nil {
-			results[made] = map[uint64]bool{}
+			results[made] = map[plainPrint]bool{}
 		}
 		now[c.text], results[made][current], wordings[current] = current, true, true
 	}
@@ -153,7 +220,7 @@ func changedTogether(copies []*recordedCopy) bool {
 			return true
 		}
 	}
-	return len(copies) == 0
+	return false
 }
 
 // vouches reports whether a finding over this copy may count as known.

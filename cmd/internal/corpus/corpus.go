@@ -40,6 +40,7 @@ type Corpus struct {
 // Options widen what [Load] reads.
 type Options struct {
 	IncludeGitignored bool
+	Replaced          map[string][]byte // by path, what to read in place of a file
 }
 
 // A File is one markdown file that was read.
@@ -97,6 +98,9 @@ type Mirror struct {
 // cannot be used is listed in Skipped and is never an error.
 func Load(root Root, paths []string, opts Options) (*Corpus, error) {
 	c := &Corpus{Root: root, opts: opts, disk: &disk{source: workTreeSource(root.Dir)}, scope: newScope(paths)}
+	if opts.Replaced != nil {
+		c.disk.source = replacedSource{c.disk.source, opts.Replaced}
+	}
 	c.ignores = &ignores{root: root, disk: c.disk}
 	if err := c.loadConfig(); err != nil {
 		return nil, err

@@ -86,7 +86,7 @@ func TestUnusableFilesAreListed(t *testing.T) {
 		"binary.md": reasonBinary, "latin1.md": reasonEncoding, "odd.md": reasonEncoding, "huge.md": reasonLimit,
 		"deep.md": reasonLimit, "empty.md": read, "locked.md": reasonUnreadable,
 	}
-	must(t, os.Truncate(filepath.Join(dir, "huge.md"), maxFileBytes+1))
+	must(t, os.Truncate(filepath.Join(dir, "huge.md"), MaxFileBytes+1))
 	must(t, os.Chmod(filepath.Join(dir, "locked.md"), 0))
 	if _, err := os.ReadFile(filepath.Join(dir, "locked.md")); err == nil {
 		want["locked.md"] = read // root can read anything

@@ -10,8 +10,8 @@ import (
 	"dedupe/cmd/internal/textfile"
 )
 
-// maxFileBytes is segment's own limit, checked here before anything is read.
-const maxFileBytes = 8 << 20
+// MaxFileBytes is segment's own limit, checked here before anything is read.
+const MaxFileBytes = 8 << 20
 
 var errLeavesRoot = errors.New("it leads outside the root")
 
@@ -63,12 +63,12 @@ func (w workTreeSource) Follow(p string) (string, error) {
 }
 
 func (w workTreeSource) Read(p string) ([]byte, error) {
-	return textfile.ReadBytes(w.absolute(p), maxFileBytes)
+	return textfile.ReadBytes(w.absolute(p), MaxFileBytes)
 }
 
 // readSmall reads an optional settings file.
 func readSmall(name string) string {
-	data, _ := textfile.ReadBytes(name, maxFileBytes)
+	data, _ := textfile.ReadBytes(name, MaxFileBytes)
 	return strings.TrimPrefix(string(data), textfile.Mark)
 }
 

@@ -20,7 +20,7 @@ var (
 	driftRule = rule{"drift", "error", "Copies disagree",
 		"Copies of one instruction differ, so agents that read them act differently. Decide which is right, then run dedupe report --sync ID=PATH:LINE."}
 	divergedRule = rule{"diverged", "error", "Only some copies were changed",
-		"The baseline knows these copies, and an edit has reached only some of them. Make the same edit in the others, or run dedupe baseline to accept the difference."}
+		"The baseline knows these copies, and an edit has reached only some of them. Carry it to the others with dedupe sync, or run dedupe baseline --only ID to accept the difference."}
 	duplicateRule = rule{"duplicate", "warning", "Text is repeated",
 		"The same instruction stands in several places. Consolidate it with dedupe report, or run dedupe baseline to accept the copies and be told when one changes."}
 	keptRule = rule{"kept", "note", "Similar text is kept",
@@ -69,15 +69,7 @@ func WriteAlerts(w io.Writer, format, version string, alerts []Alert, summary st
 
 // alerts lists all that can fail a gate, whichever gate was asked for.
 func (r *Report) alerts(o Options) []alert {
-	var alerts []alert
-	for _, d := range r.Diverged {
-		sites := each(slices.Concat(d.Changed, d.Unchanged), func(p baseline.Place) classify.Site {
-			return classify.Site{Path: p.Path, StartLine: p.Line, EndLine: p.Line}
-		})
-		if len(sites) > 0 {
-			alerts = append(alerts, alert{rule: divergedRule, id: d.FindingID, message: describeDivergence(d), sites: sites})
-		}
-	}
+	alerts := each(r.Diverged, divergenceAlert)
 	o.Gate = "any"
 	for _, f := range r.selectFindings(o.lists) {
 		alerts = append(alerts, r.alertFor(f))

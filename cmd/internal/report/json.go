@@ -65,7 +65,7 @@ func writeJSON(out *bufio.Writer, r *Report) error {
 	streamSlice(s, "mirrors", r.Mirrors)
 	streamSlice(s, "warnings", r.Warnings)
 	streamSlice(s, "notes", r.Notes)
-	streamSlice(s, "diverged", r.Diverged)
+	streamSlice(s, "diverged", each(r.Diverged, divergenceJSON))
 	streamSlice(s, "stale", r.Stale)
 	fmt.Fprint(out, "\n}\n")
 	return s.err

@@ -46,7 +46,8 @@ func awkwardFixture() *fixture {
 	x.Warnings, x.Notes = []string{awkward}, []string{awkward}
 	x.Skipped = []corpus.Skipped{{Path: awkward, Reason: "generated", Detail: awkward}}
 	x.Mirrors = []corpus.Mirror{{Source: awkward, Copy: awkward, Quoted: true}}
-	x.Diverged = []baseline.Divergence{{Changed: []baseline.Place{{Path: awkward, Line: 1}}}}
+	edited := baseline.Place{Path: awkward, Line: 1, EndLine: 1, Text: awkward}
+	x.Diverged = []baseline.Divergence{{Changed: []baseline.Place{edited}, Edited: edited, Command: awkward, Accept: awkward}}
 	x.Stale = []baseline.Stale{{Paths: []string{awkward}, Heading: awkward, Reason: awkward}}
 	for _, baselined := range []bool{false, true} {
 		f := x.add(classify.ReconcileDrifted, awkward, awkward+" 30", "b"+awkward, awkward+" 45"+awkward)

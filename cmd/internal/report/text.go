@@ -72,31 +72,6 @@ func (t terminal) heading(title string, s style) {
 	t.line(fragment{"── " + title + " " + strings.Repeat("─", max(2, 36-len(title))), s})
 }
 
-func (t terminal) divergences(r *Report, o Options) {
-	if len(r.Diverged) == 0 {
-		return
-	}
-	t.heading(divergedTitle, alarm)
-	for i, d := range r.Diverged {
-		if i == screenListed && !o.All && o.Gate == "" {
-			t.line(fragment{"and " + number(len(r.Diverged)-i) + " more", faint})
-			break
-		}
-		if i > 0 {
-			t.line()
-		}
-		if d.FindingID != "" {
-			t.line(fragment{d.FindingID, yellow})
-		}
-		maxLines := screenListed
-		if o.All {
-			maxLines = len(d.Changed) + len(d.Unchanged)
-		}
-		t.placeList("  changed    ", baselinePlaces(d.Changed), maxLines)
-		t.placeList("  unchanged  ", baselinePlaces(d.Unchanged), maxLines)
-	}
-}
-
 // brief shows a finding in a few lines.
 func (t terminal) brief(r *Report, f *Finding) {
 	t.title(f)

@@ -287,18 +287,6 @@ func describeCommit(c history.Commit) string {
 	return keepStart(oneLine(fmt.Sprintf("%.8s %s %s", c.Hash, c.Date, c.Subject)), 100)
 }
 
-func baselinePlaces(list []baseline.Place) []string {
-	return each(list, func(p baseline.Place) string { return place(p.Path, p.Line) })
-}
-
-func describeDivergence(d baseline.Divergence) string {
-	s := "Copies that the baseline knows no longer agree. Changed: " + firstFew(baselinePlaces(d.Changed), 5) + "."
-	if len(d.Unchanged) > 0 {
-		s += " Unchanged: " + firstFew(baselinePlaces(d.Unchanged), 5) + "."
-	}
-	return s
-}
-
 func describeStale(s baseline.Stale) string {
 	text := firstFew(s.Paths, 3)
 	if s.Heading != "" {

@@ -76,14 +76,15 @@ func (r *Results) decidedWith(made map[string]Decision) map[string]Decision {
 func (r *Results) Decide(made map[string]Decision) error {
 	byID := r.decidedWith(made)
 	planned := r.planWith(byID)
-	var kept, released []classify.Finding
+	var kept []string
+	var released []classify.Finding
 	for _, f := range r.Findings {
 		d, isNew := made[f.ID]
 		switch {
 		case !isNew:
 			continue
 		case d.Kind == report.Keep:
-			kept = append(kept, f)
+			kept = append(kept, f.ID)
 		case r.DecisionOn(f.ID) == report.Keep:
 			released = append(released, f)
 		}
@@ -99,7 +100,7 @@ func (r *Results) Decide(made map[string]Decision) error {
 		return err
 	}
 	if len(kept)+len(released) > 0 {
-		r.kept = baseline.Add(baseline.Remove(r.kept, released, r.Tree()), kept, r.Tree())
+		r.kept = baseline.Add(baseline.Remove(r.kept, released, r.Tree()), kept, "", r.asScan())
 		r.keptIDs = r.kept.Match(r.Findings, r.Tree()).Known
 		if err := r.writeState(keptName, WriteBytes(r.kept.Marshal())); err != nil {
 			return err
@@ -128,14 +129,22 @@ func editDigest(planned *plan.Plan, id string, choice plan.Choice) (string, erro
 
 // ResolveID accepts a finding's id, or the start of just one.
 func (r *Results) ResolveID(given string) (string, error) {
-	const shortestPrefix = 4
-	given = strings.ToLower(strings.TrimSpace(given))
-	at, _ := slices.BinarySearch(r.ids, given)
-	matches := func(i int) bool { return i < len(r.ids) && strings.HasPrefix(r.ids[i], given) }
-	if len(given) < shortestPrefix || !matches(at) || matches(at+1) {
-		return "", fmt.Errorf("%q is not the id of one finding; `%s` lists them", given, r.Command("report", "--all"))
+	id, ok := completeID(r.ids, given)
+	if !ok {
+		return "", fmt.Errorf("%q is not the id of one finding; `%s` lists them", strings.TrimSpace(given), r.Command("report", "--all"))
 	}
-	return r.ids[at], nil
+	return id, nil
+}
+
+func completeID(sorted []string, start string) (string, bool) {
+	const shortestPrefix = 4
+	start = strings.ToLower(strings.TrimSpace(start))
+	at, _ := slices.BinarySearch(sorted, start)
+	matches := func(i int) bool { return i < len(sorted) && strings.HasPrefix(sorted[i], start) }
+	if len(start) < shortestPrefix || !matches(at) || matches(at+1) {
+		return "", false
+	}
+	return sorted[at], true
 }
 
 // Approved returns the approved findings, once each edit is shown to be the one that was approved.

@@ -4,9 +4,7 @@ package workflow
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -30,6 +28,10 @@ func (w Workspace) Scan(paths []string) (*Results, error) {
 	if err != nil {
 		return nil, err
 	}
+	return w.scanCorpus(c)
+}
+
+func (w Workspace) scanCorpus(c *corpus.Corpus) (*Results, error) {
 	analysis, err := Classify(c, false)
 	if err != nil {
 		return nil, err
@@ -89,11 +91,11 @@ func classifyInput(c *corpus.Corpus) ([]*segment.Document, classify.Options) {
 
 // annotate marks the findings that the baseline accepts and those that the operator has kept.
 func (r *Results) annotate() error {
-	accepted, err := ReadBaseline(r.BaselinePath())
+	err := r.matchBaseline()
 	if err == nil && r.state != "" {
 		r.kept, err = ReadBaseline(filepath.Join(r.state, keptName))
 	}
-	r.Baselined, r.keptIDs = accepted.Match(r.Findings, r.Tree()), r.kept.Match(r.Findings, r.Tree()).Known
+	r.keptIDs = r.kept.Match(r.Findings, r.Tree()).Known
 	return err
 }
 
@@ -123,7 +125,7 @@ func (r *Results) Report(version string, withHistory bool) *report.Report {
 	page := &report.Report{
 		Judge: r.Judge, Version: version, Stats: r.Stats, Notes: r.Notes,
 		Skipped: r.Corpus.Skipped, Mirrors: r.Corpus.Mirrors, Warnings: Warnings(r.Corpus),
-		Diverged: r.Baselined.Diverged, Stale: r.Baselined.Stale,
+		Diverged: r.divergences(), Stale: r.Baselined.Stale,
 		Findings: make([]report.Finding, len(r.Findings)), Text: r.SiteText, Diff: r.PlannedPatch,
 	}
 	for i, f := range r.Findings {
@@ -148,36 +150,12 @@ type Results struct {
 	// Lapsed is set when approvals were dropped because the verdicts changed.
 	Lapsed    bool
 	Baselined baseline.Result
+	baseline  *baseline.File
+	unread    []corpus.Skipped
+	sparse    map[string]*segment.Document // recorded files that are not checked out
 	kept      *baseline.File
 	keptIDs   map[string]string
 	ids       []string // of the findings, sorted
-}
-
-func (w Workspace) BaselinePath() string { return filepath.Join(w.Root.Dir, baseline.Name) }
-
-// ReadBaseline returns nil if there is no such file.
-func ReadBaseline(path string) (*baseline.File, error) {
-	info, err := os.Lstat(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	if err == nil && !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not a regular file; remove it and run `dedupe baseline`", path)
-	}
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, fmt.Errorf("%w; make it readable or remove it", err)
-	}
-	return baseline.Parse(data, path)
-}
-
-func (r *Results) Tree() baseline.Tree {
-	return baseline.Tree{InScope: r.Corpus.InScope, Doc: func(path string) *segment.Document {
-		if f := r.Corpus.File(path); f != nil {
-			return f.Doc
-		}
-		return nil
-	}}
 }
 
 func (r *Results) DecisionOn(id string) report.Decision {

@@ -87,13 +87,17 @@ func (w Workspace) reachedFromShell() bool {
 
 // SetupCommand spells out the setup of some root-relative paths.
 func (w Workspace) SetupCommand(paths []string, includeGitignored bool) string {
+	if includeGitignored {
+		return w.CommandOn(paths, "setup", "--include-gitignored")
+	}
+	return w.CommandOn(paths, "setup")
+}
+
+// CommandOn is like Command, and ends with some root-relative paths.
+func (w Workspace) CommandOn(paths []string, args ...string) string {
 	base := w.Root.Dir
 	if shell, err := filepath.EvalSymlinks(startedIn); err == nil && w.reachedFromShell() {
 		base = shell
-	}
-	args := []string{"setup"}
-	if includeGitignored {
-		args = append(args, "--include-gitignored")
 	}
 	for _, path := range paths {
 		relative, _ := filepath.Rel(base, filepath.Join(w.Root.Dir, filepath.FromSlash(path)))
