@@ -196,8 +196,13 @@ func (g goGit) excludesFile(commonDir string) (name string, sure bool) {
 	return name, sure
 }
 
-// readIfThere treats an unreadable settings file as empty, as git does.
+const maxSettingsBytes = 8 << 20
+
+// readIfThere treats a settings file that is unreadable or too large as empty, as git does.
 func readIfThere(name string) []byte {
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() || info.Size() > maxSettingsBytes {
+		return nil
+	}
 	data, _ := os.ReadFile(name)
 	return data
 }

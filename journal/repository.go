@@ -42,7 +42,7 @@ func findRepository(root string) (repository, error) {
 
 func gitDirOf(dir string) string {
 	gitDir := filepath.Join(dir, ".git")
-	if pointer, err := os.ReadFile(gitDir); err == nil { // a linked work tree or a submodule
+	if pointer := readIfThere(gitDir); pointer != nil { // a linked work tree or a submodule
 		gitDir = strings.TrimRight(strings.TrimPrefix(string(pointer), "gitdir: "), "\r\n")
 		if !filepath.IsAbs(gitDir) {
 			gitDir = filepath.Join(dir, gitDir)

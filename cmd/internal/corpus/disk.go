@@ -24,6 +24,7 @@ func (m *memo[V]) get(key string, compute func() V) V {
 type disk struct {
 	source
 	folders memo[folder]
+	unread  sync.Map // path to error, for the files that text could not read
 }
 
 // A folder is what one directory held when it was first looked at.
@@ -85,6 +86,9 @@ func (d *disk) text(p string) string {
 	if mode, ok := d.typeOf(p); !ok || !mode.IsRegular() {
 		return ""
 	}
-	data, _ := d.Read(p)
+	data, err := d.Read(p)
+	if err != nil {
+		d.unread.Store(p, err)
+	}
 	return strings.TrimPrefix(string(data), textfile.Mark)
 }

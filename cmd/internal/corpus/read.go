@@ -3,6 +3,8 @@ package corpus
 import (
 	"bytes"
 	"errors"
+	"fmt"
+	"unicode/utf8"
 
 	"github.com/sourcegraph/conc/iter"
 
@@ -20,12 +22,18 @@ func (c *Corpus) readAll(paths []string) {
 			c.Files = append(c.Files, files[n])
 		}
 	}
+	for p, err := range c.disk.unread.Range {
+		c.Skipped = append(c.Skipped, *unusable(p.(string), err.(error)))
+	}
 }
 
 // admit reads and parses p unless it is to be skipped, cheapest test first.
 func (c *Corpus) admit(p string) (*File, *Skipped) {
 	if skipped := c.skipByPath(p); skipped != nil {
 		return nil, skipped
+	}
+	if err := checkName(p); err != nil {
+		return nil, &Skipped{p, reasonEncoding, err.Error()}
 	}
 	f, skipped := c.read(p)
 	if skipped != nil {
@@ -51,14 +59,26 @@ func (c *Corpus) read(p string) (*File, *Skipped) {
 		}
 		return f, nil
 	}
+	return nil, unusable(p, err)
+}
+
+// checkName refuses a path that JSON, and so any report or artifact, would alter.
+func checkName(p string) error {
+	if !utf8.ValidString(p) {
+		return fmt.Errorf("the name %q is not UTF-8; rename it", p)
+	}
+	return nil
+}
+
+func unusable(p string, err error) *Skipped {
 	for known, reason := range map[error]string{
 		textfile.ErrIrregular: reasonIrregular, textfile.ErrTooLarge: reasonLimit, textfile.ErrBinary: reasonBinary, textfile.ErrEncoding: reasonEncoding,
 	} {
 		if errors.Is(err, known) {
-			return nil, &Skipped{p, reason, cause(err)}
+			return &Skipped{p, reason, cause(err)}
 		}
 	}
-	return nil, &Skipped{p, reasonUnreadable, cause(err)}
+	return &Skipped{p, reasonUnreadable, cause(err)}
 }
 
 func (c *Corpus) parse(f *File) (err error) {

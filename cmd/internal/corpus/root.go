@@ -54,6 +54,9 @@ func Locate(paths []string) (Root, []string, error) {
 	}
 	for n, path := range absolute {
 		absolute[n], _ = relativeTo(root.Dir, path)
+		if err := checkName(absolute[n]); err != nil {
+			return Root{}, nil, err
+		}
 	}
 	return root, absolute, nil
 }
