@@ -19,16 +19,16 @@ type draft struct {
 // can be consolidated, then what is kept, then what nobody has judged.
 func (a *Analysis) Findings() []Finding {
 	type key struct {
-		anchor int32
+		anchor partRange
 		outcome
-		identical bool
+		identical, sibling, fromEvidence, onlyMissed bool
 	}
 	var drafts []*draft
 	byKey := map[key]*draft{}
-	for _, q := range a.allQuestions() {
+	add := func(q *question) {
 		r := a.rule(q)
 		// Identical copies keep a finding of their own unless a model has let them go with the rest.
-		k := key{q.anchor, r.outcome, q.identical() && r.source != SourceModel}
+		k := key{q.anchor, r.outcome, q.identical() && r.source != SourceModel, q.sibling != nil, q.fromEvidence, q.onlyMissed()}
 		d := byKey[k]
 		if d == nil {
 			d = &draft{ruling: r, priority: q.priority}
@@ -37,6 +37,19 @@ func (a *Analysis) Findings() []Finding {
 		if d.questions = append(d.questions, q); r.confidence == "medium" {
 			d.confidence = r.confidence
 		}
+	}
+	var withoutCommits []*question
+	for _, q := range a.allQuestions() {
+		if add(q); q.onlyMissed() && !q.fromEvidence && q.answer == nil {
+			// A gate must answer alike with and without history, so the plain finding stays too.
+			plain := *q
+			plain.evidence = nil
+			plain.priority = a.priorityOf(&plain)
+			withoutCommits = append(withoutCommits, &plain)
+		}
+	}
+	for _, q := range withoutCommits {
+		add(q)
 	}
 	slices.SortStableFunc(drafts, func(x, y *draft) int {
 		return cmp.Or(cmp.Compare(x.group(), y.group()), y.priority.compare(x.priority))
@@ -52,6 +65,8 @@ func (a *Analysis) Findings() []Finding {
 
 func (d *draft) group() int {
 	switch {
+	case d.drift && d.source == SourceModel:
+		return -1
 	case d.drift:
 		return 0
 	case d.verdict == Extract, d.questions[0].sibling != nil:
@@ -72,13 +87,9 @@ func (a *Analysis) finish(d *draft, ids identifiers) Finding {
 	}
 	groups := a.variantSites(d)
 	first := d.questions[0]
-	var anchor partRange
-	if f.Sibling = first.sibling != nil; f.Sibling {
-		anchor = first.sibling.copied[0]
-	} else {
-		anchor = a.text(first.anchor)
-	}
-	f.Family = digest("family", a.files.blockID(anchor), fmt.Sprint(a.files.hash(anchor), f.Sibling))
+	f.Evidence, f.Missed = evidenceOf(d.questions)
+	f.Sibling = first.sibling != nil
+	f.Family = digest("family", a.files.blockID(first.anchor), fmt.Sprint(a.files.hash(first.anchor), f.Sibling))
 
 	identity := []string{f.Family, string(d.verdict), fmt.Sprint(d.drift, d.inlineMandatory)}
 	for variant, sites := range groups {
@@ -86,6 +97,9 @@ func (a *Analysis) finish(d *draft, ids identifiers) Finding {
 		for _, s := range sites {
 			f.Sites = append(f.Sites, a.site(s, variant))
 		}
+	}
+	if !f.Sibling {
+		slices.Sort(identity[len(identity)-len(groups)+1:]) // the order of the other variants follows their rank
 	}
 	f.ID = ids.unique(identity)
 	return f
@@ -99,6 +113,9 @@ func (a *Analysis) variantSites(d *draft) [][]partRange {
 			groups[i] = []partRange{share.original[i], share.copied[i]}
 		}
 		return groups
+	}
+	if d.questions[0].fromEvidence {
+		return evidenceSites(d.questions)
 	}
 	groups, copiesJudged := [][]partRange{nil}, false
 	gathered := map[int]*partRange{} // so that sites which many questions share are added once
@@ -118,6 +135,23 @@ func (a *Analysis) variantSites(d *draft) [][]partRange {
 		// Nobody said that the anchor's own copies may go.
 		groups[0] = groups[0][:1]
 	}
+	return groups
+}
+
+// evidenceSites leaves out sites that overlap, which only a family rules out beforehand.
+func evidenceSites(questions []*question) [][]partRange {
+	var taken claims
+	free := func(sites []partRange) []partRange {
+		return slices.DeleteFunc(slices.Clone(sites), func(s partRange) bool { return !taken.claim(s) })
+	}
+	groups := [][]partRange{nil}
+	for _, q := range questions {
+		groups[0] = append(groups[0], free(q.a)...)
+		if sites := free(q.other.sites); len(sites) > 0 {
+			groups = append(groups, sites)
+		}
+	}
+	slices.SortFunc(groups[0], compareRanges)
 	return groups
 }
 

@@ -85,7 +85,7 @@ func benchTree(b *testing.B) tree {
 func BenchmarkStages(b *testing.B) {
 	source := benchTree(b)
 	docs := source.parse(b)
-	read := readFiles(docs, nil)
+	read := readFiles(docs, Options{})
 	bodies := collectBodies(read, defaultMinWords)
 	analysis := analyze(b, source, Options{})
 	for _, stage := range []struct {
@@ -93,7 +93,7 @@ func BenchmarkStages(b *testing.B) {
 		run  func()
 	}{
 		{"segment", func() { source.parse(b) }},
-		{"terms", func() { readFiles(docs, nil) }},
+		{"terms", func() { readFiles(docs, Options{}) }},
 		{"shared wording", func() { sharedWording(bodies, defaultMinWords) }},
 		{"passages", func() { findPassages(collectBodies(read, defaultMinWords), defaultMinWords) }},
 		{"rare terms", func() { sharedTerms(bodies) }},

@@ -28,9 +28,12 @@ type Options struct {
 	SafetyMarkers []string
 	// AddTemplateHeadings and RemoveTemplateHeadings amend the template floor.
 	AddTemplateHeadings, RemoveTemplateHeadings []string
-	// Importance ranks a file from 0 (a fixture or changelog) to 3 (always
-	// loaded by agents). Nil ranks all files alike.
+	// Importance ranks a file from 0 (a record, such as a fixture or changelog,
+	// which never drifts) to 3 (always loaded by agents). Nil ranks all files alike.
 	Importance func(path string) int
+	// Twins returns the paths of a file's twins. Wording never makes drift between
+	// twins: the caller compares them whole, and calls [Analysis.AddEvidence].
+	Twins func(path string) []string
 }
 
 // An Analysis holds the pairs found among some documents. It is not safe for concurrent use.
@@ -39,6 +42,7 @@ type Analysis struct {
 	markers   *safetyMarkers
 	slots     *templateSlots
 	siblings  []siblingShare
+	evidence  []*placedEvidence
 	questions []*question // best first; nil after new pairs are nominated
 	judge     string      // the model's name; empty while the rules judge stands in
 }
@@ -56,7 +60,7 @@ func New(docs []*segment.Document, opts Options) (*Analysis, error) {
 	}
 	minWords := max(1, cmp.Or(opts.MinWords, defaultMinWords))
 
-	vs := collectBodies(readFiles(docs, opts.Importance), minWords)
+	vs := collectBodies(readFiles(docs, opts), minWords)
 	var (
 		loose  []link
 		recall sync.WaitGroup
@@ -107,13 +111,21 @@ func loadSafetyMarkers(opts Options) (*safetyMarkers, error) {
 	return markers, nil
 }
 
-func readFiles(docs []*segment.Document, importance func(string) int) files {
+func readFiles(docs []*segment.Document, opts Options) files {
 	docs = slices.SortedFunc(slices.Values(docs), func(a, b *segment.Document) int { return cmp.Compare(a.Path, b.Path) })
 	fs := make(files, len(docs))
 	inParallel(len(docs), func(r *fileReader, i int) { fs[i] = r.read(docs[i]) })
 	for i := range fs {
-		if fs[i].importance = maxImportance; importance != nil {
-			fs[i].importance = min(max(importance(fs[i].doc.Path), 0), maxImportance)
+		if fs[i].importance = maxImportance; opts.Importance != nil {
+			fs[i].importance = min(max(opts.Importance(fs[i].doc.Path), 0), maxImportance)
+		}
+		if opts.Twins == nil {
+			continue
+		}
+		for _, path := range opts.Twins(fs[i].doc.Path) {
+			if twin, found := fs.find(path); found {
+				fs[i].twins = append(fs[i].twins, twin)
+			}
 		}
 	}
 	return fs

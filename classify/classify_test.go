@@ -222,7 +222,7 @@ func TestRanking(t *testing.T) {
 	for _, f := range analyze(t, files, Options{Importance: func(path string) int { return importance[folder(path)] }}).Findings() {
 		order = append(order, folder(f.Sites[0].Path))
 	}
-	if want := []string{"loaded", "series", "docs", "fixture", "copy"}; !slices.Equal(order, want) {
+	if want := []string{"loaded", "series", "docs", "copy", "fixture"}; !slices.Equal(order, want) {
 		t.Errorf("order is %v, want %v", order, want)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"slices"
+	"sort"
 
 	"dedupe/classify/internal/term"
 	"dedupe/segment"
@@ -17,8 +18,11 @@ type file struct {
 	terms      []term.Hash
 	blockStart []int32 // each block's first part, with one more to mark the end
 	importance int
+	twins      []int32
 	protection *protection // made when first needed
 }
+
+func (f *file) isRecord() bool { return f.importance == 0 }
 
 type partFacts struct {
 	hash        uint64 // of the canonical text
@@ -36,6 +40,10 @@ func (s partRange) overlaps(t partRange) bool {
 
 func (s partRange) contains(t partRange) bool {
 	return s.file == t.file && s.first <= t.first && t.end <= s.end
+}
+
+func (s partRange) union(t partRange) partRange {
+	return partRange{s.file, min(s.first, t.first), max(s.end, t.end)}
 }
 
 func compareRanges(a, b partRange) int {
@@ -76,6 +84,11 @@ func (r *fileReader) read(doc *segment.Document) file {
 
 // files are the documents under analysis, sorted by path.
 type files []file
+
+func (fs files) find(path string) (int32, bool) {
+	at, found := sort.Find(len(fs), func(i int) int { return cmp.Compare(path, fs[i].doc.Path) })
+	return int32(at), found
+}
 
 func (fs files) terms(s partRange) []term.Hash {
 	f := &fs[s.file]

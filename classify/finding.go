@@ -35,7 +35,11 @@ type Finding struct {
 	Confidence      string  `json:"confidence"`       // "high", "medium" or "low"
 	InlineMandatory bool    `json:"inline_mandatory"` // the text must not go behind a link
 	Drift           bool    `json:"drift"`            // the copies disagree, whatever the verdict
-	// Differs means the rules judge sees drift between the texts, though a
+	// Evidence lists the reasons to suspect drift, and Missed the commits among
+	// them. Both stay when a model overrules them.
+	Evidence []EvidenceKind `json:"evidence,omitempty"`
+	Missed   []Miss         `json:"missed,omitempty"`
+	// Differs means there is evidence of drift between the texts, though a
 	// model gave another verdict.
 	Differs bool `json:"differs,omitempty"`
 	// Sibling marks all that a CLAUDE.md or GEMINI.md shares with the AGENTS.md
@@ -47,6 +51,11 @@ type Finding struct {
 	Model              string `json:"model,omitempty"` // set, with PromptVersion, when a model was asked
 	PromptVersion      string `json:"prompt_version,omitempty"`
 	Sites              []Site `json:"sites"` // by variant, then path, then line; they never overlap
+}
+
+// OnlyMissed reports whether the finding would not be there without the evidence of a commit.
+func (f Finding) OnlyMissed() bool {
+	return len(f.Evidence) == 1 && f.Evidence[0] == EvidenceCommit
 }
 
 // A Site is one copy: a run of whole [segment.Part] values of one file.

@@ -35,7 +35,7 @@ type Judge struct {
 
 // Judge puts the pairs that no floor settles to a model, whose verdicts replace
 // those of the rules judge and of any earlier call. Pairs that it does not
-// answer are unjudged. The error is [ErrHalted] or the context's cause; the
+// answer keep the rules' verdict. The error is [ErrHalted] or the context's cause; the
 // verdicts given until then stand.
 func (a *Analysis) Judge(ctx context.Context, judge Judge) error {
 	a.judge = cmp.Or(judge.Name, "model")

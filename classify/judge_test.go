@@ -127,7 +127,7 @@ func TestModelCannotOverruleWhatItWasNotAsked(t *testing.T) {
 	}
 	huge := strings.Repeat("\n", 800) + "x\n"
 	findings, prompts := judged(t, under("Canary", canary, canary+huge), validReply)
-	if len(prompts) > 0 || findings[0].Source != SourceUnjudged {
+	if len(prompts) > 0 || findings[0].Source != SourceRules {
 		t.Errorf("text of an oversized block reached the model: %s", summary(findings))
 	}
 }
@@ -165,18 +165,20 @@ func TestMaxPairsAsksTheBest(t *testing.T) {
 	if err := a.Judge(t.Context(), judge); err != nil {
 		t.Fatal(err)
 	}
-	const want = "EXTRACT/classifier f18:3-3 f19:3-3\nEXTRACT/classifier f16:3-3 f17:3-3\nKEEP-contextual/unjudged f14"
+	const want = "EXTRACT/classifier f18:3-3 f19:3-3\nEXTRACT/classifier f16:3-3 f17:3-3\nEXTRACT/rules f14"
 	if got := summary(a.Findings()); !strings.HasPrefix(got, want) || len(model.prompts) != 2 {
 		t.Errorf("after %d calls the findings are\n%s", len(model.prompts), got)
 	}
 }
 
-func TestFailedCallIsNoVerdict(t *testing.T) {
-	for failure, want := range map[error]string{errors.New("down"): SourceUnjudged, fmt.Errorf("cut off: %w", ErrDeclined): SourceCoerced} {
-		a := analyze(t, under("Canary", canary, canary), Options{})
+func TestFailedCallKeepsTheRulesDrift(t *testing.T) {
+	for failure, want := range map[error]string{
+		errors.New("down"): "RECONCILE-drifted/rules!", fmt.Errorf("cut off: %w", ErrDeclined): "KEEP-contextual/coerced!",
+	} {
+		a := analyze(t, under("Canary", canary, strings.Replace(canary, "30", "45", 1)), Options{})
 		err := a.Judge(t.Context(), Judge{Ask: func(context.Context, Prompt) (string, error) { return validReply, failure }})
-		if f := a.Findings()[0]; err != nil || f.Source != want || f.Verdict != KeepContextual {
-			t.Errorf("%v gives %s/%s and error %v", failure, f.Verdict, f.Source, err)
+		if got := summary(a.Findings()); err != nil || got != want+" f0:5-7 f1:5-7'" {
+			t.Errorf("%v gives %s and error %v", failure, got, err)
 		}
 	}
 }

@@ -9,8 +9,6 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
-
-	"dedupe/segment"
 )
 
 func TestMain(m *testing.M) {
@@ -44,16 +42,13 @@ func drawTree(t *rapid.T) tree {
 func TestFindingsKeepTheirPromises(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
 		files := drawTree(rt)
-		docs := map[string]*segment.Document{}
-		for _, doc := range files.parse(t) {
-			docs[doc.Path] = doc
-		}
-		findings, ids := analyze(t, files, Options{}).Findings(), map[string]bool{}
+		a := analyze(t, files, Options{})
+		findings, ids := a.Findings(), map[string]bool{}
 		if again := analyze(t, files, Options{}).Findings(); !reflect.DeepEqual(findings, again) {
 			rt.Fatalf("a second run gave\n%s\nafter\n%s", summary(again), summary(findings))
 		}
 		for _, f := range findings {
-			if problem := brokenPromise(f, docs); problem != "" || ids[f.ID] {
+			if problem := brokenPromise(f, a.files); problem != "" || ids[f.ID] {
 				rt.Fatalf("%s (id seen before: %t): %s", problem, ids[f.ID], summary([]Finding{f}))
 			}
 			ids[f.ID] = true
@@ -61,16 +56,17 @@ func TestFindingsKeepTheirPromises(t *testing.T) {
 	})
 }
 
-func brokenPromise(f Finding, docs map[string]*segment.Document) string {
+func brokenPromise(f Finding, fs files) string {
 	texts := map[int]string{}
 	for i, s := range f.Sites {
 		var text []byte
-		for _, block := range docs[s.Path].Blocks {
+		file, _ := fs.find(s.Path)
+		for _, block := range fs[file].doc.Blocks {
 			for _, part := range block.Parts {
 				if int(part.Start) < s.Start || int(part.End) > s.End {
 					continue
 				}
-				if text = docs[s.Path].Canonical(text, part); block.Ignored {
+				if text = fs[file].doc.Canonical(text, part); block.Ignored {
 					return "a site holds an ignored block"
 				}
 			}

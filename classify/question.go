@@ -11,20 +11,30 @@ import (
 // A question is one pair awaiting a verdict: the anchor's sites against one
 // other variant's, or against each other.
 type question struct {
-	anchor int32
+	anchor partRange // holds the text of side A
 	a      []partRange
 	other  member // without sites when the anchor's own copies are the pair
 	// sibling replaces the fields above for a CLAUDE.md or GEMINI.md and its AGENTS.md.
 	sibling *siblingShare
 
-	floor      Source // the floor that settled it, if one did
-	oversized  bool
-	comparison drift.Comparison
-	priority   priority
-	answer     *ruling // a model's
+	floor        Source // the floor that settled it, if one did
+	oversized    bool
+	comparison   drift.Comparison
+	priority     priority
+	evidence     []*placedEvidence
+	fromEvidence bool    // no search paired these texts
+	answer       *ruling // a model's
 }
 
 func (q *question) identical() bool { return q.other.sites == nil }
+
+// drifts reports whether the pair has drifted, unless a model says otherwise.
+func (q *question) drifts() bool { return q.comparison.Drift || q.evidence != nil }
+
+// onlyMissed reports whether commits are all the evidence of drift.
+func (q *question) onlyMissed() bool {
+	return q.evidence != nil && !q.comparison.Drift && q.evidence[0].Kind == EvidenceCommit // commits are attached last
+}
 
 // sides returns the sites of text A and of text B.
 func (q *question) sides() (a, b []partRange) {
@@ -44,7 +54,7 @@ func (a *Analysis) allQuestions() []*question {
 	imported := map[int32][]partRange{}
 	for i := range a.siblings {
 		share := &a.siblings[i]
-		q := &question{sibling: share, anchor: -int32(i) - 1}
+		q := &question{sibling: share, anchor: share.copied[0]}
 		if slices.ContainsFunc(slices.Concat(share.original, share.copied), a.isProtected) {
 			q.floor = SourceSafety
 		}
@@ -61,15 +71,17 @@ func (a *Analysis) allQuestions() []*question {
 	for _, anchor := range slices.Sorted(maps.Keys(a.families)) {
 		anchorSites := a.splitByFloor(a.all[anchor].sites)
 		for _, m := range a.families[anchor].members {
-			questions = append(questions, a.floorPair(anchor, anchorSites, m)...)
+			for _, q := range a.floorPair(a.text(anchor), anchorSites, m) {
+				q.comparison = a.rules.compare(anchor, m.variant)
+				questions = append(questions, q)
+			}
 		}
 	}
+	questions = a.withEvidence(questions)
 	for _, q := range questions {
 		sitesA, sitesB := q.sides()
 		if q.identical() {
 			q.oversized = slices.ContainsFunc(sitesA, a.files.oversized)
-		} else {
-			q.comparison = a.rules.compare(q.anchor, q.other.variant)
 		}
 		q.oversized = q.oversized || slices.ContainsFunc(sitesB, a.files.oversized)
 		q.priority = a.priorityOf(q)
@@ -146,7 +158,7 @@ func (a *Analysis) floorCopies(id int32, sites []partRange) []*question {
 			group = slices.SortedFunc(slices.Values([]partRange{group[0], others[0]}), compareRanges)
 		}
 		if len(group) > 1 {
-			questions = append(questions, &question{anchor: id, a: group, floor: floor})
+			questions = append(questions, &question{anchor: a.text(id), a: group, floor: floor})
 		}
 	}
 	split := a.splitByFloor(sites)
@@ -162,7 +174,7 @@ func (a *Analysis) floorCopies(id int32, sites []partRange) []*question {
 }
 
 // floorPair applies the floors, site by site, to the anchor and one other variant.
-func (a *Analysis) floorPair(anchor int32, sitesA floorSites, m member) []*question {
+func (a *Analysis) floorPair(anchor partRange, sitesA floorSites, m member) []*question {
 	var questions []*question
 	ask := func(floor Source, a, b []partRange) {
 		if len(a) > 0 && len(b) > 0 {
@@ -187,7 +199,7 @@ func (a *Analysis) floorPair(anchor int32, sitesA floorSites, m member) []*quest
 }
 
 // partition does not copy when all the sites fall on one side.
-func partition(sites []partRange, test func(partRange) bool) (pass, fail []partRange) {
+func partition[T any](sites []T, test func(T) bool) (pass, fail []T) {
 	if !slices.ContainsFunc(sites, test) {
 		return nil, sites
 	}

@@ -13,6 +13,7 @@ const (
 	similarText = iota
 	identicalText
 	driftedText
+	evidencedDrift
 )
 
 // importanceWeights leaves fixtures and changelogs behind everything else of their class.
@@ -35,6 +36,8 @@ func (a *Analysis) priorityOf(q *question) priority {
 			weight /= 3
 		}
 		return priority{identicalText, weight * words * float32(len(sitesA)-1)}
+	case q.evidence != nil:
+		return priority{evidencedDrift, weight * weightiest(q.evidence).changes.Harm * a.commonOrigin(sitesA, sitesB)}
 	case q.comparison.Drift:
 		if q.floor == SourceSafety {
 			weight *= 1.15

@@ -101,6 +101,9 @@ func (j *rulesJudge) compare(a, b int32) drift.Comparison {
 
 func (j *rulesJudge) examine(s *rulesScratch, l link) drift.Comparison {
 	a, b := l.a, l.b
+	if j.inRecords(a) || j.inRecords(b) || j.inTwins(a, b) {
+		return drift.Comparison{}
+	}
 	shorter, longer := min(len(j.terms(a)), len(j.terms(b))), max(len(j.terms(a)), len(j.terms(b)))
 	// The score turned into a share of the shorter text's pairs of terms. Each changed word costs two.
 	kept := l.score * float32(shorter+longer) / float32(2*shorter)
@@ -113,18 +116,36 @@ func (j *rulesJudge) examine(s *rulesScratch, l link) drift.Comparison {
 	relation := j.files.relation(j.text(a), j.text(b))
 	relation.Copied = len(j.all[a].sites) > 1 || len(j.all[b].sites) > 1
 	relation.Crowded = j.crowds[a] >= minCrowd && !relation.Copied
-	return s.Compare(j.side(a), j.side(b), relation)
+	return s.Compare(j.textOf(j.all[a].sites...), j.textOf(j.all[b].sites...), relation)
 }
 
-func (j *rulesJudge) side(id int32) drift.Text {
-	return drift.Text{Canonical: string(j.files.canonical(nil, j.text(id))), Subject: j.subjectTerms(id)}
+func (j *rulesJudge) inRecords(id int32) bool {
+	return !slices.ContainsFunc(j.all[id].sites, func(s partRange) bool { return !j.files[s.file].isRecord() })
+}
+
+// inTwins reports whether a file with one variant is the twin of a file with the other.
+func (j *rulesJudge) inTwins(a, b int32) bool {
+	few, many := j.all[a].sites, j.all[b].sites
+	if len(few) > len(many) {
+		few, many = many, few
+	}
+	return slices.ContainsFunc(few, func(s partRange) bool {
+		return slices.ContainsFunc(j.files[s.file].twins, func(twin int32) bool {
+			_, found := slices.BinarySearchFunc(many, twin, func(s partRange, file int32) int { return int(s.file - file) })
+			return found
+		})
+	})
+}
+
+// textOf describes the text that stands at some sites.
+func (j *rulesJudge) textOf(sites ...partRange) drift.Text {
+	return drift.Text{Canonical: string(j.files.canonical(nil, sites[0])), Subject: j.subjectTerms(sites)}
 }
 
 // subjectTerms returns the terms that the path or headings of every site of a variant have.
-func (j *rulesJudge) subjectTerms(id int32) map[term.Hash]bool {
+func (j *rulesJudge) subjectTerms(sites []partRange) map[term.Hash]bool {
 	const sampledSites = 8
 	var common map[term.Hash]bool
-	sites := j.all[id].sites
 	for _, site := range sites[:min(len(sites), sampledSites)] {
 		doc := j.files[site.file].doc
 		names := append([]string{strings.TrimSuffix(doc.Path, path.Ext(doc.Path)), title(doc)}, j.files.block(site).HeadingChain...)

@@ -20,7 +20,7 @@ type outcome struct {
 
 const unknownLoss = "unknown"
 
-// rule applies the floors, then the model or, where none was chosen, the rules judge.
+// rule applies the floors, then the model or, where it gave no answer, the rules judge.
 func (a *Analysis) rule(q *question) ruling {
 	var r ruling
 	switch {
@@ -31,15 +31,15 @@ func (a *Analysis) rule(q *question) ruling {
 		r = ruling{outcome{verdict: KeepPlacement, source: SourceTemplate}, "high",
 			"Each copy fills the same slot of a template.", "a section that readers expect in each file"}
 	case q.answer != nil:
-		r = *q.answer
-		r.differs = q.comparison.Drift && !r.drift
+		if r = *q.answer; r.source == SourceCoerced && q.drifts() {
+			r.drift, r.rationale = true, a.describeDrift(q)+" "+r.rationale
+		}
+		r.differs = q.drifts() && !r.drift
 		return r
-	case a.judge != "":
-		return a.unasked(q)
 	default:
 		return a.ruleWithoutModel(q)
 	}
-	if r.drift = q.comparison.Drift; r.drift {
+	if r.drift = q.drifts(); r.drift {
 		r.rationale = a.describeDrift(q)
 	}
 	return r
@@ -47,18 +47,6 @@ func (a *Analysis) rule(q *question) ruling {
 
 func unjudged(rationale string) ruling {
 	return ruling{outcome{verdict: KeepContextual, source: SourceUnjudged}, "low", rationale, unknownLoss}
-}
-
-// unasked is for a pair that the chosen model did not answer.
-func (a *Analysis) unasked(q *question) ruling {
-	r := unjudged("The model gave no verdict on this pair.")
-	if q.oversized {
-		r.rationale = "The text is too long to send to a model."
-	}
-	if r.differs = q.comparison.Drift; r.differs {
-		r.rationale += " " + a.describeDrift(q)
-	}
-	return r
 }
 
 func (a *Analysis) ruleWithoutModel(q *question) ruling {
@@ -72,8 +60,10 @@ func (a *Analysis) ruleWithoutModel(q *question) ruling {
 	case q.identical():
 		rationale := fmt.Sprintf("The same %d words stand in %d places.", a.files.words(q.a[0]), len(q.a))
 		return ruling{outcome{verdict: Extract, source: SourceRules}, "high", rationale, "nothing"}
-	case q.comparison.Drift:
+	case q.drifts():
 		return ruling{outcome{verdict: ReconcileDrifted, source: SourceRules, drift: true}, "medium", a.describeDrift(q), "whatever only one copy says"}
+	case q.oversized:
+		return unjudged("The texts are alike but not the same, and too long to send to a model.")
 	case q.comparison.Template:
 		return unjudged("This looks like one template filled in for different subjects; it needs a model.")
 	}
@@ -98,5 +88,15 @@ func (a *Analysis) describeDrift(q *question) string {
 		}
 		return text
 	}
-	return q.comparison.Describe(name(q.a, q.other.sites[0]), name(q.other.sites, q.a[0]))
+	changes := q.comparison
+	if q.evidence != nil {
+		e := weightiest(q.evidence)
+		if e.Why != "" {
+			return e.Why
+		}
+		if changes = e.changes; !holds(q.a, e.a) {
+			changes = changes.Reversed()
+		}
+	}
+	return changes.Describe(name(q.a, q.other.sites[0]), name(q.other.sites, q.a[0]))
 }

@@ -75,6 +75,22 @@ func (s *Comparer) Compare(a, b Text, relation Relation) Comparison {
 	return c
 }
 
+// Weigh names the changes between two texts that are known to belong together.
+func (s *Comparer) Weigh(a, b Text) Comparison {
+	s.a, s.b = appendWords(s.a[:0], a.Canonical), appendWords(s.b[:0], b.Canonical)
+	hunks, shared := diffWords(s.a, s.b)
+	subjectA, subjectB := subjectsOf(a.Subject, b.Subject)
+	t := tally{sharedWords: shared}
+	for _, h := range withoutMoves(hunks) {
+		t.count(h, subjectA, subjectB)
+	}
+	if len(t.changes) == 0 {
+		return Comparison{changes: []change{{a: quote(s.a), b: quote(s.b)}}}
+	}
+	slices.SortStableFunc(t.changes, func(x, y change) int { return cmp.Compare(y.harm, x.harm) })
+	return Comparison{changes: t.changes, Harm: t.changes[0].harm * t.clarity()}
+}
+
 // Reversed returns the comparison with its sides exchanged.
 func (c Comparison) Reversed() Comparison {
 	c.changes = slices.Clone(c.changes)

@@ -1,0 +1,94 @@
+package classify
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func lines(path string, first, last int) Place {
+	return Place{Path: path, StartLine: first, EndLine: last}
+}
+
+func TestEvidence(t *testing.T) {
+	reworded := strings.Replace(canary, "watch", "observe", 1)
+	twins := func(a, b Place) Evidence { return Evidence{Kind: EvidenceTwins, A: a, B: b} }
+	commit := func(a, b Place) Evidence {
+		return Evidence{Kind: EvidenceCommit, A: a, B: b, Commit: "c1", Subject: "Fix"}
+	}
+	for _, c := range []struct {
+		name     string
+		files    tree
+		evidence []Evidence
+		want     string // the summary, then the first finding's evidence
+	}{
+		{"joins the pair that holds it", under("A", canary, reworded), []Evidence{twins(lines("f1.md", 5, 5), lines("f0.md", 5, 5))},
+			"RECONCILE-drifted/rules! f0:5-7 f1:5-7' [twins] []"},
+		{"adds to wording", under("A", canary, strings.Replace(canary, "30", "45", 1)), []Evidence{commit(lines("f0.md", 6, 6), lines("f1.md", 6, 6))},
+			"RECONCILE-drifted/rules! f0:5-7 f1:5-7' [commit wording] [{c1 Fix [f1.md]}]"},
+		{"a commit leaves the plain finding", under("A", canary, reworded), []Evidence{commit(lines("f1.md", 5, 5), lines("f0.md", 5, 5))},
+			"RECONCILE-drifted/rules! f0:5-7 f1:5-7'\nKEEP-contextual/unjudged f0:5-7 f1:5-7' [commit] [{c1 Fix [f0.md]}]"},
+		{"one text is one finding", under("A", "Use red.\n", "Use blue.\n", "Use blue.\n", "Use teal.\n"), []Evidence{
+			commit(lines("f0.md", 5, 5), lines("f1.md", 5, 5)), commit(lines("f0.md", 5, 5), lines("f2.md", 5, 5)), commit(lines("f0.md", 5, 5), lines("f3.md", 5, 5))},
+			"RECONCILE-drifted/rules! f0:5-5 f1:5-5' f2:5-5' f3:5-5'' [commit] [{c1 Fix [f1.md f2.md f3.md]}]"},
+		{"missing text takes the part before", under("A", "One.\n\nTwo.\n", "One.\n"), []Evidence{twins(lines("f0.md", 7, 7), lines("f1.md", 6, 5))},
+			"RECONCILE-drifted/rules! f0:5-7 f1:5-5' [twins] []"},
+		{"behind a floor", under("A", "NEVER use red.\n", "NEVER use blue.\n"), []Evidence{twins(lines("f0.md", 5, 5), lines("f1.md", 5, 5))},
+			"KEEP-contextual/mechanical_floor! f0:5-5 f1:5-5' [twins] []"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			a := analyze(t, c.files, Options{})
+			a.AddEvidence(c.evidence)
+			findings := a.Findings()
+			if got := fmt.Sprint(summary(findings), " ", findings[0].Evidence, " ", findings[0].Missed); got != c.want {
+				t.Errorf("got\n%s\nwant\n%s", got, c.want)
+			}
+		})
+	}
+}
+
+func TestWordingIsNotConsultedBetweenTwins(t *testing.T) {
+	twins := func(path string) []string { return map[string][]string{"f0.md": {"f1.md"}, "f1.md": {"f0.md"}}[path] }
+	findings := analyze(t, under("A", canary, strings.Replace(canary, "docs/", "notes/", 1)), Options{Twins: twins}).Findings()
+	if len(findings) != 1 || findings[0].Drift {
+		t.Errorf("findings are %s, want one without drift", summary(findings))
+	}
+}
+
+func TestCommitsOnlyAddFindings(t *testing.T) {
+	rapid.Check(t, func(rt *rapid.T) {
+		files := drawTree(rt)
+		place := rapid.Custom(func(rt *rapid.T) Place {
+			start := rapid.IntRange(1, 40).Draw(rt, "start")
+			return lines(rapid.SampledFrom([]string{"a.md", "b/a.md", "c.md", "gone.md"}).Draw(rt, "path"), start, start+rapid.IntRange(-1, 6).Draw(rt, "length"))
+		})
+		draw := func(kind EvidenceKind) []Evidence {
+			return rapid.SliceOfN(rapid.Custom(func(rt *rapid.T) Evidence {
+				return Evidence{Kind: kind, A: place.Draw(rt, "a"), B: place.Draw(rt, "b")}
+			}), 0, 6).Draw(rt, string(kind))
+		}
+		a := analyze(t, files, Options{})
+		gated := func() (list []string) {
+			for _, f := range a.Findings() {
+				if problem := brokenPromise(f, a.files); problem != "" {
+					rt.Fatalf("%s: %s", problem, summary([]Finding{f}))
+				}
+				if !f.OnlyMissed() {
+					list = append(list, fmt.Sprint(f.ID, " ", f.Verdict, " ", len(f.Sites)))
+				}
+			}
+			slices.Sort(list)
+			return list
+		}
+		a.AddEvidence(draw(EvidenceTwins))
+		before := gated()
+		a.AddEvidence(draw(EvidenceCommit))
+		if after := gated(); !reflect.DeepEqual(before, after) {
+			rt.Fatalf("findings were\n%s\nand became\n%s", strings.Join(before, "\n"), strings.Join(after, "\n"))
+		}
+	})
+}
