@@ -7,6 +7,7 @@ package classify
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"sync"
@@ -34,17 +35,21 @@ type Options struct {
 	// Twins returns the paths of a file's twins. Wording never makes drift between
 	// twins: the caller compares them whole, and calls [Analysis.AddEvidence].
 	Twins func(path string) []string
+	// Background returns, for the sites of each pair that a model is about to be
+	// asked about, what else it should know. The text becomes part of [Prompt.Key].
+	Background func(ctx context.Context, pairs [][]Site) []string
 }
 
 // An Analysis holds the pairs found among some documents. It is not safe for concurrent use.
 type Analysis struct {
 	*grouper
-	markers   *safetyMarkers
-	slots     *templateSlots
-	siblings  []siblingShare
-	evidence  []*placedEvidence
-	questions []*question // best first; nil after new pairs are nominated
-	judge     string      // the model's name; empty while the rules judge stands in
+	markers    *safetyMarkers
+	slots      *templateSlots
+	siblings   []siblingShare
+	background func(context.Context, [][]Site) []string
+	evidence   []*placedEvidence
+	questions  []*question // best first; nil after new pairs are nominated
+	judge      string      // the model's name; empty while the rules judge stands in
 }
 
 // New finds the pairs among docs, whose paths must be distinct and use slashes.
@@ -74,7 +79,7 @@ func New(docs []*segment.Document, opts Options) (*Analysis, error) {
 	vs.settle()
 	vs.absorbContained()
 
-	a := &Analysis{grouper: newGrouper(vs), markers: markers, slots: slots, siblings: findSiblings(vs, minWords)}
+	a := &Analysis{grouper: newGrouper(vs), markers: markers, slots: slots, background: opts.Background, siblings: findSiblings(vs, minWords)}
 	a.groupNear(near)
 	a.groupLoose(loose)
 	if opts.Exhaustive {

@@ -46,8 +46,13 @@ func (a *Analysis) Judge(ctx context.Context, judge Judge) error {
 	if judge.MaxPairs > 0 {
 		questions = questions[:min(len(questions), judge.MaxPairs)]
 	}
+	a.addBackground(ctx, questions)
+	quotations := make([][]quotation, len(questions))
+	for i, q := range questions {
+		quotations[i] = a.quote(q)
+	}
 	var recent replyWindow
-	return judge.askAll(ctx, len(questions), func(i int) Prompt { return a.prompt(questions[i]) },
+	return judge.askAll(ctx, len(questions), func(i int) Prompt { return verdictPrompt(quotations[i]) },
 		func(i int, reply string, declined error) (bool, error) {
 			answer, problem := parseVerdict(reply)
 			if problem = cmp.Or(declined, problem); problem != nil {

@@ -1,10 +1,13 @@
 package classify
 
 import (
+	"context"
 	"crypto/rand"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 )
 
 // A Prompt is one question for a model.
@@ -16,6 +19,8 @@ type Prompt struct {
 	Data         string // text from the files, fenced by a random marker
 	Schema       string // the JSON schema of a valid reply
 }
+
+const maxListedSites = 20
 
 const verdictSchema = `{"type":"object","properties":{` +
 	`"verdict":{"type":"string","enum":["EXTRACT","KEEP-placement","KEEP-reinforcement","KEEP-contextual","RECONCILE-drifted"]},` +
@@ -44,29 +49,112 @@ func newPrompt(instructions, schema, closing string, quotations ...quotation) Pr
 	return Prompt{Key: fullDigest(content...), Instructions: instructions, Data: data.String() + closing, Schema: schema}
 }
 
-// prompt leaves out line numbers, so that a line shift does not make a new question.
-func (a *Analysis) prompt(q *question) Prompt {
-	const closing = "The quoted data ends here. Reply with the JSON object."
+func verdictPrompt(quotations []quotation) Prompt {
+	return newPrompt(judgeInstructions(), verdictSchema, "The quoted data ends here. Reply with the JSON object.", quotations...)
+}
+
+// quote leaves out line numbers, so that a line shift does not make a new question.
+func (a *Analysis) quote(q *question) []quotation {
 	sitesA, sitesB := q.sides()
-	var quotations []quotation
-	switch {
-	case q.sibling != nil:
+	quotations := a.quoteSide("A", sitesA, !q.identical())
+	if q.sibling != nil {
 		quotations = []quotation{{"PLACES OF A", a.places(sitesA) + "\n" + a.places(sitesB)}, {"TEXT A", a.quoted(sitesA...)}}
-	case q.identical():
-		quotations = []quotation{{"PLACES OF A", a.places(sitesA)}, {"TEXT A", a.quoted(sitesA[0])}}
-	default:
-		quotations = []quotation{
-			{"PLACES OF A", a.places(sitesA)}, {"TEXT A", a.quoted(sitesA[0])},
-			{"PLACES OF B", a.places(sitesB)}, {"TEXT B", a.quoted(sitesB[0])},
+	} else if !q.identical() {
+		quotations = append(quotations, a.quoteSide("B", sitesB, true)...)
+	}
+	facts := describeEvidence(q.evidence)
+	if q.background != nil {
+		facts = append(facts, *q.background)
+	}
+	quotations = append(quotations, quotation{"BACKGROUND", strings.Join(facts, "\n")})
+	return slices.DeleteFunc(quotations, func(q quotation) bool { return q.text == "" })
+}
+
+// quoteSide shows a text as it stands at its first site. What one text lacks
+// may stand in the next block, so the surroundings of texts that differ are wide.
+func (a *Analysis) quoteSide(side string, sites []partRange, wide bool) []quotation {
+	within := a.files.whole(sites[0].file)
+	if !wide {
+		first, last := a.files.blockRange(sites[0])
+		within = a.files.blocks(within.file, first, last)
+	}
+	before, after := a.surroundings(sites[0], within)
+	return []quotation{{"PLACES OF " + side, a.places(sites)}, {"BEFORE " + side, before}, {"TEXT " + side, a.quoted(sites[0])}, {"AFTER " + side, after}}
+}
+
+// surroundings returns the text on each side of a site, up to a block that no model may see.
+func (a *Analysis) surroundings(s, within partRange) (before, after string) {
+	const maxRunes = 400
+	wants := func(side partRange, part int32) bool {
+		if part < within.first || part == within.end || side.first < side.end && len(a.files.source(side)) >= maxRunes {
+			return false
+		}
+		next := partRange{s.file, part, part + 1}
+		return !a.files.block(next).Ignored && !a.files.block(next).Oversized && !a.isProtected(next)
+	}
+	above, below := partRange{s.file, s.first, s.first}, partRange{s.file, s.end, s.end}
+	for wants(above, above.first-1) {
+		above.first--
+	}
+	for wants(below, below.end) {
+		below.end++
+	}
+	if above.first < above.end {
+		if before = a.quoted(above); utf8.RuneCountInString(before) > maxRunes {
+			runes := []rune(before)
+			before = "…" + string(runes[len(runes)-maxRunes:])
 		}
 	}
-	return newPrompt(judgeInstructions(), verdictSchema, closing, quotations...)
+	if below.first < below.end {
+		after = shortened(a.quoted(below), maxRunes)
+	}
+	return before, after
+}
+
+func describeEvidence(evidence []*placedEvidence) (lines []string) {
+	const maxLines = 8
+	for _, e := range evidence {
+		line := fmt.Sprintf("- %s and %s are twins: one file kept in two places. %s", e.A.Path, e.B.Path, e.Why)
+		if e.Kind == EvidenceCommit {
+			line = fmt.Sprintf("- The commit %q edited this text in %s and not in %s, which had the same words.", e.Subject, e.A.Path, e.B.Path)
+		}
+		if !slices.Contains(lines, line) && len(lines) < maxLines {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+// addBackground asks the caller, once, about the questions that have none yet.
+func (a *Analysis) addBackground(ctx context.Context, questions []*question) {
+	questions = slices.DeleteFunc(slices.Clone(questions), func(q *question) bool { return q.background != nil })
+	if a.background == nil || len(questions) == 0 {
+		return
+	}
+	pairs := make([][]Site, len(questions))
+	for i, q := range questions {
+		sitesA, sitesB := q.sides()
+		for side, sites := range [][]partRange{sitesA, sitesB} {
+			if q.sibling != nil {
+				side = 0
+			}
+			for _, s := range sites[:min(len(sites), maxListedSites)] {
+				pairs[i] = append(pairs[i], a.site(s, side))
+			}
+		}
+	}
+	for i, text := range a.background(ctx, pairs) {
+		questions[i].background = &text
+	}
 }
 
 func (a *Analysis) places(sites []partRange) string {
-	lines := make([]string, len(sites))
-	for i, s := range sites {
-		lines[i] = "- " + a.place(s)
+	var lines []string
+	for _, s := range sites[:min(len(sites), maxListedSites)] {
+		lines = append(lines, "- "+a.place(s))
+	}
+	if more := len(sites) - maxListedSites; more > 0 {
+		lines = append(lines, fmt.Sprintf("- and %d more", more))
 	}
 	return strings.Join(lines, "\n")
 }

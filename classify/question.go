@@ -23,6 +23,7 @@ type question struct {
 	priority     priority
 	evidence     []*placedEvidence
 	fromEvidence bool    // no search paired these texts
+	background   *string // nil until a model is to be asked
 	answer       *ruling // a model's
 }
 

@@ -60,11 +60,14 @@ func coerced(rationale string) ruling {
 }
 
 func oneLine(text string) string {
-	runes := []rune(strings.Join(strings.Fields(text), " "))
-	if len(runes) > maxSentenceRunes {
-		runes = append(runes[:maxSentenceRunes], '…')
+	return shortened(strings.Join(strings.Fields(text), " "), maxSentenceRunes)
+}
+
+func shortened(text string, maxRunes int) string {
+	if runes := []rune(text); len(runes) > maxRunes {
+		return string(runes[:maxRunes]) + "…"
 	}
-	return string(runes)
+	return text
 }
 
 // A replyField is a key that a reply must have, and how to read its value.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os/exec"
 	"slices"
 	"strings"
@@ -71,25 +70,14 @@ func runAnalyze(ctx context.Context, opts analyzeOptions) error {
 	if err := nominate(ctx, analysis, m, opts); err != nil {
 		return err
 	}
-	if m == nil {
-		return finishAnalysis(w, workflow.NewVerdicts(c, analysis, rulesJudge), manifest)
-	}
-
-	outage := m.consult(ctx, "judging", analysis.Judge)
-	if outage != nil && (statusOf(outage) != statusFailed || errors.Is(outage, classify.ErrHalted)) {
+	v, outage := giveVerdicts(ctx, m, c, analysis)
+	if v == nil {
 		return outage
 	}
-	v, usage := workflow.NewVerdicts(c, analysis, m.Name()), m.Usage()
-	v.Stats.ModelCalls, v.Stats.CacheHits = usage.Calls, usage.CacheHits
-	v.Stats.InputTokens, v.Stats.OutputTokens = usage.InputTokens, usage.OutputTokens
-	if left := v.Stats.Pairs - m.options.maxPairs; opts.maxPairs > 0 && left > 0 {
-		v.Notes = append(v.Notes, fmt.Sprintf("--max-pairs %d left %s unjudged.", opts.maxPairs, plural(left, "pair")))
+	if m != nil {
+		m.summarize(say)
 	}
-	if outage != nil {
-		v.Notes = append(v.Notes, "The judge failed on some pairs, which stay unjudged.")
-	}
-	m.summarize(say)
-	return cmp.Or(finishAnalysis(w, v, manifest), outage)
+	return cmp.Or(finishAnalysis(w, *v, manifest), outage)
 }
 
 // chooseModel returns nil for the rules judge.

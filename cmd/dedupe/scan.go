@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -11,10 +12,12 @@ import (
 	"dedupe/cmd/internal/baseline"
 	"dedupe/cmd/internal/git"
 	"dedupe/cmd/internal/report"
+	"dedupe/cmd/internal/workflow"
 )
 
 type scanOptions struct {
 	viewOptions
+	judge   judgeOptions
 	since   string
 	history bool
 }
@@ -23,14 +26,25 @@ func newScanCommand() *cobra.Command {
 	var opts scanOptions
 	cmd := &cobra.Command{
 		Use:   "scan [PATH...]",
-		Short: "Show copies and drift, with no model and no change to anything",
+		Short: "Show copies and drift, with no change to anything",
+		Long: `Show copies and drift, with no change to anything.
+
+A scan asks a model only if --judge names one. The model overrules the rules on
+the pairs that it answers, and --max-pairs spends its calls on the top of the list.`,
 		Example: `  dedupe scan
   dedupe scan skills --history
+  dedupe scan --history --judge claude --max-pairs 30
   dedupe scan --format html -o report.html
   dedupe scan --fail-on drift --since origin/main`,
-		RunE: func(cmd *cobra.Command, paths []string) error { return runScan(cmd.Context(), opts, paths) },
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if err := opts.judge.check(cmd); err != nil {
+				return err
+			}
+			return runScan(cmd.Context(), opts, paths)
+		},
 	}
 	opts.addFlags(cmd)
+	opts.judge.addFlags(cmd)
 	addChoiceFlag(cmd, &opts.gate, "fail-on", "", "exit 1 on findings of this `KIND` that the baseline does not accept", "drift", "any")
 	cmd.Flags().StringVar(&opts.since, "since", "", "show only findings that touch files changed since `REF`")
 	cmd.Flags().BoolVar(&opts.history, "history", false, "say which commit changed which copy")
@@ -48,9 +62,9 @@ func runScan(ctx context.Context, opts scanOptions, paths []string) error {
 			return err
 		}
 	}
-	r, err := w.Scan(relative)
-	if err != nil {
-		return err
+	r, outage := opts.scan(ctx, w, relative)
+	if r == nil {
+		return outage
 	}
 	page := r.Report(currentVersion(), opts.history)
 	if opts.since != "" {
@@ -62,7 +76,41 @@ func runScan(ctx context.Context, opts scanOptions, paths []string) error {
 	if err := opts.write(r, page); err != nil {
 		return err
 	}
-	return checkGate(r, page, opts.gate)
+	return cmp.Or(outage, checkGate(r, page, opts.gate))
+}
+
+// scan returns results along with an error if the model failed on some pairs.
+func (o scanOptions) scan(ctx context.Context, w workflow.Workspace, paths []string) (*workflow.Results, error) {
+	// A default judge is not taken up, so that a hook or CI never calls a model unasked.
+	if o.judge.spec != "" {
+		if err := o.judge.applyDefaults(); err != nil {
+			return nil, err
+		}
+	}
+	m, err := o.judge.open()
+	if err != nil {
+		return nil, err
+	}
+	c, err := w.Load(paths, false)
+	if err != nil {
+		return nil, err
+	}
+	analysis, err := workflow.Classify(c, false)
+	if err != nil {
+		return nil, err
+	}
+	v, outage := giveVerdicts(ctx, m, c, analysis)
+	if v == nil {
+		return nil, outage
+	}
+	if m != nil {
+		m.summarize(note)
+	}
+	r, err := w.ResultsOf(c, *v)
+	if err != nil {
+		return nil, err
+	}
+	return r, outage
 }
 
 func keepTouching(page *report.Report, changed map[string]bool, ref string) {

@@ -10,10 +10,8 @@ import (
 // identical, or it has identical copies and is not just a pair of different
 // texts that nobody judged. What only history shows does not count.
 func Gated(f classify.Finding) bool {
-	return !onlyMissed(f) && (f.Drift || nearlyIdentical(f) || repeats(f))
+	return !f.OnlyMissed() && (f.Drift || nearlyIdentical(f) || repeats(f))
 }
-
-func onlyMissed(classify.Finding) bool { return false }
 
 func nearlyIdentical(classify.Finding) bool { return false }
 

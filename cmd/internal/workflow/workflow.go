@@ -36,7 +36,12 @@ func (w Workspace) scanCorpus(c *corpus.Corpus) (*Results, error) {
 	if err != nil {
 		return nil, err
 	}
-	return w.results(c, NewVerdicts(c, analysis, RulesJudge), nil, false)
+	return w.ResultsOf(c, NewVerdicts(c, analysis, RulesJudge))
+}
+
+// ResultsOf runs the rest of the line on verdicts that are not stored.
+func (w Workspace) ResultsOf(c *corpus.Corpus, v Verdicts) (*Results, error) {
+	return w.results(c, v, nil, false)
 }
 
 // results runs the rest of the line on verdicts, whether new or stored.
@@ -69,6 +74,7 @@ func (w Workspace) Load(paths []string, includeGitignored bool) (*corpus.Corpus,
 func Classify(c *corpus.Corpus, exhaustive bool) (*classify.Analysis, error) {
 	docs, options := classifyInput(c)
 	options.Exhaustive = exhaustive
+	options.Background = func(ctx context.Context, pairs [][]classify.Site) []string { return background(ctx, c, pairs) }
 	return classify.New(docs, options)
 }
 

@@ -1,0 +1,84 @@
+package workflow
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"dedupe/classify"
+	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/history"
+)
+
+const (
+	describedSites = 4   // of each text
+	tracedPairs    = 100 // the best; each costs a walk through git
+)
+
+// background tells a model what it cannot see in the texts of each pair: how
+// the files are loaded and shipped, and which commit changed which copy.
+func background(ctx context.Context, c *corpus.Corpus, pairs [][]classify.Site) []string {
+	lines := make([][]string, len(pairs))
+	var (
+		traced []int
+		copies [][]history.Copy
+	)
+	for i, sites := range pairs {
+		var described []history.Copy
+		seen := map[int]int{}
+		for _, s := range sites {
+			if seen[s.Variant]++; seen[s.Variant] > describedSites {
+				continue
+			}
+			if line := describeFile(c, c.File(s.Path)); !slices.Contains(lines[i], line) {
+				lines[i] = append(lines[i], line)
+			}
+			described = append(described, history.Copy{Path: s.Path, StartLine: s.StartLine, EndLine: s.EndLine})
+		}
+		if len(seen) > 1 && len(traced) < tracedPairs && c.Root.GitDir != "" {
+			traced, copies = append(traced, i), append(copies, described)
+		}
+	}
+	for n, story := range history.Trace(ctx, c.Root.Dir, copies) {
+		lines[traced[n]] = append(lines[traced[n]], describeStory(story)...)
+	}
+	texts := make([]string, len(pairs))
+	for i := range texts {
+		texts[i] = strings.Join(lines[i], "\n")
+	}
+	return texts
+}
+
+func describeFile(c *corpus.Corpus, f *corpus.File) string {
+	loaded := "that an agent reads on demand"
+	switch {
+	case f.Loading == corpus.Always:
+		loaded = "that agents always load"
+	case f.Kind == corpus.Doc:
+		loaded = "for people, which no agent loads"
+	}
+	shipped := "is installed with all of " + c.Unit(f.Path) + " and nothing else"
+	switch c.Unit(f.Path) {
+	case ".":
+		shipped = "stays with the whole repository"
+	case f.Path:
+		shipped = "is installed on its own"
+	}
+	return fmt.Sprintf("- %s: %s file %s; it %s.", f.Path, f.Kind, loaded, shipped)
+}
+
+func describeStory(story *history.Story) []string {
+	if story == nil {
+		return []string{"- Git shows no commit that changed one text and not the other."}
+	}
+	lines := []string{"- The texts were never identical."}
+	if last := story.LastIdentical; last != nil {
+		lines[0] = fmt.Sprintf("- The texts were identical on %s.", last.Date)
+	}
+	for _, change := range story.Changes {
+		lines = append(lines, fmt.Sprintf("- %s, the text in %s was changed: %s", cmp.Or(change.Date, "Since the last commit"), change.Path, cmp.Or(change.Subject, "not committed yet")))
+	}
+	return lines
+}
