@@ -119,7 +119,7 @@ func TestImportsFlowOneWay(t *testing.T) {
 		"references": nil, "segment": nil, "journal": nil,
 		"classify":              {"references", "segment"},
 		"cmd/internal/agents":   {"segment"},
-		"cmd/internal/corpus":   {"cmd/internal/agents", "segment"},
+		"cmd/internal/corpus":   {"cmd/internal/agents", "cmd/internal/mdedit", "segment"},
 		"cmd/internal/baseline": {"segment", "classify"},
 		"cmd/internal/mdedit":   {"segment"},
 		"cmd/internal/plan":     {"cmd/internal/agents", "segment", "classify", "journal", "cmd/internal/mdedit", "cmd/internal/corpus"},

@@ -2,77 +2,221 @@ package corpus
 
 import (
 	"bytes"
+	"iter"
 	"slices"
 	"strings"
 	"unicode"
 
+	"dedupe/cmd/internal/mdedit"
 	"dedupe/segment"
 )
 
-// managedRegions finds the text between markers such as <!-- name:start --> and
-// <!-- name:end -->, markers included, in order of their first line.
-func managedRegions(doc *segment.Document) []LineRange {
-	var regions []LineRange
-	open := map[string]int{}
-	for _, part := range doc.Parts {
-		text := doc.Source[part.Start:part.End]
-		if part.Kind == segment.Code || bytes.IndexByte(text, '<') < 0 {
+// A Region is text between two markers, such as <!-- name:start --> and <!-- name:end -->.
+type Region struct {
+	Name               string // in lower case, with one space between words
+	Start, End         int    // byte offsets, markers included
+	BodyStart, BodyEnd int    // the same without the markers
+	// ByHand marks text that people write and a tool leaves alone, as
+	// prettier-ignore and manual-additions do. It is each file's own.
+	ByHand bool
+}
+
+// Regions finds the named regions of a text, outside code, in order of their start.
+func Regions(text []byte) []Region {
+	var regions []Region
+	var open []marker
+	for m := range markers(text) {
+		n := m.opener(open)
+		if n < 0 {
+			if m.edge != closes && len(m.name) > 0 {
+				open = append(open, m)
+			}
 			continue
 		}
-		separator := []byte{'\n'}
-		if !bytes.Contains(text, separator) {
-			separator[0] = '\r'
-		}
-		number := int(part.StartLine)
-		for line := range bytes.SplitSeq(text, separator) {
-			name, opens := regionMarker(bytes.TrimSpace(line))
-			if start, isOpen := open[name]; isOpen && !opens {
-				regions = append(regions, LineRange{start, number})
-				delete(open, name)
-			} else if !isOpen && opens && name != "" {
-				open[name] = number
-			}
-			number++
-		}
+		regions = append(regions, open[n].until(m))
+		open = slices.Delete(open, n, n+1)
 	}
-	for name, start := range open {
+	for _, m := range open {
 		// These tools own the rest of the file when the closing marker is lost.
-		if OneOf(name, "apm", "speckit", "nextjs", "openspec", laravelTag) {
-			regions = append(regions, LineRange{start, int(doc.Parts[len(doc.Parts)-1].EndLine)})
+		if m.edge == opens && OneOf(m.name[0], "apm", "speckit", "nextjs", "openspec", "laravel") {
+			regions = append(regions, m.until(marker{start: len(text), end: len(text)}))
 		}
 	}
-	slices.SortFunc(regions, func(a, b LineRange) int { return a.Start - b.Start })
+	slices.SortFunc(regions, func(a, b Region) int { return a.Start - b.Start })
 	return regions
 }
 
-const laravelTag = "laravel-boost-guidelines"
+// managedRegions returns the lines of the regions that a tool rewrites.
+func managedRegions(doc *segment.Document) []LineRange {
+	var managed []LineRange
+	lineEnd, line, counted := []byte{lineSeparator(doc.Source)}, 1, 0
+	for _, r := range Regions(doc.Source) {
+		line, counted = line+bytes.Count(doc.Source[counted:r.Start], lineEnd), r.Start
+		if !r.ByHand {
+			managed = append(managed, LineRange{line, line + bytes.Count(doc.Source[r.Start:r.End-1], lineEnd)})
+		}
+	}
+	return managed
+}
 
-// regionMarker returns the name of the region that line opens or closes, or "".
-func regionMarker(line []byte) (name string, opens bool) {
-	if string(line) == "<"+laravelTag+">" || string(line) == "</"+laravelTag+">" {
-		return laravelTag, line[1] != '/'
+func lineSeparator(text []byte) byte {
+	if bytes.IndexByte(text, '\n') < 0 {
+		return '\r'
 	}
-	comment, ok := bytes.CutPrefix(line, []byte("<!--"))
-	if !ok {
+	return '\n'
+}
+
+// A marker is a comment that may open or close a region.
+type marker struct {
+	start, end int
+	name       []string
+	edge       edge
+}
+
+type edge uint8
+
+const (
+	unsaid edge = iota // <!-- name --> opens a region only if something closes it
+	opens
+	closes
+)
+
+// opener returns the index of the marker that m closes, or -1. One that says
+// that it opens is preferred to a plain comment of the same name.
+func (m marker) opener(open []marker) int {
+	const farthest = 64
+	found := -1
+	for n := len(open) - 1; n >= max(len(open)-farthest, 0) && m.edge == closes; n-- {
+		other, shared := open[n], sharedWords(open[n].name, m.name)
+		switch {
+		case other.edge == opens && (shared == min(len(other.name), len(m.name)) || shared > 1 && n == len(open)-1):
+			return n
+		case found < 0 && shared > 0 && (shared == len(m.name) || other.edge == opens):
+			found = n
+		}
+	}
+	return found
+}
+
+func sharedWords(a, b []string) int {
+	n := 0
+	for n < min(len(a), len(b)) && a[n] == b[n] {
+		n++
+	}
+	return n
+}
+
+// until returns the region from m to its closer. It is named by what the two
+// share, which leaves out a version or a warning that only one has.
+func (m marker) until(closer marker) Region {
+	name := m.name
+	if len(closer.name) > 0 {
+		name = name[:sharedWords(name, closer.name)]
+	}
+	byHand := slices.ContainsFunc(name, func(word string) bool { return OneOf(word, "dedupe", "ignore", "manual", "human", "user", "custom") })
+	return Region{strings.Join(name, " "), m.start, closer.end, m.end, closer.start, byHand}
+}
+
+// commentSyntax holds the two ends of a comment in HTML, MDX, Jinja and plain markdown.
+var commentSyntax = [][2]string{{"<!--", "-->"}, {"{/*", "*/}"}, {"{# ", "#}"}, {"[//]:", ")"}, {"[comment]:", ")"}}
+
+// markers yields the comments of a text that are outside code, and the lines that serve as such.
+func markers(text []byte) iter.Seq[marker] {
+	return func(yield func(marker) bool) {
+		var fences mdedit.Fences
+		end := 0
+		for line := range bytes.SplitAfterSeq(text, []byte{lineSeparator(text)}) {
+			start := end
+			if end += len(line); fences.Hold(line) {
+				continue
+			}
+			if content, ok := markerLine(line); ok && !yield(readMarker(content, start, end)) {
+				return
+			}
+			for at := 0; ; {
+				content, from, to := nextComment(line, at)
+				if at = to; from < 0 {
+					break
+				}
+				if !yield(readMarker(content, start+from, start+to)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// markerLine reads a line such as "# BEGIN name", or a tag that a tool owns.
+func markerLine(line []byte) (content string, ok bool) {
+	const longest = 200
+	line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
+	if len(line) < 3 || len(line) > longest || line[0] != '#' && line[0] != '<' {
 		return "", false
 	}
-	words := strings.FieldsFunc(strings.ToLower(string(comment)), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	if len(words) == 1 && OneOf(words[0], "toc", "tocstop") {
-		return "toc", words[0] == "toc"
+	if rest, isHash := bytes.CutPrefix(line, []byte("# ")); isHash {
+		first, _, _ := bytes.Cut(rest, []byte(" "))
+		return string(rest), slices.Contains([]string{"BEGIN", "START", "END", ">>>", "<<<"}, string(first))
 	}
-	edge := slices.IndexFunc(words, func(word string) bool { return OneOf(word, "start", "begin", "end", "stop") })
-	if edge < 0 || len(words) < 2 {
+	if line[0] != '<' || line[1] == '!' || line[len(line)-1] != '>' {
 		return "", false
 	}
-	named := words[:edge]
-	if edge == 0 {
-		named = words[1:2]
+	tag, _, _ := strings.Cut(string(line[1:len(line)-1]), " ")
+	if ok = strings.HasSuffix(tag, "laravel-boost-guidelines") || strings.Contains(tag, "managed") || strings.Contains(tag, "mem-context"); ok && tag[0] != '/' {
+		tag += " start"
 	}
-	// These mark text that people write, for a tool to leave alone.
-	if slices.ContainsFunc(named, func(word string) bool {
-		return OneOf(word, "dedupe", "ignore", "manual", "human", "user", "custom", "of")
-	}) {
-		return "", false
+	return tag, ok
+}
+
+// nextComment finds the first comment of a line from an offset on, outside code
+// spans. One that goes on in the next line ends with this one. From is -1 if there is none.
+func nextComment(line []byte, at int) (content string, from, to int) {
+	for inCode := false; ; at++ {
+		n := bytes.IndexAny(line[at:], "<{[`")
+		if n < 0 {
+			return "", -1, -1
+		}
+		at += n
+		inCode = inCode != (line[at] == '`')
+		for _, syntax := range commentSyntax {
+			if rest, ok := bytes.CutPrefix(line[at:], []byte(syntax[0])); ok && !inCode {
+				inside, after, _ := bytes.Cut(rest, []byte(syntax[1]))
+				return string(inside), at, len(line) - len(after)
+			}
+		}
 	}
-	return strings.Join(named, " "), OneOf(words[edge], "start", "begin")
+}
+
+// readMarker takes for a name the words before "start" or "end", or else those after it.
+func readMarker(content string, start, end int) marker {
+	const longest = 200
+	content = strings.TrimLeft(content[:min(len(content), longest)], " \t#(=*-")
+	for _, joined := range []string{"Start", "Begin", "End"} { // as in docsStart
+		if before, ok := strings.CutSuffix(strings.TrimSpace(content), joined); ok {
+			content = before + " " + joined
+		}
+	}
+	words := strings.FieldsFunc(strings.ToLower(content), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	m := marker{start: start, end: end, name: words}
+	switch n := slices.IndexFunc(words, func(word string) bool { return edgeWords[word] != unsaid }); {
+	case strings.HasPrefix(content, "/"), strings.HasPrefix(content, "<<<"):
+		m.edge = closes
+	case strings.HasPrefix(content, ">>>"):
+		m.edge = opens
+	case len(words) > 1 && words[0] == "region" && n < 0:
+		m.name, m.edge = words[1:], opens
+	case n > 0:
+		m.name, m.edge = words[:n], edgeWords[words[n]]
+	case n == 0 && len(words) > 1 && words[1] == "of":
+		m.name, m.edge = words[2:], edgeWords[words[0]]
+	case n == 0:
+		m.name, m.edge = words[1:], edgeWords[words[0]]
+	case slices.Equal(words, []string{"tocstop"}):
+		m.name, m.edge = []string{"toc"}, closes
+	}
+	return m
+}
+
+var edgeWords = map[string]edge{
+	"start": opens, "starts": opens, "begin": opens, "begins": opens,
+	"end": closes, "ends": closes, "stop": closes, "finish": closes, "endregion": closes,
 }
