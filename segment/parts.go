@@ -93,6 +93,9 @@ func (r *partReader) add(node ast.Node, first, last int) {
 		return
 	}
 	kind, label := r.describe(node, first, last)
+	if kind != Code {
+		r.checkConflict(first, last)
+	}
 	r.labels = append(r.labels, label)
 	first, last = first+r.skipped, last+r.skipped
 	r.parts = append(r.parts, Part{
@@ -165,6 +168,15 @@ func (r *partReader) checkFence(first, last int) {
 		if info := bytes.TrimLeft(line, mark); len(info) > 0 && !bytes.Contains(info, fence) {
 			r.warn(n, "code fence opens inside another, which its closer will end; lengthen the outer one")
 			return
+		}
+	}
+}
+
+// checkConflict warns of the marker that opens an unresolved merge conflict.
+func (r *partReader) checkConflict(first, last int) {
+	for n := first; n <= last; n++ {
+		if bytes.HasPrefix(r.original.at(n+r.skipped), []byte("<<<<<<< ")) {
+			r.warn(n, "merge conflict is not resolved")
 		}
 	}
 }

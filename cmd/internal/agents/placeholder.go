@@ -8,7 +8,7 @@ import (
 
 // placeholder matches what a template engine or an agent fills in. It is tried only where its first byte stands.
 var placeholder = sync.OnceValue(func() *regexp.Regexp {
-	pattern := `\{\{[-#/ ]*[A-Za-z_.$][\w. |/-]*\}\}|\{%[^%\n]*%\}|\{[A-Z][A-Z_]{2,}\}|__[A-Z]+(?:_[A-Z0-9]+)*__`
+	pattern := `\$\{user_config\.[^}\n]*\}|\{\{[<%][^}\n]*\}\}|\{\{[-#/ ]*[A-Za-z_.$][\w. |/-]*\}\}|\{%[^%\n]*%\}|\{[A-Z][A-Z_]{2,}\}|__[A-Z]+(?:_[A-Z0-9]+)*__`
 	for _, a := range All {
 		if a.Placeholders != "" {
 			pattern += "|" + a.Placeholders

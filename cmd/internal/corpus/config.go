@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/pelletier/go-toml/v2"
@@ -18,7 +19,7 @@ import (
 const ConfigName = ".dedupe.toml"
 
 const (
-	configKeys = "exclude, generated, ships_together, home, min_words, safety_markers, " +
+	configKeys = "exclude, generated, ships_together, home, pointer, min_words, safety_markers, " +
 		"and add and remove under [template_headings]"
 	maxConfigBytes = 256 << 10
 )
@@ -30,6 +31,7 @@ type Config struct {
 	Generated        []string `toml:"generated"`
 	ShipsTogether    []string `toml:"ships_together"`
 	Home             string   `toml:"home"`
+	Pointer          string   `toml:"pointer"`   // a line with {path} in it
 	MinWords         int      `toml:"min_words"` // 0 means the default
 	SafetyMarkers    []string `toml:"safety_markers"`
 	TemplateHeadings struct {
@@ -99,6 +101,8 @@ func expectedType(key string) string {
 	switch strings.ToLower(key) {
 	case "home":
 		return "a folder in quotes"
+	case "pointer":
+		return `a line in quotes, such as "@{path}"`
 	case "min_words":
 		return "a whole number"
 	case "template_headings":
@@ -111,6 +115,9 @@ func expectedType(key string) string {
 func (c Config) check() (key string, err error) {
 	if c.MinWords < 0 {
 		return "min_words", errors.New("it cannot be negative; remove it to use the default")
+	}
+	if c.Pointer != "" && (!strings.Contains(c.Pointer, "{path}") || strings.ContainsFunc(c.Pointer, unicode.IsControl)) {
+		return "pointer", errors.New(`write one line with {path} where the shared file goes, such as "@{path}"`)
 	}
 	var home []string
 	if c.Home != "" {

@@ -34,6 +34,7 @@ type Corpus struct {
 	linksTo      map[string][]string // real file or folder -> the symlinks to it
 	outside      memo[*File]
 	plugins      memo[bool]
+	promptPaths  memo[[]string]
 	attributes   memo[[]attributeRule]
 }
 

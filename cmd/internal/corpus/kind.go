@@ -1,6 +1,7 @@
 package corpus
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -142,21 +143,18 @@ func (c *Corpus) Unit(p string) string {
 			return folder
 		}
 	}
-	for folder := p; folder != "." && folder != "/"; folder = path.Dir(folder) {
-		if c.isPlugin(folder) {
-			return folder
-		}
+	plugin, skill := c.Plugin(p), c.skillOf(p)
+	// Installers copy a skill out of its plugin too. Only a project's own stay where they are.
+	inProject := func(dir string) bool {
+		return slices.ContainsFunc(strings.Split(Below(dir, cmp.Or(plugin, ".")), "/"), agents.IsFolder)
 	}
-	if c.isPlugin(".") {
+	switch {
+	case skill != "" && Within(skill, cmp.Or(plugin, ".")) && !inProject(skill):
+		return skill
+	case plugin != "":
+		return plugin
+	case inProject(p):
 		return "."
-	}
-	for folder, name := range descend(p) {
-		switch {
-		case agents.IsFolder(name):
-			return "."
-		case c.disk.folder(folder).isSkill:
-			return folder
-		}
 	}
 	switch c.KindOf(p) {
 	case Skill:

@@ -34,7 +34,8 @@ func TestKindAndUnit(t *testing.T) {
 		templates/commands/x.md command templates/commands/x.md
 		docs/commands/x.md doc .
 		instructions/x.instructions.md rule instructions/x.instructions.md
-		plugins/p/skills/s/SKILL.md skill plugins/p
+		plugins/p/skills/s/SKILL.md skill plugins/p/skills/s
+		plugins/p/.claude/skills/s/SKILL.md skill plugins/p
 		plugins/p/agents/README.md agent plugins/p
 		plugins/p/shared/x.md reference plugins/p
 		plugins/p/README.md doc plugins/p
@@ -45,10 +46,10 @@ func TestKindAndUnit(t *testing.T) {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
-	for name, marker := range map[string]tree{"config": {ConfigName: `ships_together = ["."]`}, "manifest": {".claude-plugin/plugin.json": "{}"}} {
+	for want, marker := range map[string]tree{".": {ConfigName: `ships_together = ["."]`}, "skills/s": {".claude-plugin/plugin.json": "{}"}} {
 		marker["skills/s/SKILL.md"] = page
-		if got := marker.load(t).Unit("skills/s/SKILL.md"); got != "." {
-			t.Errorf("with a %s at the root, the unit is %s", name, got)
+		if got := marker.load(t).Unit("skills/s/SKILL.md"); got != want {
+			t.Errorf("in %v the unit is %s, want %s", marker, got, want)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"unicode"
 
 	"dedupe/cmd/internal/agents"
 )
@@ -16,7 +17,7 @@ var recordNames = sync.OnceValue(func() (names struct{ stamped, file *regexp.Reg
 		date    = `(^|\D)(19|20)\d\d([-_.][01]\d[-_.][0-3]\d|[01]\d[0-3]\d)(\D|$)|^20\d\d-([01]\d|q[1-4])(\D|$)`
 	)
 	names.stamped = regexp.MustCompile(`^` + version + `$|` + date)
-	names.file = regexp.MustCompile(`^(change[-_]?log|changes|history|news|releases|release[-_ ]?notes|whats[-_]?new)([-_. ](v?\d.*|old|archive|[a-z]{2}))?$` +
+	names.file = regexp.MustCompile(`^(change[-_]?log|release[-_ ]?notes|whats[-_]?new)([-_. ](v?\d.*|old|archive|[a-z]{2}))?$` +
 		`|(^|[-_.])graders?$|\.(golden|expected|snap)$`)
 	return names
 })
@@ -38,7 +39,8 @@ func IsRecord(p string) bool {
 	if inCollection || kindBySuffix(p) != Doc { // commands/changelog.md writes one
 		return false
 	}
-	return isStamped(stem(p)) || strings.HasPrefix(name, "CHANGELOG") || recordNames().file.MatchString(strings.ToLower(stem(p)))
+	isLog := OneOf(stem(p), "changes", "history", "news", "releases") && unicode.IsUpper(rune(name[0])) // in lower case, as likely a guide
+	return isLog || isStamped(stem(p)) || strings.HasPrefix(name, "CHANGELOG") || recordNames().file.MatchString(strings.ToLower(stem(p)))
 }
 
 func holdsPrompts(folder string) bool {

@@ -5,14 +5,17 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"sync"
 
 	"dedupe/segment"
 )
 
 var (
-	explicitAnchor = regexp.MustCompile(`(?i)<\w+\s[^<>]*?\b(?:id|name)\s*=\s*["']([^"']+)["']|\{#([^}\s]+)\}`)
-	definitionLine = regexp.MustCompile(`(?m)^ {0,3}\[([^\[\]\n]+)\]:[ \t]*\S`)
-	bracketed      = regexp.MustCompile(`\[([^\[\]\n]+)\]`)
+	explicitAnchor = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)<\w+\s[^<>]*?\b(?:id|name)\s*=\s*["']([^"']+)["']|\{#([^}\s]+)\}|(?m: \^([\w-]+)\s*$)`)
+	})
+	definitionLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^ {0,3}\[([^\[\]\n]+)\]:[ \t]*\S`) })
+	bracketed      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[([^\[\]\n]+)\]`) })
 )
 
 // FragmentName drops the counter that tells repeated headings apart, since
@@ -33,15 +36,18 @@ func (s Span) Anchors() []string {
 	var names []string
 	for _, h := range s.Headings() {
 		names = append(names, FragmentName(h.Anchor()))
+		if bytes.IndexByte(h.raw, '{') >= 0 { // GitHub takes an id for more words, and a wiki goes by the title
+			names = append(names, FragmentName(string(h.raw)), FragmentName(h.Title()))
+		}
 	}
 	for i, part := range s.Parts() {
 		text := s.Doc.Text(s.From + i)
 		if part.Kind == segment.Code || !bytes.Contains(text, []byte("</a>")) && !bytes.Contains(text, []byte(" id=")) &&
-			!bytes.Contains(text, []byte("<a ")) && !bytes.Contains(text, []byte("{#")) {
+			!bytes.Contains(text, []byte("<a ")) && !bytes.Contains(text, []byte("{#")) && !bytes.Contains(text, []byte(" ^")) {
 			continue
 		}
-		for _, found := range explicitAnchor.FindAllSubmatch(text, -1) {
-			names = append(names, FragmentName(string(found[1])+string(found[2])))
+		for _, found := range explicitAnchor().FindAllSubmatch(text, -1) {
+			names = append(names, FragmentName(string(bytes.Join(found[1:], nil))))
 		}
 	}
 	return names
@@ -85,7 +91,7 @@ func (d *Document) definitionsOf() *definitions {
 		return defs
 	}
 	defs.labels, defs.inPart = map[string]*label{}, map[int][]*label{}
-	d.eachLabel(definitionLine, "]:", func(name string, part int) {
+	d.eachLabel(definitionLine(), "]:", func(name string, part int) {
 		if defs.labels[name] == nil {
 			defs.labels[name] = &label{name, part, part, part}
 		}
@@ -93,7 +99,7 @@ func (d *Document) definitionsOf() *definitions {
 	if len(defs.labels) == 0 {
 		return defs
 	}
-	d.eachLabel(bracketed, "]", func(name string, part int) {
+	d.eachLabel(bracketed(), "]", func(name string, part int) {
 		if l := defs.labels[name]; l != nil {
 			l.first, l.last = min(l.first, part), max(l.last, part)
 			defs.inPart[part] = append(defs.inPart[part], l)

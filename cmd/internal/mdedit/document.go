@@ -19,6 +19,7 @@ type Document struct {
 
 	outline     []Heading      // see Headings
 	firstWith   map[string]int // by anchor, the part of the first heading
+	containers  []partRange    // see containersOf
 	definitions *definitions
 }
 

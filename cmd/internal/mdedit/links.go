@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/yuin/goldmark/ast"
@@ -42,8 +43,8 @@ var linkParser = parser.NewParser(
 )
 
 var (
-	urlScheme     = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*:`)
-	htmlAttribute = regexp.MustCompile(`(?i)\s(?:href|src)\s*=\s*(?:"([^"]*)"|'([^']*)')`)
+	urlScheme     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*:`) })
+	htmlAttribute = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\s(?:href|src)\s*=\s*(?:"([^"]*)"|'([^']*)')`) })
 )
 
 // A Link is a relative destination in some text.
@@ -86,7 +87,7 @@ func RelativeLinks(src []byte) ([]Link, bool) {
 
 func mayHaveLinks(src []byte) bool {
 	return bytes.Contains(src, []byte("](")) || bytes.Contains(src, []byte("]:")) ||
-		bytes.IndexByte(src, '<') >= 0 && htmlAttribute.Match(src)
+		bytes.IndexByte(src, '<') >= 0 && htmlAttribute().Match(src)
 }
 
 func eachDestination(node ast.Node, src []byte, visit func([]byte)) {
@@ -107,7 +108,7 @@ func eachDestination(node ast.Node, src []byte, visit func([]byte)) {
 		for i := range node.Segments.Len() {
 			line := node.Segments.At(i)
 			tag := src[line.Start:line.Stop]
-			for _, at := range htmlAttribute.FindAllSubmatchIndex(tag, -1) {
+			for _, at := range htmlAttribute().FindAllSubmatchIndex(tag, -1) {
 				visit(tag[max(at[2], at[4]):max(at[3], at[5])])
 			}
 		}
@@ -115,7 +116,7 @@ func eachDestination(node ast.Node, src []byte, visit func([]byte)) {
 }
 
 func parseDestination(raw string, start int) (Link, bool) {
-	if urlScheme.MatchString(raw) || strings.ContainsAny(raw[:1], "/~${?") {
+	if urlScheme().MatchString(raw) || strings.ContainsAny(raw[:1], "/~${?") {
 		return Link{}, false
 	}
 	end := strings.IndexAny(raw, "#?")

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"sync"
 	"unicode"
 
 	"dedupe/segment"
@@ -23,8 +24,9 @@ type Heading struct {
 }
 
 var (
-	headingLink  = regexp.MustCompile(`!?\[([^\]]*)\](?:\([^)]*\)|\[[^\]]*\])`)
-	headingExtra = regexp.MustCompile(`<[^<>]*>|\{#[^}]*\}|\s#+$`)
+	headingID    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{(?:/\*|:)?\s*(?:\.[\w-]+\s+)*#([^\s}*]+)[^}]*\}`) })
+	headingLink  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`!?\[([^\]]*)\](?:\([^)]*\)|\[[^\]]*\])`) })
+	headingExtra = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<[^<>]*>|\s#+$`) })
 )
 
 // Headings returns the file's outline.
@@ -63,7 +65,7 @@ func readHeading(text []byte) (level int, raw []byte) {
 func (h *Heading) Title() string {
 	title := string(h.raw)
 	if strings.ContainsAny(title, "[<{#") {
-		title = headingExtra.ReplaceAllString(headingLink.ReplaceAllString(title, "$1"), "")
+		title = headingExtra().ReplaceAllString(WithoutID(headingLink().ReplaceAllString(title, "$1")), "")
 	}
 	return strings.TrimSpace(strings.Map(func(r rune) rune {
 		if strings.ContainsRune("*`[]\\", r) {
@@ -73,8 +75,21 @@ func (h *Heading) Title() string {
 	}, title))
 }
 
-// Anchor returns the fragment that GitHub gives the first heading of this text.
+// Anchor returns the id that the heading declares, as in {#id}, or else the
+// fragment that GitHub gives the first heading of this text.
 func (h *Heading) Anchor() string {
+	if bytes.IndexByte(h.raw, '{') >= 0 {
+		if id := headingID().FindSubmatch(h.raw); id != nil {
+			return string(id[1])
+		}
+	}
+	return slug(h.Title())
+}
+
+// WithoutID returns the text of a heading without the id that it declares.
+func WithoutID(title string) string { return headingID().ReplaceAllString(title, "") }
+
+func slug(title string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r == ' ':
@@ -83,7 +98,7 @@ func (h *Heading) Anchor() string {
 			return unicode.ToLower(r)
 		}
 		return -1
-	}, h.Title())
+	}, title)
 }
 
 // HasOwnAnchor reports whether a link can name h without a counter, which other
@@ -181,7 +196,7 @@ func (s Span) StillNeeded() []int {
 	return parts
 }
 
-// relevelled returns the span's text with its outermost headings at level top.
+// relevelled returns the span's text with its outermost headings at level top, or as they are for 0.
 func (s Span) relevelled(top int) []byte {
 	headings, outermost := s.Headings(), belowHeadings
 	for _, h := range headings {
@@ -191,7 +206,7 @@ func (s Span) relevelled(top int) []byte {
 	src := s.Doc.doc.Source
 	done, end := s.Offsets()
 	for _, h := range headings {
-		if part := s.Doc.doc.Parts[h.Part]; top != outermost {
+		if part := s.Doc.doc.Parts[h.Part]; top > 0 && top != outermost {
 			marks := strings.Repeat("#", min(h.Level+top-outermost, belowHeadings-1))
 			out = append(out, src[done:part.Start]...)
 			out = append(out, marks+" "+string(h.raw)+s.Doc.EOL...)

@@ -2,8 +2,6 @@ package mdedit
 
 import (
 	"bytes"
-	"maps"
-	"regexp"
 	"strings"
 
 	"dedupe/segment"
@@ -172,44 +170,18 @@ func (d *Document) EndsOpen(part int) bool {
 	return d.introduces(part) && part+1 < len(d.doc.Parts) || d.IsContent(part+1) && d.LeadsOn(part)
 }
 
-var tagLine = regexp.MustCompile(`^<(/?)(\pL[\pL\pN_:.-]*)[^>]*>$`)
-
-// TagsBalance reports whether each tag on a line of its own, and each region
-// marker, has its partner in the span.
-func (s Span) TagsBalance() bool {
-	depth, open := 0, map[string]int{}
-	for i, part := range s.Parts() {
-		if depth += int(part.Nesting); depth < 0 {
-			return false
-		}
-		text := s.Doc.Text(s.From + i)
-		if part.Kind == segment.Code || part.Nesting != 0 || bytes.IndexByte(text, '<') < 0 {
-			continue
-		}
-		countTags(open, text, part.Kind == segment.Markup)
-	}
-	maps.DeleteFunc(open, func(_ string, n int) bool { return n == 0 })
-	return depth == 0 && len(open) == 0
-}
-
-// countTags counts the tag lines of one part. Those in a fence within a list
-// item are an example, and need no partner.
-func countTags(open map[string]int, text []byte, alone bool) {
-	fenced := false
-	for line := range strings.Lines(WithLF(text)) {
-		line = strings.TrimSpace(line)
-		if !alone && (strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~")) {
-			fenced = !fenced
-		}
-		if fenced || !strings.HasPrefix(line, "<") || strings.HasSuffix(line, "/>") || strings.Contains(line, "://") && !strings.Contains(line, " ") {
-			continue
-		}
-		switch tag := tagLine.FindStringSubmatch(line); {
-		case tag == nil:
-		case tag[1] == "":
-			open[strings.ToLower(tag[2])]++
-		default:
-			open[strings.ToLower(tag[2])]--
+// Prose returns the span's lines that are not code, and counts the others.
+func (s Span) Prose() (prose string, codeLines int) {
+	var text strings.Builder
+	for part := s.From; part < s.To; part++ {
+		var fences Fences
+		for line := range strings.Lines(WithLF(s.Doc.Text(part))) {
+			if s.Doc.Is(part, segment.Code) || fences.Hold([]byte(line)) {
+				codeLines++
+			} else {
+				text.WriteString(line)
+			}
 		}
 	}
+	return text.String(), codeLines
 }

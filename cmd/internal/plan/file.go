@@ -18,6 +18,7 @@ type file struct {
 	unit      string
 	skill     string // the folder of the skill that it is part of, if any
 	ignored   bool
+	regions   []corpus.Region // see splitsRegion
 }
 
 // file returns the file that path leads to, or nil.
@@ -54,6 +55,7 @@ type site struct {
 	refs    *references // what its text refers to
 	meaning string      // equal where those references lead to the same files
 	ifLeft  []hit       // why one kind of edit cannot take it, though another might
+	inline  bool        // its text may not go behind a pointer
 	hasKin  bool        // a drop or a hoist could involve it
 }
 
@@ -98,6 +100,8 @@ func (s *site) checkWritable() {
 
 func (f *file) unwritable() hit {
 	switch {
+	case corpus.IsRecord(f.Path):
+		return hit{guard: record}
 	case f.Transcoded:
 		return hit{guard: notUTF8}
 	case len(f.Doc.Warnings) > 0:

@@ -19,6 +19,7 @@ const (
 	codeGenerated    Code = "generated"
 	codeMirror       Code = "mirror"
 	codeDiffers      Code = "differs"
+	codeTooShort     Code = "too-short"
 	codeOverlap      Code = "overlap"
 )
 
@@ -29,29 +30,36 @@ func Join(codes []Code) string {
 
 var codeOrder = []Code{
 	codeInstallUnit, codeAlwaysLoaded, codePlaceholder, codeStructure, codeLink,
-	codeGenerated, codeMirror, codeDiffers, codeOverlap,
+	codeGenerated, codeMirror, codeDiffers, codeTooShort, codeOverlap,
 }
 
 // A guard is one reason not to edit. Its sentences may name {file}, {site} and {detail}.
 type guard Obstacle
 
 const (
-	keepAndWatch = "Keep the copies and run dedupe baseline, which reports them again if they drift."
+	keepAndWatch = "Keep the copies: edit one, and dedupe sync keeps the others in step."
 	editByHand   = "Make this edit by hand, or keep the copies."
 )
 
 var (
 	shipsAlone = &guard{codeInstallUnit,
 		"{detail} can be installed without the other copies, so a link out of it would break.",
-		"Keep the copies; or, if they always ship together, list their folder under ships_together in .dedupe.toml or approve with --home DIR."}
+		"Keep the copies, and dedupe sync keeps them in step; or, if they always ship together, list their folder under ships_together in .dedupe.toml or approve with --home DIR."}
 	noPlaceForHome = &guard{codeInstallUnit,
 		"A shared file inside {detail} would be git-ignored or be loaded as an agent, command or rule.",
 		"Approve with --home DIR to name a folder for it."}
+
+	noPluginRoot = &guard{codeInstallUnit,
+		"{file} is not told where it is installed, and its extension has no variable that says so.", keepAndWatch}
 
 	staysLoaded = &guard{codeAlwaysLoaded,
 		"Agents are given {file} without asking, and might not open a link from it.", keepAndWatch}
 	protectedText = &guard{codeAlwaysLoaded,
 		"The text at {site} is a safety rule, which never goes behind a link.", keepAndWatch}
+	stressed = &guard{codeAlwaysLoaded,
+		"The text at {site} is stressed with {detail}, and agents often skip what is behind a link.", keepAndWatch}
+	pasted = &guard{codeAlwaysLoaded,
+		"{file} is pasted into a prompt as it stands, where a link may lead nowhere.", keepAndWatch}
 	cannotRead = &guard{codeAlwaysLoaded,
 		"The agent in {file} has no tool that reads files, so it could not follow a link.",
 		"Keep its copy, or add a file-reading tool to its tools."}
@@ -83,7 +91,7 @@ var (
 	notUTF8 = &guard{codeStructure,
 		"{file} is not UTF-8, so it cannot be rewritten byte for byte.", "Save it as UTF-8, then analyze again."}
 	splitsTag = &guard{codeStructure,
-		"The text at {site} holds a tag without its partner.", editByHand}
+		"The text at {site} opens or closes a tag, template block, admonition or region without the other end.", editByHand}
 	splitsList = &guard{codeStructure,
 		"The text at {site} is only part of a list.", editByHand}
 	leadInDangles = &guard{codeStructure,
@@ -94,7 +102,11 @@ var (
 		"No copy in {file} is a whole section, so there is no heading to link to.",
 		"Give one copy a heading of its own, then analyze again."}
 	usedAsIs = &guard{codeStructure,
-		"{file} is a template, example or record that is used as it stands, so a link in it would not be followed.", keepAndWatch}
+		"{file} is a template, example or README, which is used as it stands.", keepAndWatch}
+	partOfExample = &guard{codeStructure,
+		"The text at {site} is part of an example, which a link would change.", keepAndWatch}
+	record = &guard{codeStructure,
+		"{file} is a record, such as a fixture, changelog or dated plan, and is never edited.", "Leave it as it is."}
 
 	linkMeansAnother = &guard{codeLink,
 		"{detail} in the text at {site} means a different file at each copy.", keepAndWatch}
@@ -133,6 +145,9 @@ var (
 	driftStands = &guard{codeDiffers,
 		"The two files disagree in finding {detail}, and an import would give an agent both versions.",
 		"Sync finding {detail} and apply it, then analyze again."}
+
+	tooShort = &guard{codeTooShort,
+		"The text at {site} is too short to be worth opening another file for.", keepAndWatch}
 
 	outranked = &guard{codeOverlap,
 		"Finding {detail} ranks higher, and edits or relies on the text at {site}.",

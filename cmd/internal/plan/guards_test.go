@@ -15,6 +15,17 @@ func TestGuardsBlockARemoval(t *testing.T) {
 	twoSkills := skills(release, release)
 	nested := pages(release, "AGENTS.md", "api/AGENTS.md")
 	siblings := pages(release, "api/AGENTS.md", "web/AGENTS.md")
+	listing := "```\n" + strings.Repeat(release, minSectionWords) + "```\n"
+	commands := func(text string) tree {
+		const head = "---\narguments: [ticket, branch]\n---\n"
+		return tree{".claude/commands/x.md": head + page(0, text), ".claude/commands/y.md": head + page(1, text)}
+	}
+	halfOf := func(opener, closer string) tree {
+		return skills(opener+release+"\nOwn.\n"+closer, opener+release+"\nOther.\n"+closer)
+	}
+	plugin := func(manifest string, paths ...string) tree {
+		return pages(release, paths...).with(tree{".claude-plugin/plugin.json": manifest})
+	}
 	run := release + "\n### Rolling back\n\n" + bullets
 	for _, c := range []struct {
 		name  string
@@ -25,7 +36,14 @@ func TestGuardsBlockARemoval(t *testing.T) {
 		{"skills installed alone", pages(release, "skills/a/SKILL.md", "skills/b/SKILL.md"), "", shipsAlone},
 		{"two plugins", pages(release, "a/agents/x.md", "b/agents/y.md").with(tree{"a/.claude-plugin/plugin.json": "{}", "b/.claude-plugin/plugin.json": "{}"}), "", shipsAlone},
 		{"only a folder of agents ships together", pages(release, "agents/x.md", "agents/y.md").with(tree{".dedupe.toml": `ships_together = ["agents"]`}), "", noPlaceForHome},
+		{"skills of one plugin", plugin("{}", "skills/a/SKILL.md", "skills/b/SKILL.md"), "", shipsAlone},
 
+		{"a word stressed in capitals", nil, holding("You then MUST wait."), stressed},
+		{"a word stressed in bold", nil, holding("And **do not** hurry."), stressed},
+		{"review rules", pages(release, "REVIEW.md", "docs/x.md"), "", pasted},
+		{"output styles", pages(release, ".claude/output-styles/a.md", ".claude/output-styles/b.md"), "", pasted},
+		{"a manifest's commands", plugin(`{"commands": "./verbs", "agents": ["./crew/a.md"]}`, "verbs/x.md", "crew/a.md", "docs/x.md"), "", pasted},
+		{"briefs for subagents", pages(release, skillA, ".claude/skills/a/references/personas/x.md"), "", pasted},
 		{"rules", pages(release, ".claude/rules/a.md", ".claude/rules/b.md"), "", staysLoaded},
 		{"a memory file and a skill", pages(release, "AGENTS.md", skillA), "", staysLoaded},
 		{"siblings with no ancestor", siblings, "", staysLoaded},
@@ -36,6 +54,10 @@ func TestGuardsBlockARemoval(t *testing.T) {
 		{"a chain past 32 KiB", siblings.with(tree{"AGENTS.md": "# Root\n", "big/AGENTS.md": strings.Repeat("word\n", (agents.MaxChainBytes-100)/5)}), "", chainTooLong},
 
 		{"arguments", nil, holding("Ship $ARGUMENTS."), worksInPlace},
+		{"a named argument", commands(holding("Close $ticket.")), holding("Close $ticket."), worksInPlace},
+		{"a plugin's setting", nil, holding("Use ${user_config.zone}."), worksInPlace},
+		{"a shortcode", nil, holding("See {{< ref x >}}."), worksInPlace},
+		{"an MDX component", pages(holding("Press <Key />."), "docs/a.mdx", "docs/b.mdx"), holding("Press <Key />."), worksInPlace},
 		{"a numbered argument", nil, holding("Ship $1."), worksInPlace},
 		{"the skill's folder", nil, holding("Run ${CLAUDE_SKILL_DIR}/ship.sh."), worksInPlace},
 		{"a shell injection", nil, holding("Status: !`git status`"), worksInPlace},
@@ -45,11 +67,19 @@ func TestGuardsBlockARemoval(t *testing.T) {
 		{"an unclosed fence", twoSkills.with(tree{skillB: page(1, release+"\n```sh\nmake\n")}), "", malformed},
 		{"UTF-16", twoSkills.with(tree{skillB: "\xff\xfe" + strings.Join(strings.Split(page(1, release), ""), "\x00") + "\x00"}), "", notUTF8},
 		{"half a tag", skills("<a>\n"+release+"</a>\n", "<a>\n"+release+"</a>\n"), release + "</a>\n", splitsTag},
+		{"half an admonition", halfOf(":::note\n", ":::\n"), ":::note\n" + release, splitsTag},
+		{"half a fold", halfOf("<details><summary>More</summary>\n", "</details>\n"), "<details><summary>More</summary>\n" + release, splitsTag},
+		{"half a region that people write", halfOf("<!-- manual:start -->\n", "<!-- manual:end -->\n"), "<!-- manual:start -->\n" + release, splitsTag},
+		{"a merge conflict", twoSkills.with(tree{skillB: page(1, release+"\n<<<<<<< ours\nA.\n\n=======\nB.\n>>>>>>> theirs\n")}), "", malformed},
+		{"graders", pages(release, "evals/a/check.md", "evals/b/check.md"), "", record},
+		{"nested files in an archive", pages(release, "archive/AGENTS.md", "archive/api/AGENTS.md"), "", record},
+		{"a README", pages(release, "README.md", "docs/x.md"), "", usedAsIs},
+		{"the end of an example", skills("### Example\n\nOne.\n\n"+release, "### Example\n\nTwo.\n\n"+release), "", partOfExample},
 		{"part of a list", skills(bullets+"- One more.\n", bullets), bullets, splitsList},
 		{"steps that go on after a fence", skills(steps+"\n```\nmake\n```\n\n4. Last.\n", steps+"\n```\nmake\n```\n"), steps + "\n```\nmake\n```\n", splitsList},
 		{"some steps of a nested file", tree{"AGENTS.md": page(0, steps), "api/AGENTS.md": page(1, steps+"4. Last.\n")}, steps, splitsList},
 		{"a list under its sentence", skills("Do these:\n\n"+bullets, bullets), bullets, leadInDangles},
-		{"an example under its sentence", skills("It prints this.\n\n```\n"+release+"```\n", "```\n"+release+"```\n"), "```\n" + release + "```\n", leadInDangles},
+		{"an example under its sentence", skills("It prints this.\n\n"+listing, listing), listing, leadInDangles},
 		{"a sentence over its example", skills(release+"\n```\nmake\n```\n", release), "", introducesRest},
 		{"templates", pages(release, ".claude/skills/a/assets/x.md", ".claude/skills/a/assets/y.md"), "", usedAsIs},
 		{"passages of one file", tree{skillA: page(0, "One.\n\n"+release+"\n## Other\n\nTwo.\n\n"+release)}, "", noHeadingToLink},
@@ -59,10 +89,15 @@ func TestGuardsBlockARemoval(t *testing.T) {
 		{"each file's own heading", nil, holding("See [the top](#page)."), linkMeansAnother},
 		{"a path that is no link", tree{".claude/skills/x.md": "x\n"}, holding("Read `../x.md`."), pathBreaks},
 		{"a link into the text", tree{"README.md": "See [it](" + skillA + "#rolling-back).\n"}, run, linkedInto},
+		{"a wiki link into the text", tree{"README.md": "See [[skill#Rolling back|it]].\n"}, run, linkedInto},
+		{"a wiki link to each file's own heading", nil, holding("See [[#Page]]."), pathBreaks},
 		{"a definition elsewhere", skills(holding("See [docs][d].")+"\n## End\n\n[d]: https://example.com\n", holding("See [docs][d].")), holding("See [docs][d]."), definitionApart},
 		{"a symlink at another depth", twoSkills.with(tree{"x/SKILL.md": "-> ../" + skillA}), "", reachedBySymlink},
 
 		{"a managed region", skills("<!-- apm:start -->\n"+release+"<!-- apm:end -->\n", release), "", managedRegion},
+		{"a region closed with a slash", skills("<!-- kit v7 -->\n\n"+release+"\n<!-- /kit -->\n", release), "", managedRegion},
+		{"one sentence", nil, "Tag the commit, push the tag, and paste the dashboard link into the release ticket.\n", tooShort},
+		{"a short snippet", nil, "```\n" + release + "```\n", tooShort},
 		{"trees for two agents", pages(release, skillA, ".agents/skills/a/SKILL.md"), "", mirrored},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -56,7 +56,8 @@ func (h *homes) canHold(dir string) bool {
 }
 
 func (h *homes) accepts(file string) bool {
-	return h.corpus.KindOf(file) <= corpus.Reference && !h.corpus.Ignored(file) && h.corpus.CanBeFolder(path.Dir(file))
+	return h.corpus.KindOf(file) <= corpus.Reference && !h.corpus.IsPasted(file) && !corpus.IsRecord(file) &&
+		!h.corpus.Ignored(file) && h.corpus.CanBeFolder(path.Dir(file))
 }
 
 // folderFor returns the nearest folder of the sites' unit that can hold their
@@ -125,6 +126,9 @@ func (h *homes) reserve(taken names, dir string, n naming) destination {
 // newHome names the shared file of an extract.
 func (r *removal) newHome(o *option) destination {
 	h := &r.homes
+	if r.homeName != "" {
+		return destination{path: path.Join(o.dir, r.homeName), title: nameFor(o.removed).title}
+	}
 	if r.homeDir == "" {
 		return h.reserve(h.taken, o.dir, nameFor(o.removed))
 	}
@@ -155,27 +159,66 @@ func (p *Plan) nameAllIn(dir string) map[int]destination {
 	return named
 }
 
-// draftAtHome is the finding's edit with its shared file in dir. An edit that
-// needs no shared file is as it was offered.
-func (p *Plan) draftAtHome(rank int, dir string) (*draft, error) {
-	clean := path.Clean(filepath.ToSlash(dir))
-	if !filepath.IsLocal(dir) || strings.Contains(clean, `\`) || strings.Contains(strings.ToLower("/"+clean+"/"), "/.git/") {
-		return nil, badChoice("--home %s: name a folder inside the repository, by its path from the root", dir)
+// draftAtHome is the finding's edit with the folder and name that the operator
+// chose for its shared file. An edit that needs no shared file is as it was offered.
+func (p *Plan) draftAtHome(rank int, choice Choice) (*draft, error) {
+	dir, err := p.chosenFolder(choice.Home)
+	if err != nil {
+		return nil, err
 	}
-	probe := path.Join(clean, probeName)
-	if kind := p.corpus.KindOf(probe); kind > corpus.Reference {
-		return nil, badChoice("--home %s: agents would load a file there as one more %s; name another folder", dir, kind)
+	name := choice.Name
+	if name != "" && !corpus.OneOf(path.Ext(name), ".md") {
+		name += ".md"
 	}
-	if !p.corpus.CanBeFolder(clean) {
-		return nil, badChoice("--home %s: a file or symlink is in the way; name another folder", dir)
-	}
-	if p.corpus.Ignored(probe) {
-		return nil, badChoice("--home %s: git ignores that folder, so other checkouts would lack the text; name another", dir)
+	if strings.HasPrefix(name, ".") || len(name) > 2*nameBytes || strings.ContainsFunc(name, func(r rune) bool { return !isNameRune(r) && r != '-' && r != '.' }) {
+		return nil, badChoice("--name %s: use letters, digits, dashes and dots, such as release-steps; --home names the folder", choice.Name)
 	}
 	f, offered := &p.findings[rank], p.offered[rank]
 	if a := offered.offer.Action; f.Verdict != classify.Extract || f.InlineMandatory || f.Sibling || f.Drift ||
 		a != nil && a.Kind != Extract && a.Kind != Point {
 		return offered, nil
 	}
-	return p.draftRemoval(rank, clean), nil
+	d := p.draftRemoval(rank, dir, name)
+	a := d.offer.Action
+	switch {
+	case name == "" || a == nil:
+	case a.Kind != Extract:
+		return nil, badChoice("--name %s: finding %s makes no new file; approve it without --name", choice.Name, f.ID)
+	case p.isTaken(a.Home, rank):
+		return nil, badChoice("--name %s: %s exists, or another edit would create it; choose another name", choice.Name, a.Home)
+	case !p.homes.accepts(a.Home):
+		return nil, badChoice("--name %s: git would ignore %s, or tools would take it for something else; choose another name", choice.Name, a.Home)
+	}
+	return d, nil
+}
+
+// isTaken reports whether a file exists, or is the home that another finding is offered.
+func (p *Plan) isTaken(file string, rank int) bool {
+	own := p.offered[rank].offer.Action
+	return p.exists(file) || p.homes.taken[strings.ToLower(file)] > 0 && (own == nil || !strings.EqualFold(own.Home, file))
+}
+
+// chosenFolder checks and cleans the value of --home, which may be empty.
+func (p *Plan) chosenFolder(dir string) (string, error) {
+	if dir == "" {
+		return "", nil
+	}
+	clean := path.Clean(filepath.ToSlash(dir))
+	if !filepath.IsLocal(dir) || strings.Contains(clean, `\`) || strings.Contains(strings.ToLower("/"+clean+"/"), "/.git/") {
+		return "", badChoice("--home %s: name a folder inside the repository, by its path from the root", dir)
+	}
+	probe := path.Join(clean, probeName)
+	if kind := p.corpus.KindOf(probe); kind > corpus.Reference {
+		return "", badChoice("--home %s: agents would load a file there as one more %s; name another folder", dir, kind)
+	}
+	if corpus.IsRecord(probe) || p.corpus.IsPasted(probe) {
+		return "", badChoice("--home %s: a file there would be taken for a record or a prompt; name another folder", dir)
+	}
+	if !p.corpus.CanBeFolder(clean) {
+		return "", badChoice("--home %s: a file or symlink is in the way; name another folder", dir)
+	}
+	if p.corpus.Ignored(probe) {
+		return "", badChoice("--home %s: git ignores that folder, so other checkouts would lack the text; name another", dir)
+	}
+	return clean, nil
 }

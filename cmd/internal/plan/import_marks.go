@@ -112,7 +112,7 @@ func (t *importPair) markEmptyFrames() {
 		case f.IsRule(i):
 			t.gone[i] = i == 0 || t.gone[i-1]
 		case part.Kind == segment.Markup:
-			t.gone[i] = t.match[i].Doc != nil && t.match[i].TagsBalance() && !f.isManaged(f.Part(i))
+			t.gone[i] = t.match[i].Doc != nil && t.match[i].IsBalanced() && !f.isManaged(f.Part(i))
 			fallthrough
 		case part.Kind != segment.Heading:
 			if !t.gone[i] {

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"dedupe/cmd/internal/corpus"
@@ -17,9 +18,11 @@ const (
 )
 
 var (
-	numbering = regexp.MustCompile(`(?i)^[^\pL\pN.]*(?:(?:step|phase|stage|part|rule)\s+\d[\w.]*|\d+(?:\.\d+)+|\d+[a-z]?[.):])?(?:[^\pL\pN.]|\.\s)*`)
-	aside     = regexp.MustCompile(`\s*(?:\(.*|\s[-–—]\s.*)$`)
-	boldLead  = regexp.MustCompile(`^\*\*([^*\n]{4,60})\*\*`)
+	numbering = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)^[^\pL\pN.]*(?:(?:step|phase|stage|part|rule)\s+\d[\w.]*|\d+(?:\.\d+)+|\d+[a-z]?[.):])?(?:[^\pL\pN.]|\.\s)*`)
+	})
+	aside    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\s*(?:\(.*|\s[-–—]\s.*)$`) })
+	boldLead = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\*\*([^*\n]{4,60})\*\*`) })
 )
 
 // A naming is a title for some text, and file names for it, the best first.
@@ -60,7 +63,7 @@ func (s *site) opensSection() bool {
 
 // leadingLabel returns the few bold words that open a passage, as in "**Retries:** ...".
 func leadingLabel(s *site) string {
-	lead := boldLead.FindSubmatch(s.file.Text(s.From))
+	lead := boldLead().FindSubmatch(s.file.Text(s.From))
 	if lead == nil || len(mdedit.Words(string(lead[1]))) > nameWords+1 {
 		return ""
 	}
@@ -101,9 +104,10 @@ func sharedHeading(sites []*site, depth int) string {
 
 // tidyTitle drops what tied a heading to its place, and what could break a link.
 func tidyTitle(title string) string {
-	title = title[len(numbering.FindString(title)):]
+	title = mdedit.WithoutID(title)
+	title = title[len(numbering().FindString(title)):]
 	if strings.ContainsAny(title, "(-–—") {
-		title = aside.ReplaceAllString(title, "")
+		title = aside().ReplaceAllString(title, "")
 	}
 	title = strings.Map(func(r rune) rune {
 		if strings.ContainsRune("<>[]`*\\", r) {

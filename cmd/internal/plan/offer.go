@@ -55,6 +55,8 @@ type Choice struct {
 	// Home is a root-relative folder for the shared file. It lifts the
 	// install-unit guard and no other.
 	Home string `json:"home,omitempty"`
+	// Name is what to call the shared file, with or without ".md".
+	Name string `json:"name,omitempty"`
 	// SyncPath and SyncLine name any line of the copy that is right.
 	SyncPath string `json:"sync_path,omitempty"`
 	SyncLine int    `json:"sync_line,omitempty"`

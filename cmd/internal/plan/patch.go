@@ -2,7 +2,10 @@ package plan
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -14,11 +17,11 @@ import (
 func Patch(changes []journal.Change) ([]byte, error) {
 	var patch bytes.Buffer
 	for _, change := range changes {
-		after, err := change.New()
+		hunks, err := hunksOf(change)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("%s: %w", change.Path, err)
 		}
-		if bytes.Equal(after, change.Old) {
+		if hunks == "" {
 			continue
 		}
 		from, to := quotePath("a/"+change.Path), quotePath("b/"+change.Path)
@@ -27,14 +30,85 @@ func Patch(changes []journal.Change) ([]byte, error) {
 			patch.WriteString("new file mode 100644\n")
 			from = "/dev/null"
 		}
-		before := string(change.Old)
-		hunks, err := udiff.ToUnified(endName(from), endName(to), before, udiff.Lines(before, string(after)), udiff.DefaultContextLines)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", change.Path, err)
-		}
-		patch.WriteString(hunks)
+		fmt.Fprintf(&patch, "--- %s\n+++ %s\n%s", endName(from), endName(to), hunks)
 	}
 	return patch.Bytes(), nil
+}
+
+// hunksOf looks only at the lines around each edit, so that a report can show
+// the many findings of one large file.
+func hunksOf(change journal.Change) (string, error) {
+	const context = udiff.DefaultContextLines
+	if slices.ContainsFunc(change.Edits, func(e journal.Edit) bool { return e.Start < 0 || e.End > len(change.Old) }) {
+		return "", errors.New("an edit lies outside the file")
+	}
+	var hunks strings.Builder
+	old, line, counted, growth := change.Old, 0, 0, 0
+	for rest := change.Edits; len(rest) > 0; {
+		n, end := 1, lineAfter(old, rest[0].End, 0)
+		for ; n < len(rest) && rest[n].Start <= lineAfter(old, end, 2*context); n++ {
+			end = lineAfter(old, rest[n].End, 0)
+		}
+		start := lineBefore(old, rest[0].Start, 0)
+		lines := journal.Change{Path: change.Path, Old: old[start:end]}
+		for _, e := range rest[:n] {
+			lines.Edits = append(lines.Edits, journal.Edit{Start: e.Start - start, End: e.End - start, Text: e.Text})
+		}
+		after, err := lines.New()
+		if err != nil {
+			return "", err
+		}
+		from, to := lineBefore(old, start, context), lineAfter(old, end, context-1)
+		edits := udiff.Lines(string(lines.Old), string(after))
+		for i := range edits {
+			edits[i].Start, edits[i].End = edits[i].Start+start-from, edits[i].End+start-from
+		}
+		text, err := udiff.ToUnified("", "", string(old[from:to]), edits, context)
+		if err != nil {
+			return "", err
+		}
+		line, counted = line+bytes.Count(old[counted:from], []byte("\n")), from
+		hunks.WriteString(shiftHunks(text, line, line+growth))
+		growth += bytes.Count(after, []byte("\n")) - bytes.Count(lines.Old, []byte("\n"))
+		rest = rest[n:]
+	}
+	return hunks.String(), nil
+}
+
+// lineBefore returns the start of the line at an offset, or of one further up.
+func lineBefore(text []byte, offset, further int) int {
+	for offset++; further >= 0 && offset > 0; further-- {
+		offset = bytes.LastIndexByte(text[:offset-1], '\n') + 1
+	}
+	return offset
+}
+
+// lineAfter returns the end of the line at an offset, or of one further down.
+func lineAfter(text []byte, offset, further int) int {
+	for ; further >= 0; further-- {
+		_, rest, _ := bytes.Cut(text[offset:], []byte("\n"))
+		offset = len(text) - len(rest)
+	}
+	return offset
+}
+
+// shiftHunks returns the hunks of a unified diff, moved down by so many lines on each side.
+func shiftHunks(diff string, oldLines, newLines int) string {
+	shift := func(lines string, by int) string {
+		first, _, _ := strings.Cut(lines[1:], ",")
+		n, _ := strconv.Atoi(first)
+		return lines[:1] + strconv.Itoa(n+by) + lines[1+len(first):]
+	}
+	var hunks strings.Builder
+	for line := range strings.Lines(diff) {
+		if strings.HasPrefix(line, "@@ ") {
+			sides := strings.Fields(line)
+			hunks.WriteString("@@ " + shift(sides[1], oldLines) + " " + shift(sides[2], newLines) + " @@\n")
+		} else if hunks.Len() > 0 {
+			hunks.WriteString(line)
+		}
+	}
+	return hunks.String()
 }
 
 // quotePath writes a name as git does with core.quotePath off.

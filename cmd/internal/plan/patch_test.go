@@ -2,6 +2,7 @@ package plan
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -38,6 +39,17 @@ func TestGitAppliesThePatch(t *testing.T) {
 			Path: name, Create: texts[0] == "", Old: []byte(texts[0]),
 			Edits: []journal.Edit{{End: len(texts[0]), Text: []byte(texts[1])}},
 		})
+	}
+	// Edits at every distance from each other, so that their hunks overlap, touch and part.
+	for apart := range 10 {
+		name, between := fmt.Sprint("apart", apart, ".md"), strings.Repeat("line\n", apart)
+		files[name] = long + "a\n" + between + "b\n" + between + "c"
+		rewrites[name] = [2]string{files[name], long + "x\ny\nz\n" + between + between + "cd"}
+		b := len(long + "a\n" + between)
+		changes = append(changes, journal.Change{Path: name, Old: []byte(files[name]), Edits: []journal.Edit{
+			{Start: len(long), End: len(long) + 1, Text: []byte("x\ny\nz")}, {Start: b, End: b + 2},
+			{Start: len(files[name]), End: len(files[name]), Text: []byte("d")},
+		}})
 	}
 	patch, err := Patch(changes)
 	check(t, err)

@@ -53,9 +53,9 @@ type draft struct {
 // of is blocked. Any set of offered actions can be applied together.
 func New(c *corpus.Corpus, findings []classify.Finding, chosen map[string]Choice) *Plan {
 	p := &Plan{
-		corpus: c, findings: findings, chosen: chosen,
+		corpus: c, findings: findings,
 		ranks: make(map[string]int, len(findings)), files: map[string]*file{},
-		offered: make([]*draft, len(findings)), claims: claims{}, approved: claims{},
+		offered: make([]*draft, len(findings)), claims: claims{},
 		homes: newHomes(c), present: map[string]bool{},
 	}
 	for rank := range findings {
@@ -63,13 +63,19 @@ func New(c *corpus.Corpus, findings []classify.Finding, chosen map[string]Choice
 		p.offered[rank] = p.draftOffer(rank)
 		p.claims.add(rank, p.offered[rank].claims)
 	}
+	p.Choose(chosen)
+	return p
+}
+
+// Choose replaces the approvals, and keeps the offers that [New] worked out.
+func (p *Plan) Choose(chosen map[string]Choice) {
+	p.chosen, p.approved = chosen, claims{}
 	for _, id := range p.inRankOrder(chosen) {
 		// A choice that cannot be carried out claims nothing; Changes says why.
 		if d, err := p.draftChoice(id, chosen[id]); err == nil {
 			p.approved.add(p.ranks[id], d.claims)
 		}
 	}
-	return p
 }
 
 func (p *Plan) draftOffer(rank int) *draft {
@@ -80,7 +86,7 @@ func (p *Plan) draftOffer(rank int) *draft {
 	case f.Drift:
 		return p.offerSync(rank)
 	case f.Verdict == classify.Extract && !f.InlineMandatory:
-		return p.draftRemoval(rank, "")
+		return p.draftRemoval(rank, "", "")
 	}
 	return &draft{}
 }
@@ -99,8 +105,8 @@ func (p *Plan) draftChoice(id string, choice Choice) (*draft, error) {
 	switch {
 	case choice.SyncPath != "" || choice.Merged != "":
 		d, err = p.draftSync(rank, choice)
-	case choice.Home != "":
-		d, err = p.draftAtHome(rank, choice.Home)
+	case choice.Home != "" || choice.Name != "":
+		d, err = p.draftAtHome(rank, choice)
 	}
 	if err != nil {
 		return nil, err
@@ -139,7 +145,7 @@ func (p *Plan) outdone(rival int) Offer {
 // Changes returns the edits of exactly these findings, sorted by path. An error
 // wraps [ErrBlocked] or [ErrBadChoice].
 func (p *Plan) Changes(chosen map[string]Choice) ([]journal.Change, error) {
-	byPath, taken := map[string]*journal.Change{}, claims{}
+	byPath, taken, created := map[string]*journal.Change{}, claims{}, map[string]string{}
 	for _, id := range p.inRankOrder(chosen) {
 		d, err := p.draftChoice(id, chosen[id])
 		if err != nil {
@@ -153,6 +159,12 @@ func (p *Plan) Changes(chosen map[string]Choice) ([]journal.Change, error) {
 		}
 		taken.add(rank, d.claims)
 		for _, e := range d.write() {
+			if p.files[e.Path] == nil {
+				if other := created[strings.ToLower(e.Path)]; other != "" {
+					return nil, badChoice("findings %s and %s would both create %s; give one another --name", other, id, e.Path)
+				}
+				created[strings.ToLower(e.Path)] = id
+			}
 			change := p.changeOf(byPath, e.Path)
 			change.Edits = append(change.Edits, journal.Edit{Finding: id, Start: e.Start, End: e.End, Text: []byte(e.Text)})
 		}

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/dustin/go-humanize/english"
 
+	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/mdedit"
 )
@@ -35,10 +35,10 @@ func (r *removal) sharedOption() *option {
 		if len(group)-1 <= best.copies() || inOneFile(group) && r.homeDir == "" {
 			continue
 		}
-		if r.homeDir == "" {
+		if r.homeDir+r.homeName == "" {
 			best = better(best, r.pointOption(group))
 		}
-		best = better(best, r.extractOption(filter(group, (*site).free)))
+		best = better(best, r.extractOption(filter(group, (*site).canPoint)))
 	}
 	return best
 }
@@ -51,16 +51,32 @@ func inOneFile(sites []*site) bool {
 func (r *removal) pointOption(group []*site) *option {
 	var home *site
 	for _, s := range group {
-		if isAnchor(s) && s.file.Kind <= corpus.Reference && !corpus.OneOf(s.file.name, "README.md") && r.canBeLinked(s) &&
-			(home == nil || homeRank(s) > homeRank(home)) {
+		if isAnchor(s) && s.file.Kind <= corpus.Reference && (home == nil || homeRank(s) > homeRank(home)) && r.canBeHome(s, group) {
 			home = s
 		}
 	}
 	if home == nil {
 		return nil
 	}
-	removed := filter(group, func(s *site) bool { return s != home && s.free() })
-	return &option{kind: Point, text: home, removed: reaching(removed, home.Path)}
+	removed := filter(group, func(s *site) bool { return s != home && s.canPoint() })
+	return &option{kind: Point, text: home, removed: r.reaching(removed, home.Path)}
+}
+
+// canBeHome reports whether the other copies may point at this one. A guide to
+// one subject is no home for a guide to its sibling, unless that cites it already.
+func (r *removal) canBeHome(home *site, group []*site) bool {
+	if home.IsWholeFile() || r.corpus.Config.Pointer != "" { // an include line brings the whole file
+		return home.IsWholeFile() && r.canBeLinked(home)
+	}
+	return r.canBeLinked(home) && !slices.ContainsFunc(group, func(s *site) bool {
+		isSibling := s.file != home.file && s.file.Kind == home.file.Kind && strings.Count(s.Path, "/") == strings.Count(home.Path, "/")
+		return isSibling && (s.file.name == home.file.name || !s.file.cites(home.file.name))
+	})
+}
+
+// cites reports whether the text names a file of that name.
+func (f *file) cites(name string) bool {
+	return slices.ContainsFunc([]string{"(", "/", "`", " "}, func(before string) bool { return bytes.Contains(f.Doc.Source, []byte(before+name)) })
 }
 
 // homeRank prefers a whole file to a section, and then the shallower file.
@@ -100,7 +116,7 @@ func (r *removal) extractOption(group []*site) *option {
 		leave(group, pathBreaks, name)
 		return nil
 	}
-	group = reaching(group, path.Join(dir, probeName))
+	group = r.reaching(group, path.Join(dir, probeName))
 	if text = firstAnchor(group); text == nil {
 		return nil
 	}
@@ -108,14 +124,42 @@ func (r *removal) extractOption(group []*site) *option {
 }
 
 // reaching returns the sites from which a link to home can be written.
-func reaching(sites []*site, home string) []*site {
+func (r *removal) reaching(sites []*site, home string) []*site {
 	return filter(sites, func(s *site) bool {
-		if s.file.linkTo(home) == "" {
-			leave([]*site{s}, reachedBySymlink, "")
-			return false
+		way, g := r.wayTo(s.file, home)
+		if way == "" {
+			leave([]*site{s}, g, "")
 		}
-		return true
+		return way != ""
 	})
+}
+
+// knowsItsFolder reports whether the file's reader can resolve a relative link.
+// A skill is told its folder, and a doc is opened by its path; a subagent, a
+// command or a rule is given only its text.
+func (f *file) knowsItsFolder() bool { return f.Kind <= corpus.Reference || f.Kind == corpus.Skill }
+
+// wayTo returns how the reader of f must be told to find home, or why it cannot be.
+func (p *Plan) wayTo(f *file, home string) (string, *guard) {
+	switch {
+	case p.corpus.Config.Pointer != "":
+		return home, nil
+	case f.knowsItsFolder():
+		return f.linkTo(home), reachedBySymlink
+	}
+	plugin := p.corpus.Plugin(f.Path)
+	for dir := f.dir; dir != "." && dir != plugin; dir = path.Dir(dir) {
+		if agents.IsFolder(path.Base(dir)) {
+			return mdedit.RelativePath(path.Dir(dir), home), nil
+		}
+	}
+	switch {
+	case plugin == "" || !corpus.Within(home, plugin):
+		return home, nil
+	case p.exists(path.Join(plugin, "gemini-extension.json")) && !p.exists(path.Join(plugin, ".claude-plugin")):
+		return "", noPluginRoot
+	}
+	return "${CLAUDE_PLUGIN_ROOT}/" + corpus.Below(home, plugin), nil
 }
 
 // linkTo returns a relative path to home that works under each of the file's
@@ -150,8 +194,13 @@ func (r *removal) sameFileOption() *option {
 			continue
 		}
 		home := group[i]
+		for _, s := range group {
+			if s.file.Loading == corpus.Always {
+				s.checkPointer()
+			}
+		}
 		best = better(best, &option{kind: Point, text: home, removed: filter(group, func(s *site) bool {
-			return s != home && s.free() && s.meaning == home.meaning && s.edgeGuard(true) == nil
+			return s != home && s.canPoint() && s.meaning == home.meaning && s.edgeGuard(true) == nil
 		})})
 	}
 	return best
@@ -174,7 +223,7 @@ func (r *removal) draftPointers(o *option) *draft {
 	for _, s := range o.removed {
 		d.claims = append(d.claims, claim{Span: s.Span})
 		if s.file.Loading == corpus.Always {
-			action.TokensSaved += tokens(len(s.Body().Bytes()) - len(s.pointer(to)))
+			action.TokensSaved += tokens(len(s.Body().Bytes()) - len(r.pointer(s, to)))
 		}
 	}
 	if opening := pathsOf(filter(o.removed, func(s *site) bool { return s.Path != to.path })); len(opening) > 0 {
@@ -187,10 +236,10 @@ func (r *removal) draftPointers(o *option) *draft {
 	d.write = func() []mdedit.Edit {
 		var edits []mdedit.Edit
 		if o.kind == Extract {
-			edits = append(edits, mdedit.Edit{Path: to.path, Text: sharedFile(o, to)})
+			edits = append(edits, mdedit.Edit{Path: to.path, Text: r.sharedFile(o, to)})
 		}
 		for _, s := range o.removed {
-			edits = append(edits, s.Body().Replace(s.pointer(to)))
+			edits = append(edits, s.Body().Replace(r.pointer(s, to)))
 		}
 		return edits
 	}
@@ -231,7 +280,7 @@ func (r *removal) unitNotes(o *option, home string) []string {
 type destination struct{ path, anchor, title string }
 
 func (s *site) destination() destination {
-	to := destination{path: s.Path, title: s.file.name}
+	to := destination{path: s.Path}
 	if h := s.Section(); h != nil && h.Title() != "" {
 		if to.title = h.Title(); !s.IsWholeFile() {
 			to.anchor = "#" + h.Anchor()
@@ -241,8 +290,8 @@ func (s *site) destination() destination {
 }
 
 // pointer returns the text that replaces the site's body.
-func (s *site) pointer(to destination) string {
-	text, body := s.sentence(to)+"\n", s.Body()
+func (p *Plan) pointer(s *site, to destination) string {
+	text, body := p.sentence(s, to)+"\n", s.Body()
 	for _, part := range body.StillNeeded() {
 		text += "\n" + mdedit.WithLF(s.file.Text(part))
 	}
@@ -250,40 +299,44 @@ func (s *site) pointer(to destination) string {
 }
 
 // sentence returns the fullest wording of a pointer that is short enough.
-func (s *site) sentence(to destination) string {
-	target, full, short := to.anchor, "Follow [%s](%s) here too.", "Follow [%s](%s)."
-	if to.path != s.Path {
-		target, full, short = mdedit.EscapePath(s.file.linkTo(to.path))+to.anchor, "Read [%s](%s) first and follow it.", "Read [%s](%s) first."
-		if n := s.Sections(); n > 1 && s.opensSection() {
-			full = "Read [%s](%s) first; it holds " + strconv.Itoa(n) + " sections."
-		}
-	}
+func (p *Plan) sentence(s *site, to destination) string {
 	label := to.title
-	if label == "" || wordCount(label) > maxLabelWords {
-		label = "the shared text"
+	if label == "" || to.anchor == "" && wordCount(label) > maxLabelWords {
+		label = path.Base(to.path)
 	}
-	if text := fmt.Sprintf(full, label, target); len(mdedit.Words(text)) <= maxPointerWords {
-		return text
+	if to.path == s.Path {
+		return "Follow [" + label + "](" + to.anchor + ") here too."
 	}
-	return fmt.Sprintf(short, label, target)
-}
-
-// wordCount errs on the high side where a script has no spaces.
-func wordCount(text string) int {
-	wide := 0
-	for _, r := range text {
-		if utf8.RuneLen(r) > 2 {
-			wide++
-		}
+	way, _ := p.wayTo(s.file, to.path)
+	place := "[" + label + "](" + mdedit.EscapePath(way) + to.anchor + ")"
+	switch {
+	case p.corpus.Config.Pointer != "":
+		return strings.ReplaceAll(p.corpus.Config.Pointer, "{path}", way)
+	case !s.file.knowsItsFolder() && to.anchor != "":
+		place = `"` + label + "\" in `" + way + "`"
+	case !s.file.knowsItsFolder():
+		place = "`" + way + "`"
 	}
-	return len(strings.Fields(text)) + wide/2
+	full := "Read " + place + " first and follow it."
+	if n := s.Sections(); n > 1 && s.opensSection() {
+		full = "Read " + place + " first; it holds " + strconv.Itoa(n) + " sections."
+	} else if s.isOnlyCode() {
+		full = "See " + place + "."
+	}
+	if len(mdedit.Words(full)) > maxPointerWords && !s.isOnlyCode() {
+		return "Read " + place + " first."
+	}
+	return full
 }
 
 // sharedFile returns the contents of a new home.
-func sharedFile(o *option, to destination) string {
+func (p *Plan) sharedFile(o *option, to destination) string {
 	const belowTitle = 2
 	var text string
 	switch from := o.text; {
+	case p.corpus.Config.Pointer != "":
+		// It is included under the heading that each copy keeps.
+		text = from.Body().MovedText(to.path, 0)
 	case from.Sections() > 1 && from.From < from.Body().From:
 		// Sections that stand side by side have no one title.
 		text = from.MovedText(to.path, belowTitle)

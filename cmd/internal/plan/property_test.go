@@ -23,7 +23,7 @@ import (
 func sentence(seed int) string {
 	rng := rand.New(rand.NewPCG(uint64(seed), 0))
 	var text []byte
-	for range 24 {
+	for range 32 {
 		for range 6 {
 			text = append(text, byte('a'+rng.IntN(26)))
 		}
@@ -169,6 +169,9 @@ func checkReachable(t *rapid.T, before, after tree, name string) {
 		for _, l := range links {
 			linked += after[l.Target(name)]
 		}
+	}
+	for _, fromRoot := range strings.Split(after[name], "`") {
+		linked += after[fromRoot]
 	}
 	for line := range strings.Lines(before[name]) {
 		line, _, _ = strings.Cut(strings.TrimSpace(line), "](")

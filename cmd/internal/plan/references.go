@@ -2,6 +2,7 @@ package plan
 
 import (
 	"bytes"
+	"cmp"
 	"net/url"
 	"path"
 	"slices"
@@ -172,6 +173,7 @@ func (p *Plan) linksInto(f *file, names []string) []origin {
 	var origins []origin
 	for _, name := range names {
 		origins = append(origins, p.inbound[fragment{f.Path, name}]...)
+		origins = append(origins, p.inbound[fragment{wikiName(f.Path), name}]...)
 		for _, alias := range f.Aliases {
 			origins = append(origins, p.inbound[fragment{alias, name}]...)
 		}
@@ -203,6 +205,9 @@ func (p *Plan) indexFragments(from *corpus.File) {
 			continue
 		}
 		before, after := src[max(at-longest, 0):at], src[at+1:min(at+longest, len(src))]
+		if key, ok := wikiFragment(from, before, after); ok {
+			p.inbound[key] = append(p.inbound[key], origin{from, at})
+		}
 		if end := bytes.IndexAny(after, delimiters); end >= 0 {
 			after = after[:end]
 		}
@@ -212,6 +217,21 @@ func (p *Plan) indexFragments(from *corpus.File) {
 			p.inbound[key] = append(p.inbound[key], origin{from, at})
 		}
 	}
+}
+
+// wikiFragment reads the two sides of the # in [[page#Heading|label]].
+func wikiFragment(from *corpus.File, before, after []byte) (fragment, bool) {
+	start, end := bytes.LastIndex(before, []byte("[[")), bytes.IndexAny(after, "]|\n")
+	if start < 0 || end < 0 || bytes.ContainsAny(before[start:], "]\n") {
+		return fragment{}, false
+	}
+	page := cmp.Or(string(before[start+len("[["):]), from.Path)
+	return fragment{wikiName(page), mdedit.FragmentName(string(after[:end]))}, true
+}
+
+// wikiName is how a wiki link knows a file: by its name, in whatever folder.
+func wikiName(file string) string {
+	return "[[" + strings.TrimSuffix(strings.ToLower(path.Base(file)), ".md")
 }
 
 // fragmentFiles returns the files that the path written before a # may mean.

@@ -1,21 +1,21 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"dedupe/classify"
-	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
 )
 
 // A removal works out how the copies of an EXTRACT finding can go.
 type removal struct {
 	*Plan
-	rank    int
-	all     []*site
-	sound   []*site
-	homeDir string // the operator's choice, if any
+	rank              int
+	all               []*site
+	sound             []*site
+	homeDir, homeName string // the operator's choices, if any
 }
 
 // An option is one edit that would take some of the copies.
@@ -49,7 +49,7 @@ func better(a, b *option) *option {
 	return a
 }
 
-func (p *Plan) draftRemoval(rank int, homeDir string) *draft {
+func (p *Plan) draftRemoval(rank int, homeDir, homeName string) *draft {
 	f := &p.findings[rank]
 	if f.Differs {
 		return blocked(hit{guard: judgesDisagree})
@@ -58,7 +58,7 @@ func (p *Plan) draftRemoval(rank int, homeDir string) *draft {
 	if failed != nil {
 		return failed
 	}
-	r := &removal{Plan: p, rank: rank, all: sites, homeDir: homeDir}
+	r := &removal{Plan: p, rank: rank, all: sites, homeDir: homeDir, homeName: homeName}
 	r.checkSites()
 	var best *option
 	if homeDir == "" {
@@ -105,6 +105,9 @@ func (r *removal) checkSites() {
 		if s.file.isUsedAsIs() {
 			s.block(usedAsIs, "")
 		}
+		if r.corpus.IsPasted(s.Path) {
+			s.block(pasted, "")
+		}
 		r.checkOverlap(r.rank, s, claim{s.Span, true})
 		if s.sound = s.free(); s.sound {
 			r.sound = append(r.sound, s)
@@ -112,31 +115,26 @@ func (r *removal) checkSites() {
 	}
 	for _, copies := range groupBy(r.sound, func(s *site) int { return s.Variant }) {
 		refs := readReferences(copies[0].Span)
-		anywhere, asArgument := agents.FindPlaceholder(copies[0].Bytes(), false), agents.FindPlaceholder(copies[0].Bytes(), true)
 		for _, s := range copies {
 			s.refs = refs
 			s.meaning = r.meaningOf(s)
-			found := anywhere
-			if s.file.Kind == corpus.Command || s.file.Kind == corpus.Skill {
-				found = asArgument
-			}
-			r.checkRemovable(s, found)
+			r.checkRemovable(s)
 		}
 	}
 }
 
-func (r *removal) checkRemovable(s *site, placeholder string) {
+func (r *removal) checkRemovable(s *site) {
 	r.checkOverlap(r.rank, s, claim{Span: s.Span})
 	if g := s.edgeGuard(!s.file.isChained()); g != nil {
 		s.block(g, "")
 	}
 	if s.file.Kind != corpus.Memory {
-		if placeholder == "" {
-			placeholder = r.attachment(s)
-		}
-		if placeholder != "" {
+		if placeholder := cmp.Or(s.placeholder(), r.attachment(s)); placeholder != "" {
 			s.block(worksInPlace, placeholder)
 		}
+	}
+	if s.file.Loading != corpus.Always {
+		s.checkPointer()
 	}
 	if !s.refs.readable {
 		s.block(tooManyLinks, "")

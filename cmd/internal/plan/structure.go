@@ -1,11 +1,8 @@
 package plan
 
 import (
-	"path"
 	"slices"
-	"strings"
 
-	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/mdedit"
 	"dedupe/segment"
 )
@@ -59,7 +56,7 @@ func (f *file) endsBadly(s mdedit.Span) bool {
 // edgeGuard returns why taking out the span would break the text around it, or nil.
 func (s *site) edgeGuard(behindLink bool) *guard {
 	switch f := s.file; {
-	case !s.TagsBalance():
+	case !s.IsBalanced() || s.splitsRegion():
 		return splitsTag
 	case s.CutsListAtStart(behindLink) || s.CutsListAtEnd(behindLink):
 		return splitsList
@@ -69,27 +66,4 @@ func (s *site) edgeGuard(behindLink bool) *guard {
 		return introducesRest
 	}
 	return nil
-}
-
-// isUsedAsIs reports whether the file is copied, filled in or compared, not followed.
-func (f *file) isUsedAsIs() bool {
-	if f.Importance() == 0 {
-		return true
-	}
-	if f.Kind > corpus.Reference && f.Kind != corpus.Memory {
-		return false
-	}
-	inUnit := strings.ToLower(f.Path)
-	if f.unit != f.Path {
-		inUnit = strings.ToLower(corpus.Below(f.Path, f.unit))
-	}
-	parent := ""
-	for folder := range strings.SplitSeq(path.Dir(inUnit), "/") {
-		if parent != "skills" && corpus.OneOf(folder, "assets", "templates", "template", "issue_template", "pull_request_template") {
-			return true
-		}
-		parent = folder
-	}
-	name := mdedit.Words(strings.TrimSuffix(path.Base(inUnit), path.Ext(inUnit)))
-	return len(name) > 0 && corpus.OneOf(name[len(name)-1], "template", "tmpl", "tpl", "license")
 }

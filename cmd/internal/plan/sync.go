@@ -20,7 +20,7 @@ func (p *Plan) syncSites(rank int) ([]*site, *draft) {
 	sites, failed := p.sites(f)
 	for _, s := range sites {
 		s.checkWritable()
-		if !s.TagsBalance() {
+		if !s.IsBalanced() {
 			s.block(splitsTag, "")
 		}
 		// A sync that was not on offer is the operator's own idea, and comes
@@ -53,7 +53,7 @@ func (p *Plan) offerSync(rank int) *draft {
 }
 
 // canBeCopied reports whether the site's text would leave another file well formed.
-func (s *site) canBeCopied() bool { return len(s.file.Doc.Warnings) == 0 && s.TagsBalance() }
+func (s *site) canBeCopied() bool { return len(s.file.Doc.Warnings) == 0 && s.IsBalanced() }
 
 // draftSync puts the chosen text in place of every copy that differs from it.
 func (p *Plan) draftSync(rank int, choice Choice) (*draft, error) {
@@ -120,7 +120,7 @@ func rightCopy(id string, sites []*site, choice Choice) (*site, error) {
 	switch {
 	case len(doc.Parts) < 2:
 		return nil, badChoice("finding %s: the merged text is empty", id)
-	case len(doc.Warnings) > 0 || !merged.TagsBalance():
+	case len(doc.Warnings) > 0 || !merged.IsBalanced():
 		return nil, badChoice("finding %s: the merged text has a code fence, tag or region that is not closed", id)
 	}
 	return merged, nil

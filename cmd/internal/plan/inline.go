@@ -1,0 +1,141 @@
+package plan
+
+import (
+	"bytes"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"dedupe/cmd/internal/agents"
+	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/mdedit"
+	"dedupe/segment"
+)
+
+// A pointer costs the reader a hop. One to a passage without a heading cannot
+// even say what it leads to, so it must save more.
+const minSectionWords, minPassageWords = 30, 40
+
+var inlinePatterns = sync.OnceValue(func() (p struct{ stress, example, component *regexp.Regexp }) {
+	p.stress = regexp.MustCompile(`\b(?:MUST|NEVER|ALWAYS|SHALL|NOT|DON['’]T|CANNOT|CRITICAL|MANDATORY|REQUIRED|FORBIDDEN|IMPORTANT|IMMEDIATELY|STOP)\b` +
+		`|(?i:(?:\*\*|\b__)(?:you )?(?:must|never|always|do not|don['’]t)\b)`)
+	p.example = regexp.MustCompile(`(?i)\b(?:example|sample)s?\b`)
+	p.component = regexp.MustCompile(`<[A-Z]\w*|\{[^}\n]*\}`)
+	return p
+})
+
+// checkPointer records whether the site's text must stay inline.
+func (s *site) checkPointer() {
+	if h := s.pointerGuard(); h.guard != nil {
+		s.inline = true
+		leave([]*site{s}, h.guard, h.detail)
+	}
+}
+
+func (s *site) canPoint() bool { return s.free() && !s.inline }
+
+// pointerGuard returns why the site's text may not go behind a pointer, though it might be dropped.
+func (s *site) pointerGuard() hit {
+	body, heading := s.Body(), ""
+	if len(s.HeadingChain) > 0 {
+		heading = s.HeadingChain[len(s.HeadingChain)-1]
+	}
+	prose, codeLines := body.Prose()
+	words, opens := wordCount(prose)+codeLines, s.opensSection()
+	if words < minSectionWords || !opens && words < minPassageWords {
+		return hit{guard: tooShort}
+	}
+	if !opens && inlinePatterns().example.MatchString(heading) {
+		return hit{guard: partOfExample}
+	}
+	prose = mdedit.OutsideCodeSpans(prose)
+	if word := inlinePatterns().stress.FindString(heading + "\n" + prose); word != "" {
+		return hit{guard: stressed, detail: strings.Trim(word, "*_")}
+	}
+	if link := strings.Index(prose, "[[#"); link >= 0 {
+		written, _, _ := strings.Cut(prose[link:], "]]")
+		return hit{guard: pathBreaks, detail: written + "]]"}
+	}
+	if corpus.OneOf(path.Ext(s.Path), ".mdx") && inlinePatterns().component.MatchString(prose) {
+		return hit{guard: worksInPlace, detail: "an MDX component or expression"}
+	}
+	return hit{}
+}
+
+// wordCount takes two letters for a word where a script has no spaces.
+func wordCount(text string) int {
+	words := 0
+	for field := range strings.FieldsSeq(text) {
+		wide := 0
+		for _, r := range field {
+			if utf8.RuneLen(r) > 2 {
+				wide++
+			}
+		}
+		if len(mdedit.Words(field)) > 0 {
+			words += max(wide/2, 1)
+		}
+	}
+	return words
+}
+
+// placeholder returns the first thing in the site's text that is filled in only where it stands.
+func (s *site) placeholder() string {
+	text := s.Bytes()
+	takesArguments := s.file.Kind == corpus.Command || s.file.Kind == corpus.Skill
+	if found := agents.FindPlaceholder(text, takesArguments); found != "" || bytes.IndexByte(text, '$') < 0 {
+		return found
+	}
+	declared := agents.ReadFrontMatter(s.file.Doc.Source[:s.file.Doc.Parts[0].Start])["arguments"]
+	names := strings.FieldsFunc(declared, func(r rune) bool { return !isNameRune(r) })
+	for _, rest := range strings.Split(string(text), "$")[1:] {
+		rest = strings.TrimPrefix(rest, "{")
+		if name := strings.TrimSuffix(rest, strings.TrimLeftFunc(rest, isNameRune)); slices.Contains(names, name) {
+			return "$" + name
+		}
+	}
+	return ""
+}
+
+func isNameRune(r rune) bool { return r == '_' || len(mdedit.Words(string(r))) > 0 }
+
+// isUsedAsIs reports whether the file is copied, filled in or shown, not followed.
+func (f *file) isUsedAsIs() bool {
+	if f.Kind > corpus.Reference && f.Kind != corpus.Memory {
+		return false
+	}
+	inUnit := strings.ToLower(f.Path)
+	if f.unit != f.Path {
+		inUnit = strings.ToLower(corpus.Below(f.Path, f.unit))
+	}
+	parent := ""
+	for folder := range strings.SplitSeq(path.Dir(inUnit), "/") {
+		if parent != "skills" && corpus.OneOf(folder, "assets", "templates", "template", "examples", "issue_template", "pull_request_template") {
+			return true
+		}
+		parent = folder
+	}
+	name := mdedit.Words(strings.TrimSuffix(path.Base(inUnit), path.Ext(inUnit)))
+	return len(name) > 0 && (corpus.OneOf(name[len(name)-1], "template", "tmpl", "tpl", "license") || name[0] == "readme")
+}
+
+// splitsRegion reports whether the site holds one marker of a region without the other.
+func (s *site) splitsRegion() bool {
+	if !bytes.Contains(s.Bytes(), []byte("<!--")) {
+		return false
+	}
+	if s.file.regions == nil {
+		s.file.regions = append([]corpus.Region{}, corpus.Regions(s.file.Doc.Source)...)
+	}
+	return slices.ContainsFunc(s.file.regions, func(r corpus.Region) bool { return s.Holds(r.Start) != s.Holds(r.End-1) })
+}
+
+// isOnlyCode reports whether the site has nothing to follow, only something to look at.
+func (s *site) isOnlyCode() bool {
+	return !slices.ContainsFunc(s.Body().Parts(), func(part segment.Part) bool {
+		return part.Kind != segment.Code && s.file.Doc.Source[part.Start] != '|'
+	})
+}

@@ -1,0 +1,53 @@
+package plan
+
+import (
+	"errors"
+	"strings"
+	"testing"
+)
+
+func TestAPointerResolvesWhereItsReaderStands(t *testing.T) {
+	const follow = " first and follow it.\n"
+	plugin := tree{"kit/.claude-plugin/plugin.json": "{}"}
+	for name, c := range map[string]struct {
+		first, second string
+		more          tree
+		want          string // in the first
+	}{
+		"a command":          {".claude/commands/x.md", skillA, nil, "Read `.claude/shared/cutting-a-release.md`" + follow},
+		"a skill":            {skillA, ".claude/commands/x.md", nil, toShared},
+		"a nested project":   {"app/.claude/agents/x.md", "app/.claude/agents/y.md", nil, "Read `.claude/shared/cutting-a-release.md`" + follow},
+		"a rule on demand":   {".cursor/rules/x.mdc", ".cursor/rules/y.mdc", nil, "Read `.cursor/shared/cutting-a-release.md`" + follow},
+		"a plugin":           {"kit/agents/x.md", "kit/commands/y.md", plugin, "Read `${CLAUDE_PLUGIN_ROOT}/shared/cutting-a-release.md`" + follow},
+		"a section of a doc": {".claude/agents/x.md", "docs/y.md", nil, "Read \"Cutting a release\" in `docs/y.md`" + follow},
+		"sibling guides":     {"docs/vue.md", "docs/react.md", nil, "Read [Cutting a release](shared/cutting-a-release.md)" + follow},
+		"a guide that is cited": {"docs/vue.md", "docs/basics.md", tree{"docs/vue.md": "Start with `basics.md`.\n\n" + page(0, release)},
+			"Read [Cutting a release](basics.md#cutting-a-release)" + follow},
+		"a heading with an id": {skillA, "docs/y.md", tree{"docs/y.md": strings.Replace(page(1, release), "a release\n", "a release {: #cut }\n", 1)},
+			"Read [Cutting a release](../../../docs/y.md#cut)" + follow},
+		"an include line": {".claude/agents/x.md", "docs/y.md", tree{".dedupe.toml": `pointer = "@~/kit/{path}"`}, "@~/kit/shared/cutting-a-release.md\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			x := load(t, pages(release, c.first, c.second).with(c.more))
+			if got := x.apply(approve(x.add(extract, release)))[c.first]; !strings.HasSuffix(got, page(0, c.want)) {
+				t.Errorf("got %q, want %q", got, c.want)
+			}
+		})
+	}
+}
+
+func TestNamingTheSharedFile(t *testing.T) {
+	x := load(t, skills(release+"\n## Migrations\n\n"+bullets, release, "Own.\n\n## Migrations\n\n"+bullets).with(tree{".claude/shared/old.md": "Old.\n"}))
+	first, second := x.add(extract, release), x.add(extract, bullets)
+	if after := x.apply(map[string]Choice{first: {Name: "ship"}}); after[".claude/shared/ship.md"] != sharedTitle+release || !strings.Contains(after[skillB], "/ship.md)") {
+		t.Errorf("got %q", after)
+	}
+	for _, name := range []string{"old", "migrations.md", "../x", "a/b", "a`b", ".hidden", "AGENTS", "CHANGELOG"} {
+		if _, err := x.plan(nil).Changes(map[string]Choice{first: {Name: name}}); !errors.Is(err, ErrBadChoice) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+	if _, err := x.plan(nil).Changes(map[string]Choice{first: {Name: "same"}, second: {Name: "Same.md"}}); !errors.Is(err, ErrBadChoice) {
+		t.Errorf("one name twice gave %v", err)
+	}
+}
