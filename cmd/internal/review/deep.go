@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 
 	"dedupe/cmd/internal/review/finding"
 	"dedupe/cmd/internal/review/input"
+	"dedupe/cmd/internal/review/lazy"
 )
 
 func renderDeep(r *run) ([]byte, error) {
@@ -180,11 +180,11 @@ func limitations(r *run, facts input.Run) []string {
 	})...)
 }
 
-var notInID = regexp.MustCompile(`[^a-z0-9._-]+|\.\.+`)
+var notInID = lazy.Regexp(`[^a-z0-9._-]+|\.\.+`)
 
 // deepPath names the report after the review's id or, lacking one, its findings.
 func deepPath(r *run) string {
-	id := notInID.ReplaceAllString(strings.ToLower(r.runFacts().ID), "-")
+	id := notInID().ReplaceAllString(strings.ToLower(r.runFacts().ID), "-")
 	if id = strings.Trim(id[:min(len(id), 100)], ".-"); id == "" {
 		digest := sha256.New()
 		for _, e := range r.entries {

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"dedupe/cmd/internal/review/finding"
+	"dedupe/cmd/internal/review/lazy"
 )
 
 // synthesizer is the source of a finding that no review had.
@@ -36,7 +36,7 @@ func (r *run) filter(ctx context.Context) error {
 	return nil
 }
 
-var opinion = regexp.MustCompile(`(?i)\b(?:style|stylistic|formatting|naming|cosmetic|refactor(?:ing)?|speculative|speculation|product.policy)\b`)
+var opinion = lazy.Regexp(`(?i)\b(?:style|stylistic|formatting|naming|cosmetic|refactor(?:ing)?|speculative|speculation|product.policy)\b`)
 
 // gate applies the thresholds and the change scope. The note ends the reason for a drop.
 func (r *run) gate(e *entry, note string) {
@@ -48,7 +48,7 @@ func (r *run) gate(e *entry, note string) {
 		e.drop(gated, "%s severity is not reported%s", e.Severity, note)
 	case p.scope == changedLines && r.outsideDiff(e):
 		e.drop(gated, "out of scope: it touches no changed line")
-	case p.dropsOpinion && e.Severity == finding.Low && opinion.MatchString(e.Category+" "+e.Lens+" "+e.Title):
+	case p.dropsOpinion && e.Severity == finding.Low && opinion().MatchString(e.Category+" "+e.Lens+" "+e.Title):
 		e.drop(gated, "style, broad refactoring, speculation or product policy")
 	}
 	if v := e.Verdict; e.cause == gated && note == "" && v != nil && v.Outcome == finding.Confirmed &&

@@ -1,20 +1,20 @@
 package review
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"dedupe/cmd/internal/review/finding"
+	"dedupe/cmd/internal/review/lazy"
 )
 
 // shortestMention is the length from which inline code in prose is specific enough to confirm.
 const shortestMention = 6
 
 var (
-	inlineCode  = regexp.MustCompile("``(.+?)``|`([^`\n]+)`")
-	fencedQuote = regexp.MustCompile("(?s)```+[\\w+-]*\n(.*?)\n\\s*```")
-	quotedAt    = regexp.MustCompile(`^[\w./-]+\.\w+:\d+(?:-\d+)?(?::| [-–—]|\s)\s*`)
+	inlineCode  = lazy.Regexp("``(.+?)``|`([^`\n]+)`")
+	fencedQuote = lazy.Regexp("(?s)```+[\\w+-]*\n(.*?)\n\\s*```")
+	quotedAt    = lazy.Regexp(`^[\w./-]+\.\w+:\d+(?:-\d+)?(?::| [-–—]|\s)\s*`)
 )
 
 // guard looks for the finding's evidence in the code. If the finding has no
@@ -52,14 +52,14 @@ func (r *run) guard(e *entry) {
 func quotedCode(f *finding.Finding) (quotes, mentions []string) {
 	prose := f.Claim()
 	for _, quote := range f.Quotes {
-		if fences := fencedQuote.FindAllStringSubmatch(quote, -1); fences != nil {
+		if fences := fencedQuote().FindAllStringSubmatch(quote, -1); fences != nil {
 			for _, fence := range fences {
 				quotes = append(quotes, fence[1])
 			}
 			continue
 		}
-		quote = quotedAt.ReplaceAllString(quote, "")
-		outside := inlineCode.ReplaceAllString(quote, "")
+		quote = quotedAt().ReplaceAllString(quote, "")
+		outside := inlineCode().ReplaceAllString(quote, "")
 		switch {
 		case outside == quote, strings.ContainsAny(outside, "{}=;") || strings.Contains(outside, "()"):
 			quotes = append(quotes, quote) // any backticks are part of the code
@@ -78,7 +78,7 @@ func quotedCode(f *finding.Finding) (quotes, mentions []string) {
 }
 
 func codeSpans(text string) (spans []string) {
-	for _, match := range inlineCode.FindAllStringSubmatch(text, -1) {
+	for _, match := range inlineCode().FindAllStringSubmatch(text, -1) {
 		spans = append(spans, strings.TrimSpace(match[1]+match[2]))
 	}
 	return spans

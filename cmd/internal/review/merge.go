@@ -7,12 +7,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"dedupe/cmd/internal/review/cluster"
 	"dedupe/cmd/internal/review/finding"
+	"dedupe/cmd/internal/review/lazy"
 )
 
 // A defect is what is reported: one finding, or several merged.
@@ -89,7 +89,7 @@ func (r *run) merge(members []*entry) *defect {
 	return d
 }
 
-var hedge = regexp.MustCompile(`(?i)\b(?:may|maybe|might|could|perhaps|possibl[ey]|potential(?:ly)?|probably|likely|seems?|appears?|consider|unsure|not sure|i think)\b`)
+var hedge = lazy.Regexp(`(?i)\b(?:may|maybe|might|could|perhaps|possibl[ey]|potential(?:ly)?|probably|likely|seems?|appears?|consider|unsure|not sure|i think)\b`)
 
 // rank orders findings by whose wording should stand for them all.
 func (r *run) rank(members []*entry) []*entry {
@@ -99,7 +99,7 @@ func (r *run) rank(members []*entry) []*entry {
 	clarity, fits := map[*entry]float64{}, map[*entry]bool{}
 	for _, e := range members {
 		text := e.Claim()
-		clarity[e] = float64(len(text)+4*strings.Count(text, "`")) / (1 + 0.3*float64(len(hedge.FindAllString(text, -1))))
+		clarity[e] = float64(len(text)+4*strings.Count(text, "`")) / (1 + 0.3*float64(len(hedge().FindAllString(text, -1))))
 		fits[e] = r.profile.wordedByLens && lensFits(e)
 	}
 	return slices.SortedStableFunc(slices.Values(members), func(a, b *entry) int {
@@ -186,12 +186,12 @@ func joinFixes(members []*entry) string {
 		return strings.Join(fixes, "")
 	}
 	for i, fix := range fixes {
-		fixes[i] = sentence(blankLine.ReplaceAllString(fix, "\n"))
+		fixes[i] = sentence(blankLine().ReplaceAllString(fix, "\n"))
 	}
 	return strings.Join(fixes, " ")
 }
 
-var blankLine = regexp.MustCompile(`\n\s*\n`)
+var blankLine = lazy.Regexp(`\n\s*\n`)
 
 // names collects a field of the members, without repeats.
 func (d *defect) names(field func(*entry) string) []string { return distinct(d.members, field) }

@@ -2,10 +2,10 @@ package review
 
 import (
 	"cmp"
-	"regexp"
 
 	"dedupe/cmd/internal/review/cluster"
 	"dedupe/cmd/internal/review/finding"
+	"dedupe/cmd/internal/review/lazy"
 )
 
 // A profile is the rules that one kind of report applies, and its renderer.
@@ -105,8 +105,8 @@ func number(n *int) int {
 }
 
 var (
-	securityLabel  = regexp.MustCompile(`(?i)secur|inject|^auth|xss`)
-	integrityLabel = regexp.MustCompile(`(?i)integrity|data.?loss|corrupt`)
+	securityLabel  = lazy.Regexp(`(?i)secur|inject|^auth|xss`)
+	integrityLabel = lazy.Regexp(`(?i)integrity|data.?loss|corrupt`)
 )
 
 // urgency orders critical defects: security, then data integrity, then the rest.
@@ -114,10 +114,10 @@ func urgency(members []*entry) int {
 	rank := 2
 	for _, e := range members {
 		switch {
-		case securityLabel.MatchString(e.Category), !integrityLabel.MatchString(e.Category) &&
-			(securityLabel.MatchString(e.Lens) || e.Extra["cwe"] != nil || cluster.About(e.Claim(), cluster.Security)):
+		case securityLabel().MatchString(e.Category), !integrityLabel().MatchString(e.Category) &&
+			(securityLabel().MatchString(e.Lens) || e.Extra["cwe"] != nil || cluster.About(e.Claim(), cluster.Security)):
 			return 0
-		case integrityLabel.MatchString(e.Category), cluster.About(e.Claim(), cluster.DataIntegrity):
+		case integrityLabel().MatchString(e.Category), cluster.About(e.Claim(), cluster.DataIntegrity):
 			rank = 1
 		}
 	}

@@ -6,11 +6,11 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"dedupe/cmd/internal/review/finding"
+	"dedupe/cmd/internal/review/lazy"
 )
 
 // A Prompt is one question for the judge.
@@ -145,11 +145,11 @@ func account(e *entry) string {
 	return out.String()
 }
 
-var wrapped = regexp.MustCompile("(?s)^\\s*(?:<think>.*?</think>\\s*)?(?:```[A-Za-z]*\\s*(.*?)\\s*```|(.*?))\\s*$")
+var wrapped = lazy.Regexp("(?s)^\\s*(?:<think>.*?</think>\\s*)?(?:```[A-Za-z]*\\s*(.*?)\\s*```|(.*?))\\s*$")
 
 // decodeReply reads one JSON object, perhaps fenced or after a think block, that has only known keys.
 func decodeReply[T verifyReply | mergeReply](text string, reply *T) bool {
-	text = strings.Join(wrapped.FindStringSubmatch(text)[1:], "")
+	text = strings.Join(wrapped().FindStringSubmatch(text)[1:], "")
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.DisallowUnknownFields()
 	return json.Valid([]byte(text)) && decoder.Decode(reply) == nil

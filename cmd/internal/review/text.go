@@ -5,11 +5,12 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"dedupe/cmd/internal/review/lazy"
 )
 
 // notStated stands for what no input says. It is never made up.
@@ -42,14 +43,14 @@ func (p *page) table(header []string, rows [][]string) {
 	for _, row := range rows {
 		line := "|"
 		for _, cell := range row {
-			line += " " + tablePipe.ReplaceAllString(cell, `$1$1\|`) + " |"
+			line += " " + tablePipe().ReplaceAllString(cell, `$1$1\|`) + " |"
 		}
 		lines = append(lines, line)
 	}
 	p.block(lines...)
 }
 
-var tablePipe = regexp.MustCompile(`(\\*)\|`)
+var tablePipe = lazy.Regexp(`(\\*)\|`)
 
 // oneLine collapses white space, and drops characters that command a terminal or reorder text.
 func oneLine(text string) string {
@@ -62,12 +63,12 @@ func oneLine(text string) string {
 }
 
 var (
-	backticks = regexp.MustCompile("`+")
+	backticks = lazy.Regexp("`+")
 	// markup is what, outside code, could open a tag, a link or emphasis, or pass for a heading.
-	markup      = regexp.MustCompile("[\\\\`*]|<[A-Za-z/!?]|\\]\\(|\\]:|~~|##+| # ")
-	opensBlock  = regexp.MustCompile(`^(?:[#>]|[-+=_](?:[-=_ ]|$))`)
-	opensNumber = regexp.MustCompile(`^(\d+)([.)](?: |$))`)
-	boldPair    = regexp.MustCompile(`(^|\s)\*\*(\pL[^*]*)\*\*`)
+	markup      = lazy.Regexp("[\\\\`*]|<[A-Za-z/!?]|\\]\\(|\\]:|~~|##+| # ")
+	opensBlock  = lazy.Regexp(`^(?:[#>]|[-+=_](?:[-=_ ]|$))`)
+	opensNumber = lazy.Regexp(`^(\d+)([.)](?: |$))`)
+	boldPair    = lazy.Regexp(`(^|\s)\*\*(\pL[^*]*)\*\*`)
 )
 
 // inline makes text safe inside a line of markdown. Its code spans stay code.
@@ -75,7 +76,7 @@ func inline(text string) string {
 	var out strings.Builder
 	for rest := oneLine(text); rest != ""; {
 		before, span, after := cutCodeSpan(rest)
-		out.WriteString(markup.ReplaceAllStringFunc(boldPair.ReplaceAllString(before, "$1$2"), escape))
+		out.WriteString(markup().ReplaceAllStringFunc(boldPair().ReplaceAllString(before, "$1$2"), escape))
 		if span != "" {
 			if strings.HasSuffix(out.String(), "`") {
 				out.WriteByte(' ') // or two spans would run together
@@ -84,8 +85,8 @@ func inline(text string) string {
 		}
 		rest = after
 	}
-	line := opensNumber.ReplaceAllString(out.String(), `$1\$2`)
-	if opensBlock.MatchString(line) {
+	line := opensNumber().ReplaceAllString(out.String(), `$1\$2`)
+	if opensBlock().MatchString(line) {
 		return `\` + line
 	}
 	return line
@@ -103,12 +104,12 @@ func escape(match string) string {
 
 // cutCodeSpan splits text around the content of its first code span.
 func cutCodeSpan(text string) (before, span, after string) {
-	open := backticks.FindStringIndex(text)
+	open := backticks().FindStringIndex(text)
 	if open == nil {
 		return text, "", ""
 	}
 	for from := open[1]; ; {
-		closing := backticks.FindStringIndex(text[from:])
+		closing := backticks().FindStringIndex(text[from:])
 		if closing == nil {
 			return text, "", ""
 		}
@@ -124,7 +125,7 @@ func code(text string) string {
 	if text = oneLine(text); !strings.Contains(text, "`") {
 		return "`" + text + "`"
 	}
-	return "`` " + backticks.ReplaceAllStringFunc(text, func(run string) string { return strings.Join(strings.Split(run, ""), " ") }) + " ``"
+	return "`` " + backticks().ReplaceAllStringFunc(text, func(run string) string { return strings.Join(strings.Split(run, ""), " ") }) + " ``"
 }
 
 // stated is inline for a field that may be missing.
@@ -146,13 +147,13 @@ func place(where string) string {
 	return code(where)
 }
 
-var sentenceEnd = regexp.MustCompile(`[\pL\pN)` + "`" + `]{2}[.!?] \p{Lu}`)
+var sentenceEnd = lazy.Regexp(`[\pL\pN)` + "`" + `]{2}[.!?] \p{Lu}`)
 
 // headline is the title or else the first sentence, cut at a word if it is long.
 func headline(title, text string) string {
 	const longest = 100
 	line := oneLine(cmp.Or(title, text))
-	if end := sentenceEnd.FindStringIndex(line); end != nil && title == "" {
+	if end := sentenceEnd().FindStringIndex(line); end != nil && title == "" {
 		line = line[:strings.LastIndexByte(line[:end[1]], ' ')]
 	}
 	if utf8.RuneCountInString(line) > longest && title == "" {
@@ -213,7 +214,7 @@ func marshal(v any) ([]byte, error) {
 	if err := encoder.Encode(v); err != nil {
 		return nil, err
 	}
-	return unsafeInJSON.ReplaceAllFunc(out.Bytes(), func(match []byte) (escaped []byte) {
+	return unsafeInJSON().ReplaceAllFunc(out.Bytes(), func(match []byte) (escaped []byte) {
 		for _, r := range string(match) {
 			escaped = fmt.Appendf(escaped, `\u%04x`, r)
 		}
@@ -221,4 +222,4 @@ func marshal(v any) ([]byte, error) {
 	}), nil
 }
 
-var unsafeInJSON = regexp.MustCompile("```+|##+|" + `[\x{7f}-\x{9f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
+var unsafeInJSON = lazy.Regexp("```+|##+|" + `[\x{7f}-\x{9f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)

@@ -2,13 +2,14 @@ package input
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
+
+	"dedupe/cmd/internal/review/lazy"
 )
 
 // A block is a top-level piece of markdown. Each item of a list is one.
@@ -30,17 +31,17 @@ const (
 
 var (
 	// The parser takes quadratic time over nested markers.
-	deepNesting = regexp.MustCompile(`(?m)^[ \t]*(?:(?:>|[-*+][ \t]|\d+[.)][ \t])[ \t]*){64}`)
-	listMarker  = regexp.MustCompile(`^[ \t]*(?:[-*+]|\d+[.)])(?:[ \t]+|$)(?:\[[ xX]\] )?`)
-	quoteMarker = regexp.MustCompile(`(?m)^[ \t]*> ?`)
-	typedBullet = regexp.MustCompile(`(?m)^([ \t]*)[•◦▪–][ \t]+`)
+	deepNesting = lazy.Regexp(`(?m)^[ \t]*(?:(?:>|[-*+][ \t]|\d+[.)][ \t])[ \t]*){64}`)
+	listMarker  = lazy.Regexp(`^[ \t]*(?:[-*+]|\d+[.)])(?:[ \t]+|$)(?:\[[ xX]\] )?`)
+	quoteMarker = lazy.Regexp(`(?m)^[ \t]*> ?`)
+	typedBullet = lazy.Regexp(`(?m)^([ \t]*)[•◦▪–][ \t]+`)
 )
 
 func splitBlocks(markdown string) ([]block, error) {
-	if at := deepNesting.FindStringIndex(markdown); at != nil {
+	if at := deepNesting().FindStringIndex(markdown); at != nil {
 		return nil, fmt.Errorf("line %d nests more than 63 lists or quotes", 1+strings.Count(markdown[:at[0]], "\n"))
 	}
-	markdown = typedBullet.ReplaceAllString(markdown, "$1- ")
+	markdown = typedBullet().ReplaceAllString(markdown, "$1- ")
 	// Without the HTML parser, a stray tag cannot swallow the headings after it.
 	blockParser := parser.NewParser(parser.WithBlockParsers(
 		util.Prioritized(parser.NewSetextHeadingParser(), 100),
@@ -81,13 +82,13 @@ func newBlock(node ast.Node, source []byte, raw string) block {
 		}
 		return block{kind: headingBlock, level: node.Level, text: strings.TrimSpace(string(node.Lines().Value(source)))}
 	case *ast.ListItem:
-		return block{kind: itemBlock, text: dedent(listMarker.ReplaceAllString(raw, ""), node.Offset)}
+		return block{kind: itemBlock, text: dedent(listMarker().ReplaceAllString(raw, ""), node.Offset)}
 	case *ast.FencedCodeBlock:
 		return block{kind: codeBlock, text: raw}
 	case *ast.CodeBlock:
 		return block{kind: codeBlock, text: "```\n" + string(node.Lines().Value(source)) + "\n```"}
 	case *ast.Blockquote:
-		return block{text: quoteMarker.ReplaceAllString(raw, "")}
+		return block{text: quoteMarker().ReplaceAllString(raw, "")}
 	case *ast.ThematicBreak:
 		return block{kind: ruleBlock}
 	}
@@ -99,14 +100,14 @@ func dedent(item string, width int) string {
 }
 
 var (
-	tableRule  = regexp.MustCompile(`^[ |:]*-[- |:]*\|[- |:]*$`)
-	namesFault = regexp.MustCompile(`(?i)finding|issue|problem`)
+	tableRule  = lazy.Regexp(`^[ |:]*-[- |:]*\|[- |:]*$`)
+	namesFault = lazy.Regexp(`(?i)finding|issue|problem`)
 )
 
 // tableRows returns each row of a table as labelled lines, or false if the paragraph is no table.
 func tableRows(paragraph string) (rows []string, ok bool) {
 	lines := strings.Split(paragraph, "\n")
-	if len(lines) < 2 || !tableRule.MatchString(lines[1]) {
+	if len(lines) < 2 || !tableRule().MatchString(lines[1]) {
 		return nil, false
 	}
 	header := cells(lines[0])
@@ -121,7 +122,7 @@ func tableRows(paragraph string) (rows []string, ok bool) {
 				row.WriteString(header[i] + ": " + cell + "\n")
 				at, _ := findLocation(cell)
 				says = says || name == "title" || name == "text"
-				places = places || name == "severity" || name == "line" || at.Line > 0 || namesFault.MatchString(header[i])
+				places = places || name == "severity" || name == "line" || at.Line > 0 || namesFault().MatchString(header[i])
 			}
 		}
 		// A table of files and descriptions is a summary of the change.

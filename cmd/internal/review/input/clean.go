@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"dedupe/cmd/internal/review/finding"
+	"dedupe/cmd/internal/review/lazy"
 )
 
 // A stretch is a run of prose, or one fenced code block.
@@ -15,7 +16,7 @@ type stretch struct {
 	text   string // its content
 }
 
-var fenceLine = regexp.MustCompile("^([ \t]*)(```+|~~~+)[ \t]*([^`\\s]*)[^`]*$")
+var fenceLine = lazy.Regexp("^([ \t]*)(```+|~~~+)[ \t]*([^`\\s]*)[^`]*$")
 
 // splitFences cuts markdown at its fences, at any indent, since reviews nest them in lists.
 func splitFences(markdown string) (stretches []stretch) {
@@ -31,7 +32,7 @@ func splitFences(markdown string) (stretches []stretch) {
 		code.Reset()
 	}
 	for line := range strings.Lines(markdown) {
-		fence := fenceLine.FindStringSubmatch(strings.TrimSuffix(line, "\n"))
+		fence := fenceLine().FindStringSubmatch(strings.TrimSuffix(line, "\n"))
 		if open == nil && fence != nil {
 			flush()
 			open = fence
@@ -51,26 +52,26 @@ func splitFences(markdown string) (stretches []stretch) {
 }
 
 var (
-	frontMatter = regexp.MustCompile(`^---\n(?:[\w-]+:.*\n)(?:.+\n)*?---\n`)
-	boilerplate = regexp.MustCompile(`(?is)<details[^>]*>\s*<summary>[^<]{0,12}(?:<\w+>)?(?:prompt (?:for|to)|analysis chain|tips|about |share|` +
+	frontMatter = lazy.Regexp(`^---\n(?:[\w-]+:.*\n)(?:.+\n)*?---\n`)
+	boilerplate = lazy.Regexp(`(?is)<details[^>]*>\s*<summary>[^<]{0,12}(?:<\w+>)?(?:prompt (?:for|to)|analysis chain|tips|about |share|` +
 		`review details|learnings|tools|run configuration|commits|files (?:selected|ignored)|additional locations|committable suggestion).*?</details>`)
 	// Code spans come first in these patterns so that what is inside them is passed over.
-	comments = regexp.MustCompile("(?s)`[^`\n]+`|<!--.*?-->|<(?:sub|sup|picture)>.*?</(?:sub|sup|picture)>")
-	badges   = regexp.MustCompile("(?i)`[^`\n]+`|" + `\[!\[([^\]\n]*)\]\([^)\n]*\)\]\([^)\n]*\)|!\[([^\]\n]*)\]\([^)\n]*\)|<img\b[^>]*?\balt=["']([^"']*)["'][^>]*>`)
-	htmlTags = regexp.MustCompile("(?i)`[^`\n]+`|</?(?:details|summary|su[bp]|img|a|br|p|div|span|blockquote|b|i|strong|em)(?:\\s+[\\w-]+(?:=[^>]*)?)?\\s*/?>")
-	footers  = regexp.MustCompile(`(?im)^[^\pL\pN\n/@]*(?:/[a-z][\w-]*(?: [\w -]{0,40})?|@[\w-]+(?:\[bot\])? (?:full )?(?:review|help|summary|ignore|resolve|pause|resume)|` +
+	comments = lazy.Regexp("(?s)`[^`\n]+`|<!--.*?-->|<(?:sub|sup|picture)>.*?</(?:sub|sup|picture)>")
+	badges   = lazy.Regexp("(?i)`[^`\n]+`|" + `\[!\[([^\]\n]*)\]\([^)\n]*\)\]\([^)\n]*\)|!\[([^\]\n]*)\]\([^)\n]*\)|<img\b[^>]*?\balt=["']([^"']*)["'][^>]*>`)
+	htmlTags = lazy.Regexp("(?i)`[^`\n]+`|</?(?:details|summary|su[bp]|img|a|br|p|div|span|blockquote|b|i|strong|em)(?:\\s+[\\w-]+(?:=[^>]*)?)?\\s*/?>")
+	footers  = lazy.Regexp(`(?im)^[^\pL\pN\n/@]*(?:/[a-z][\w-]*(?: [\w -]{0,40})?|@[\w-]+(?:\[bot\])? (?:full )?(?:review|help|summary|ignore|resolve|pause|resume)|` +
 		`(?:(?:this )?(?:review|comment) (?:was |is )?)?(?:auto-?|ai-)?(?:generated|powered|reviewed|posted) (?:automatically )?(?:by|with)\b.{0,160}|` +
 		`(?:was this|is this review|did we get this|useful\?|helpful\?|react with|reply with|reply to this|comment ` + "[`\"]?[@/]" + `|fix in (?:cursor|web)).{0,200}|` +
 		`\S+ uses AI\. .*)[^\pL\pN\n]*$`)
-	hasWord = regexp.MustCompile(`[\pL\pN]`)
-	words   = regexp.MustCompile(`[\pL\pN]+`)
+	hasWord = lazy.Regexp(`[\pL\pN]`)
+	words   = lazy.Regexp(`[\pL\pN]+`)
 )
 
 // clean removes what bots wrap around a review, and leaves code alone. A badge
 // that gives a severity becomes a tag such as [high].
 func clean(markdown string) string {
-	markdown = frontMatter.ReplaceAllString(strings.ReplaceAll(markdown, "\u00a0", " "), "")
-	markdown = boilerplate.ReplaceAllStringFunc(markdown, func(details string) string {
+	markdown = frontMatter().ReplaceAllString(strings.ReplaceAll(markdown, "\u00a0", " "), "")
+	markdown = boilerplate().ReplaceAllStringFunc(markdown, func(details string) string {
 		for _, s := range splitFences(details) {
 			if s.info == "suggestion" {
 				return "\n" + s.raw
@@ -81,23 +82,23 @@ func clean(markdown string) string {
 	var out strings.Builder
 	for _, s := range splitFences(markdown) {
 		if !s.fenced {
-			s.raw = replaceOutsideCode(badges, s.raw, badgeTag)
-			s.raw = replaceOutsideCode(comments, s.raw, func(match string) string {
-				return strings.Join(badgeTags.FindAllString(match, 1), "")
+			s.raw = replaceOutsideCode(badges(), s.raw, badgeTag)
+			s.raw = replaceOutsideCode(comments(), s.raw, func(match string) string {
+				return strings.Join(badgeTags().FindAllString(match, 1), "")
 			})
-			s.raw = replaceOutsideCode(htmlTags, s.raw, func(string) string { return "" })
-			s.raw = footers.ReplaceAllString(s.raw, "")
+			s.raw = replaceOutsideCode(htmlTags(), s.raw, func(string) string { return "" })
+			s.raw = footers().ReplaceAllString(s.raw, "")
 		}
 		out.WriteString(s.raw)
 	}
 	return out.String()
 }
 
-var badgeTags = regexp.MustCompile(`\[(?:critical|high|medium|low)\] `)
+var badgeTags = lazy.Regexp(`\[(?:critical|high|medium|low)\] `)
 
 func badgeTag(badge string) string {
-	alt := strings.Join(badges.FindStringSubmatch(badge)[1:], "")
-	for _, word := range words.FindAllString(alt, 3) {
+	alt := strings.Join(badges().FindStringSubmatch(badge)[1:], "")
+	for _, word := range words().FindAllString(alt, 3) {
 		if severity := finding.ParseSeverity(word); severity != 0 {
 			return "[" + severity.String() + "] "
 		}

@@ -3,14 +3,15 @@ package input
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"strings"
+	"sync"
 
 	"dedupe/cmd/internal/review/finding"
+	"dedupe/cmd/internal/review/lazy"
 )
 
 // fieldOfLabel maps the labels that reviews use to the fields that they fill.
-var fieldOfLabel = func() map[string]string {
+var fieldOfLabel = sync.OnceValue(func() map[string]string {
 	table := map[string]string{}
 	for field, labels := range map[string]string{
 		"title": "finding,title", "text": "issue,problem,description,details,claim,message,comment,explanation",
@@ -30,20 +31,20 @@ var fieldOfLabel = func() map[string]string {
 		}
 	}
 	return table
-}()
+})
 
-var labelLine = regexp.MustCompile(`(?s)^[^\pL\pN` + "`" + `\[]*((?i:file:line)|[A-Za-z][A-Za-z ]{0,20}?)( #?\d+)?(?:\*\*|__|[*_])?[:：](?:\*\*|__|[*_](?:\s|$))?(.*)$`)
+var labelLine = lazy.Regexp(`(?s)^[^\pL\pN` + "`" + `\[]*((?i:file:line)|[A-Za-z][A-Za-z ]{0,20}?)( #?\d+)?(?:\*\*|__|[*_])?[:：](?:\*\*|__|[*_](?:\s|$))?(.*)$`)
 
 // cutLabel splits a line such as "- **File:** a.go" into a field's name and its value.
 func cutLabel(line string) (field, value string, ok bool) {
 	if !strings.ContainsAny(line[:min(len(line), 48)], ":：") {
 		return "", "", false
 	}
-	match := labelLine.FindStringSubmatch(line)
+	match := labelLine().FindStringSubmatch(line)
 	if match == nil {
 		return "", "", false
 	}
-	field, ok = fieldOfLabel[strings.ToLower(strings.TrimSpace(match[1]))]
+	field, ok = fieldOfLabel()[strings.ToLower(strings.TrimSpace(match[1]))]
 	if match[2] != "" && field != "title" && field != "text" {
 		return "", "", false // "Issue 3:" is a label, but "Line 3:" opens a sentence
 	}
@@ -56,12 +57,12 @@ func opensWithLabel(text string) bool {
 }
 
 // shortFields end with their line. The others run on to the next label.
-var shortFields = setOf(`title location line severity confidence category reviewer lens id validatedStatus cwe`)
+const shortFields wordList = `title location line severity confidence category reviewer lens id validatedStatus cwe`
 
-var proposesFix = regexp.MustCompile(`(?i)\b(?:fix|instead|use|should (?:be|read)|suggest\w*|try|replace\w*|change (?:it |this )?to|consider|add|for example|e\.g\.|like (?:so|this)|after|recommend\w*)\b`)
+var proposesFix = lazy.Regexp(`(?i)\b(?:fix|instead|use|should (?:be|read)|suggest\w*|try|replace\w*|change (?:it |this )?to|consider|add|for example|e\.g\.|like (?:so|this)|after|recommend\w*)\b`)
 
 // labelInLine finds a label that follows a sentence on the same line.
-var labelInLine = regexp.MustCompile("`[^`\n]+`|" + `[.;!] \**(?:Fix|Suggested fix|Suggestion|Recommendation|Evidence|Impact)\**:`)
+var labelInLine = lazy.Regexp("`[^`\n]+`|" + `[.;!] \**(?:Fix|Suggested fix|Suggestion|Recommendation|Evidence|Impact)\**:`)
 
 // splitFields sorts the lines of a passage by their labels. Fences go to the
 // fix or to the quotes.
@@ -74,7 +75,7 @@ func splitFields(body string) (fields map[string]string, quotes []string) {
 			switch {
 			case s.info == "suggestion":
 				lines["fix"] = append(lines["fix"], cmp.Or(strings.TrimSpace(s.text), deleteLines))
-			case field == "fix", field != "evidence" && (isPatch || proposesFix.MatchString(lastSentence(lead))):
+			case field == "fix", field != "evidence" && (isPatch || proposesFix().MatchString(lastSentence(lead))):
 				lines["fix"] = append(lines["fix"], s.text)
 			case strings.TrimSpace(s.text) != "":
 				quotes = append(quotes, strings.TrimSpace(s.text))
@@ -82,11 +83,11 @@ func splitFields(body string) (fields map[string]string, quotes []string) {
 			lead = ""
 			continue
 		}
-		for line := range strings.Lines(replaceOutsideCode(labelInLine, s.raw, func(match string) string { return match[:1] + "\n" + match[2:] })) {
+		for line := range strings.Lines(replaceOutsideCode(labelInLine(), s.raw, func(match string) string { return match[:1] + "\n" + match[2:] })) {
 			line = strings.TrimRight(line, " \t\n")
 			if name, value, ok := cutLabel(line); ok {
 				field, line = name, value
-			} else if shortFields[field] && line != "" && (len(lines[field]) > 1 || lines[field][0] != "") {
+			} else if line != "" && shortFields.has(field) && (len(lines[field]) > 1 || lines[field][0] != "") {
 				field = "text"
 			}
 			lines[field], lead = append(lines[field], line), cmp.Or(line, lead)
@@ -94,14 +95,14 @@ func splitFields(body string) (fields map[string]string, quotes []string) {
 	}
 	fields = map[string]string{}
 	for name, text := range lines {
-		if value := strings.TrimSpace(blankLines.ReplaceAllString(strings.Join(text, "\n"), "\n\n")); !isBlank(value) {
+		if value := strings.TrimSpace(blankLines().ReplaceAllString(strings.Join(text, "\n"), "\n\n")); !isBlank(value) {
 			fields[name] = value
 		}
 	}
 	return fields, quotes
 }
 
-var blankLines = regexp.MustCompile(`\n{3,}`)
+var blankLines = lazy.Regexp(`\n{3,}`)
 
 func lastSentence(line string) string { return line[strings.LastIndex(line, ". ")+1:] }
 
@@ -112,7 +113,7 @@ func describe(p passage, in setting) (f *finding.Finding, stated bool) {
 	f.Reviewer, _, _ = strings.Cut(fields["reviewer"], ",")
 	if p.title == "" {
 		p.title = fields["title"]
-		if first, rest, _ := strings.Cut(fields["text"], "\n"); p.title == "" && boldTitle.MatchString(first) {
+		if first, rest, _ := strings.Cut(fields["text"], "\n"); p.title == "" && boldTitle().MatchString(first) {
 			p.title, fields["text"] = first, strings.TrimSpace(rest)
 		}
 	} else if _, value, ok := cutLabel(p.title); ok {
@@ -122,7 +123,7 @@ func describe(p passage, in setting) (f *finding.Finding, stated bool) {
 	f.Title = takeTags(f, takeSynthesisTitle(f, p.title))
 	if f.Text = takeTags(f, fields["text"]); f.Title == "" {
 		// A line of nothing but tags can stand above the title.
-		if first, rest, _ := strings.Cut(f.Text, "\n"); boldTitle.MatchString(first) {
+		if first, rest, _ := strings.Cut(f.Text, "\n"); boldTitle().MatchString(first) {
 			f.Title, f.Text = first, strings.TrimSpace(rest)
 		}
 	}
@@ -180,7 +181,7 @@ func labelledQuote(field string) []string {
 	if _, spelled := findLocation(field); spelled != "" {
 		if rest, leads := strings.CutPrefix(strings.TrimLeft(field, "`"), strings.TrimLeft(spelled, "`")); leads {
 			field = strings.TrimSpace(strings.TrimPrefix(rest, "`"))
-			field = strings.TrimPrefix(field, separator.FindString(field))
+			field = strings.TrimPrefix(field, separator().FindString(field))
 		}
 	}
 	if isBlank(field) {

@@ -73,7 +73,7 @@ func entryFinding(o object) *finding.Finding {
 		f.TestGap, f.Facts.MissingTest = gap == "true", ""
 	}
 	var tagged finding.Severity
-	if tag := bracketTag.FindStringSubmatch(f.Title); tag != nil && finding.ParseSeverity(tag[1]) != 0 {
+	if tag := bracketTag().FindStringSubmatch(f.Title); tag != nil && finding.ParseSeverity(tag[1]) != 0 {
 		tagged, f.Title = finding.ParseSeverity(tag[1]), strings.TrimSpace(f.Title[len(tag[0]):])
 	}
 	f.Severity = cmp.Or(f.Severity, finding.ParseSeverity("p"+o.shown("priority")), finding.ParseSeverity(o.shown("priority")), tagged)

@@ -7,35 +7,36 @@ import (
 	"strings"
 
 	"dedupe/cmd/internal/review/finding"
+	"dedupe/cmd/internal/review/lazy"
 )
 
 var (
-	reviewKey = regexp.MustCompile(`"(?:review_type|findings|verdicts|candidate_id|overall_correctness)"\s*:`)
+	reviewKey = lazy.Regexp(`"(?:review_type|findings|verdicts|candidate_id|overall_correctness)"\s*:`)
 	// otherKey marks the formats whose keys are too usual to outweigh a markdown review around them.
-	otherKey  = regexp.MustCompile(`"(?:issues|entries|runs|diagnostics|location|user)"\s*:`)
-	recordKey = regexp.MustCompile(`(?m)^\s*candidate_id:`)
-	bareJSON  = regexp.MustCompile(`(?m)^(?:\{\s*"|\[\s*\{)`)
+	otherKey  = lazy.Regexp(`"(?:issues|entries|runs|diagnostics|location|user)"\s*:`)
+	recordKey = lazy.Regexp(`(?m)^\s*candidate_id:`)
+	bareJSON  = lazy.Regexp(`(?m)^(?:\{\s*"|\[\s*\{)`)
 )
 
 // readEmbedded reads the review data inside markdown, and reports whether there
 // was any. The prose around it says the same, so it gives only praise.
 func (r *Review) readEmbedded(text string) (found bool) {
 	var around strings.Builder
-	keys := []*regexp.Regexp{reviewKey, otherKey}
+	keys := []*regexp.Regexp{reviewKey(), otherKey()}
 	if looksLikeMarkdown(text) {
 		keys = keys[:1]
 	}
 	for _, s := range splitFences(text) {
 		data, lead := s.text, ""
-		if at := bareJSON.FindStringIndex(s.raw); !s.fenced && at != nil {
+		if at := bareJSON().FindStringIndex(s.raw); !s.fenced && at != nil {
 			data, lead = s.raw[at[0]:], s.raw[:at[0]] // a model's "Here is my review:"
 		}
 		switch {
-		case opensAsJSON.MatchString(data) && isReviewData(data, keys):
+		case opensAsJSON().MatchString(data) && isReviewData(data, keys):
 			r.readJSON(data)
 			around.WriteString(lead)
 			found = true
-		case opensAsYAML.MatchString(data) && recordKey.MatchString(data):
+		case opensAsYAML().MatchString(data) && recordKey().MatchString(data):
 			r.readYAML(data)
 			found = true
 		default:
@@ -58,7 +59,7 @@ func isReviewData(text string, keys []*regexp.Regexp) bool {
 	if !slices.ContainsFunc(keys, func(key *regexp.Regexp) bool { return key.MatchString(text) }) {
 		return false
 	}
-	if strings.Contains(text, `"review_type"`) || reviewKey.MatchString(text) && !json.Valid([]byte(text)) {
+	if strings.Contains(text, `"review_type"`) || reviewKey().MatchString(text) && !json.Valid([]byte(text)) {
 		return true
 	}
 	trial := &Review{}

@@ -66,7 +66,7 @@ func commentedLines(hunk string, at finding.Location) []string {
 	for i, line := range lines {
 		lines[i] = strings.TrimPrefix(strings.TrimPrefix(line, "+"), "-")
 	}
-	if code := strings.TrimSpace(strings.Join(lines, "\n")); hasWord.MatchString(code) {
+	if code := strings.TrimSpace(strings.Join(lines, "\n")); hasWord().MatchString(code) {
 		return []string{code}
 	}
 	return nil

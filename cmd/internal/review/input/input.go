@@ -10,13 +10,13 @@ import (
 	"fmt"
 	"io"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"dedupe/cmd/internal/review/finding"
+	"dedupe/cmd/internal/review/lazy"
 )
 
 // A Review is all that one input holds.
@@ -59,11 +59,11 @@ type Skip struct {
 }
 
 var (
-	opensAsJSON = regexp.MustCompile(`^\s*(?:\{|\[\s*(?:[{\["]|\]\s*(?:\[|$)|$))`)
-	opensAsYAML = regexp.MustCompile(`^(?:\s*(?:#.*|---|%.*)\n)*\s*(?:- +)?["']?(?:verifications?|verdicts)["']?:`)
-	hasYAMLKey  = regexp.MustCompile(`(?m)^(?:verifications?|verdicts|findings):`)
+	opensAsJSON = lazy.Regexp(`^\s*(?:\{|\[\s*(?:[{\["]|\]\s*(?:\[|$)|$))`)
+	opensAsYAML = lazy.Regexp(`^(?:\s*(?:#.*|---|%.*)\n)*\s*(?:- +)?["']?(?:verifications?|verdicts)["']?:`)
+	hasYAMLKey  = lazy.Regexp(`(?m)^(?:verifications?|verdicts|findings):`)
 	// crashed matches what a reviewer's program prints in place of a review.
-	crashed = regexp.MustCompile(`(?i)^\s*(?:Traceback \(most recent call last\)|<!doctype html|<html|null\s*$|` +
+	crashed = lazy.Regexp(`(?i)^\s*(?:Traceback \(most recent call last\)|<!doctype html|<html|null\s*$|` +
 		`(?:api )?error:[^\n]{0,80}(?:timed out|rate.?limit|quota|overloaded|api key|\b(?:401|429|5\d\d)\b)[^\n]*\s*$)`)
 	dataEndings = []string{".json", ".jsonl", ".sarif", ".rdjson", ".rdjsonl", ".yaml", ".yml"}
 )
@@ -75,12 +75,12 @@ func Read(name, text string) *Review {
 	switch {
 	case strings.TrimSpace(text) == "":
 		r.problem(errors.New("it is empty, as if its reviewer failed"))
-	case opensAsJSON.MatchString(text):
+	case opensAsJSON().MatchString(text):
 		r.readJSON(text)
-	case opensAsYAML.MatchString(text), hasYAMLKey.MatchString(text) && isYAML(text):
+	case opensAsYAML().MatchString(text), hasYAMLKey().MatchString(text) && isYAML(text):
 		r.readYAML(text)
 	case r.readEmbedded(text):
-	case crashed.MatchString(text) && !namesALine(text), slices.Contains(dataEndings, strings.ToLower(path.Ext(name))) && !looksLikeMarkdown(text):
+	case crashed().MatchString(text) && !namesALine(text), slices.Contains(dataEndings, strings.ToLower(path.Ext(name))) && !looksLikeMarkdown(text):
 		r.problem(fmt.Errorf("it holds no review data; it begins %.60q", strings.TrimSpace(text)))
 	default:
 		r.Findings = r.readMarkdown(text)
@@ -93,7 +93,7 @@ func Read(name, text string) *Review {
 		f.Reviewer = cmp.Or(f.Reviewer, name)
 		f.Lens = cmp.Or(f.Lens, f.Reviewer)
 		f.Severity = cmp.Or(f.Severity, finding.Medium)
-		f.TestGap = f.TestGap || testLens.MatchString(f.Lens) || testLens.MatchString(f.Category)
+		f.TestGap = f.TestGap || testLens().MatchString(f.Lens) || testLens().MatchString(f.Category)
 	}
 	return r
 }
@@ -103,7 +103,7 @@ func namesALine(text string) bool {
 	return at.Line > 0 && !strings.Contains(text, "Traceback")
 }
 
-var testLens = regexp.MustCompile(`(?i)^(?:missing[-_ ])?test(?:s|ing)?(?:[-_ ]|$)`)
+var testLens = lazy.Regexp(`(?i)^(?:missing[-_ ])?test(?:s|ing)?(?:[-_ ]|$)`)
 
 func (r *Review) problem(err error) { r.Problems = append(r.Problems, err) }
 

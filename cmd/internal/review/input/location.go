@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"path"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"dedupe/cmd/internal/review/finding"
+	"dedupe/cmd/internal/review/lazy"
 )
 
 // Parts of the patterns below. Each location pattern names its groups.
@@ -19,33 +21,30 @@ const (
 )
 
 var (
-	wholeLocation = regexp.MustCompile(`^(?P<path>.+?)(?::\s*|#|,? \(?lines? )` + linesPattern + `(?:[,;)\s].*|:)?$`)
-	onlyLines     = regexp.MustCompile(`^` + linesPattern + `(?:\.0)?(?:[,;] ?\d+)*$`)
-	mentionedLine = regexp.MustCompile(`(?i)\blines? ` + linesPattern + `\b`)
+	wholeLocation = lazy.Regexp(`^(?P<path>.+?)(?::\s*|#|,? \(?lines? )` + linesPattern + `(?:[,;)\s].*|:)?$`)
+	onlyLines     = lazy.Regexp(`^` + linesPattern + `(?:\.0)?(?:[,;] ?\d+)*$`)
+	mentionedLine = lazy.Regexp(`(?i)\blines? ` + linesPattern + `\b`)
 
-	proseLocations = []*regexp.Regexp{
-		regexp.MustCompile(`(?P<url>(?:https?://[^\s()]+/blob/[^/\s]+/|\]\()(?P<path>[^\s#()]+))#` + linesPattern),
-		regexp.MustCompile("`" + `(?P<path>[\pL\pN_./-]+/[\pL\pN_./ -]+\.\w+):` + linesPattern + "`"),
-		regexp.MustCompile(pathPattern + marks + `(?::|#L)` + linesPattern + `\b`),
-		regexp.MustCompile(`(?i:\blines?) ` + linesPattern + ` (?:of|in) (?:the file |file )?` + marks + pathPattern),
-		regexp.MustCompile(pathPattern + marks + `[,:]? \(?(?:at |on |around )?(?i:lines?) ` + linesPattern),
+	proseLocations = []func() *regexp.Regexp{
+		lazy.Regexp(`(?P<url>(?:https?://[^\s()]+/blob/[^/\s]+/|\]\()(?P<path>[^\s#()]+))#` + linesPattern),
+		lazy.Regexp("`" + `(?P<path>[\pL\pN_./-]+/[\pL\pN_./ -]+\.\w+):` + linesPattern + "`"),
+		lazy.Regexp(pathPattern + marks + `(?::|#L)` + linesPattern + `\b`),
+		lazy.Regexp(`(?i:\blines?) ` + linesPattern + ` (?:of|in) (?:the file |file )?` + marks + pathPattern),
+		lazy.Regexp(pathPattern + marks + `[,:]? \(?(?:at |on |around )?(?i:lines?) ` + linesPattern),
 	}
-	blobPrefix = regexp.MustCompile(`^https?://\S+?/blob/[^/]+/`)
-	anyPath    = regexp.MustCompile(pathPattern + `\b`)
-	webAddress = regexp.MustCompile(`https?://\S+`)
+	blobPrefix = lazy.Regexp(`^https?://\S+?/blob/[^/]+/`)
+	anyPath    = lazy.Regexp(pathPattern + `\b`)
+	webAddress = lazy.Regexp(`https?://\S+`)
 )
 
 // sourceEndings tell a file name from a dotted identifier when no line follows it.
-var sourceEndings = setOf(`go py rb js jsx mjs cjs ts tsx java kt scala c cc cpp h hpp cs rs swift php sh sql html css scss vue svelte
-	yml yaml toml json xml md tf proto ex exs erl lua dart`)
+const sourceEndings wordList = `go py rb js jsx mjs cjs ts tsx java kt scala c cc cpp h hpp cs rs swift php sh sql html css scss vue svelte
+	yml yaml toml json xml md tf proto ex exs erl lua dart`
 
-func setOf(words string) map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		set[word] = true
-	}
-	return set
-}
+// A wordList is words with white space between them.
+type wordList string
+
+func (l wordList) has(word string) bool { return slices.Contains(strings.Fields(string(l)), word) }
 
 // located builds a location from a match of one of the patterns.
 func located(pattern *regexp.Regexp, match []string) finding.Location {
@@ -58,8 +57,8 @@ func located(pattern *regexp.Regexp, match []string) finding.Location {
 	first, _ := strconv.Atoi(group("first"))
 	last, _ := strconv.Atoi(group("last"))
 	file := group("path")
-	if group("url") != "" || strings.HasPrefix(file, "file:") || blobPrefix.MatchString(file) {
-		file = decodeURI(blobPrefix.ReplaceAllString(file, ""))
+	if group("url") != "" || strings.HasPrefix(file, "file:") || blobPrefix().MatchString(file) {
+		file = decodeURI(blobPrefix().ReplaceAllString(file, ""))
 	}
 	return finding.At(strings.TrimSpace(file), first, last)
 }
@@ -67,8 +66,8 @@ func located(pattern *regexp.Regexp, match []string) finding.Location {
 // parseLocation reads a field that holds nothing but a location.
 func parseLocation(field string) finding.Location {
 	field = strings.TrimSpace(strings.ReplaceAll(field, "`", ""))
-	if match := wholeLocation.FindStringSubmatch(field); match != nil {
-		return located(wholeLocation, match)
+	if match := wholeLocation().FindStringSubmatch(field); match != nil {
+		return located(wholeLocation(), match)
 	}
 	if isBlank(field) {
 		return finding.Location{}
@@ -78,11 +77,11 @@ func parseLocation(field string) finding.Location {
 
 // parseLines reads N or N-M.
 func parseLines(field string) (first, last int, ok bool) {
-	match := onlyLines.FindStringSubmatch(field)
+	match := onlyLines().FindStringSubmatch(field)
 	if match == nil {
 		return 0, 0, false
 	}
-	at := located(onlyLines, match)
+	at := located(onlyLines(), match)
 	return at.Line, at.EndLine, true
 }
 
@@ -92,10 +91,11 @@ func findLocation(text string) (at finding.Location, spelled string) {
 		return at, ""
 	}
 	earliest := len(text)
-	for i, pattern := range proseLocations {
+	for i, compiled := range proseLocations {
+		pattern := compiled()
 		if i == 1 {
 			// Links to code are found by now, and host:port is no location.
-			text = webAddress.ReplaceAllStringFunc(text, func(address string) string { return strings.Repeat(" ", len(address)) })
+			text = webAddress().ReplaceAllStringFunc(text, func(address string) string { return strings.Repeat(" ", len(address)) })
 		}
 		span := pattern.FindStringIndex(text)
 		if span == nil || span[0] >= earliest {
@@ -112,8 +112,8 @@ func findLocation(text string) (at finding.Location, spelled string) {
 
 // findPath returns the first thing in prose that is surely a file name.
 func findPath(text string) string {
-	for _, name := range anyPath.FindAllString(webAddress.ReplaceAllString(text, ""), -1) {
-		if sourceEndings[strings.TrimPrefix(path.Ext(name), ".")] && name != "Node.js" && name != "Next.js" {
+	for _, name := range anyPath().FindAllString(webAddress().ReplaceAllString(text, ""), -1) {
+		if sourceEndings.has(strings.TrimPrefix(path.Ext(name), ".")) && name != "Node.js" && name != "Next.js" {
 			return name
 		}
 	}
@@ -126,8 +126,8 @@ func guessLocation(text, defaultPath string) finding.Location {
 		return at
 	}
 	at := finding.Location{Path: cmp.Or(defaultPath, findPath(text))}
-	if match := mentionedLine.FindStringSubmatch(text); match != nil && at.Path != "" {
-		lines := located(mentionedLine, match)
+	if match := mentionedLine().FindStringSubmatch(text); match != nil && at.Path != "" {
+		lines := located(mentionedLine(), match)
 		at.Line, at.EndLine = lines.Line, lines.EndLine
 	}
 	return at

@@ -2,11 +2,11 @@ package input
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"dedupe/cmd/internal/review/finding"
+	"dedupe/cmd/internal/review/lazy"
 )
 
 // A section is a heading, its own blocks and the sections below it.
@@ -35,11 +35,11 @@ type setting struct {
 }
 
 var (
-	praiseHeading  = regexp.MustCompile(`^(?:positive|strengths?$|praise|kudos|highlights$|good (?:things|practices|parts)|the good$|things done well|what(?: s| is| was| looks| went| works| i)? (?:good|well|done well|like)|well done)`)
-	logsHeading    = regexp.MustCompile(`^(?:(?:rejection|merge|adjustment) log|synthesizer identified findings|(?:architecture )?scorecard|systemic patterns|supporting test gaps|review execution|coverage|limitations|report|agent agreement summary|merge recommendation|walkthrough|test plan|checklist|(?:files|changes) (?:reviewed|changed)|(?:reviewed|changed) (?:files|changes))$`)
-	summaryHeading = regexp.MustCompile(`^(?:\w+ ){0,3}(?:summary|overview|verdict|conclusions?|assessment)$|^summary of (?:\w+ )?changes$|^(?:tl dr|overall|changes|context|scope|background|next steps|final thoughts|recommendation)$|^(?:verdict|overall) \w+(?: \w+)?$`)
-	titleHeading   = regexp.MustCompile(`^(?:\w+ ){0,2}review(?: (?:of|for|by|pr|pull request|report|results|notes)\b.*)?$`)
-	groupWords     = setOf(`findings finding issues issue problems bugs comments concerns suggestions recommendations improvements observations
+	praiseHeading  = lazy.Regexp(`^(?:positive|strengths?$|praise|kudos|highlights$|good (?:things|practices|parts)|the good$|things done well|what(?: s| is| was| looks| went| works| i)? (?:good|well|done well|like)|well done)`)
+	logsHeading    = lazy.Regexp(`^(?:(?:rejection|merge|adjustment) log|synthesizer identified findings|(?:architecture )?scorecard|systemic patterns|supporting test gaps|review execution|coverage|limitations|report|agent agreement summary|merge recommendation|walkthrough|test plan|checklist|(?:files|changes) (?:reviewed|changed)|(?:reviewed|changed) (?:files|changes))$`)
+	summaryHeading = lazy.Regexp(`^(?:\w+ ){0,3}(?:summary|overview|verdict|conclusions?|assessment)$|^summary of (?:\w+ )?changes$|^(?:tl dr|overall|changes|context|scope|background|next steps|final thoughts|recommendation)$|^(?:verdict|overall) \w+(?: \w+)?$`)
+	titleHeading   = lazy.Regexp(`^(?:\w+ ){0,2}review(?: (?:of|for|by|pr|pull request|report|results|notes)\b.*)?$`)
+	groupWords     = wordList(`findings finding issues issue problems bugs comments concerns suggestions recommendations improvements observations
 		notes nits nitpicks blockers errors warnings questions and or other additional potential possible consolidated dismissed detailed
 		specific inline actionable key review code severity priority found must should fix consider non optional general required
 		security performance correctness quality style tests testing architecture maintainability documentation before merge`)
@@ -154,27 +154,27 @@ func (w *walker) add(p passage, in setting) {
 // classify decides whether a section is one finding, and what it says of those inside it.
 func (s *section) classify(outer setting) (inner setting, isFinding bool) {
 	inner = outer
-	name := strings.ToLower(strings.Join(words.FindAllString(s.heading.text, -1), " "))
+	name := strings.ToLower(strings.Join(words().FindAllString(s.heading.text, -1), " "))
 	name = strings.TrimLeft(name, "0123456789 ")
 	severity, isGroup := groupHeading(name)
 	file := strings.Trim(strings.TrimPrefix(strings.Trim(s.heading.text, "*"), "File:"), "*` ")
 	at, _ := findLocation(s.heading.text)
 	switch {
 	case s.heading.level == 0:
-	case praiseHeading.MatchString(name) && at.Line == 0:
+	case praiseHeading().MatchString(name) && at.Line == 0:
 		inner.role = praise
-	case logsHeading.MatchString(name):
+	case logsHeading().MatchString(name):
 		inner.role = logs
-	case summaryHeading.MatchString(name) && !s.hasFields():
+	case summaryHeading().MatchString(name) && !s.hasFields():
 		inner.role = summary
-	case isGroup && (!numbered.MatchString(s.heading.text) || !s.hasFields()):
+	case isGroup && (!numbered().MatchString(s.heading.text) || !s.hasFields()):
 		inner.role, inner.severity = findings, cmp.Or(severity, outer.severity)
 		if name == "consolidated review findings" || name == "code review" || name == "review" {
 			inner.role = preamble
 		}
 	case file != "" && findPath(file) == file:
 		inner.role, inner.path = findings, file
-	case titleHeading.MatchString(name), s.heading.level == 1 && strings.Contains(name, "review") && at.Line == 0 && !s.isPlain():
+	case titleHeading().MatchString(name), s.heading.level == 1 && strings.Contains(name, "review") && at.Line == 0 && !s.isPlain():
 		inner.role = preamble
 	case outer.role == praise || outer.role == logs:
 		return inner, outer.role == praise
@@ -190,13 +190,13 @@ func (s *section) classify(outer setting) (inner setting, isFinding bool) {
 	return inner, false
 }
 
-var numbered = regexp.MustCompile(`(?i)^\W*(?:finding|issue) #?\d`)
+var numbered = lazy.Regexp(`(?i)^\W*(?:finding|issue) #?\d`)
 
 // groupHeading recognises headings such as "Major issues (3)" and "Should fix".
 func groupHeading(name string) (severity finding.Severity, ok bool) {
 	for word := range strings.FieldsSeq(name) {
 		stated := cmp.Or(finding.ParseSeverity(word), groupSeverities[word])
-		if stated == 0 && !groupWords[word] && strings.Trim(word, "0123456789") != "" {
+		if stated == 0 && !groupWords.has(word) && strings.Trim(word, "0123456789") != "" {
 			return 0, false
 		}
 		severity = cmp.Or(severity, stated)

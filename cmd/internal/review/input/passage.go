@@ -1,9 +1,10 @@
 package input
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"dedupe/cmd/internal/review/lazy"
 )
 
 // A passage is the text of one possible finding.
@@ -26,7 +27,7 @@ func (p passage) has(names ...string) bool {
 	return false
 }
 
-var boldTitle = regexp.MustCompile(`^[^\pL\pN*]*(?:\[\w+\] *)*\*\*(?:[^*]|\*[^*])+\*\*:? *(?:\([^\n]*\))?$`)
+var boldTitle = lazy.Regexp(`^[^\pL\pN*]*(?:\[\w+\] *)*\*\*(?:[^*]|\*[^*])+\*\*:? *(?:\([^\n]*\))?$`)
 
 // passages cuts the blocks under one heading into possible findings.
 func passages(blocks []block) []passage {
@@ -102,7 +103,7 @@ func (c *cutter) item(text string) {
 		c.labelled(name, text, true)
 	} else if c.isOpen() && strings.HasSuffix(strings.TrimRight(c.all[len(c.all)-1].body, "*_ "), ":") || c.inSublist() {
 		c.extend("- " + text)
-	} else if boldTitle.MatchString(first) {
+	} else if boldTitle().MatchString(first) {
 		c.start(passage{title: first, body: rest, rank: structured})
 	} else {
 		c.start(passage{body: text, rank: structured})
@@ -129,7 +130,7 @@ func (c *cutter) paragraph(text string) {
 		switch {
 		case isLabel:
 			c.labelled(name, run, false)
-		case start == 0 && boldTitle.MatchString(lines[0]):
+		case start == 0 && boldTitle().MatchString(lines[0]):
 			c.start(passage{title: lines[0], body: run[len(lines[0]):], rank: structured, open: true})
 		case start == 0 && (c.awaitsText() || c.isOpen() && c.all[len(c.all)-1].title != "" && !namesALine(run) && !tagged(run)):
 			c.extend(run)
@@ -153,5 +154,5 @@ func (c *cutter) awaitsText() bool {
 func opensFinding(line string) bool {
 	at, spelled := findLocation(line)
 	rest, leads := strings.CutPrefix(strings.TrimLeft(line, "`*"), strings.TrimLeft(spelled, "`"))
-	return tagged(line) || at.Line > 0 && leads && separator.MatchString(strings.TrimLeft(rest, "`*"))
+	return tagged(line) || at.Line > 0 && leads && separator().MatchString(strings.TrimLeft(rest, "`*"))
 }

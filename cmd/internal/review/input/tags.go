@@ -2,25 +2,25 @@ package input
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"dedupe/cmd/internal/review/finding"
+	"dedupe/cmd/internal/review/lazy"
 )
 
 var (
-	separator      = regexp.MustCompile(`^\s*(?:[:|,]|[-–—]+\s)\s*`)
-	bracketTag     = regexp.MustCompile(`^\s*\[([\w ./-]{1,30})\]\s*`)
-	ornament       = regexp.MustCompile(`^(?:[\s\p{So}\x{FE0F}\x{200D}\x{2139}|]|\d+[.)]\s|#\d+:?\s)+`)
-	wordTag        = regexp.MustCompile(`^(?:\(([\w -]+)\):?|(?:\*\*|__|[*_])\W*?([A-Za-z][\w -]*?):?(?:\*\*|__|[*_]):?|([A-Za-z][\w -]{0,20}?)(?: \(([\w -]+)\))?(?::| [-–—] ))\s*`)
-	trailingTag    = regexp.MustCompile(`(?i)\s*(?:[(\[]\**(?:severity\W+)?(\w+)(?: severity| priority)?\**[)\]]\.?$|\(?\**\bseverity\**:\** *\**(\w+)\**[).]*)`)
-	synthesisTitle = regexp.MustCompile(`^\*\*([^:*]+): (.+)\*\* \(Confidence: ([^|]*)\| Source: ([^,)]*).*\)$`)
-	tagWords       = setOf(`severity priority bug issue risk potential suggestion refactor logic`)
+	separator      = lazy.Regexp(`^\s*(?:[:|,]|[-–—]+\s)\s*`)
+	bracketTag     = lazy.Regexp(`^\s*\[([\w ./-]{1,30})\]\s*`)
+	ornament       = lazy.Regexp(`^(?:[\s\p{So}\x{FE0F}\x{200D}\x{2139}|]|\d+[.)]\s|#\d+:?\s)+`)
+	wordTag        = lazy.Regexp(`^(?:\(([\w -]+)\):?|(?:\*\*|__|[*_])\W*?([A-Za-z][\w -]*?):?(?:\*\*|__|[*_]):?|([A-Za-z][\w -]{0,20}?)(?: \(([\w -]+)\))?(?::| [-–—] ))\s*`)
+	trailingTag    = lazy.Regexp(`(?i)\s*(?:[(\[]\**(?:severity\W+)?(\w+)(?: severity| priority)?\**[)\]]\.?$|\(?\**\bseverity\**:\** *\**(\w+)\**[).]*)`)
+	synthesisTitle = lazy.Regexp(`^\*\*([^:*]+): (.+)\*\* \(Confidence: ([^|]*)\| Source: ([^,)]*).*\)$`)
+	tagWords       = wordList(`severity priority bug issue risk potential suggestion refactor logic`)
 )
 
 // firstSeverity returns the severity named by the first word or two of a field.
 func firstSeverity(field string) (severity finding.Severity) {
-	for _, word := range words.FindAllString(field, 2) {
+	for _, word := range words().FindAllString(field, 2) {
 		severity = cmp.Or(severity, finding.ParseSeverity(word))
 	}
 	return severity
@@ -32,7 +32,7 @@ func tagSeverity(tag string) (severity finding.Severity, isTag bool) {
 		return 0, len(strings.Fields(tag)) <= 2
 	}
 	for word := range strings.FieldsSeq(tag) {
-		if finding.ParseSeverity(word) == 0 && !tagWords[word] {
+		if finding.ParseSeverity(word) == 0 && !tagWords.has(word) {
 			return 0, false
 		}
 		severity = cmp.Or(severity, finding.ParseSeverity(word))
@@ -47,7 +47,7 @@ func tagged(text string) bool {
 }
 
 func takeSynthesisTitle(f *finding.Finding, title string) string {
-	match := synthesisTitle.FindStringSubmatch(title)
+	match := synthesisTitle().FindStringSubmatch(title)
 	if match == nil {
 		return title
 	}
@@ -63,12 +63,12 @@ func takeTags(f *finding.Finding, text string) string {
 	text = takeLeadingTags(f, text)
 	if at, spelled := findLocation(text); at.Line > 0 && at.Line == f.Line {
 		if rest, leads := strings.CutPrefix(strings.TrimLeft(text, "`*"), strings.TrimLeft(spelled, "`")); leads {
-			if rest = strings.TrimLeft(rest, "`*"); separator.MatchString(rest) || rest == "" {
-				text = takeLeadingTags(f, strings.TrimLeft(rest[len(separator.FindString(rest)):], "* "))
+			if rest = strings.TrimLeft(rest, "`*"); separator().MatchString(rest) || rest == "" {
+				text = takeLeadingTags(f, strings.TrimLeft(rest[len(separator().FindString(rest)):], "* "))
 			}
 		}
 	}
-	for _, span := range trailingTag.FindAllStringSubmatchIndex(text, -1) {
+	for _, span := range trailingTag().FindAllStringSubmatchIndex(text, -1) {
 		if severity := finding.ParseSeverity(text[max(span[2], span[4]):max(span[3], span[5])]); severity != 0 {
 			f.Severity = cmp.Or(f.Severity, severity)
 			return strings.TrimSpace(text[:span[0]] + text[span[1]:])
@@ -79,12 +79,12 @@ func takeTags(f *finding.Finding, text string) string {
 
 func takeLeadingTags(f *finding.Finding, text string) string {
 	for afterBracket := false; ; {
-		text = strings.TrimSpace(text[len(ornament.FindString(text)):])
+		text = strings.TrimSpace(text[len(ornament().FindString(text)):])
 		bold, inner := "", text
 		if rest, ok := strings.CutPrefix(text, "**"); ok {
-			bold, inner = "**", rest[len(ornament.FindString(rest)):]
+			bold, inner = "**", rest[len(ornament().FindString(rest)):]
 		}
-		if tag := bracketTag.FindStringSubmatch(inner); tag != nil && !strings.HasPrefix(inner[len(strings.TrimRight(tag[0], " ")):], "(") {
+		if tag := bracketTag().FindStringSubmatch(inner); tag != nil && !strings.HasPrefix(inner[len(strings.TrimRight(tag[0], " ")):], "(") {
 			if severity, isTag := tagSeverity(tag[1]); isTag {
 				f.Severity = cmp.Or(f.Severity, severity)
 			} else if afterBracket && f.Lens == "" {
@@ -109,7 +109,7 @@ func takeLeadingTags(f *finding.Finding, text string) string {
 }
 
 func takeWordTag(f *finding.Finding, text string) (rest string, ok bool) {
-	tag := wordTag.FindStringSubmatch(text)
+	tag := wordTag().FindStringSubmatch(text)
 	if tag == nil {
 		return "", false
 	}
@@ -118,5 +118,5 @@ func takeWordTag(f *finding.Finding, text string) (rest string, ok bool) {
 		return "", false
 	}
 	f.Severity, rest = cmp.Or(f.Severity, severity), text[len(tag[0]):]
-	return rest[len(separator.FindString(rest)):], true
+	return rest[len(separator().FindString(rest)):], true
 }

@@ -5,12 +5,12 @@ package source
 import (
 	"errors"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"dedupe/cmd/internal/review/finding"
+	"dedupe/cmd/internal/review/lazy"
 )
 
 // A Diff is a change in unified format.
@@ -29,7 +29,7 @@ type hunk struct {
 	lines []string
 }
 
-var hunkHeader = regexp.MustCompile(`^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@`)
+var hunkHeader = lazy.Regexp(`^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@`)
 
 // IsDiff reports whether text opens as a diff does.
 func IsDiff(text string) bool {
@@ -54,7 +54,7 @@ func ParseDiff(text string) (*Diff, error) {
 		case opensFile(lines[i:]):
 			file = d.file(headerPath(lines[i+1][4:]), headerPath(line[4:]))
 			i++
-		case file != nil && hunkHeader.MatchString(line):
+		case file != nil && hunkHeader().MatchString(line):
 			i += file.readHunk(lines[i:])
 		}
 	}
@@ -68,7 +68,7 @@ func opensFile(lines []string) bool {
 	return len(lines) > 1 && strings.HasPrefix(lines[0], "--- ") && strings.HasPrefix(lines[1], "+++ ")
 }
 
-var diffPrefix = regexp.MustCompile(`^[abciwo]/`)
+var diffPrefix = lazy.Regexp(`^[abciwo]/`)
 
 func headerPath(field string) string {
 	field, _, _ = strings.Cut(field, "\t")
@@ -76,7 +76,7 @@ func headerPath(field string) string {
 	if unquoted, err := strconv.Unquote(field); err == nil {
 		field = unquoted
 	}
-	return strings.TrimPrefix(diffPrefix.ReplaceAllString(field, ""), "./")
+	return strings.TrimPrefix(diffPrefix().ReplaceAllString(field, ""), "./")
 }
 
 // file returns the entry for a file, which can be found under either of its names.
@@ -95,7 +95,7 @@ func (d *Diff) file(newPath, oldPath string) *fileDiff {
 
 // readHunk reads the hunk whose header is lines[0] and returns the length of its body.
 func (f *fileDiff) readHunk(lines []string) int {
-	header := hunkHeader.FindStringSubmatch(lines[0])
+	header := hunkHeader().FindStringSubmatch(lines[0])
 	before, _ := strconv.Atoi(header[1])
 	after, _ := strconv.Atoi(header[3])
 	if header[4] == "0" {

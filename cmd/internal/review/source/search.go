@@ -1,16 +1,17 @@
 package source
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"dedupe/cmd/internal/review/lazy"
 )
 
 var (
-	elision     = regexp.MustCompile(`(?m)^\s*(?://|#)?\s*(?:\.\.\.|…)\s*$|\s(?:\.\.\.|…)\s`)
-	diffMarkers = regexp.MustCompile(`(?m)^[ \t]*[+-]|^@@.*@@.*$`)
-	lineNumbers = regexp.MustCompile(`(?m)^\s*L?\d+\s*[:|]`)
+	elision     = lazy.Regexp(`(?m)^\s*(?://|#)?\s*(?:\.\.\.|…)\s*$|\s(?:\.\.\.|…)\s`)
+	diffMarkers = lazy.Regexp(`(?m)^[ \t]*[+-]|^@@.*@@.*$`)
+	lineNumbers = lazy.Regexp(`(?m)^\s*L?\d+\s*[:|]`)
 )
 
 // Quoted reports whether the quote is in the named file or anywhere in the
@@ -56,10 +57,10 @@ func (t *Tree) squeezeHunks(names ...string) string {
 }
 
 func holds(code, quote string) bool {
-	readings := []string{diffMarkers.ReplaceAllString(quote, ""), quote, lineNumbers.ReplaceAllString(quote, "")}
+	readings := []string{diffMarkers().ReplaceAllString(quote, ""), quote, lineNumbers().ReplaceAllString(quote, "")}
 	return slices.ContainsFunc(slices.Compact(readings), func(reading string) bool {
 		rest := code
-		for _, piece := range elision.Split(reading, -1) {
+		for _, piece := range elision().Split(reading, -1) {
 			var found bool
 			if _, rest, found = strings.Cut(rest, squeeze(piece)); !found {
 				return false

@@ -1,17 +1,17 @@
 package source
 
 import (
-	"regexp"
 	"strings"
 
+	"dedupe/cmd/internal/review/lazy"
 	"dedupe/cmd/internal/textfile"
 )
 
-var colours = regexp.MustCompile("\x1b\\[[0-9;]*m")
+var colours = lazy.Regexp("\x1b\\[[0-9;]*m")
 
 // Decode is [textfile.Decode] with LF line ends, and without the colours that
 // a linter or git leaves in redirected output.
 func Decode(data []byte) (string, error) {
 	text, err := textfile.Decode(data)
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(colours.ReplaceAllString(string(text), "")), err
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(colours().ReplaceAllString(string(text), "")), err
 }

@@ -6,11 +6,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"dedupe/cmd/internal/review/finding"
+	"dedupe/cmd/internal/review/lazy"
 	"dedupe/cmd/internal/textfile"
 )
 
@@ -104,7 +104,7 @@ func (t *Tree) Unreadable(name string) error {
 	return t.unread[name]
 }
 
-var drive = regexp.MustCompile(`^/?[A-Za-z]:/`)
+var drive = lazy.Regexp(`^/?[A-Za-z]:/`)
 
 // Relative returns the path from the root of the tree that a reviewer meant.
 // Reviewers write paths from another machine's checkout, from the folder
@@ -115,10 +115,10 @@ func (t *Tree) Relative(name, subdir string, known []string) string {
 		return ""
 	}
 	name = path.Clean(strings.ReplaceAll(name, `\`, "/"))
-	if path.IsAbs(name) || drive.MatchString(name) {
+	if path.IsAbs(name) || drive().MatchString(name) {
 		return t.fromAbsolute(name)
 	}
-	for _, guess := range []string{name, path.Join(subdir, name), diffPrefix.ReplaceAllString(name, "")} {
+	for _, guess := range []string{name, path.Join(subdir, name), diffPrefix().ReplaceAllString(name, "")} {
 		if t.Has(guess) {
 			return guess
 		}
@@ -147,9 +147,9 @@ func (t *Tree) fromAbsolute(name string) string {
 	return name
 }
 
-var declaration = regexp.MustCompile(`^\s*(?:(?:export|default|async|pub(?:\(\w+\))?|static|public|private|protected|override|final) )*` +
+var declaration = lazy.Regexp(`^\s*(?:(?:export|default|async|pub(?:\(\w+\))?|static|public|private|protected|override|final) )*` +
 	`(?:(?:func|def|fn|function|fun|sub)\b|[\w<>\[\],*&: ]*\w\([^;]*\)[\w:<>\[\], ]*\{\s*$|(?:const|let) \w+ = .*=>\s*\{\s*$)`)
-var control = regexp.MustCompile(`^\s*(?:if|for|while|switch|catch|else|with|using|foreach|go|defer|return)\b`)
+var control = lazy.Regexp(`^\s*(?:if|for|while|switch|catch|else|with|using|foreach|go|defer|return)\b`)
 
 // Function returns the line that declares the function around a location, as
 // far as indentation and common keywords tell, or 0.
@@ -165,7 +165,7 @@ func (t *Tree) Function(at finding.Location) int {
 		if indent == len(line) || indent >= depth {
 			continue
 		}
-		if depth = indent; declaration.MatchString(line) && !control.MatchString(line) {
+		if depth = indent; declaration().MatchString(line) && !control().MatchString(line) {
 			return n
 		}
 	}
