@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"slices"
 
 	"dedupe/cmd/internal/review/finding"
@@ -10,12 +11,22 @@ const (
 	// neighbours is how many earlier findings each finding is weighed against.
 	neighbours = 16
 	// doubtful is the likeness from which two unmerged groups are worth a question.
-	doubtful = 0.15
+	doubtful = 0.1
 	// doubtsPerGroup keeps the number of questions in step with the number of findings.
 	doubtsPerGroup = 6
 	// recurs is the likeness from which findings in different files are one pattern.
 	recurs = 0.5
 )
+
+// A link is a pair of findings with a score.
+type link struct {
+	a, b  int
+	score float64
+}
+
+func bestFirst(x, y link) int {
+	return cmp.Or(cmp.Compare(y.score, x.score), cmp.Compare(x.a, y.a), cmp.Compare(x.b, y.b))
+}
 
 // candidates pairs each finding with the earlier ones that are closest to it
 // in wording and place. A link's score is the likeness, plus 1 in one place.
@@ -24,7 +35,7 @@ func (c *clusterer) candidates() (pairs []link) {
 		item   int
 		weight float64
 	}
-	postings := map[int32][]posting{}
+	postings := map[term][]posting{}
 	byFile := map[string][]int{}
 	scores := make([]float64, len(c.items))
 	for b := range c.items {
@@ -96,8 +107,7 @@ func (c *clusterer) settled(left, right []int) bool {
 	for _, i := range sample(left) {
 		for _, j := range sample(right) {
 			a, b := &c.items[i], &c.items[j]
-			_, conflict := compareFacts(a, b)
-			if repeatedCheck(a, b) || c.ByFacts && conflict && a.TestGap == b.TestGap {
+			if _, conflict := compareFacts(a, b); repeatedCheck(a, b) || conflict && a.TestGap == b.TestGap {
 				return true
 			}
 		}
@@ -130,5 +140,5 @@ func Recurring(findings []*finding.Finding) (patterns [][]int) {
 
 func sameComplaint(a, b *item) bool {
 	likeness := a.vector.cosine(b.vector)
-	return a.Rule != "" && a.Rule == b.Rule || likeness >= recurs || likeness >= recurs/2 && a.kinds&b.kinds != 0
+	return a.Rule != "" && a.Rule == b.Rule || likeness >= recurs || likeness >= bar && a.kinds&b.kinds != 0
 }

@@ -1,34 +1,22 @@
 // Package cluster groups findings by the defect that they describe, from
-// location, identifiers and weighted words. In doubt it keeps findings apart.
+// location and weighted words. In doubt it keeps findings apart.
 //
-// Groups grow by average linkage, best fit first. Every member must also fit
-// the group that it is joined to, so that no finding bridges two defects.
+// The wording rules and their figures were chosen by cross-validation over
+// pull requests; docs/review.md has the method. Measure a new rule that way first.
 package cluster
 
 import (
-	"cmp"
-	"container/heap"
-	"math"
-	"math/bits"
 	"slices"
 
 	"dedupe/cmd/internal/review/finding"
 )
 
 const (
-	// Two groups join at an average fit of bar + luck/√pairs: one pair of
-	// findings can look alike by chance, but many pairs seldom do.
-	bar  = 0.265
-	luck = 0.05
-	// plainBar is the bar of the first pass, which takes only plain duplicates.
-	plainBar = 0.32
-	// Each member must fit the other group by memberFloor + bridge/pairs on
-	// average. In a small group, one finding is enough to bridge two defects.
-	memberFloor = 0.04
-	bridge      = 0.25
-	// caution is added to the bar when a judge will see what falls short.
-	caution = 0.12
-	// sampled is how many members of a large group are compared with each member of another.
+	// bar is the average fit from which two groups join.
+	bar = 0.18
+	// judgedBar takes its place when a judge will see what falls short.
+	judgedBar = 0.3
+	// sampled is how many members of a large group are compared with those of another.
 	sampled = 16
 )
 
@@ -59,24 +47,42 @@ type Doubt struct {
 type clusterer struct {
 	Options
 	items   []item
-	bar     float64
-	group   []int         // for each item, the first item of its group
-	members [][]int       // for each first item, its group
-	weighed map[link]bool // pairs of groups that have been scored at their present size
+	group   []int   // for each item, the first item of its group
+	members [][]int // for each first item, its group
 }
 
-// Group sorts findings into defects.
+// Group sorts findings into defects. It takes the pairs that say the same,
+// best first, and joins their groups if those fit each other as a whole.
 func Group(findings []*finding.Finding, options Options) Result {
 	c := newClusterer(findings, options)
-	pairs := c.candidates()
-	// A defect that ten reviewers report makes its own words look common. So the
-	// plain duplicates are found first, and rarity is counted again by group.
-	c.regroup(pairs, plainBar)
-	c.weigh()
+	need := bar
 	if options.Judged {
-		c.regroup(pairs, bar+caution)
-	} else {
-		c.regroup(pairs, bar)
+		need = judgedBar
+	}
+	pairs := c.candidates()
+	var links []link
+	for _, l := range pairs {
+		a, b := &c.items[l.a], &c.items[l.b]
+		if l.score = c.fit(a, b); l.score < need {
+			continue
+		}
+		if a.Overlaps(b.Location) {
+			l.score++ // a partner on the same line beats one on the next
+		}
+		links = append(links, l)
+	}
+	slices.SortFunc(links, bestFirst)
+	refused := map[[2]int]int{} // for two groups, how many members were compared
+	for _, l := range links {
+		a, b := c.group[l.a], c.group[l.b]
+		compared := min(len(c.members[a]), sampled) + min(len(c.members[b]), sampled)
+		switch {
+		case a == b, refused[[2]int{a, b}] == compared, !c.sayTheSame(&c.items[l.a], &c.items[l.b]):
+		case c.average(c.members[a], c.members[b]) >= need:
+			c.join(a, b)
+		default:
+			refused[[2]int{a, b}] = compared
+		}
 	}
 	if options.ByFacts {
 		c.attachTestGaps()
@@ -89,43 +95,12 @@ func Group(findings []*finding.Finding, options Options) Result {
 }
 
 func newClusterer(findings []*finding.Finding, options Options) *clusterer {
-	c := &clusterer{Options: options, items: make([]item, len(findings))}
-	stem := newStemmer()
+	c := &clusterer{Options: options}
 	for i, f := range findings {
-		c.items[i] = newItem(stem, f, options)
+		c.items, c.group, c.members = append(c.items, newItem(f, options)), append(c.group, i), append(c.members, []int{i})
 	}
-	c.separate()
-	c.weigh()
+	weigh(c.items)
 	return c
-}
-
-// separate puts each finding in a group of its own.
-func (c *clusterer) separate() {
-	c.group, c.members, c.weighed = nil, nil, map[link]bool{}
-	for i := range c.items {
-		c.group, c.members = append(c.group, i), append(c.members, []int{i})
-	}
-}
-
-// weigh gives each finding a vector, by how many of the present groups use each term.
-func (c *clusterer) weigh() {
-	bags := make([]map[string]float64, len(c.items))
-	for i := range c.items {
-		bags[i] = c.items[i].terms()
-	}
-	for i, v := range vectors(bags, c.groups()) {
-		c.items[i].vector = v
-	}
-}
-
-// regroup forms the groups afresh, at the given bar.
-func (c *clusterer) regroup(pairs []link, bar float64) {
-	c.separate()
-	c.bar = bar
-	links := slices.DeleteFunc(slices.Clone(pairs), func(l link) bool { return c.fit(&c.items[l.a], &c.items[l.b]) < bar })
-	for c.joinAll(links) {
-		// Larger groups face a lower bar, so a join can make room for more.
-	}
 }
 
 func (c *clusterer) groups() (groups [][]int) {
@@ -137,35 +112,6 @@ func (c *clusterer) groups() (groups [][]int) {
 	return groups
 }
 
-// joinAll makes one pass over the links and reports whether it joined any.
-func (c *clusterer) joinAll(links []link) (joined bool) {
-	var queue linkQueue
-	offer := func(a, b int) {
-		l := link{a: min(c.group[a], c.group[b]), b: max(c.group[a], c.group[b])}
-		if l.size = c.size(l); l.a == l.b || c.weighed[l] {
-			return
-		}
-		c.weighed[l] = true
-		var fits bool
-		if l.score, fits = c.average(c.members[l.a], c.members[l.b]); fits {
-			heap.Push(&queue, l)
-		}
-	}
-	for _, l := range links {
-		offer(l.a, l.b)
-	}
-	for len(queue) > 0 {
-		l := heap.Pop(&queue).(link)
-		if c.group[l.a] != l.a || c.group[l.b] != l.b || c.size(l) != l.size {
-			offer(l.a, l.b) // one side has grown since this was weighed
-			continue
-		}
-		c.join(l.a, l.b)
-		joined = true
-	}
-	return joined
-}
-
 func (c *clusterer) join(a, b int) {
 	a, b = min(a, b), max(a, b)
 	for _, i := range c.members[b] {
@@ -175,6 +121,7 @@ func (c *clusterer) join(a, b int) {
 }
 
 // attachTestGaps joins each group of test gaps to the defect that it fits best, if any.
+// A gap's place is that of a test, so only its wording and its stated facts count.
 func (c *clusterer) attachTestGaps() {
 	for _, gaps := range c.groups() {
 		gap := &c.items[gaps[0]]
@@ -183,10 +130,11 @@ func (c *clusterer) attachTestGaps() {
 		}
 		best, bestFit := -1, bar
 		for i := range c.items {
-			if defect := &c.items[i]; !defect.TestGap && !c.isAlone(defect) {
-				if fit := supports(gap, defect); fit > bestFit {
-					best, bestFit = i, fit
-				}
+			defect := &c.items[i]
+			agreeing, conflict := compareFacts(gap, defect)
+			fit := gap.vector.cosine(defect.vector) + float64(agreeing)/float64(len(gap.facts))
+			if fit > bestFit && !conflict && !defect.TestGap && !c.isAlone(defect) {
+				best, bestFit = i, fit
 			}
 		}
 		if best >= 0 {
@@ -197,37 +145,20 @@ func (c *clusterer) attachTestGaps() {
 
 func (c *clusterer) isAlone(it *item) bool { return c.Alone != nil && c.Alone(it.Finding) }
 
-// size changes whenever a link needs weighing again. A large group is weighed
-// again only when it has doubled, or the work would grow with its cube.
-func (c *clusterer) size(l link) (sum int) {
-	for _, size := range [...]int{len(c.members[l.a]), len(c.members[l.b])} {
-		sum += min(size, sampled) + bits.Len(uint(size))
-	}
-	return sum
-}
-
-// average returns the mean fit between two groups, and whether they may join.
-func (c *clusterer) average(left, right []int) (float64, bool) {
+// average returns the mean fit between two groups. It is 0 if any two members
+// have nothing in common, so that no finding bridges two defects.
+func (c *clusterer) average(left, right []int) (sum float64) {
 	left, right = sample(left), sample(right)
-	pairs := float64(len(left) * len(right))
-	floor := memberFloor + bridge/max(pairs, 2)
-	columns, total := make([]float64, len(right)), 0.0
 	for _, a := range left {
-		row := 0.0
-		for k, b := range right {
+		for _, b := range right {
 			fit := c.fit(&c.items[a], &c.items[b])
-			if fit == apart {
-				return 0, false
+			if fit == 0 {
+				return 0
 			}
-			row, columns[k] = row+fit, columns[k]+fit
+			sum += fit
 		}
-		if row < floor*float64(len(right)) {
-			return 0, false
-		}
-		total += row
 	}
-	need := c.bar + luck/math.Sqrt(pairs)
-	return total / pairs, total >= need*pairs && slices.Min(columns) >= floor*float64(len(left))
+	return sum / float64(len(left)*len(right))
 }
 
 // sample picks members from all through a group, which grows by appending.
@@ -240,28 +171,4 @@ func sample(members []int) []int {
 		picked[i] = members[i*(len(members)-1)/(sampled-1)]
 	}
 	return picked
-}
-
-// A link is a pair of findings, or of groups, with a score.
-type link struct {
-	a, b  int
-	score float64
-	size  int // of the two groups, when they were scored
-}
-
-func bestFirst(x, y link) int {
-	return cmp.Or(cmp.Compare(y.score, x.score), cmp.Compare(x.a, y.a), cmp.Compare(x.b, y.b))
-}
-
-type linkQueue []link
-
-func (q linkQueue) Len() int           { return len(q) }
-func (q linkQueue) Less(i, j int) bool { return bestFirst(q[i], q[j]) < 0 }
-func (q linkQueue) Swap(i, j int)      { q[i], q[j] = q[j], q[i] }
-func (q *linkQueue) Push(l any)        { *q = append(*q, l.(link)) }
-
-func (q *linkQueue) Pop() any {
-	last := (*q)[len(*q)-1]
-	*q = (*q)[:len(*q)-1]
-	return last
 }

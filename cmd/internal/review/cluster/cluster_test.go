@@ -26,13 +26,15 @@ func parse(lines ...string) (findings []*finding.Finding) {
 
 func TestOneDefect(t *testing.T) {
 	for _, pair := range [][2]string{
+		{"a.go:10 SQL injection: the name is not escaped", "a.go:10 Concatenating user input here allows SQL injection"},
 		{"a.go:10 SQL injection", "a.go:10 User input is concatenated into the SQL query"},
+		{"a.go:10 Hardcoded timeout", "a.go:10 The hardcoded timeout cuts off slow clients"},
 		{"a.go:10 Possible nil pointer dereference of user", "a.go:11 user can be null here and the handler panics"},
 		{"a.go:10 The file handle is never closed", "a.go:12 Resource leak: the file is left open on the error path"},
 		{"a.go:10 Off-by-one in the loop bound", "a.go:10 The loop reads one past the end of the slice"},
 		{"a.go:10 The retry loop has no backoff between attempts", "a.go:10 Attempts are retried immediately, without any backoff"},
 		{"a.go:10 The discount is applied twice to the order total", "a.go:13 Order total gets the discount applied a second time"},
-		{"a.go:10 Data race on the `sessions` map", "a.go:11 `sessions` is written without holding the lock"},
+		{"a.go:10 Data race on the `sessions` map", "a.go:11 `sessions` is not thread-safe"},
 		{"a.go:10 The cache key omits the tenant", "a.go:10 The cache key omits the tenant"},
 		{"a.go:10 Token expiry is compared in seconds instead of milliseconds", "a.go:10 Expiry check mixes milliseconds and seconds, so tokens never expire"},
 		{"config.go:12 `loadConfig` returns nil when the file is missing, and callers crash",
@@ -57,6 +59,7 @@ func TestTwoDefects(t *testing.T) {
 		{"a.go:10 The retry loop never sleeps between attempts", "a.go:10 The retry loop ignores context cancellation"},
 		{"a.go:10 `fetchUser` logs the password", "a.go:10 `fetchUser` has no timeout"},
 		{"a.go:10 The password is hashed with MD5", "a.go:10 The password hash is compared with ==, which is not constant time"},
+		{"a.go:10 The upload size is not checked", "a.go:10 Cancellation is ignored"},
 		{"a.go:10 `user` may be nil", "a.go:10 `order` may be nil"},
 		{"a.go:10 name is not validated", "a.go:11 email is not validated"},
 		{"a.go:10 Missing nil check before the dereference", "b.go:10 Missing nil check before the dereference"},
@@ -93,7 +96,7 @@ func TestOneFunctionIsOnePlace(t *testing.T) {
 }
 
 func TestEachHitOfALinterRuleIsADefect(t *testing.T) {
-	findings := parse("a.go:10 Errors unhandled", "a.go:11 Errors unhandled", "a.go:11 Error return value is not checked")
+	findings := parse("a.go:10 Errors unhandled", "a.go:11 Errors unhandled", "a.go:11 Unchecked error from Close")
 	for i, rule := range []string{"G104", "G104", "errcheck"} {
 		findings[i].Rule = rule
 	}
@@ -133,6 +136,9 @@ func TestByFacts(t *testing.T) {
 
 func TestDoubts(t *testing.T) {
 	findings := parse("a.go:10 Totals come out wrong", "a.go:10 Cents are lost", "b.go:1 The banner has a typo")
+	if got := Group(findings, Options{}); len(got.Groups) != 3 || got.Doubts != nil {
+		t.Errorf("without a judge: got %v, want all three kept", got)
+	}
 	if got := Group(findings, Options{Judged: true}); len(got.Groups) != 3 || fmt.Sprint(got.Doubts) != "[{0 1}]" {
 		t.Errorf("got %v, want a doubt about the two on one line", got)
 	}

@@ -1,157 +1,95 @@
 package cluster
 
 import (
-	"regexp"
+	"cmp"
+	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/kljensen/snowball/english"
+
+	"dedupe/classify"
+	"dedupe/cmd/internal/review/lazy"
 )
 
 // maxText is how much of a finding is compared. What follows is elaboration.
 const maxText = 2000
 
+// A term stands for the stem of a word.
+type term = uint32
+
 // A wording is what a text says, reduced to what can be compared.
 type wording struct {
-	order []string        // the words and identifiers that carry meaning, as they came
-	words map[string]int  // stems of the prose
-	parts map[string]int  // stems of the words inside identifiers
-	names map[string]bool // identifiers; true for a symbol, which is likely the project's own: unqualified, and compound or called
-	kinds kindSet
-
-	members  []string       // qualified names, such as options.kind
-	position map[string]int // of each word, part and compound name: how many terms precede it
-	length   int
-}
-
-func (w *wording) place(term string) {
-	if _, seen := w.position[term]; !seen {
-		w.position[term] = w.length
-	}
-	w.length++
+	terms  []term   // in order, with identifiers cut into their words
+	prose  []term   // those that are no part of an identifier
+	names  []string // the identifiers
+	symbol string   // the first that is likely the project's own: compound, and not a member of another
 }
 
 var (
-	token      = regexp.MustCompile("`|&&|\\|\\||[=!]==?|[nN] ?\\+ ?1\\b|[\\pL\\pN\\pM_]+(?:(?:\\.|::|->)[\\pL_][\\pL\\pN\\pM_]*)*\\(?")
-	qualifier  = regexp.MustCompile(`\.|::|->`)
-	notWording = regexp.MustCompile(`https?://\S+|(?:[\w.@-]+/){2,}|:\d+(?:-\d+)?\b|(?i:\blines? \d+(?:-\d+)?|\b[ei]\.[ge]\.)`)
-	spellings  = strings.NewReplacer("hard-cod", "hardcod", "Hard-cod", "hardcod", "hard cod", "hardcod")
+	token = lazy.Regexp("`|\\.?[\\pL\\pN\\pM_]+")
+	hump  = lazy.Regexp(`(\p{Ll}\d*)(\p{Lu})`)
 )
 
-func read(stem stemmer, text string) wording {
-	w := wording{words: map[string]int{}, parts: map[string]int{}, names: map[string]bool{}, position: map[string]int{}}
-	text = notWording.ReplaceAllString(spellings.Replace(text[:min(len(text), maxText)]), " ")
-	var prose []string
+func read(text string) (w wording) {
 	inCode := false
-	for _, t := range token.FindAllString(text, -1) {
-		name, called := strings.CutSuffix(t, "(")
-		switch {
-		case t == "`":
+	for _, t := range token().FindAllString(text[:min(len(text), maxText)], -1) {
+		if t == "`" {
 			inCode = !inCode
-		case inCode || called || qualifier.MatchString(name) || len(splitName(name)) > 1:
-			w.addName(stem, name, called)
-			prose = append(prose, plainWords(stem, name)...)
-		default:
-			for _, word := range unspaced(strings.ToLower(strings.ReplaceAll(name, " ", ""))) {
-				prose = append(prose, word)
-				if !stopWords[word] {
-					w.words[stem.term(word)]++
-					w.place(stem.term(word))
-					w.order = append(w.order, stem.term(word))
-				}
-			}
-		}
-	}
-	w.kinds |= kindsIn(phraseWords(stem, prose))
-	return w
-}
-
-// plainWords returns the identifier as prose if it is one that phrases are made of, such as nil or IndexError.
-func plainWords(stem stemmer, name string) []string {
-	name = strings.ToLower(name)
-	if stem.term(name) == "null" || strings.HasSuffix(name, "error") && name != "error" || strings.HasSuffix(name, "exception") {
-		return []string{name}
-	}
-	return nil
-}
-
-func (w *wording) addName(stem stemmer, qualified string, called bool) {
-	names := qualifier.Split(qualified, -1)
-	for i, name := range names {
-		parts := splitName(name)
-		key := strings.Join(parts, "")
-		if key == "" {
 			continue
 		}
-		w.names[key] = w.names[key] || i == 0 && (len(parts) > 1 || called && len(names) == 1)
-		w.order = append(w.order, stem.term(key))
-		for _, part := range parts {
-			if !stopWords[part] {
-				w.parts[stem.term(part)]++
-				w.place(stem.term(part))
+		word, isMember := strings.CutPrefix(t, ".")
+		parts := splitName(word)
+		for _, part := range slices.DeleteFunc(slices.Clone(parts), english.IsStopWord) {
+			terms := classify.Terms(part)
+			w.terms = append(w.terms, terms...)
+			if !inCode && len(parts) == 1 {
+				w.prose = append(w.prose, terms...)
 			}
 		}
-		if len(parts) > 1 {
-			w.place("name " + key)
-		}
-		if i > 0 {
-			w.members = append(w.members, strings.ToLower(names[i-1]+"."+name))
+		if name := strings.Join(parts, ""); len(parts) > 1 || inCode {
+			w.names = append(w.names, name)
+			if len(parts) > 1 && !isMember {
+				w.symbol = cmp.Or(w.symbol, name)
+			}
 		}
 	}
+	return w
 }
 
 // splitName cuts camelCase and snake_case into lower-case words.
 func splitName(name string) []string {
-	var parts []string
-	for piece := range strings.SplitSeq(name, "_") {
-		runes, start := []rune(piece), 0
-		for i := 1; i < len(runes); i++ {
-			endsAcronym := i+2 < len(runes) && unicode.IsLower(runes[i+1])
-			if unicode.IsUpper(runes[i]) && (unicode.IsLower(runes[i-1]) || endsAcronym) {
-				parts, start = append(parts, strings.ToLower(string(runes[start:i]))), i
-			}
-		}
-		if start < len(runes) {
-			parts = append(parts, strings.ToLower(string(runes[start:])))
-		}
+	if strings.LastIndexFunc(name, unicode.IsUpper) > 0 {
+		name = hump().ReplaceAllString(name, "${1}_$2")
 	}
-	return parts
+	return strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == '_' })
 }
 
-// unspaced cuts text in a script without spaces into overlapping pairs of
-// characters, and leaves other words whole.
-func unspaced(word string) []string {
-	dense := strings.ContainsFunc(word, func(r rune) bool {
-		return r >= utf8.RuneSelf && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
-	})
-	runes := []rune(word)
-	if !dense || len(runes) < 3 {
-		return []string{word}
-	}
-	pairs := make([]string, len(runes)-1)
-	for i := range pairs {
-		pairs[i] = string(runes[i : i+2])
-	}
-	return pairs
-}
-
-// A stemmer remembers its results, since stemming is the slow part of reading.
-type stemmer map[string]string
-
-func newStemmer() stemmer { return stemmer{} }
-
-// term gives one spelling to all the forms and synonyms of a lower-case word.
-func (s stemmer) term(word string) string {
-	term, known := s[word]
-	if !known {
-		term = root(word)
-		if first, ok := synonyms[term]; ok {
-			term = first
+// sharedPhrases counts the separate runs of words of a that b has too. A run
+// that is too long to be the name of something counts as several.
+func sharedPhrases(a, b []term) (count int) {
+	const longestName = 4
+	run := 0
+	for i, t := range a {
+		if !slices.Contains(b, t) || slices.Contains(a[:i], t) {
+			continue
 		}
-		s[word] = term
+		continues := false
+		for j := 1; i > 0 && j < len(b); j++ {
+			continues = continues || b[j] == t && b[j-1] == a[i-1]
+		}
+		if run++; !continues || run > longestName {
+			count, run = count+1, 1
+		}
 	}
-	return term
+	return count
 }
 
-func root(word string) string { return english.Stem(word, true) }
+// overlap is the share of the shorter list's terms that the longer also has.
+func overlap(a, b []term) float64 {
+	if len(a) > len(b) {
+		a, b = b, a
+	}
+	shared := slices.DeleteFunc(slices.Clone(a), func(t term) bool { return !slices.Contains(b, t) })
+	return float64(len(shared)) / float64(max(1, len(a)))
+}
