@@ -43,14 +43,12 @@ func (p *page) table(header []string, rows [][]string) {
 	for _, row := range rows {
 		line := "|"
 		for _, cell := range row {
-			line += " " + tablePipe().ReplaceAllString(cell, `$1$1\|`) + " |"
+			line += " " + strings.ReplaceAll(cell, "|", `\|`) + " |"
 		}
 		lines = append(lines, line)
 	}
 	p.block(lines...)
 }
-
-var tablePipe = lazy.Regexp(`(\\*)\|`)
 
 // oneLine collapses white space, and drops characters that command a terminal or reorder text.
 func oneLine(text string) string {
@@ -64,24 +62,26 @@ func oneLine(text string) string {
 
 var (
 	backticks = lazy.Regexp("`+")
-	// markup is what, outside code, could open a tag, a link or emphasis, or pass for a heading.
-	markup      = lazy.Regexp("[\\\\`*]|<[A-Za-z/!?]|\\]\\(|\\]:|~~|##+| # ")
-	opensBlock  = lazy.Regexp(`^(?:[#>]|[-+=_](?:[-=_ ]|$))`)
+	// markup is what, outside code, could open a tag, an entity, a link, emphasis or a formula, or pass for a heading.
+	// It also matches addresses, and the words in which an underscore is harmless.
+	markup      = lazy.Regexp(`https?://[^\s` + "`" + `]+|[\pL\pN]+(?:_+[\pL\pN]+)+|[\\*_~$` + "`" + `]|<[ =]?|&#?[A-Za-z0-9]+;|\][(:]|##+| #(?: |$)`)
+	opensBlock  = lazy.Regexp(`^(?:[#>]|[-+=](?:[-= ]|$)|\[[ xX]\])`)
 	opensNumber = lazy.Regexp(`^(\d+)([.)](?: |$))`)
-	boldPair    = lazy.Regexp(`(^|\s)\*\*(\pL[^*]*)\*\*`)
 )
 
-// inline makes text safe inside a line of markdown. Its code spans stay code.
+// inline makes text render as it was written, inside a line of markdown. Its code spans stay code.
 func inline(text string) string {
 	var out strings.Builder
+	write := func(piece string) {
+		if strings.HasPrefix(piece, "`") && strings.HasSuffix(out.String(), "`") {
+			out.WriteByte(' ') // or two spans would run together
+		}
+		out.WriteString(piece)
+	}
 	for rest := oneLine(text); rest != ""; {
 		before, span, after := cutCodeSpan(rest)
-		out.WriteString(markup().ReplaceAllStringFunc(boldPair().ReplaceAllString(before, "$1$2"), escape))
-		if span != "" {
-			if strings.HasSuffix(out.String(), "`") {
-				out.WriteByte(' ') // or two spans would run together
-			}
-			out.WriteString(code(span))
+		if write(markup().ReplaceAllStringFunc(before, escape)); span != "" {
+			write(code(span))
 		}
 		rest = after
 	}
@@ -93,10 +93,20 @@ func inline(text string) string {
 }
 
 func escape(match string) string {
-	switch match[0] {
-	case '<':
-		return "&lt;" + match[1:]
-	case ']', ' ':
+	first, _ := utf8.DecodeRuneInString(match)
+	switch {
+	case strings.Contains(match, "://"):
+		if address := match[len("http"):]; markup().ReplaceAllStringFunc(address, escape) != address {
+			return code(match) // where addresses become links, an escape in one would show
+		}
+		return match
+	case match == "<":
+		return "&lt;"
+	case first == '<', unicode.IsLetter(first), unicode.IsNumber(first):
+		return match
+	case first == '&':
+		return "&amp;" + match[1:]
+	case first == ']', first == ' ':
 		return match[:1] + `\` + match[1:]
 	}
 	return `\` + strings.Join(strings.Split(match, ""), `\`)
@@ -114,7 +124,10 @@ func cutCodeSpan(text string) (before, span, after string) {
 			return text, "", ""
 		}
 		if closing[1]-closing[0] == open[1]-open[0] {
-			return text[:open[0]], strings.TrimSpace(text[open[1] : from+closing[0]]), text[from+closing[1]:]
+			if span = strings.TrimSpace(text[open[1] : from+closing[0]]); span == "" {
+				return text[:from+closing[1]], "", text[from+closing[1]:]
+			}
+			return text[:open[0]], span, text[from+closing[1]:]
 		}
 		from += closing[1]
 	}
