@@ -16,6 +16,7 @@ import (
 	"dedupe/cmd/internal/llm"
 	"dedupe/cmd/internal/review"
 	"dedupe/cmd/internal/review/finding"
+	"dedupe/cmd/internal/textfile"
 )
 
 // maxReviewBytes is the largest review, verdict file or diff that is read.
@@ -36,7 +37,7 @@ func newReviewCommand() *cobra.Command {
 
 Each FILE (- is stdin) is recognised by its content: finder JSON, typed review
 JSON, verification records, River JSON, SARIF, rdjson, rdjsonl, Codex review
-JSON, GitHub review comments or markdown.
+JSON, golangci-lint JSON, GitHub review comments or markdown.
 
 Profiles:
   pipeline   JSON; keeps everything that is not refuted
@@ -62,7 +63,7 @@ No model is used without --judge.`,
 	flags.StringVar(&opts.diff, "diff", "", "read the change, a unified diff, from `FILE`")
 	flags.BoolVar(&opts.keepUnverified, "keep-unverified", false, "in synthesis, keep findings that have no verdict")
 	flags.BoolVar(&opts.checkEvidence, "check-evidence", false, "drop unverified findings whose file or quoted code does not exist, as river does")
-	flags.StringVar(&opts.failOn, "fail-on", "", "exit 1 if a reported finding is at least this `SEVERITY`: critical, high, medium or low")
+	flags.StringVar(&opts.failOn, "fail-on", "", "exit 1 if a reported finding is at least this `SEVERITY`: critical, high, medium or low; 2 if an input failed")
 	flags.StringVarP(&opts.output, "output", "o", "", "write the report to `FILE`")
 	flags.BoolVar(&opts.save, "save", false, "in deep, also write the report to the path that it names")
 	opts.addFlags(cmd)
@@ -84,7 +85,7 @@ func (o reviewOptions) checkReview(files []string) error {
 		}
 	}
 	switch {
-	case o.failOn != "" && (finding.ParseSeverity(o.failOn) == 0 || o.failOn == "none"):
+	case o.failOn != "" && (finding.ParseSeverity(o.failOn) <= 0 || o.failOn == "none"):
 		return fmt.Errorf("--fail-on %q is no severity; use critical, high, medium or low", o.failOn)
 	case o.save && o.profile != "deep":
 		return errors.New("--save goes with --profile deep; use -o FILE for the others")
@@ -126,8 +127,12 @@ func runReview(ctx context.Context, files []string, opts reviewOptions) error {
 			return err
 		}
 	}
-	if opts.failOn != "" && report.Reaches(finding.ParseSeverity(opts.failOn)) {
+	switch {
+	case opts.failOn == "":
+	case report.Reaches(finding.ParseSeverity(opts.failOn)):
 		return withStatus(statusMatched, fmt.Errorf("--fail-on %s: a finding of that severity or worse is reported", opts.failOn))
+	case report.Incomplete() != nil:
+		return fmt.Errorf("--fail-on %s cannot pass: %w", opts.failOn, report.Incomplete())
 	}
 	return nil
 }
@@ -151,27 +156,36 @@ func (o reviewOptions) readInputs(files []string, options *review.Options) (inpu
 }
 
 func readReviewInput(name string) (*review.Input, error) {
-	f := os.Stdin
-	var data []byte
-	var err error
+	data, err := readFileOrPipe(name)
 	if name == "-" {
 		name = "stdin"
-	} else if f, err = os.Open(name); err == nil {
-		defer f.Close()
-	}
-	if err == nil {
-		data, err = io.ReadAll(io.LimitReader(f, maxReviewBytes+1))
 	}
 	if onPath, ok := errors.AsType[*fs.PathError](err); ok {
 		err = onPath.Err
 	}
+	if errors.Is(err, textfile.ErrTooLarge) || len(data) > maxReviewBytes {
+		return nil, fmt.Errorf("%s is larger than the limit of %d MiB; split it", name, maxReviewBytes>>20)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w; name a file, or - for stdin", name, err)
 	}
-	if len(data) > maxReviewBytes {
-		return nil, fmt.Errorf("%s is larger than the limit of %d MiB; split it", name, maxReviewBytes>>20)
-	}
 	return &review.Input{Name: name, Data: data}, nil
+}
+
+// readFileOrPipe leaves the decoding to package review, for which a bad encoding is a failed reviewer.
+func readFileOrPipe(name string) ([]byte, error) {
+	pipe := os.Stdin
+	if name != "-" {
+		data, err := textfile.ReadBytes(name, maxReviewBytes)
+		if !errors.Is(err, textfile.ErrIrregular) {
+			return data, err
+		}
+		if pipe, err = os.Open(name); err != nil {
+			return nil, err
+		}
+		defer pipe.Close()
+	}
+	return io.ReadAll(io.LimitReader(pipe, maxReviewBytes+1))
 }
 
 // deliver writes the report where the flags say. A report that names its own path is always printed as well.

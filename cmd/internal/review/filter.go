@@ -99,6 +99,7 @@ func (e *entry) override() {
 	if v == nil {
 		return
 	}
+	e.Unrated = e.Unrated && v.Severity == 0
 	if v.Severity != 0 && v.Severity != e.Severity {
 		e.adjustments = append(e.adjustments, adjustment{"severity", value{text: e.Severity.String()}, value{text: v.Severity.String()}})
 		e.Severity = v.Severity

@@ -7,7 +7,9 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -15,9 +17,6 @@ import (
 	"dedupe/cmd/internal/review/input"
 	"dedupe/cmd/internal/review/source"
 )
-
-// maxFindings bounds the work of clustering, which can grow with the square of the count.
-const maxFindings = 50_000
 
 // read parses every input. A malformed one is an error unless the profile has a place to name it.
 func (r *run) read(inputs []Input) error {
@@ -33,14 +32,18 @@ func (r *run) read(inputs []Input) error {
 			continue
 		}
 		r.reviews, count = append(r.reviews, review), count+len(review.Findings)
+		if count > input.MaxFindings {
+			review.Excess = input.ErrTooMany
+		}
+		if review.Excess != nil {
+			return fmt.Errorf("%s: %w; review a part of the change at a time", inputs[i].Name, review.Excess)
+		}
 		if failure := failureOf(review); failure != "" && r.profile.listsFailures {
 			r.warn("%s: %s; the report names it as failed", inputs[i].Name, failure)
+			r.failed = append(r.failed, inputs[i].Name)
 		} else if failure != "" {
 			failures = append(failures, fmt.Errorf("%s: %s; mend it, run its reviewer again or leave it out", inputs[i].Name, failure))
 		}
-	}
-	if count > maxFindings {
-		failures = append(failures, fmt.Errorf("%d findings are more than the limit of %d; review a part of the change at a time", count, maxFindings))
 	}
 	if len(r.reviews) == 0 && !r.profile.runsOnNothing {
 		failures = append(failures, errNoInput)
@@ -74,6 +77,9 @@ func reviewerNames(inputs []Input) []string {
 		if len(paths[names[i]]) > 1 {
 			names[i] = filepath.ToSlash(in.Name)
 		}
+		if !utf8.ValidString(names[i]) {
+			names[i] = strings.Trim(strconv.Quote(names[i]), `"`) // a report is UTF-8
+		}
 	}
 	return names
 }
@@ -103,6 +109,9 @@ func (r *run) readVerdicts() error {
 		return nil
 	}
 	v, _ := r.parse(*r.Verdicts, filepath.Base(r.Verdicts.Name))
+	if v.Excess != nil {
+		return fmt.Errorf("%s: %w; review a part of the change at a time", r.Verdicts.Name, v.Excess)
+	}
 	if len(v.Problems) > 0 {
 		return fmt.Errorf("%s: %s; mend it or leave out --verdicts", r.Verdicts.Name, failureOf(v))
 	}
@@ -160,7 +169,9 @@ func (r *run) gather() {
 	}
 	known := slices.Sorted(maps.Keys(paths))
 	for _, written := range known {
-		paths[written] = r.tree.Relative(written, r.Subdir, known)
+		if paths[written] = r.tree.Relative(written, r.Subdir, known); !utf8.ValidString(paths[written]) {
+			r.warn("the file name %q is not UTF-8, so the report cannot spell it", paths[written])
+		}
 	}
 	for _, e := range r.entries {
 		e.Path = paths[e.Path]

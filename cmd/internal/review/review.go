@@ -45,10 +45,14 @@ type Report struct {
 	Warnings []string // what the user should know and the report may not show
 
 	worst finding.Severity
+	blind error
 }
 
 // Reaches reports whether a reported finding is at least as severe as the given level.
 func (r *Report) Reaches(level finding.Severity) bool { return r.worst >= level }
+
+// Incomplete says why the report may lack a finding, or understate one. A gate must then not pass.
+func (r *Report) Incomplete() error { return r.blind }
 
 // A state is where a finding ended up.
 type state int
@@ -102,6 +106,7 @@ type run struct {
 	tree     *source.Tree
 	diff     *source.Diff
 	reviews  []*input.Review
+	failed   []string      // the inputs that are unreadable, or say that their reviewer failed
 	verifier *input.Review // the --verdicts file, or empty
 	entries  []*entry
 	defects  []*defect // in their final order
@@ -116,7 +121,7 @@ func Run(ctx context.Context, inputs []Input, options Options) (*Report, error) 
 	if err != nil {
 		return nil, err
 	}
-	report := &Report{Warnings: r.warnings}
+	report := &Report{Warnings: r.warnings, blind: r.incomplete()}
 	if r.profile.path != nil {
 		report.Path = r.profile.path(r)
 	}
@@ -158,6 +163,19 @@ func process(ctx context.Context, inputs []Input, options Options) (*run, error)
 	slices.SortStableFunc(r.defects, r.profile.compare)
 	r.warnOfUnverified()
 	return r, nil
+}
+
+func (r *run) incomplete() error {
+	unrated := distinct(r.where(func(e *entry) bool { return e.Unrated && e.state != dropped }), func(e *entry) string { return e.ID })
+	switch {
+	case len(r.reviews) == 0:
+		return errNoInput
+	case len(r.failed) > 0:
+		return fmt.Errorf("%s holds no complete review; mend it, run its reviewer again or leave it out", firstOf(r.failed))
+	case len(unrated) > 0:
+		return fmt.Errorf("the severity of %s is not recognised; correct it, or give a verdict with a severity_override", firstOf(unrated))
+	}
+	return nil
 }
 
 func (r *run) warn(format string, args ...any) {

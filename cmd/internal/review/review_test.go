@@ -3,6 +3,7 @@ package review
 import (
 	"encoding/json"
 	"fmt"
+	"html"
 	"maps"
 	"os"
 	"path/filepath"
@@ -227,17 +228,17 @@ func TestReviewTextStaysText(t *testing.T) {
 			if err != nil {
 				rt.Fatal(err)
 			}
-			var html strings.Builder
-			if err := goldmark.New(goldmark.WithExtensions(extension.Table, extension.Strikethrough)).Convert(report.Text, &html); err != nil {
+			var rendered strings.Builder
+			if err := goldmark.New(goldmark.WithExtensions(extension.Table, extension.Strikethrough)).Convert(report.Text, &rendered); err != nil {
 				rt.Fatal(err)
 			}
 			tags := map[string]int{}
-			for _, tag := range htmlTag.FindAllStringSubmatch(html.String(), -1) {
+			for _, tag := range htmlTag.FindAllStringSubmatch(rendered.String(), -1) {
 				tags[tag[1]]++
 			}
 			headings, columns := 0, 0
 			for line := range strings.SplitSeq(string(report.Text), "\n") {
-				pipes := strings.Count(strings.NewReplacer(`\\`, "", `\|`, "").Replace(line), "|")
+				pipes := strings.Count(strings.ReplaceAll(line, `\|`, ""), "|")
 				if strings.HasPrefix(line, "| # |") {
 					columns = pipes
 				}
@@ -273,5 +274,38 @@ func TestOtherEncodingsAreNamedAndNotGuessed(t *testing.T) {
 	options.Diff.Data = append(options.Diff.Data, latin1...)
 	if _, err := Run(t.Context(), document("", ""), options); !strings.Contains(fmt.Sprint(err), "change.diff: neither UTF-8") {
 		t.Errorf("a diff: %v", err)
+	}
+}
+
+func TestReviewTextRendersAsItWasWritten(t *testing.T) {
+	pieces := []string{" ", " ", "a", "é", "1", "_", "__", "*", "**", "~", "$", "#", "-", "+", "=", ".", "!", ":", "|", `\`, "<", ">", "[", "]", "(", ")", "[x]",
+		"&", "&lt;", "&#42;", "<b>", " https://example.com/"}
+	markdown, tags := goldmark.New(goldmark.WithExtensions(extension.GFM)), regexp.MustCompile(`<[^>]*>`)
+	rapid.Check(t, func(t *rapid.T) {
+		text := oneLine(strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 8).Draw(t, "pieces"), ""))
+		var p page
+		p.block("### " + inline(text))
+		p.bullets([]string{inline(text)}, "")
+		p.table([]string{"h"}, [][]string{{inline(text)}})
+		var rendered strings.Builder
+		if err := markdown.Convert(p.Bytes(), &rendered); err != nil {
+			t.Fatal(err)
+		}
+		shown := oneLine(html.UnescapeString(tags.ReplaceAllString(rendered.String(), "")))
+		if shown != oneLine(text+" "+text+" h "+text) {
+			t.Fatalf("%q is written\n%s\nand shown as %q", text, p.String(), shown)
+		}
+	})
+	for text, want := range map[string]string{"order_id < 3 && `a_*`": "order_id < 3 && `a_*`", "split on ` `": "split on \\` \\`", "$a$": `\$a\$`} {
+		if got := inline(text); got != want {
+			t.Errorf("%q is written %q", text, got)
+		}
+	}
+}
+
+func TestNamesThatAreNotUTF8(t *testing.T) {
+	report, err := Run(t.Context(), []Input{{"caf\xe9.md", []byte("- [a](https://example.com/o/r/blob/main/caf%E9.go#L1) leaks")}}, testOptions(t, "pipeline"))
+	if err != nil || !strings.Contains(string(report.Text), `"caf\\xe9.md-1"`) || !strings.Contains(fmt.Sprint(report.Warnings), `"caf\xe9.go" is not UTF-8`) {
+		t.Errorf("error %v, report %+v", err, report)
 	}
 }

@@ -18,6 +18,7 @@ type Finding struct {
 	Quotes     []string // the code offered as evidence
 	Fix        string
 	Severity   Severity
+	Unrated    bool // the reviewer's severity was not recognised, and High stands in for it
 	Confidence *int // 0 to 100
 	Category   string
 	Rule       string // the linter check that fired

@@ -11,6 +11,9 @@ const (
 	Medium
 	High
 	Critical
+
+	// Unrated is a stated severity that is on no known scale. No finding keeps it: see [Finding.Unrated].
+	Unrated Severity = -1
 )
 
 var severityWords = map[string]Severity{
@@ -18,7 +21,8 @@ var severityWords = map[string]Severity{
 	"high": High, "major": High, "error": High, "p1": High, "important": High, "blocking": High,
 	"medium": Medium, "minor": Medium, "warning": Medium, "p2": Medium, "moderate": Medium, "warn": Medium,
 	"low": Low, "nit": Low, "info": Low, "note": Low, "none": Low, "p3": Low,
-	"nitpick": Low, "trivial": Low, "informational": Low,
+	"nitpick": Low, "trivial": Low, "informational": Low, "information": Low, "notice": Low, "hint": Low, "p4": Low,
+	"unrated": Unrated,
 }
 
 // ParseSeverity reads a word from any of the scales that reviewers use.
@@ -28,5 +32,5 @@ func ParseSeverity(word string) Severity {
 }
 
 func (s Severity) String() string {
-	return [...]string{"unstated", "low", "medium", "high", "critical"}[s]
+	return [...]string{"unrated", "unstated", "low", "medium", "high", "critical"}[s+1]
 }

@@ -53,12 +53,12 @@ func splitFences(markdown string) (stretches []stretch) {
 
 var (
 	frontMatter = lazy.Regexp(`^---\n(?:[\w-]+:.*\n)(?:.+\n)*?---\n`)
-	boilerplate = lazy.Regexp(`(?is)<details[^>]*>\s*<summary>[^<]{0,12}(?:<\w+>)?(?:prompt (?:for|to)|analysis chain|tips|about |share|` +
-		`review details|learnings|tools|run configuration|commits|files (?:selected|ignored)|additional locations|committable suggestion).*?</details>`)
-	// Code spans come first in these patterns so that what is inside them is passed over.
-	comments = lazy.Regexp("(?s)`[^`\n]+`|<!--.*?-->|<(?:sub|sup|picture)>.*?</(?:sub|sup|picture)>")
-	badges   = lazy.Regexp("(?i)`[^`\n]+`|" + `\[!\[([^\]\n]*)\]\([^)\n]*\)\]\([^)\n]*\)|!\[([^\]\n]*)\]\([^)\n]*\)|<img\b[^>]*?\balt=["']([^"']*)["'][^>]*>`)
-	htmlTags = lazy.Regexp("(?i)`[^`\n]+`|</?(?:details|summary|su[bp]|img|a|br|p|div|span|blockquote|b|i|strong|em)(?:\\s+[\\w-]+(?:=[^>]*)?)?\\s*/?>")
+	// header matches a line of emphasised labels, such as _Security_ | _Major_ | _Quick win_.
+	header   = lazy.Regexp(`(?m)^(?:_[^_\n]+_|\*\*[^*\n]+\*\*)(?: [|·] (?:_[^_\n]+_|\*\*[^*\n]+\*\*))+ *(?:\n+|$)`)
+	checkbox = lazy.Regexp(`(?m)^- \[ \] <!-- \{"checkboxId".*`)
+	comments = lazy.Regexp("(?s)" + codeSpan + "|<!--.*?-->|<(?:sub|sup|picture)>.*?</(?:sub|sup|picture)>")
+	badges   = lazy.Regexp("(?i)" + codeSpan + `|\[!\[([^\]\n]*)\]\([^)\n]*\)\]\([^)\n]*\)|!\[([^\]\n]*)\]\([^)\n]*\)|<img\b[^>]*?\balt=["']([^"']*)["'][^>]*>`)
+	htmlTags = lazy.Regexp("(?i)" + codeSpan + "|</?(?:details|summary|su[bp]|img|a|br|p|div|span|blockquote|d[ld]|h6|b|i|strong|em)(?:\\s+[\\w-]+(?:=[^>]*)?)?\\s*/?>")
 	footers  = lazy.Regexp(`(?im)^[^\pL\pN\n/@]*(?:/[a-z][\w-]*(?: [\w -]{0,40})?|@[\w-]+(?:\[bot\])? (?:full )?(?:review|help|summary|ignore|resolve|pause|resume)|` +
 		`(?:(?:this )?(?:review|comment) (?:was |is )?)?(?:auto-?|ai-)?(?:generated|powered|reviewed|posted) (?:automatically )?(?:by|with)\b.{0,160}|` +
 		`(?:was this|is this review|did we get this|useful\?|helpful\?|react with|reply with|reply to this|comment ` + "[`\"]?[@/]" + `|fix in (?:cursor|web)).{0,200}|` +
@@ -68,30 +68,39 @@ var (
 )
 
 // clean removes what bots wrap around a review, and leaves code alone. A badge
-// that gives a severity becomes a tag such as [high].
-func clean(markdown string) string {
+// or a header that gives a severity becomes a tag such as [high].
+func (r *Review) clean(markdown string) string {
 	markdown = frontMatter().ReplaceAllString(strings.ReplaceAll(markdown, "\u00a0", " "), "")
-	markdown = boilerplate().ReplaceAllStringFunc(markdown, func(details string) string {
-		for _, s := range splitFences(details) {
-			if s.info == "suggestion" {
-				return "\n" + s.raw
-			}
-		}
-		return ""
-	})
 	var out strings.Builder
 	for _, s := range splitFences(markdown) {
 		if !s.fenced {
-			s.raw = replaceOutsideCode(badges(), s.raw, badgeTag)
+			s.raw = replaceOutsideCode(badges(), checkbox().ReplaceAllString(s.raw, ""), badgeTag)
 			s.raw = replaceOutsideCode(comments(), s.raw, func(match string) string {
 				return strings.Join(badgeTags().FindAllString(match, 1), "")
 			})
 			s.raw = replaceOutsideCode(htmlTags(), s.raw, func(string) string { return "" })
-			s.raw = footers().ReplaceAllString(s.raw, "")
+			s.raw = header().ReplaceAllStringFunc(footers().ReplaceAllString(s.raw, ""), r.headerTag)
 		}
 		out.WriteString(s.raw)
 	}
 	return out.String()
+}
+
+// headerTag takes the label that is a severity. Of three labels, the second is one even if it is not recognised.
+func (r *Review) headerTag(line string) string {
+	labels := strings.FieldsFunc(line, func(r rune) bool { return r == '|' || r == '·' })
+	var severity finding.Severity
+	for _, label := range labels {
+		stated, _ := tagSeverity(strings.Join(words().FindAllString(label, -1), " "))
+		severity = max(severity, stated)
+	}
+	if severity == 0 && len(labels) == 3 && line[0] == '_' {
+		severity = r.rate("a header's severity", strings.Trim(labels[1], " _"))
+	}
+	if severity == 0 {
+		return line
+	}
+	return "[" + severity.String() + "] "
 }
 
 var badgeTags = lazy.Regexp(`\[(?:critical|high|medium|low)\] `)

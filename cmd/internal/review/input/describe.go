@@ -62,7 +62,7 @@ const shortFields wordList = `title location line severity confidence category r
 var proposesFix = lazy.Regexp(`(?i)\b(?:fix|instead|use|should (?:be|read)|suggest\w*|try|replace\w*|change (?:it |this )?to|consider|add|for example|e\.g\.|like (?:so|this)|after|recommend\w*)\b`)
 
 // labelInLine finds a label that follows a sentence on the same line.
-var labelInLine = lazy.Regexp("`[^`\n]+`|" + `[.;!] \**(?:Fix|Suggested fix|Suggestion|Recommendation|Evidence|Impact)\**:`)
+var labelInLine = lazy.Regexp(codeSpan + `|[.;!] \**(?:Fix|Suggested fix|Suggestion|Recommendation|Evidence|Impact)\**:`)
 
 // splitFields sorts the lines of a passage by their labels. Fences go to the
 // fix or to the quotes.
@@ -107,7 +107,7 @@ var blankLines = lazy.Regexp(`\n{3,}`)
 func lastSentence(line string) string { return line[strings.LastIndex(line, ". ")+1:] }
 
 // describe reads a passage as a finding, and reports whether it gives its own severity.
-func describe(p passage, in setting) (f *finding.Finding, stated bool) {
+func (r *Review) describe(p passage, in setting) (f *finding.Finding, stated bool) {
 	fields, quotes := splitFields(p.body)
 	f = &finding.Finding{Quotes: quotes, Fix: fields["fix"], Category: fields["category"], Lens: fields["lens"], ID: fields["id"]}
 	f.Reviewer, _, _ = strings.Cut(fields["reviewer"], ",")
@@ -120,6 +120,7 @@ func describe(p passage, in setting) (f *finding.Finding, stated bool) {
 		p.title = value
 	}
 	f.Location = passageLocation(fields, p.title, in.path)
+	circle := cmp.Or(circleSeverity(p.title), circleSeverity(fields["text"]))
 	f.Title = takeTags(f, takeSynthesisTitle(f, p.title))
 	if f.Text = takeTags(f, fields["text"]); f.Title == "" {
 		// A line of nothing but tags can stand above the title.
@@ -127,9 +128,9 @@ func describe(p passage, in setting) (f *finding.Finding, stated bool) {
 			f.Title, f.Text = first, strings.TrimSpace(rest)
 		}
 	}
-	f.Title = strings.TrimSpace(strings.TrimSuffix(strings.ReplaceAll(f.Title, "**", ""), ":"))
-	f.Severity = cmp.Or(firstSeverity(fields["severity"]), f.Severity)
-	stated, f.Severity = f.Severity != 0, cmp.Or(f.Severity, in.severity)
+	f.Title, f.Text = strings.TrimSpace(strings.TrimSuffix(withoutBold(f.Title), ":")), withoutBold(f.Text)
+	f.Severity = cmp.Or(r.rate("a severity label", fields["severity"]), f.Severity)
+	stated, f.Severity = f.Severity != 0 || circle != 0, cmp.Or(f.Severity, in.severity, circle)
 	if n, ok := parseNumber(strings.TrimSuffix(fields["confidence"], "/100")); ok && 1 <= n && n <= 100 {
 		f.Confidence = new(int(n))
 	}
@@ -148,6 +149,16 @@ func describe(p passage, in setting) (f *finding.Finding, stated bool) {
 		f.Text = strings.TrimSpace(p.body) // a sentence that only began like a label
 	}
 	return f, stated
+}
+
+// codeSpan comes first in a pattern so that what is inside one is passed over.
+const codeSpan = "`[^`\n]+`"
+
+var bold = lazy.Regexp(codeSpan + `|\B\*\*(?:` + codeSpan + `|[^\s*])(?:(?:` + codeSpan + `|[^*\n]|\*[^*\n])*?(?:` + codeSpan + `|[^\s*]))??\*\*\B`)
+
+// withoutBold drops the marks of bold text, since reports print every character. Those of **kwargs stay.
+func withoutBold(text string) string {
+	return replaceOutsideCode(bold(), text, func(match string) string { return match[2 : len(match)-2] })
 }
 
 func keep(f *finding.Finding, key string, value json.RawMessage) {

@@ -3,26 +3,24 @@ package input
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
 	"dedupe/cmd/internal/review/finding"
 )
 
+var findingLists = []string{"findings", "issues", "entries", "deduped"}
+
 // readDocument reads finder, typed, River and Codex JSON, and a history pool.
 // They differ only in what they call things, so one reader knows all the names.
 func (r *Review) readDocument(o object) {
 	reviewer, lens := o.text("finder", "reviewer"), cmp.Or(strings.ToLower(o.text("review_type")), o.text("lens"))
-	lists := []string{"findings", "issues", "entries", "deduped"}
-	isReview, isPool := o.has(lists...), o.has("entries") // an empty history is nobody's review
-	if failure := o.loose("error"); failure != "" && failure != "false" {
-		r.problem(fmt.Errorf("its reviewer reports an error: %.200s", failure))
-	} else if lens != "" && !isReview && !o.has("verdicts", "verifications", "new_findings", "scorecard") {
+	isReview, isPool := o.has(findingLists...), o.has("entries") // an empty history is nobody's review
+	if lens != "" && !isReview && !o.has("verdicts", "verifications", "new_findings", "scorecard") {
 		o.fail("findings", "is missing")
 	}
 	before := len(r.Findings)
-	for _, list := range lists {
+	for _, list := range findingLists {
 		for _, entry := range o.array(list) {
 			r.readEntry(entry, reviewer, lens)
 		}
@@ -47,7 +45,7 @@ func (r *Review) readDocument(o object) {
 func (r *Review) readEntry(o object, reviewer, lens string) {
 	if f := entryFinding(o); f != nil {
 		f.Reviewer, f.Lens = cmp.Or(f.Reviewer, reviewer), cmp.Or(f.Lens, lens)
-		r.Findings = append(r.Findings, f)
+		r.add(f)
 	}
 }
 
@@ -76,7 +74,10 @@ func entryFinding(o object) *finding.Finding {
 	if tag := bracketTag().FindStringSubmatch(f.Title); tag != nil && finding.ParseSeverity(tag[1]) != 0 {
 		tagged, f.Title = finding.ParseSeverity(tag[1]), strings.TrimSpace(f.Title[len(tag[0]):])
 	}
-	f.Severity = cmp.Or(f.Severity, finding.ParseSeverity("p"+o.shown("priority")), finding.ParseSeverity(o.shown("priority")), tagged)
+	f.Severity = cmp.Or(f.Severity, finding.ParseSeverity("p"+o.shown("priority")), tagged)
+	if f.Severity == 0 {
+		f.Severity = o.review.rate(o.at("priority"), o.shown("priority"))
+	}
 	if f.Title+f.Text == "" {
 		f.Text = cmp.Or(f.Facts.RootCause, f.Facts.Scenario, f.Facts.MissingTest)
 	}

@@ -47,7 +47,7 @@ func (r *Review) readEmbedded(text string) (found bool) {
 		prose := &Review{Name: r.Name}
 		if findings := prose.readMarkdown(around.String()); len(r.Findings)+len(r.Reviewers)+len(r.Problems) == 0 {
 			// The data held verdicts alone, so located findings in the prose are all there is.
-			r.Findings = slices.DeleteFunc(findings, func(f *finding.Finding) bool { return f.Line == 0 })
+			r.add(slices.DeleteFunc(findings, func(f *finding.Finding) bool { return f.Line == 0 })...)
 		}
 		r.Praise = append(r.Praise, prose.Praise...)
 	}
@@ -64,5 +64,5 @@ func isReviewData(text string, keys []*regexp.Regexp) bool {
 	}
 	trial := &Review{}
 	trial.readJSON(text)
-	return len(trial.Findings)+len(trial.Verdicts) > 0 || len(keys) > 1 && len(trial.Problems) == 0
+	return trial.Excess != nil || len(trial.Findings)+len(trial.Verdicts) > 0 || len(keys) > 1 && len(trial.Problems) == 0
 }

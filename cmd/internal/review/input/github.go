@@ -14,12 +14,20 @@ func (r *Review) readComment(o object) {
 	if o.text("in_reply_to_id") != "" {
 		return
 	}
-	id, reviewer, body := o.text("id"), o.child("user").text("login"), o.text("body")
+	id, reviewer, body := o.text("id"), o.child("user").text("login"), strings.ReplaceAll(o.text("body"), "\r\n", "\n")
 	at, hunk := commentLocation(o), o.shown("diff_hunk")
 	var findings []*finding.Finding
-	if at.Path == "" {
+	// A bot that posts again after a failure has been run again.
+	name := cmp.Or(reviewer, r.Name)
+	r.Failed = slices.DeleteFunc(r.Failed, func(failed string) bool { return failed == name })
+	if !r.proseFits(body) {
+		return
+	}
+	if at.Path == "" && gaveUp().MatchString(body) && reportsFailure(body) {
+		r.Failed = append(r.Failed, name)
+	} else if at.Path == "" {
 		findings = r.readMarkdown(body)
-	} else if f := r.readRemark(body, at); f != nil {
+	} else if f := r.readRemark(remark{body: body, at: at}); f != nil {
 		if len(f.Quotes) == 0 {
 			f.Quotes = commentedLines(hunk, at)
 		}
@@ -33,7 +41,7 @@ func (r *Review) readComment(o object) {
 			keep(f, key, value)
 		}
 	}
-	r.Findings = append(r.Findings, findings...)
+	r.add(findings...)
 	r.declare(reviewer, "", len(findings))
 }
 

@@ -36,6 +36,7 @@ type Review struct {
 
 	Failed   []string // reviewers that the input reports as failed
 	Problems []error  // why the input is malformed; whatever could be read is still above
+	Excess   error    // the limit that the input passes; nothing above is then complete
 	Notes    []string // oddities that cost nothing
 }
 
@@ -62,9 +63,6 @@ var (
 	opensAsJSON = lazy.Regexp(`^\s*(?:\{|\[\s*(?:[{\["]|\]\s*(?:\[|$)|$))`)
 	opensAsYAML = lazy.Regexp(`^(?:\s*(?:#.*|---|%.*)\n)*\s*(?:- +)?["']?(?:verifications?|verdicts)["']?:`)
 	hasYAMLKey  = lazy.Regexp(`(?m)^(?:verifications?|verdicts|findings):`)
-	// crashed matches what a reviewer's program prints in place of a review.
-	crashed = lazy.Regexp(`(?i)^\s*(?:Traceback \(most recent call last\)|<!doctype html|<html|null\s*$|` +
-		`(?:api )?error:[^\n]{0,80}(?:timed out|rate.?limit|quota|overloaded|api key|\b(?:401|429|5\d\d)\b)[^\n]*\s*$)`)
 	dataEndings = []string{".json", ".jsonl", ".sarif", ".rdjson", ".rdjsonl", ".yaml", ".yml"}
 )
 
@@ -76,14 +74,15 @@ func Read(name, text string) *Review {
 	case strings.TrimSpace(text) == "":
 		r.problem(errors.New("it is empty, as if its reviewer failed"))
 	case opensAsJSON().MatchString(text):
-		r.readJSON(text)
+		r.readJSON(withoutLintTotals(text))
+	case !r.proseFits(text):
 	case opensAsYAML().MatchString(text), hasYAMLKey().MatchString(text) && isYAML(text):
 		r.readYAML(text)
 	case r.readEmbedded(text):
-	case crashed().MatchString(text) && !namesALine(text), slices.Contains(dataEndings, strings.ToLower(path.Ext(name))) && !looksLikeMarkdown(text):
+	case reportsFailure(text), slices.Contains(dataEndings, strings.ToLower(path.Ext(name))) && !looksLikeMarkdown(text):
 		r.problem(fmt.Errorf("it holds no review data; it begins %.60q", strings.TrimSpace(text)))
 	default:
-		r.Findings = r.readMarkdown(text)
+		r.add(r.readMarkdown(text)...)
 		r.declare("", "", len(r.Findings))
 		if len(r.Findings)+len(r.Problems) == 0 {
 			r.Notes = append(r.Notes, "it was read as markdown, and holds no finding")
@@ -92,15 +91,12 @@ func Read(name, text string) *Review {
 	for _, f := range slices.Concat(r.Findings, r.Added) {
 		f.Reviewer = cmp.Or(f.Reviewer, name)
 		f.Lens = cmp.Or(f.Lens, f.Reviewer)
-		f.Severity = cmp.Or(f.Severity, finding.Medium)
+		if f.Severity = cmp.Or(f.Severity, finding.Medium); f.Severity == finding.Unrated {
+			f.Severity, f.Unrated = finding.High, true
+		}
 		f.TestGap = f.TestGap || testLens().MatchString(f.Lens) || testLens().MatchString(f.Category)
 	}
 	return r
-}
-
-func namesALine(text string) bool {
-	at, _ := findLocation(text)
-	return at.Line > 0 && !strings.Contains(text, "Traceback")
 }
 
 var testLens = lazy.Regexp(`(?i)^(?:missing[-_ ])?test(?:s|ing)?(?:[-_ ]|$)`)
@@ -119,6 +115,9 @@ func (r *Review) declare(reviewer, lens string, findings int) {
 
 // readJSON reads one document, or many in a row: pages of comments, or a record a line.
 func (r *Review) readJSON(text string) {
+	if !r.jsonFits(text) {
+		return
+	}
 	for rest, line := text, 1; ; {
 		decoder := json.NewDecoder(strings.NewReader(rest))
 		err := r.readStream(decoder)
@@ -213,11 +212,24 @@ func (r *Review) readValue(raw json.RawMessage) {
 		return
 	}
 	o, ok := r.object(raw, "")
+	if !ok {
+		return
+	}
+	// A finding may speak of an error, or have a status of its own.
+	if !o.has("location", "file", "path", "code_location", "claim", "verdict") {
+		if said := failure(o); said != "" {
+			r.problem(fmt.Errorf("its reviewer reports an error: %.200s", said))
+			if !o.has(findingLists...) && !o.has("runs", "diagnostics") {
+				return
+			}
+		}
+	}
 	switch {
-	case !ok:
+	case isGolangci(o):
+		r.readGolangci(o)
 	case o.has("runs"):
 		r.readSARIF(o)
-	case o.has("findings", "issues", "entries", "deduped", "verdicts", "verifications", "new_findings", "review_type"):
+	case o.has(findingLists...), o.has("verdicts", "verifications", "new_findings", "review_type"):
 		r.readDocument(o)
 	case o.has("diagnostics"), o.isObject("source") && !o.has("message"):
 		r.readRDJSON(o)
@@ -231,8 +243,8 @@ func (r *Review) readValue(raw json.RawMessage) {
 		r.addVerdict(o)
 	case o.has("scorecard"):
 		r.readDocument(o)
-	case o.has("error", "message"):
-		r.problem(fmt.Errorf("it holds an error and no review: %.200s", o.loose("error", "message")))
+	case o.has("message"):
+		r.problem(fmt.Errorf("it holds a message and no review: %.200s", o.loose("message")))
 	default:
 		r.problem(errors.New("it is in none of the review formats; `dedupe review --help` lists them"))
 	}

@@ -26,7 +26,7 @@ var (
 	mentionedLine = lazy.Regexp(`(?i)\blines? ` + linesPattern + `\b`)
 
 	proseLocations = []func() *regexp.Regexp{
-		lazy.Regexp(`(?P<url>(?:https?://[^\s()]+/blob/[^/\s]+/|\]\()(?P<path>[^\s#()]+))#` + linesPattern),
+		lazy.Regexp(`(?P<url>(?:https?://[^\s()]+/blob/[^/\s]+/|\]\()(?P<path>[^\s#()?]+))(?:\?[^\s#]*)?#` + linesPattern),
 		lazy.Regexp("`" + `(?P<path>[\pL\pN_./-]+/[\pL\pN_./ -]+\.\w+):` + linesPattern + "`"),
 		lazy.Regexp(pathPattern + marks + `(?::|#L)` + linesPattern + `\b`),
 		lazy.Regexp(`(?i:\blines?) ` + linesPattern + ` (?:of|in) (?:the file |file )?` + marks + pathPattern),

@@ -54,7 +54,8 @@ func looksLikeMarkdown(text string) bool {
 
 // readMarkdown returns the findings of a review in prose, and adds its praise to r.
 func (r *Review) readMarkdown(markdown string) []*finding.Finding {
-	blocks, err := splitBlocks(clean(markdown))
+	markdown, remarks := unfold(markdown, true)
+	blocks, err := splitBlocks(r.clean(markdown))
 	if err != nil {
 		r.problem(err)
 		return nil
@@ -67,6 +68,11 @@ func (r *Review) readMarkdown(markdown string) []*finding.Finding {
 	for _, c := range w.found {
 		if c.rank <= max(best.rank, pointed) {
 			kept = append(kept, c.Finding)
+		}
+	}
+	for _, m := range remarks {
+		if f := r.readRemark(m); f != nil {
+			kept = append(kept, f)
 		}
 	}
 	return kept
@@ -125,6 +131,10 @@ func (w *walker) walk(s *section, outer setting) {
 }
 
 func (w *walker) add(p passage, in setting) {
+	if len(w.found) > MaxFindings {
+		w.review.Excess = ErrTooMany
+		return
+	}
 	if in.role == logs && !p.declared() {
 		return
 	}
@@ -134,7 +144,7 @@ func (w *walker) add(p passage, in setting) {
 		}
 		return
 	}
-	f, stated := describe(p, in)
+	f, stated := w.review.describe(p, in)
 	if w.review.setAside(f, stated) {
 		return
 	}

@@ -45,7 +45,7 @@ func TestMarkdown(t *testing.T) {
 		"a heading each": {"# Code review\n\nI read it all.\n\n## [P1] Nil map\n\nIn a.go:3-5 it panics.\n\n- one detail\n\n## Slow loop\n\nSee line 9 of pkg/b.go.\n",
 			"a.go:3-5|high|Nil map: In a.go:3-5 it panics. - one detail", "pkg/b.go:9|medium|Slow loop: See line 9 of pkg/b.go."},
 		"items under severities": {"## Summary\n- Adds a cache in a.go:1\n## Critical Issues\nTwo things:\n1. 'a.go:3' - Nil map\n   - nested detail\n2. **Race** in b.go:4\n## Nits\n* Typo\n## Strengths\n- Clear names\n",
-			"a.go:3|critical|Nil map - nested detail", "b.go:4|critical|**Race** in b.go:4", "|low|Typo"},
+			"a.go:3|critical|Nil map - nested detail", "b.go:4|critical|Race in b.go:4", "|low|Typo"},
 		"paragraphs": {"Thanks for the patch!\n\nThe lock is never released.\n\nThis PR adds a cache.\n\nGood test coverage, but the timeout is missing.\n",
 			"|medium|The lock is never released.", "|medium|Good test coverage, but the timeout is missing."},
 		"tags": {"- **High**: one\n- [nit] two\n- Critical: three\n- 🔴 **[P0] four**\n- five (severity: low)\n- issue (blocking): six\n- Error handling is absent\n- **Major** 'a.go:1': seven\n",

@@ -27,6 +27,9 @@ type object struct {
 
 func (r *Review) object(raw json.RawMessage, where string) (object, bool) {
 	o := object{review: r, where: where}
+	if r.Excess != nil {
+		return o, false
+	}
 	if json.Unmarshal(raw, &o.fields) != nil || o.fields == nil {
 		o.fail("", "is %.40s, not an object", raw)
 		return o, false
@@ -172,15 +175,12 @@ func (o object) flag(keys ...string) *bool {
 	return nil
 }
 
-// severity takes a severity. An unknown word is noted and left among the extras.
+// severity takes a severity. One that is not recognised stays among the extras.
 func (o object) severity(keys ...string) finding.Severity {
 	key, raw := o.peek(keys...)
-	word := flatten(raw)
-	severity := finding.ParseSeverity(word)
-	if severity != 0 {
+	severity := o.review.rate(o.at(key), flatten(raw))
+	if severity > 0 {
 		o.take(key)
-	} else if raw != nil && word != "UNKNOWN_SEVERITY" {
-		o.review.Notes = append(o.review.Notes, fmt.Sprintf("%s: unknown severity %.40q is read as unstated", o.at(key), word))
 	}
 	return severity
 }

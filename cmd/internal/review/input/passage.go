@@ -119,7 +119,14 @@ func (c *cutter) inSublist() bool {
 	return strings.HasPrefix(body[strings.LastIndexByte(body, '\n')+1:], "- ")
 }
 
+// permalink matches a paragraph of nothing but links to code, which place the finding above it.
+var permalink = lazy.Regexp(`^(?:(?:<|\[[^\]]*\]\()?https?://\S+/blob/\S+#L\d\S*\s*)+$`)
+
 func (c *cutter) paragraph(text string) {
+	if len(c.all) > 0 && !c.closed && permalink().MatchString(text) {
+		c.extend("Location: " + text)
+		return
+	}
 	lines := strings.Split(text, "\n")
 	for start, end := 0, 1; start < len(lines); start, end = end, end+1 {
 		for end < len(lines) && !opensWithLabel(lines[end]) && !opensFinding(lines[end]) {

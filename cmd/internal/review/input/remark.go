@@ -39,13 +39,14 @@ func (r *Review) setAside(f *finding.Finding, stated bool) bool {
 }
 
 // readRemark reads a comment on a line as one finding, unless it is praise or says nothing.
-func (r *Review) readRemark(body string, at finding.Location) *finding.Finding {
-	p := passage{body: strings.TrimSpace(ruleLine().ReplaceAllString(clean(body), ""))}
+func (r *Review) readRemark(m remark) *finding.Finding {
+	body, _ := unfold(m.body, false)
+	p := passage{body: strings.TrimSpace(ruleLine().ReplaceAllString(r.clean(body), ""))}
 	if heading := leadingHeading().FindStringSubmatch(p.body); heading != nil {
 		p.title, p.body = heading[1], p.body[len(heading[0]):]
 	}
-	f, stated := describe(p, setting{})
-	if f.Location = at; r.setAside(f, stated) {
+	f, stated := r.describe(p, setting{severity: m.severity})
+	if f.Location = m.at; r.setAside(f, stated) {
 		return nil
 	}
 	return f

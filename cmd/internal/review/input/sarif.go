@@ -10,14 +10,20 @@ import (
 	"strings"
 
 	"dedupe/cmd/internal/review/finding"
+	"dedupe/cmd/internal/review/lazy"
 )
 
 // A sarifRun is what the results of one run refer to.
 type sarifRun struct {
-	tool      string
-	rules     []sarifRule
-	artifacts []sarifURI
-	bases     map[string]sarifURI
+	tool       string
+	components []sarifComponent // the driver, then its extensions
+	artifacts  []sarifURI
+	bases      map[string]sarifURI
+}
+
+type sarifComponent struct {
+	name  string
+	rules []sarifRule
 }
 
 type sarifRule struct {
@@ -37,25 +43,29 @@ func (r *Review) readSARIF(o object) {
 	}
 	for _, run := range runs {
 		s := readRun(run)
-		before := len(r.Findings)
+		before, failed, ran := len(r.Findings), false, run.has("results") // a tool that finds nothing gives an empty list
 		for _, result := range run.array("results") {
 			if f := s.finding(result); f != nil {
-				r.Findings = append(r.Findings, f)
+				r.add(f)
 			}
 		}
 		r.declare(s.tool, "", len(r.Findings)-before)
 		for _, invocation := range run.children("invocations") {
-			if ok := invocation.flag("executionSuccessful"); ok != nil && !*ok {
-				r.problem(fmt.Errorf("%s reports that it failed", cmp.Or(s.tool, "its tool")))
+			if ok := invocation.flag("executionSuccessful"); ok != nil {
+				ran, failed = true, failed || !*ok
 			}
+		}
+		if failed {
+			r.problem(fmt.Errorf("%s reports that it failed", cmp.Or(s.tool, "its tool")))
+		} else if !ran {
+			run.fail("results", "is missing, so its tool did not finish")
 		}
 	}
 }
 
-func readRun(run object) sarifRun {
-	driver := run.child("tool").child("driver")
-	s := sarifRun{tool: driver.text("name"), bases: map[string]sarifURI{}}
-	for _, o := range driver.children("rules") {
+func readComponent(component object) sarifComponent {
+	c := sarifComponent{name: component.text("name")}
+	for _, o := range component.children("rules") {
 		rule := sarifRule{
 			id:          o.text("id"),
 			description: o.child("shortDescription").text("text"),
@@ -66,8 +76,18 @@ func readRun(run object) sarifRun {
 		for _, id := range slices.Sorted(maps.Keys(messages.fields)) {
 			rule.messages[id] = messages.child(id).text("text")
 		}
-		s.rules = append(s.rules, rule)
+		c.rules = append(c.rules, rule)
 	}
+	return c
+}
+
+func readRun(run object) sarifRun {
+	tool := run.child("tool")
+	s := sarifRun{bases: map[string]sarifURI{}}
+	for _, component := range append([]object{tool.child("driver")}, tool.children("extensions")...) {
+		s.components = append(s.components, readComponent(component))
+	}
+	s.tool = s.components[0].name
 	for _, artifact := range run.children("artifacts") {
 		s.artifacts = append(s.artifacts, readURI(artifact.child("location")))
 	}
@@ -127,20 +147,36 @@ func isOpen(result object) bool {
 	})
 }
 
+// rule finds a result's rule by its index in the component that the result names, or else by its id in any.
 func (s sarifRun) rule(result object) sarifRule {
 	reference := result.child("rule")
-	id := cmp.Or(result.shown("ruleId"), reference.text("id"))
-	i, ok := result.index("ruleIndex", len(s.rules))
+	id, named := cmp.Or(result.shown("ruleId"), reference.text("id")), reference.child("toolComponent")
+	name := named.text("name")
+	home := max(0, slices.IndexFunc(s.components, func(c sarifComponent) bool { return c.name == name }))
+	if i, ok := named.index("index", len(s.components)-1); ok {
+		home = i + 1
+	}
+	rules := s.components[home].rules
+	i, ok := result.index("ruleIndex", len(rules))
 	if !ok {
-		i = slices.IndexFunc(s.rules, func(rule sarifRule) bool { return rule.id == id })
+		i, ok = reference.index("index", len(rules))
 	}
-	if i < 0 {
-		return sarifRule{id: id}
+	// The id of a result may add levels to that of its rule.
+	if ok && (id == "" || strings.HasPrefix(id, rules[i].id)) {
+		rule := rules[i]
+		rule.id = cmp.Or(id, rule.id)
+		return rule
 	}
-	rule := s.rules[i]
-	rule.id = cmp.Or(id, rule.id)
-	return rule
+	for _, c := range slices.Concat(s.components[home:], s.components[:home]) {
+		if i := slices.IndexFunc(c.rules, func(rule sarifRule) bool { return rule.id == id }); i >= 0 {
+			return c.rules[i]
+		}
+	}
+	return sarifRule{id: id}
 }
+
+// relatedLink matches a link to one of a result's related locations. A call such as handlers[i](0) is none.
+var relatedLink = lazy.Regexp(`\B\[((?:\\.|[^\[\]\\])*)\]\(\d+\)`)
 
 func (rule sarifRule) message(message object) string {
 	text := cmp.Or(message.text("text", "markdown"), rule.messages[message.text("id")], rule.description)
@@ -148,7 +184,9 @@ func (rule sarifRule) message(message object) string {
 	for i, argument := range message.texts("arguments") {
 		placeholders = append(placeholders, "{"+strconv.Itoa(i)+"}", argument)
 	}
-	return strings.NewReplacer(placeholders...).Replace(text)
+	return relatedLink().ReplaceAllStringFunc(strings.NewReplacer(placeholders...).Replace(text), func(link string) string {
+		return strings.NewReplacer(`\[`, "[", `\]`, "]", `\\`, `\`).Replace(link[1:strings.LastIndex(link, "](")])
+	})
 }
 
 func (s sarifRun) path(artifact object) string {

@@ -2,7 +2,9 @@ package input
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"dedupe/cmd/internal/review/finding"
 	"dedupe/cmd/internal/review/lazy"
@@ -18,12 +20,39 @@ var (
 	tagWords       = wordList(`severity priority bug issue risk potential suggestion refactor logic`)
 )
 
+// rate reads a field that holds a severity. One on no known scale is noted, and is Unrated.
+func (r *Review) rate(where, field string) finding.Severity {
+	field = strings.TrimSpace(field)
+	severity := cmp.Or(finding.ParseSeverity(field), firstSeverity(field), circleSeverity(field))
+	if severity == 0 && !isBlank(field) && !strings.EqualFold(field, "unchanged") {
+		r.Notes = append(r.Notes, fmt.Sprintf("%s is %.40q, which is no known severity; a finding so rated counts as high", where, field))
+		return finding.Unrated
+	}
+	return severity
+}
+
 // firstSeverity returns the severity named by the first word or two of a field.
 func firstSeverity(field string) (severity finding.Severity) {
-	for _, word := range words().FindAllString(field, 2) {
+	opening := words().FindAllString(strings.ToLower(field), 2)
+	switch strings.Join(opening, " ") {
+	case "non blocking", "suggestion", "style", "optional":
+		return finding.Low
+	case "pre existing":
+		return finding.Medium
+	}
+	for _, word := range opening {
 		severity = cmp.Or(severity, finding.ParseSeverity(word))
 	}
 	return severity
+}
+
+var circles = map[rune]finding.Severity{'🔴': finding.High, '🟠': finding.High, '🟣': finding.Medium, '🟡': finding.Low}
+
+// circleSeverity reads the coloured circle that opens text, on the scale of Claude Code
+// Review. Others colour their scales differently, so any word outranks it.
+func circleSeverity(text string) finding.Severity {
+	circle, _ := utf8.DecodeRuneInString(strings.TrimLeft(text, " \n*_"))
+	return circles[circle]
 }
 
 // tagSeverity reads a tag such as "High severity". A phrase with any other word is no tag.
@@ -43,7 +72,7 @@ func tagSeverity(tag string) (severity finding.Severity, isTag bool) {
 func tagged(text string) bool {
 	var f finding.Finding
 	takeLeadingTags(&f, text)
-	return f.Severity != 0
+	return f.Severity != 0 || circleSeverity(text) != 0
 }
 
 func takeSynthesisTitle(f *finding.Finding, title string) string {

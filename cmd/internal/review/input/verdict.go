@@ -50,7 +50,7 @@ func readOutcome(o object) *finding.Verdict {
 		UncertainReason: o.loose("uncertain_reason"),
 		Grade:           strings.ToUpper(o.text("evidence_grade", "grade")),
 		Limitation:      o.loose("limitation"),
-		Severity:        o.severity("severity_override", "final_severity", "severity"),
+		Severity:        max(0, o.severity("severity_override", "final_severity", "severity")), // an unknown word corrects nothing
 		Introduced:      o.flag("introduced_by_change"),
 	}
 	if worsened := o.flag("worsened_by_change"); worsened != nil && *worsened {

@@ -4,6 +4,7 @@ package source
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -12,6 +13,9 @@ import (
 	"dedupe/cmd/internal/review/finding"
 	"dedupe/cmd/internal/review/lazy"
 )
+
+// maxDiffLines bounds the memory that a diff of short lines takes.
+const maxDiffLines = 2_000_000
 
 // A Diff is a change in unified format.
 type Diff struct {
@@ -41,6 +45,9 @@ func IsDiff(text string) bool {
 // nothing. Line counts in hunk headers may be wrong, as they often are in a
 // diff that was trimmed or pasted, and which strict parsers then refuse.
 func ParseDiff(text string) (*Diff, error) {
+	if strings.Count(text, "\n") > maxDiffLines {
+		return nil, fmt.Errorf("it is longer than the limit of %d lines; review a part of the change at a time", maxDiffLines)
+	}
 	d := &Diff{files: map[string]*fileDiff{}}
 	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 	var file *fileDiff

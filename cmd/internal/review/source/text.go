@@ -13,5 +13,8 @@ var colours = lazy.Regexp("\x1b\\[[0-9;]*m")
 // a linter or git leaves in redirected output.
 func Decode(data []byte) (string, error) {
 	text, err := textfile.Decode(data)
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(colours().ReplaceAllString(string(text), "")), err
+	if colours().Match(text) { // a large input is copied only if need be
+		text = colours().ReplaceAll(text, nil)
+	}
+	return strings.ReplaceAll(strings.ReplaceAll(string(text), "\r\n", "\n"), "\r", "\n"), err
 }

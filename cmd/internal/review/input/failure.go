@@ -1,0 +1,53 @@
+package input
+
+import (
+	"bytes"
+	"cmp"
+	"strings"
+
+	"dedupe/cmd/internal/review/lazy"
+)
+
+var (
+	// crashed matches what a reviewer's program prints in place of a review.
+	crashed = lazy.Regexp(`(?i)^\s*(?:Traceback \(most recent call last\)|<!doctype html|<html|null\s*$|api error:|panic: [^\n]*\n+goroutine |` +
+		`(?:(?:error|fatal):[^\n]{0,80}(?:timed out|rate.?limit|quota|overloaded|api key|\b(?:40[13]|429|5\d\d)\b)|[^\n]*: command not found|` +
+		`invalid api key|credit balance is too low|execution error)[^\n]*\s*$)`)
+	// gaveUp matches the notice that a review bot posts in place of a review.
+	gaveUp = lazy.Regexp(`(?i)^\W*(?:\w+ ){1,3}(?:encountered an error|(?:was|is) unable to review|wasn't able to review)|` +
+		`^\W*you have reached your [\w ]*usage limit|(?m:^> #+ (?:review failed|rate limit exceeded|review limit reached)\s*$)`)
+)
+
+// reportsFailure reports whether prose says that there was no review.
+func reportsFailure(text string) bool {
+	const opening = 500
+	if strings.HasPrefix(text, "Traceback") {
+		return true
+	}
+	start := text[:min(len(text), opening)]
+	return (crashed().MatchString(text) || gaveUp().MatchString(start)) && (!namesALine(start) || strings.HasPrefix(text, "panic: "))
+}
+
+func namesALine(text string) bool {
+	at, _ := findLocation(text)
+	return at.Line > 0
+}
+
+const failedStates wordList = `error errored failed failure timeout timed_out cancelled canceled aborted`
+
+// failure returns what a JSON document says about its reviewer having failed, or "".
+func failure(o object) string {
+	if said := o.shown("error", "errors"); !isBlank(said) && said != "false" && said != "0" {
+		if _, isCount := parseNumber(said); !isCount || o.has("error") {
+			return said
+		}
+	}
+	status := strings.ToLower(o.shown("status"))
+	code, _ := parseNumber(status)
+	failed := failedStates.has(status) || code >= 400 || o.shown("is_error") == "true" || o.shown("success", "ok") == "false"
+	// A tool may call a run failed because it has findings.
+	if _, list := o.peek(findingLists...); !failed || bytes.Contains(list, []byte("{")) {
+		return ""
+	}
+	return cmp.Or(o.shown("message", "detail", "result", "title"), status, "it gives no reason")
+}
