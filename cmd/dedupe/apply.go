@@ -109,7 +109,7 @@ func sayWritten(w workflow.Workspace, entry journal.Entry) {
 	}
 	say("%s %s as %s %s:", what, plural(len(entry.Paths), "file"), entry.Kind, entry.ID)
 	listPaths(entry.Paths)
-	say("Next: read `git diff` and commit, or undo with `%s`", w.Command("rollback"))
+	say("Next: read `%s` and commit, or undo with `%s`", w.GitCommand("diff"), w.Command("rollback"))
 }
 
 func printPatch(r *workflow.Results, chosen map[string]plan.Choice) error {
@@ -165,6 +165,6 @@ func listPaths(paths []string) {
 	const shown = 20
 	say("  %s", strings.Join(paths[:min(len(paths), shown)], "\n  "))
 	if len(paths) > shown {
-		say("  and %d more, which `dedupe log --format json` lists", len(paths)-shown)
+		say("  and %d more, which %s lists", len(paths)-shown, redirect("`dedupe log --format json`"))
 	}
 }

@@ -43,6 +43,7 @@ func runBaseline(opts baselineOptions, paths []string) error {
 	if err != nil {
 		return err
 	}
+	defer w.Lock()()
 	r, err := w.Scan(relative)
 	if err != nil {
 		return err

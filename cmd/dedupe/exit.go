@@ -69,6 +69,6 @@ func exitStatus(err error) int {
 	if err == nil {
 		return 0
 	}
-	note("dedupe: %v", err)
+	note("dedupe: %s", redirect(err.Error()))
 	return statusOf(err)
 }

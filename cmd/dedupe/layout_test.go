@@ -123,7 +123,7 @@ func TestImportsFlowOneWay(t *testing.T) {
 		"cmd/internal/baseline": {"segment", "classify"},
 		"cmd/internal/mdedit":   {"segment"},
 		"cmd/internal/plan":     {"cmd/internal/agents", "segment", "classify", "journal", "cmd/internal/mdedit", "cmd/internal/corpus"},
-		"cmd/internal/workflow": {"segment", "classify", "journal", "cmd/internal/corpus", "cmd/internal/plan", "cmd/internal/baseline", "cmd/internal/history", "cmd/internal/report"},
+		"cmd/internal/workflow": {"cmd/internal/agents", "segment", "classify", "journal", "cmd/internal/corpus", "cmd/internal/plan", "cmd/internal/baseline", "cmd/internal/history", "cmd/internal/report"},
 		"cmd/internal/report":   {"classify", "cmd/internal/corpus", "cmd/internal/plan", "cmd/internal/baseline", "cmd/internal/history"},
 	}
 	pure := []string{"references", "segment", "classify", "cmd/internal/agents", "cmd/internal/mdedit", "cmd/internal/plan", "cmd/internal/baseline"}

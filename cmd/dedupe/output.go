@@ -43,6 +43,9 @@ func writeOutput(path string, write func(io.Writer) error) error {
 	if path == "" || path == "-" {
 		return withStatus(statusFailed, workflow.Buffered(os.Stdout, write))
 	}
+	if err := workflow.RefuseAsOutput(path); err != nil {
+		return err
+	}
 	if _, err := os.Stat(filepath.Dir(path)); err != nil {
 		return fmt.Errorf("cannot write %s: its folder does not exist; create it or choose another path", path)
 	}

@@ -19,7 +19,7 @@ import (
 type reportOptions struct {
 	viewOptions
 	approve, keep, skip, deferred, sync []string
-	home, show                          string
+	home, name, show                    string
 	formatGiven                         bool
 }
 
@@ -36,6 +36,7 @@ the repository, like those in the report.`,
 		Example: `  dedupe report
   dedupe report --show 5d41402abc4b
   dedupe report --approve 5d41402abc4b,7c211433f020 --home shared
+  dedupe report --approve 5d41402abc4b --name release-steps
   dedupe report --sync 9e107d9d372b=skills/deploy/SKILL.md:12
   dedupe report --format html -o report.html`,
 		Args: cobra.NoArgs,
@@ -49,6 +50,7 @@ the repository, like those in the report.`,
 	flags.StringVar(&opts.show, "show", "", "show the finding with this `ID` in full, with its edit")
 	flags.StringSliceVar(&opts.approve, "approve", nil, "approve the edits of these `IDS`")
 	flags.StringVar(&opts.home, "home", "", "put the shared files of --approve in `DIR`, even outside an install unit")
+	flags.StringVar(&opts.name, "name", "", "call the shared file of one --approve `NAME`")
 	flags.StringArrayVar(&opts.sync, "sync", nil, "settle drift in favour of one copy: `ID=PATH:LINE`")
 	flags.StringSliceVar(&opts.keep, "keep", nil, "keep the copies of these `IDS`, and remember that in later runs")
 	flags.StringSliceVar(&opts.skip, "skip", nil, "leave these `IDS` alone this time")
@@ -61,8 +63,11 @@ the repository, like those in the report.`,
 }
 
 func runReport(opts reportOptions) error {
-	if opts.home != "" && len(opts.approve) == 0 && opts.show == "" {
-		return errors.New("--home goes with --approve IDS, or with --show ID for a preview")
+	if opts.home+opts.name != "" && len(opts.approve) == 0 && opts.show == "" {
+		return errors.New("--home and --name go with --approve, or with --show ID for a preview")
+	}
+	if opts.name != "" && len(opts.approve) > 1 {
+		return errors.New("--name names one file; approve one finding with it")
 	}
 	w, err := currentWorkspace()
 	if err != nil {
@@ -83,6 +88,7 @@ func runReport(opts reportOptions) error {
 		if err := r.Decide(made); err != nil {
 			return err
 		}
+		r.Replan()
 	}
 	switch {
 	case opts.show != "":
@@ -99,8 +105,12 @@ func runReport(opts reportOptions) error {
 	return opts.write(r, page)
 }
 
+func (o reportOptions) choice(r *workflow.Results) plan.Choice {
+	return plan.Choice{Home: r.RootRelative(o.home), Name: o.name}
+}
+
 // syncArgument also finds where one choice ends in a comma-separated list, since a path may hold commas.
-var syncArgument = regexp.MustCompile(`^([^=,]+)=(.+?):(\d+)(?:,|$)`)
+const syncArgument = `(?s)^([^=,]+)=(.+?):(\d+)(?:$|,( *[[:xdigit:]]{4,}=.*)?$)`
 
 // decisions gathers what the flags decide, by finding.
 func (o reportOptions) decisions(r *workflow.Results) (map[string]workflow.Decision, error) {
@@ -117,7 +127,7 @@ func (o reportOptions) decisions(r *workflow.Results) (map[string]workflow.Decis
 		ids []string
 		workflow.Decision
 	}{
-		{o.approve, workflow.Decision{Kind: report.Approve, Choice: plan.Choice{Home: r.RootRelative(o.home)}}},
+		{o.approve, workflow.Decision{Kind: report.Approve, Choice: o.choice(r)}},
 		{o.keep, workflow.Decision{Kind: report.Keep}}, {o.skip, workflow.Decision{Kind: report.Skip}}, {o.deferred, workflow.Decision{Kind: report.Defer}},
 	} {
 		for _, id := range group.ids {
@@ -128,7 +138,7 @@ func (o reportOptions) decisions(r *workflow.Results) (map[string]workflow.Decis
 	}
 	for _, rest := range o.sync {
 		for first := true; first || rest != ""; first = false {
-			match := syncArgument.FindStringSubmatch(rest)
+			match := regexp.MustCompile(syncArgument).FindStringSubmatch(rest)
 			if match == nil {
 				return nil, fmt.Errorf("--sync %q: want ID=PATH:LINE, naming a line of the copy that is right", rest)
 			}
@@ -136,7 +146,7 @@ func (o reportOptions) decisions(r *workflow.Results) (map[string]workflow.Decis
 			if err := add(match[1], workflow.Decision{Kind: report.Sync, Choice: plan.Choice{SyncPath: r.RootRelative(match[2]), SyncLine: line}}); err != nil {
 				return nil, err
 			}
-			rest = rest[len(match[0]):]
+			rest = match[4]
 		}
 	}
 	return made, nil
@@ -171,8 +181,8 @@ func showFinding(r *workflow.Results, opts reportOptions) error {
 	page := r.Report(currentVersion(), true)
 	f := page.Findings[slices.IndexFunc(page.Findings, func(f report.Finding) bool { return f.ID == id })]
 	patch := r.PlannedPatch(id)
-	if opts.home != "" {
-		if f.Offer, patch, err = r.Preview(id, plan.Choice{Home: r.RootRelative(opts.home)}); err != nil {
+	if opts.home+opts.name != "" {
+		if f.Offer, patch, err = r.Preview(id, opts.choice(r)); err != nil {
 			return err
 		}
 	}

@@ -25,6 +25,17 @@ func (v *viewOptions) addFlags(cmd *cobra.Command) {
 	addChoiceFlag(cmd, &v.format, "format", "text", "output `FORMAT`", report.Formats...)
 	cmd.Flags().StringVarP(&v.output, "output", "o", "", "write to `FILE` instead of stdout")
 	cmd.Flags().BoolVar(&v.all, "all", false, "list every finding: also kept, unjudged and baselined ones")
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error { return v.checkOutput(cmd) }
+}
+
+// checkOutput refuses a bad -o before any work is done or any model is paid.
+func (v *viewOptions) checkOutput(cmd *cobra.Command) error {
+	answers, _ := cmd.Flags().GetString("answers")
+	input, _ := os.Stat(answers)
+	if target, err := os.Stat(v.output); err == nil && target.Mode().IsRegular() && os.SameFile(input, target) {
+		return fmt.Errorf("%s holds the answers being read; choose another path for -o", v.output)
+	}
+	return workflow.RefuseAsOutput(v.output)
 }
 
 func (v *viewOptions) options() report.Options {
@@ -67,9 +78,16 @@ func (c choiceFlag) Set(value string) error {
 	return nil
 }
 
+// redirect aims the commands that an error advises at the workspace last located.
+var redirect = func(message string) string { return message }
+
 // locate finds the workspace of some paths, and returns them relative to its root.
 func locate(paths []string) (workflow.Workspace, []string, error) {
-	return workflow.Locate(paths, func(text string) { note("warning: %s", text) })
+	w, relative, err := workflow.Locate(paths, func(text string) { note("warning: %s", text) })
+	if err == nil {
+		redirect = w.Redirect
+	}
+	return w, relative, err
 }
 
 func currentWorkspace() (workflow.Workspace, error) {

@@ -13,6 +13,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/rogpeppe/go-internal/lockedfile"
+
 	"dedupe/cmd/internal/textfile"
 )
 
@@ -135,4 +137,15 @@ func WriteJSON[T any](value T) func(io.Writer) error {
 		encoder.SetEscapeHTML(false)
 		return encoder.Encode(value)
 	}
+}
+
+// Lock waits until no other command is changing decisions or the baseline. Where
+// no lock can be had, as on a read-only disk, the caller goes on without one.
+func (w Workspace) Lock() (unlock func()) {
+	if w.state != "" && os.MkdirAll(w.state, 0o777) == nil {
+		if unlock, err := lockedfile.MutexAt(filepath.Join(w.state, "lock")).Lock(); err == nil {
+			return unlock
+		}
+	}
+	return func() {}
 }

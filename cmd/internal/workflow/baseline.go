@@ -156,6 +156,7 @@ type Edit struct {
 // AcceptEdits records edits in the baseline, which it creates if need be. The
 // gates then pass on the differences that the edits made, and on no older one.
 func (w Workspace) AcceptEdits(_ context.Context, edits []Edit, reason string) error {
+	defer w.Lock()()
 	accepted, earlier := make([]baseline.Edit, len(edits)), map[string][]byte{}
 	for i, e := range edits {
 		accepted[i], earlier[e.Path] = baseline.Edit{Path: e.Path, Digest: e.Digest, StartLine: e.StartLine, EndLine: e.EndLine}, e.Before

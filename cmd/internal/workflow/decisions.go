@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -72,10 +73,38 @@ func (r *Results) decidedWith(made map[string]Decision) map[string]Decision {
 	return byID
 }
 
-// Decide records decisions, all of them or none.
+// catchUp takes in what other commands have decided since r was read.
+func (r *Results) catchUp() error {
+	stored, err := readArtifact[decisions](r.Workspace, decisionsArtifact)
+	if err != nil && !errors.Is(err, ErrNoArtifact) {
+		return err
+	}
+	if stored.Verdicts == r.Digest {
+		r.Decided = stored.ByID
+	} else if v, err := readArtifact[Verdicts](r.Workspace, verdictsArtifact); err != nil || v.Digest != r.Digest {
+		return refusal("another analysis has replaced these findings; run `%s` again", r.Command("report"))
+	}
+	if r.kept, err = ReadBaseline(filepath.Join(r.state, keptName)); err == nil {
+		r.keptIDs = r.kept.Match(r.Findings, r.Tree()).Known
+	}
+	return err
+}
+
+// Replan makes the offers follow the decisions so far. [Results.Decide] does so
+// only for an approval, so that a run of other answers costs no planning.
+func (r *Results) Replan() { r.planWith(r.Decided) }
+
+// Decide records decisions, all of them or none, beside those that other commands have made meanwhile.
 func (r *Results) Decide(made map[string]Decision) error {
-	byID := r.decidedWith(made)
-	planned := r.planWith(byID)
+	defer r.Lock()()
+	if err := r.catchUp(); err != nil {
+		return err
+	}
+	byID, approves := r.decidedWith(made), len(ApprovedChoices(made)) > 0
+	if approves {
+		r.planWith(byID)
+		defer r.Replan() // in case the approval fails
+	}
 	var kept []string
 	var released []classify.Finding
 	for _, f := range r.Findings {
@@ -90,14 +119,16 @@ func (r *Results) Decide(made map[string]Decision) error {
 		}
 		if d.Edits() {
 			var err error
-			if d.Edit, err = editDigest(planned, f.ID, d.Choice); err != nil {
+			if d.Edit, err = editDigest(r.Plan, f.ID, d.Choice); err != nil {
 				return err
 			}
 			byID[f.ID] = d
 		}
 	}
-	if _, err := planned.Changes(ApprovedChoices(byID)); err != nil {
-		return err
+	if approves {
+		if _, err := r.Plan.Changes(ApprovedChoices(byID)); err != nil {
+			return err
+		}
 	}
 	if len(kept)+len(released) > 0 {
 		r.kept = baseline.Add(baseline.Remove(r.kept, released, r.Tree()), kept, "", r.asScan())
@@ -106,7 +137,7 @@ func (r *Results) Decide(made map[string]Decision) error {
 			return err
 		}
 	}
-	r.Decided, r.Plan = byID, planned
+	r.Decided = byID
 	return r.writeState(decisionsArtifact.name, WriteJSON(decisions{versioned{artifactSchema}, r.Digest, byID}))
 }
 
@@ -168,7 +199,8 @@ func (r *Results) Approved() (map[string]plan.Choice, error) {
 
 // Preview returns the edit that a choice would make, given what is approved so far.
 func (r *Results) Preview(id string, choice plan.Choice) (plan.Offer, string, error) {
-	planned := r.planWith(r.decidedWith(map[string]Decision{id: {Kind: report.Approve, Choice: choice}}))
-	patch, err := PatchOf(planned, map[string]plan.Choice{id: choice})
-	return planned.Offer(id), patch, err
+	defer r.Replan()
+	r.planWith(r.decidedWith(map[string]Decision{id: {Kind: report.Approve, Choice: choice}}))
+	patch, err := PatchOf(r.Plan, map[string]plan.Choice{id: choice})
+	return r.Plan.Offer(id), patch, err
 }

@@ -54,7 +54,7 @@ func (w Workspace) results(c *corpus.Corpus, v Verdicts, decided map[string]Deci
 	if err := r.annotate(); err != nil {
 		return nil, err
 	}
-	r.Plan = r.planWith(decided)
+	r.planWith(decided)
 	return r, nil
 }
 
@@ -121,8 +121,15 @@ func (r *Results) rank(decided map[string]Decision) []classify.Finding {
 	return append(ordered, setAside...)
 }
 
-func (r *Results) planWith(decided map[string]Decision) *plan.Plan {
-	return plan.New(r.Corpus, r.rank(decided), ApprovedChoices(decided))
+// planWith brings the plan in line with some decisions. It works the offers out
+// again only if the decisions change the order of the findings.
+func (r *Results) planWith(decided map[string]Decision) {
+	ranked := r.rank(decided)
+	if r.Plan == nil || !slices.EqualFunc(ranked, r.ranked, func(a, b classify.Finding) bool { return a.ID == b.ID }) {
+		r.Plan, r.ranked = plan.New(r.Corpus, ranked, ApprovedChoices(decided)), ranked
+	} else {
+		r.Plan.Choose(ApprovedChoices(decided))
+	}
 }
 
 // Report gathers what a format can show. Source text, diffs and, if wanted,
@@ -160,6 +167,7 @@ type Results struct {
 	unread    []corpus.Skipped
 	sparse    map[string]*segment.Document // recorded files that are not checked out
 	kept      *baseline.File
+	ranked    []classify.Finding // as they were planned
 	keptIDs   map[string]string
 	ids       []string // of the findings, sorted
 }
@@ -232,19 +240,6 @@ func (r *Results) NextCommand() string {
 		}
 	}
 	return ""
-}
-
-// RefuseAsOutput keeps -o from overwriting a file that was read.
-func (r *Results) RefuseAsOutput(path string) error {
-	target, err := os.Stat(path)
-	isTarget := func(f *corpus.File) bool {
-		source, err := os.Stat(filepath.Join(r.Root.Dir, f.Path))
-		return err == nil && os.SameFile(source, target)
-	}
-	if err == nil && slices.ContainsFunc(r.Corpus.Files, isTarget) {
-		return fmt.Errorf("%s is one of the files being read; choose another path for -o", path)
-	}
-	return nil
 }
 
 func (r *Results) trace(findings []*report.Finding) []*history.Story {

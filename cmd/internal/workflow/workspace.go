@@ -1,12 +1,10 @@
 package workflow
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"dedupe/cmd/internal/corpus"
@@ -64,50 +62,6 @@ func CacheDir() string {
 
 func hexDigest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
 
-// startedIn is where the user's shell is, whatever -C says.
-var startedIn, _ = os.Getwd()
-
-// Command spells out a dedupe command that reaches this workspace from the user's shell.
-func (w Workspace) Command(args ...string) string {
-	words := []string{"dedupe"}
-	if !w.reachedFromShell() {
-		words = append(words, "-C", ShellQuote(w.Root.Dir))
-	}
-	return strings.Join(append(words, args...), " ")
-}
-
-func (w Workspace) reachedFromShell() bool {
-	shell, err := filepath.EvalSymlinks(startedIn)
-	if err != nil || w.Root.GitDir == "" {
-		return shell == w.Root.Dir
-	}
-	root, _, err := corpus.Locate([]string{shell})
-	return err == nil && root == w.Root
-}
-
-// SetupCommand spells out the setup of some root-relative paths.
-func (w Workspace) SetupCommand(paths []string, includeGitignored bool) string {
-	if includeGitignored {
-		return w.CommandOn(paths, "setup", "--include-gitignored")
-	}
-	return w.CommandOn(paths, "setup")
-}
-
-// CommandOn is like Command, and ends with some root-relative paths.
-func (w Workspace) CommandOn(paths []string, args ...string) string {
-	base := w.Root.Dir
-	if shell, err := filepath.EvalSymlinks(startedIn); err == nil && w.reachedFromShell() {
-		base = shell
-	}
-	for _, path := range paths {
-		relative, _ := filepath.Rel(base, filepath.Join(w.Root.Dir, filepath.FromSlash(path)))
-		if relative != "." || len(paths) > 1 {
-			args = append(args, ShellQuote(filepath.ToSlash(cmp.Or(relative, path))))
-		}
-	}
-	return w.Command(args...)
-}
-
 func (w Workspace) RootRelative(path string) string {
 	if path == "" {
 		return ""
@@ -116,15 +70,6 @@ func (w Workspace) RootRelative(path string) string {
 		path = relative
 	}
 	return filepath.ToSlash(filepath.Clean(path))
-}
-
-var shellSafe = regexp.MustCompile(`^[\pL\pN_./:=@+,-]+$`)
-
-func ShellQuote(word string) string {
-	if shellSafe.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
 
 // Interrupted reports whether an apply or its rollback was cut short.
