@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -54,7 +55,9 @@ func (s Span) Anchors() []string {
 }
 
 // OwnAnchors returns a test for links to the headings and anchors inside the span.
-func (s Span) OwnAnchors() func(Link) bool {
+func (s Span) OwnAnchors() func(Link) bool { return s.Body().ownAnchors() }
+
+func (s Span) ownAnchors() func(Link) bool {
 	var anchors map[string]bool
 	return func(l Link) bool {
 		if l.File != "" {
@@ -62,7 +65,7 @@ func (s Span) OwnAnchors() func(Link) bool {
 		}
 		if anchors == nil {
 			anchors = map[string]bool{}
-			for _, name := range s.Body().Anchors() {
+			for _, name := range s.Anchors() {
 				anchors[name] = true
 			}
 		}
@@ -114,7 +117,7 @@ func (d *Document) eachLabel(pattern *regexp.Regexp, sign string, visit func(nam
 			continue
 		}
 		for _, found := range pattern.FindAllSubmatch(d.Text(i), -1) {
-			visit(strings.ToLower(strings.Join(strings.Fields(string(found[1])), " ")), i)
+			visit(labelName(string(found[1])), i)
 		}
 	}
 }
@@ -131,6 +134,27 @@ func (d *Document) DefinitionsFor(part int) (parts []int) {
 		parts = append(parts, l.defined)
 	}
 	return parts
+}
+
+// LacksTarget reports whether text from another document has a link to a heading
+// or a definition that is there and is not in the span.
+func (s Span) LacksTarget(text string, from *Document) bool {
+	if !strings.Contains(text, "]") {
+		return false
+	}
+	links, _ := RelativeLinks([]byte(text))
+	here, there := s.ownAnchors(), from.Span(0, from.Len()).ownAnchors()
+	if slices.ContainsFunc(links, func(l Link) bool { return there(l) && !here(l) }) {
+		return true
+	}
+	return slices.ContainsFunc(bracketed().FindAllStringSubmatch(text, -1), func(found []string) bool {
+		name := labelName(found[1])
+		return from.definitionsOf().labels[name] != nil && !s.Defines(name) && !strings.Contains(text, found[0]+":")
+	})
+}
+
+func labelName(written string) string {
+	return strings.ToLower(strings.Join(strings.Fields(written), " "))
 }
 
 // CrossingLabels returns the labels that the span uses and does not define, and

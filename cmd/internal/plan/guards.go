@@ -139,6 +139,9 @@ var (
 	judgesDisagree = &guard{codeDiffers,
 		"The model would merge these copies, but they differ in a number, command, path, negation or step.",
 		"Name the right copy with --sync, apply, then analyze again."}
+	onlyOwnText = &guard{codeDiffers,
+		"What differs at {site} may be a copy's own, such as {detail}, and a sync never overwrites that.",
+		"Edit that copy by hand, or write the merged text in the interactive report."}
 	ancestorDiffers = &guard{codeDiffers,
 		"The text at {site} is worded differently in {detail}, which would be the one to stay.",
 		"Name the right copy with --sync, apply, then analyze again."}

@@ -227,13 +227,17 @@ func wordingNotes(o *option) []string {
 	var notes []string
 	others := filter(o.removed, func(s *site) bool { return s.Variant != o.text.Variant })
 	for _, variant := range groupBy(others, func(s *site) int { return s.Variant }) {
-		paths := listed(pathsOf(variant))
-		for _, line := range linesOnlyIn(variant[0].Bytes(), o.text.Bytes()) {
-			notes = append(notes, fmt.Sprintf("Lost from %s: %s", paths, line))
-		}
-		for _, line := range linesOnlyIn(o.text.Bytes(), variant[0].Bytes()) {
-			notes = append(notes, fmt.Sprintf("New to %s: %s", paths, line))
-		}
+		notes = append(notes, lineNotes(listed(pathsOf(variant)), variant[0].Bytes(), o.text.Bytes())...)
+	}
+	return notes
+}
+
+func lineNotes(paths string, before, after []byte) (notes []string) {
+	for _, line := range linesOnlyIn(before, after) {
+		notes = append(notes, fmt.Sprintf("Lost from %s: %s", paths, line))
+	}
+	for _, line := range linesOnlyIn(after, before) {
+		notes = append(notes, fmt.Sprintf("New to %s: %s", paths, line))
 	}
 	return notes
 }

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -20,9 +21,6 @@ func (p *Plan) syncSites(rank int) ([]*site, *draft) {
 	sites, failed := p.sites(f)
 	for _, s := range sites {
 		s.checkWritable()
-		if !s.IsBalanced() {
-			s.block(splitsTag, "")
-		}
 		// A sync that was not on offer is the operator's own idea, and comes
 		// before the offers that are not approved.
 		if f.Drift {
@@ -45,7 +43,7 @@ func (p *Plan) offerSync(rank int) *draft {
 	if len(free) == 0 || !hasVariants(sources) {
 		return blocked(hitsOf(sites)...)
 	}
-	d := &draft{offer: offering(&Action{Kind: Sync, Summary: "Name the copy that is right, and its text replaces the others."}, sites)}
+	d := &draft{offer: offering(&Action{Kind: Sync, Summary: "Name the copy that is right, and the others get its wording."}, sites)}
 	for _, s := range free {
 		d.claims = append(d.claims, claim{Span: s.Span})
 	}
@@ -53,7 +51,7 @@ func (p *Plan) offerSync(rank int) *draft {
 }
 
 // canBeCopied reports whether the site's text would leave another file well formed.
-func (s *site) canBeCopied() bool { return len(s.file.Doc.Warnings) == 0 && s.IsBalanced() }
+func (s *site) canBeCopied() bool { return len(s.file.Doc.Warnings) == 0 }
 
 // draftSync puts the chosen text in place of every copy that differs from it.
 func (p *Plan) draftSync(rank int, choice Choice) (*draft, error) {
@@ -74,18 +72,20 @@ func (p *Plan) draftSync(rank int, choice Choice) (*draft, error) {
 	if !right.canBeCopied() {
 		return blocked(right.hits...), nil
 	}
-	d := &draft{}
-	var edits []mdedit.Edit
-	var stale, changed []*site
-	links, _ := mdedit.RelativeLinks([]byte(mdedit.WithLF(right.Bytes())))
+	var stale []*site
 	for _, s := range sites {
 		if s.Variant == right.Variant {
 			s.hits = nil
-			continue
+		} else {
+			stale = append(stale, s)
 		}
-		stale = append(stale, s)
-		if e, ok := p.syncEdit(right, links, s); ok {
-			changed, edits, d.claims = append(changed, s), append(edits, e), append(d.claims, claim{Span: s.Span})
+	}
+	d := &draft{}
+	var edits []mdedit.Edit
+	var changed []rewrite
+	for _, r := range p.rewrites(rank, right, filter(stale, (*site).free), choice.Merged != "") {
+		if e := r.Replace(r.text); e.Text != string(r.Bytes()) && p.canGrow(r.site, len(e.Text)-len(r.Bytes())) {
+			changed, edits, d.claims = append(changed, r), append(edits, e), append(d.claims, claim{Span: r.Span})
 		}
 	}
 	if hits := hitsOf(stale); len(edits) == 0 && len(hits) > 0 {
@@ -138,24 +138,70 @@ func namedCopy(id string, sites []*site, choice Choice) (*site, error) {
 	return nil, badChoice("%s:%d is not in a copy of finding %s, whose copies start at %s", choice.SyncPath, choice.SyncLine, id, listed(places))
 }
 
-// syncEdit returns the edit that gives a site the right text, if it may have one and needs one.
-func (p *Plan) syncEdit(right *site, links []mdedit.Link, s *site) (mdedit.Edit, bool) {
-	if !s.free() {
-		return mdedit.Edit{}, false
+// A rewrite is the new text of a stale copy, with LF line ends.
+type rewrite struct {
+	*site
+	text string
+	left []change // the differences that stay
+}
+
+// rewrites returns what the stale copies become, and blocks those that cannot
+// change. Merged text replaces them whole, since the operator wrote it for that.
+func (p *Plan) rewrites(rank int, right *site, stale []*site, whole bool) (rewrites []rewrite) {
+	text := []byte(mdedit.WithLF(right.Bytes()))
+	links, _ := mdedit.RelativeLinks(text)
+	var repairs []*repair
+	for _, s := range stale {
+		wanted := string(mdedit.Rebase(text, links, right.Path, s.Path, p.keepsLink(right, s)))
+		if whole {
+			if !s.IsBalanced() || s.splitsRegion() {
+				s.block(splitsTag, "")
+			}
+			p.checkSyncLinks(right, s)
+			rewrites = append(rewrites, rewrite{site: s, text: inPlaceOf(s, right, wanted)})
+		} else if s.free() {
+			a := align(mdedit.WithLF(s.Bytes()), wanted)
+			repairs = append(repairs, &repair{s, a, a.changes()})
+		}
 	}
-	p.checkSyncLinks(right, s)
-	text := mdedit.Restyle(string(mdedit.Rebase([]byte(mdedit.WithLF(right.Bytes())), links, right.Path, s.Path, p.keepsLink(right, s))), right.Span, s.Span)
-	from, to := right.Parts(), s.Parts()
-	if from[0].Kind != to[0].Kind || from[len(from)-1].Kind != to[len(to)-1].Kind {
-		text = s.Padded(text)
+	witnesses := p.witnesses(rank, right)
+	for _, r := range repairs {
+		r.keepSlots(right, witnesses)
+		r.keepStructure(right)
+		r.keepPairs()
 	}
-	e := s.Replace(text)
-	if growth := len(e.Text) - len(s.Bytes()); growth > 0 && corpus.OneOf(s.file.name, agents.SharedFile) {
+	// What the right copy has beyond the shared text is its own, unless nothing else differs.
+	differsInside := slices.ContainsFunc(repairs, func(r *repair) bool { return r.carries(false) })
+	for _, r := range repairs {
+		for i := range r.changes {
+			r.changes[i].stays = r.changes[i].stays || r.changes[i].atEdge && differsInside
+		}
+		left := slices.DeleteFunc(slices.Clone(r.changes), func(c change) bool { return !c.stays })
+		if len(left) == len(r.changes) && len(left) > 0 {
+			r.block(onlyOwnText, excerpt(cmp.Or(left[0].old, left[0].new)))
+		}
+		rewrites = append(rewrites, rewrite{r.site, r.shared.applied(r.changes), left})
+	}
+	return slices.DeleteFunc(rewrites, func(r rewrite) bool { return !r.free() })
+}
+
+// inPlaceOf fits text, which has the lines of the right copy, to the list and the neighbours of a site.
+func inPlaceOf(s, right *site, text string) string {
+	text = mdedit.Restyle(text, right.Span, s.Span)
+	if from, to := right.Parts(), s.Parts(); from[0].Kind != to[0].Kind || from[len(from)-1].Kind != to[len(to)-1].Kind {
+		return s.Padded(text)
+	}
+	return text
+}
+
+// canGrow blocks a site whose new text would push a chain of files past what Codex reads.
+func (p *Plan) canGrow(s *site, growth int) bool {
+	if growth > 0 && corpus.OneOf(s.file.name, agents.SharedFile) {
 		if longest := p.longestChain(s.file); longest.size <= agents.MaxChainBytes && longest.size+growth > agents.MaxChainBytes {
 			s.block(chainTooLong, longest.end)
 		}
 	}
-	return e, s.free() && e.Text != string(s.Bytes())
+	return s.free()
 }
 
 // keepsLink returns the test for links of the right copy that are written to a
@@ -204,18 +250,43 @@ func (p *Plan) checkSyncLinks(right, s *site) {
 	}
 }
 
-func syncAction(right *site, changed []*site, choice Choice) *Action {
-	action := &Action{Kind: Sync, Home: right.Path}
-	source := "the text at " + right.String()
+func syncAction(right *site, changed []rewrite, choice Choice) *Action {
+	copies := english.Plural(len(changed), "copy", "copies")
+	action := &Action{Kind: Sync, Home: right.Path, Summary: fmt.Sprintf("Bring %s in line with the text at %s.", copies, right)}
 	if choice.Merged != "" {
-		action.Home, source = "", "the merged text"
+		action.Home, action.Summary = "", fmt.Sprintf("Replace %s with the merged text.", copies)
 	}
-	action.Summary = fmt.Sprintf("Replace %s with %s.", english.Plural(len(changed), "copy", "copies"), source)
-	action.Notes = wordingNotes(&option{text: right, removed: changed})
-	for _, s := range changed {
-		if s.file.ContinuesSteps(s.To) && s.To-s.From != right.To-right.From {
-			action.Notes = append(action.Notes, fmt.Sprintf("The steps after %s:%d keep their numbers; renumber them by hand.", s.Path, s.EndLine))
+	for _, alike := range groupBy(changed, func(r rewrite) string { return string(r.Canonical()) + "\x00" + r.text }) {
+		var sites []*site
+		for _, r := range alike {
+			if sites = append(sites, r.site); r.file.ContinuesSteps(r.To) && countSteps(r.text) != countSteps(mdedit.WithLF(r.Bytes())) {
+				action.Notes = append(action.Notes, fmt.Sprintf("The steps after %s:%d keep their numbers; renumber them by hand.", r.Path, r.EndLine))
+			}
+		}
+		r, paths := alike[0], listed(pathsOf(sites))
+		action.Notes = append(action.Notes, lineNotes(paths, r.Bytes(), []byte(r.text))...)
+		for _, c := range r.left {
+			if c.old != "" {
+				action.Notes = append(action.Notes, fmt.Sprintf("Kept in %s, as it may be its own: %s", paths, excerpt(c.old)))
+			} else {
+				action.Notes = append(action.Notes, fmt.Sprintf("Not added to %s, as it may be the right copy's own: %s", paths, excerpt(c.new)))
+			}
 		}
 	}
 	return action
+}
+
+// countSteps counts the numbered items of a text.
+func countSteps(text string) int {
+	return len(slices.DeleteFunc(mdedit.Cut(text).Blocks, func(b mdedit.Block) bool { return !b.Marker.Ordered() }))
+}
+
+// excerpt quotes the first words of a text.
+func excerpt(text string) string {
+	const shown = 8
+	words := strings.Fields(text)
+	if len(words) > shown {
+		words = append(words[:shown], "...")
+	}
+	return `"` + strings.Join(words, " ") + `"`
 }

@@ -1,10 +1,14 @@
 package plan
 
 import (
+	"cmp"
+
 	"errors"
 	"slices"
 	"strings"
 	"testing"
+
+	"pgregory.net/rapid"
 
 	"dedupe/classify"
 )
@@ -15,24 +19,109 @@ func fromA(id string) map[string]Choice {
 	return map[string]Choice{id: {SyncPath: skillA, SyncLine: 8}}
 }
 
-func TestSyncKeepsTheStyleOfEachCopy(t *testing.T) {
-	for name, c := range map[string]struct{ right, stale, want string }{
-		"prose":   {fixed, release, fixed},
-		"bullets": {"- One\n  more.\n- Two.\n", "  * One.\n", "  * One\n    more.\n  * Two.\n"},
-		"numbers": {"1. One\n   more.\n2. Two\n   more.\n", "9) One.\n", "9) One\n   more.\n10) Two\n    more.\n"},
+func TestSyncChangesOnlyWhatDiffersInTheSharedText(t *testing.T) {
+	const (
+		freeze, ship, tell = "Freeze the branch first.", "Ship the signed build.", "Tell support afterwards."
+		wait30, wait45     = "Wait 30 minutes for the canary.", "Wait 45 minutes for the canary."
+		table              = "| Stage | Wait |\n|---|---|\n"
+	)
+	// In each text, <F>, <S> and <T> stand for three shared sentences, and <W> for the one that differs.
+	fill := func(text, wait string) string {
+		return strings.NewReplacer("<F>", freeze, "<S>", ship, "<T>", tell, "<W>", wait).Replace(text) + "\n"
+	}
+	for name, c := range map[string]struct{ right, stale, want string }{ // no want: as stale, with the new wait; "-": refused
+		"wrapping and bullets": {right: "- <F> <W>\n- <S>", stale: "  * <F>\n    <W>\n  * <S>"},
+		"a list around it":     {right: "<W>", stale: "1. <F>\n2. <W>\n   - <S>\n3. <T>"},
+		"a list around theirs": {right: "1. <F>\n2. <W>\n3. <T>", stale: "<W>"},
+		"own next lines":       {right: "<W>\nAsk the owner.", stale: "<W>\nIf it fails, pick one:\n- Retry\n- Abort"},
+		"own sentence before":  {right: "<W> <S>", stale: "Only on weekdays. <W> <S>"},
+		"an own item":          {right: "- <F>\n- <W>", stale: "- <F>\n- Page the database team.\n- <W>"},
+		"an item each":         {right: "- <F>\n- Warm the cache.\n- <W>", stale: "- <F>\n- Page the database team.\n- <W>"},
+		"own rows":             {right: table + "| beta | 5 days |\n| live | <W> |", stale: table + "| alpha | 5 days |\n| live | <W> |"},
+		"own example":          {right: "<W>\n\n```\nmake\n```\n\n<S>", stale: "<W>\n\n```\njust ship\n```\n\n<S>"},
+		"containers":           {right: "<W>", stale: "{% if live %}\n:::note\n> <W>\n:::\n{% endif %}"},
+		"inline template":      {right: "<W> <S>", stale: "<W> {% if live %} <S> {% endif %}"},
+		"own heading link":     {right: "<W> Then see [the top](#page-0) of it.", stale: "<W> Then see [the start](#cutting-a-release) of it."},
+		"no spaces":            {"先冻结分支。等待45分钟，然后发布。", "先冻结分支。等待30分钟，然后发布。自己的话。", "先冻结分支。等待45分钟，然后发布。自己的话。"},
+
+		"a missing step":     {"1. <F>\n2. <S>\n   Twice.\n3. <T>", "9) <F>\n10) <T>", "9) <F>\n10) <S>\n    Twice.\n11) <T>"},
+		"unnumbered steps":   {"1. <F>\n2. <S>\n3. <T>", "1. <F>\n1. <T>", "1. <F>\n1. <S>\n1. <T>"},
+		"a missing last one": {"- <F>\n- <S>\n- <T>", "* <F>\n* <S>", "* <F>\n* <S>\n* <T>"},
+		"a missing first":    {"1. <F>\n2. <S>\n3. <T>", "1. <S>\n2. <T>", "1. <F>\n2. <S>\n3. <T>"},
+		"a missing row":      {table + "| a | 1 |\n| b | 2 |\n| c | 3 |", table + "| a | 1 |\n| c | 3 |", table + "| a | 1 |\n| b | 2 |\n| c | 3 |"},
+		"a sentence added":   {"<F> <S> <T>", "> <F> <T>", "> <F> <S> <T>"},
+		"a sentence removed": {"<F>\n<T>", "<F>\n<S>\n<T>", "<F>\n<T>"},
+		"two sentences":      {"<F> Ship the signed build, and tell support afterwards.", "<F> <S> <T>", "<F> Ship the signed build, and tell support afterwards."},
+		"a line of code":     {"```\nmake lint\n  make test -j 4\nmake dist\n```", "- <F>\n  ```\n  make lint\n  make dist\n  ```", "- <F>\n  ```\n  make lint\n    make test -j 4\n  make dist\n  ```"},
+
+		"only an own item": {"- <F>\n- <T>", "- <F>\n- <S>\n- <T>", "-"},
+		"another order":    {"1. <F>\n2. <S>\n3. <T>", "1. <S>\n2. <F>\n3. <T>", "-"},
+		"nothing shared":   {"<F>", "<T>", "-"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			right, stale, want := fill(c.right, wait45), fill(c.stale, wait30), fill(cmp.Or(c.want, c.stale), wait45)
 			bare := func(text string) string { return "\ufeff" + strings.TrimSpace(crlf(page(2, text))) }
-			x := load(t, skills(c.right, c.stale).with(tree{skillC: bare(c.stale)}))
-			id := x.add(drifted, c.stale, c.right)
-			x.expect(x.apply(fromA(id)), tree{skillB: page(1, c.want), skillC: bare(c.want)})
+			x := load(t, skills(right, stale).with(tree{skillC: bare(stale)}))
+			id := x.add(drifted, stale, right)
+			x.findings[0].Sites = slices.DeleteFunc(x.findings[0].Sites, func(s classify.Site) bool { return (s.Variant == 1) != (s.Path == skillA) })
+			chosen := map[string]Choice{id: {SyncPath: skillA, SyncLine: 7}}
+			if c.want != "-" {
+				x.expect(x.apply(chosen), tree{skillB: page(1, want), skillC: bare(want)})
+			} else if _, err := x.plan(nil).Changes(chosen); !errors.Is(err, ErrBlocked) {
+				t.Errorf("got %v", err)
+			}
 		})
 	}
 }
 
+func TestSyncKeepsSlots(t *testing.T) {
+	text := func(name, verb, onError string) string {
+		return "Load the plugins before you " + verb + " anything.\nRead them from the `hooks.before_" + name + "` table.\nIf that table is broken, " + onError + " and go on.\n"
+	}
+	right, stale := text("deploy", "ship", "warn"), text("backup", "copy", "say nothing")
+	files := tree{"commands/deploy.md": right, "commands/backup.md": stale}
+	chosen := map[string]Choice{"f0": {SyncPath: "commands/deploy.md", SyncLine: 1}}
+
+	x := load(t, files)
+	x.add(drifted, right, stale)
+	if _, err := x.plan(nil).Changes(chosen); !errors.Is(err, ErrBlocked) {
+		t.Errorf("two copies cannot show which rewording is a slot, but gave %v", err)
+	}
+
+	third := text("audit", "inspect", "say nothing")
+	x = load(t, files.with(tree{"commands/audit.md": third}))
+	x.add(drifted, right, stale, third)
+	x.expect(x.apply(chosen), tree{"commands/backup.md": text("backup", "copy", "warn"), "commands/audit.md": text("audit", "inspect", "warn")})
+}
+
+// A sync of any two texts must not fail or lose a list item.
+func TestSyncOfAnyTextsKeepsEveryItem(t *testing.T) {
+	lines := []string{"", "- ", "  - ", "1. ", "> ", "| ", "## ", "\n", "```\n", ":::\n", "[a]: "}
+	words := []string{"Wait", "30", "45", "minutes.", "then", "Ship", "`it`", "[a b](c)", "done:", "等待。"}
+	draw := func(t *rapid.T, name string) (text string) {
+		for range rapid.IntRange(1, 6).Draw(t, name) {
+			text += rapid.SampledFrom(lines).Draw(t, "start") + strings.Join(rapid.SliceOfN(rapid.SampledFrom(words), 1, 5).Draw(t, "words"), " ") + "\n"
+		}
+		return text
+	}
+	seeded(t, func(t *rapid.T) {
+		shared := draw(t, "shared")
+		stale, right := draw(t, "before")+shared+draw(t, "after"), draw(t, "before")+shared+draw(t, "after")
+		if same := align(stale, stale); len(same.changes()) > 0 {
+			t.Fatalf("%q differs from itself", stale)
+		}
+		a := align(stale, right)
+		if got := a.applied(a.changes()); strings.Count(got, "- ") < strings.Count(stale, "- ") && !strings.Contains(stale, "```") {
+			t.Fatalf("%q with %q became %q", stale, right, got)
+		}
+	})
+}
+
 func TestSyncLinks(t *testing.T) {
 	const right, stale = "skills/a/SKILL.md", "deep/skills/b/SKILL.md"
-	see := func(text, link string) string { return text + "See [it](" + link + ").\n" }
+	see := func(text, link string) string {
+		return strings.Replace(text, "Tag the", "See [it]("+link+").\nTag the", 1)
+	}
 	for name, c := range map[string]struct {
 		link, old, want string // no want: blocked
 		files           tree

@@ -61,8 +61,8 @@ func linesOnlyIn(text, other []byte) []string {
 }
 
 // groupBy splits sites by key, keeping their order and that of the groups.
-func groupBy[K comparable](sites []*site, key func(*site) K) [][]*site {
-	var groups [][]*site
+func groupBy[T any, K comparable](sites []T, key func(T) K) [][]T {
+	var groups [][]T
 	index := map[K]int{}
 	for _, s := range sites {
 		k := key(s)

@@ -1,0 +1,166 @@
+package plan
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"dedupe/classify"
+	"dedupe/cmd/internal/mdedit"
+)
+
+const (
+	// maxSlotWords is the most that a copy puts into one slot of a template.
+	maxSlotWords = 8
+	// maxWitnesses bounds the other wordings that are searched for slots.
+	maxWitnesses = 12
+)
+
+// A repair is what a sync would do to one stale copy.
+type repair struct {
+	*site
+	shared  *alignment
+	changes []change
+}
+
+func (r *repair) carries(atEdge bool) bool {
+	return slices.ContainsFunc(r.changes, func(c change) bool { return !c.stays && c.atEdge == atEdge })
+}
+
+// A witness is how one more wording of the text differs from the right copy.
+type witness struct {
+	changes []change
+	copies  int
+}
+
+// witnesses compares the right copy with the other wordings in its family.
+func (p *Plan) witnesses(rank int, right *site) (all []witness) {
+	var kin []*site
+	for i := range p.findings {
+		if f := &p.findings[i]; i == rank || f.Family != "" && f.Family == p.findings[rank].Family {
+			sites, _ := p.sites(f)
+			kin = append(kin, sites...)
+		}
+	}
+	text := mdedit.WithLF(right.Bytes())
+	wordings := groupBy(kin, func(s *site) string { return string(s.Canonical()) })
+	for _, same := range wordings[:min(len(wordings), maxWitnesses)] {
+		all = append(all, witness{align(mdedit.WithLF(same[0].Bytes()), text).changes(), len(pathsOf(same))})
+	}
+	return all
+}
+
+// variesFreely reports whether each copy has words of its own where c would go:
+// no other file has this copy's, and some file has a third wording.
+func variesFreely(c change, witnesses []witness) bool {
+	alike, third := 0, false
+	for _, w := range witnesses {
+		for _, other := range w.changes {
+			switch overlaps := other.at.from < c.at.to && c.at.from < other.at.to; {
+			case !overlaps || other.old == "":
+			case other.old == c.old:
+				alike += w.copies
+			default:
+				third = true
+			}
+		}
+	}
+	return third && alike <= 1 && !strings.ContainsAny(c.old, "0123456789")
+}
+
+// subject returns the terms that say what a file is about, and other does not share: those of its path and its title.
+func (f *file) subject(other *file) []uint32 {
+	terms := func(f *file) []uint32 {
+		text := strings.TrimSuffix(f.Path, path.Ext(f.Path))
+		if outline := f.Headings(); len(outline) > 0 && f.IsTitle(&outline[0]) {
+			text += " " + outline[0].Title()
+		}
+		return wordTerms(text)
+	}
+	others := terms(other)
+	return slices.DeleteFunc(terms(f), func(term uint32) bool { return slices.Contains(others, term) })
+}
+
+// wordTerms takes the parts of a name such as pre_release for words of their own.
+func wordTerms(text string) []uint32 { return classify.Terms(strings.Join(mdedit.Words(text), " ")) }
+
+func mentions(text string, subject []uint32) bool {
+	return slices.ContainsFunc(wordTerms(text), func(term uint32) bool { return slices.Contains(subject, term) })
+}
+
+// keepSlots keeps the words that a copy has in the slots of a template. Where
+// only two copies show the template, it cannot be told which of several other
+// rewordings are slots too, and it keeps them all.
+func (r *repair) keepSlots(right *site, witnesses []witness) {
+	own, theirs := r.file.subject(right.file), right.file.subject(r.file)
+	isTemplate := false
+	var rewordings []*change
+	for i := range r.changes {
+		c := &r.changes[i]
+		// Words that both sides have, as in `deploy --wait=30`, say nothing about a slot.
+		old, new := without(c.old, c.new), without(c.new, c.old)
+		switch {
+		case c.stays || c.old == "" || c.new == "" || max(wordCount(c.old), wordCount(c.new)) > maxSlotWords && c.sentence >= 0:
+		case mentions(old, own) || mentions(new, theirs):
+			c.stays, isTemplate = true, isTemplate || r.file.topic() != right.file.topic()
+		case variesFreely(*c, witnesses):
+			c.stays = true
+		case !strings.ContainsAny(old+new, "0123456789"):
+			rewordings = append(rewordings, c)
+		}
+	}
+	if !isTemplate {
+		return
+	}
+	for i := range r.changes {
+		c := &r.changes[i]
+		undecided := len(witnesses) <= 2 && slices.Contains(rewordings, c) && rewordings[0].sentence != rewordings[len(rewordings)-1].sentence
+		c.stays = c.stays || undecided || mentions(without(c.old, c.new), own) || mentions(without(c.new, c.old), theirs)
+	}
+}
+
+// topic is what a file is named for: a skill's files by the skill too.
+func (f *file) topic() string {
+	name, _, _ := strings.Cut(f.name, ".")
+	return path.Base(f.skill) + "/" + name
+}
+
+// without returns the words of text that other lacks.
+func without(text, other string) string {
+	others := mdedit.Words(other)
+	return strings.Join(slices.DeleteFunc(mdedit.Words(text), func(word string) bool { return slices.Contains(others, word) }), " ")
+}
+
+// keepStructure keeps each change that would touch a container or an anchor,
+// bring a link that leads nowhere here, or repeat what the file says nearby.
+func (r *repair) keepStructure(right *site) {
+	whole := r.Doc.Span(0, r.Doc.Len())
+	nearby := strings.Join(strings.Fields(string(r.Doc.Span(max(r.From-1, 0), min(r.To+1, whole.To)).Bytes())), " ")
+	for i := range r.changes {
+		c := &r.changes[i]
+		both := mdedit.OutsideCodeSpans(c.old) + mdedit.OutsideCodeSpans(c.new)
+		c.stays = c.stays || slices.ContainsFunc([]string{"{%", "%}", "{{#", "{{/", "{{<", "{#", "<!--", "-->", "</", "<a "}, func(sign string) bool { return strings.Contains(both, sign) }) ||
+			c.atEdge && (strings.HasSuffix(c.new, ":") || strings.Contains(nearby, strings.Join(strings.Fields(c.new), " "))) ||
+			whole.LacksTarget(c.new, right.Doc)
+	}
+}
+
+// keepPairs keeps a whole sentence where carrying only some of its changes
+// would leave a code span, emphasis or a bracket open.
+func (r *repair) keepPairs() {
+	unpaired := func(text string) [3]int {
+		return [3]int{strings.Count(text, "`") % 2, strings.Count(text, "**") % 2, strings.Count(text, "(") - strings.Count(text, ")")}
+	}
+	for _, changes := range groupBy(r.changes, func(c change) int { return c.sentence }) {
+		var old, new string
+		for _, c := range changes {
+			if c.stays && c.sentence >= 0 {
+				old, new = old+" "+c.old, new+" "+c.new
+			}
+		}
+		for i := range r.changes {
+			c := &r.changes[i]
+			c.stays = c.stays || c.sentence == changes[0].sentence && unpaired(old) != unpaired(new)
+		}
+	}
+}
