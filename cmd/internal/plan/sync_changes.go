@@ -140,7 +140,8 @@ func (a *alignment) gapChanges(n int) (changes []change) {
 		changes = append(changes, a.rewriting(a.matches[n], m, false))
 	}
 	for i := range changes {
-		changes[i].atEdge = atEdge
+		// One more sentence in a shared list item is still inside the shared text.
+		changes[i].atEdge = atEdge && (changes[i].addsBlocks || a.right.block(gap.right.from).Kind != mdedit.Item)
 	}
 	return changes
 }
