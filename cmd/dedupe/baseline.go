@@ -48,7 +48,7 @@ func runBaseline(opts baselineOptions, paths []string) error {
 	if err != nil {
 		return err
 	}
-	var accepted int
+	var accepted, watched int
 	switch {
 	case opts.kept:
 		accepted, err = r.AcceptOnly(append(r.KeptIDs(), opts.only...), opts.reason)
@@ -58,12 +58,15 @@ func runBaseline(opts baselineOptions, paths []string) error {
 		for _, s := range r.Unread() {
 			note("warning: the gate will pass without reading %s (%s)", s.Path, s.Detail)
 		}
-		accepted, err = r.AcceptAll()
+		accepted, watched, err = r.AcceptAll()
 	}
 	if err != nil {
 		return err
 	}
 	say("Accepted %s in %s.", plural(accepted, "finding"), baseline.Name)
+	if watched > 0 {
+		say("It also watches %s that different texts share.", plural(watched, "passage"))
+	}
 	say("Next: commit it, and run `%s` in CI", w.Command("scan", "--fail-on", "any"))
 	return nil
 }

@@ -78,7 +78,7 @@ func (docs *documents) accepting(e *entryState, reason string, chosen func(*reco
 	}
 	var entries []entry
 	settled := e.found
-	if rest := slices.DeleteFunc(slices.Clone(e.found), accepted); !changedTogether(rest) {
+	if rest := slices.DeleteFunc(slices.Clone(e.live), accepted); !changedTogether(rest) {
 		settled = slices.DeleteFunc(slices.Clone(e.found), func(c *recordedCopy) bool { return c.stray && !accepted(c) })
 		entries = e.without(accepted)
 	} else if e.partial {

@@ -21,7 +21,8 @@ type Divergence struct {
 	// Edited is a changed copy, and Other the copy that best shows what the edit did.
 	Edited, Other Place `json:"-"`
 
-	entries []*entryState
+	entries  []*entryState
+	isRecord func(path string) bool
 }
 
 // A Place is where a copy stands today.
@@ -43,7 +44,7 @@ func (c *recordedCopy) placeWithText() Place {
 }
 
 // divergences reports an edit once, though several entries hold the copy or one finding shows several of them.
-func divergences(entries []*entryState) []Divergence {
+func (docs *documents) divergences(entries []*entryState) []Divergence {
 	leader := map[*entryState]*entryState{}
 	find := func(e *entryState) *entryState {
 		for leader[e] != e {
@@ -59,7 +60,7 @@ func divergences(entries []*entryState) []Divergence {
 			byFinding[e.shownBy] = cmp.Or(byFinding[e.shownBy], e)
 			leader[e] = find(byFinding[e.shownBy])
 		}
-		for _, c := range e.found {
+		for _, c := range e.live {
 			for _, other := range (site{doc: c.doc, partRange: c.partRange}).copies() {
 				if c.stray && other.stray && leader[other.owner] != nil {
 					leader[find(e)] = find(other.owner)
@@ -71,7 +72,7 @@ func divergences(entries []*entryState) []Divergence {
 	index := map[*entryState]int{}
 	for _, e := range entries {
 		if _, seen := index[find(e)]; !seen {
-			index[find(e)], all = len(all), append(all, Divergence{})
+			index[find(e)], all = len(all), append(all, Divergence{isRecord: docs.isRecord})
 		}
 		d := &all[index[find(e)]]
 		d.FindingID, d.entries = cmp.Or(d.FindingID, e.shownBy), append(d.entries, e)
@@ -91,18 +92,18 @@ func (d *Divergence) describe(edited func(*recordedCopy) bool) {
 	d.Changed, d.Unchanged = nil, nil
 	best := 0
 	for _, e := range d.entries {
-		first := slices.IndexFunc(e.found, edited)
-		for _, c := range e.found {
+		first := slices.IndexFunc(e.live, edited)
+		for _, c := range e.live {
 			if edited(c) {
 				d.Changed = append(d.Changed, c.place())
 			} else {
 				d.Unchanged = append(d.Unchanged, c.place())
 			}
-			if first < 0 || c.version() == e.found[first].version() {
+			if first < 0 || c.version() == e.live[first].version() {
 				continue
 			}
-			if score := 1 + 2*count(!edited(c)) + count(c.text == e.found[first].text); score > best {
-				best, d.Edited, d.Other = score, e.found[first].placeWithText(), c.placeWithText()
+			if score := 1 + 2*count(!edited(c)) + count(c.text == e.live[first].text); score > best {
+				best, d.Edited, d.Other = score, e.live[first].placeWithText(), c.placeWithText()
 			}
 		}
 	}
@@ -134,7 +135,7 @@ func mergedPlaces(places []Place) []Place {
 // Since reports whether the copies still agreed in an earlier state of their
 // files. If so, the changed copies become those that have changed since then.
 func (d *Divergence) Since(earlier func(path string) *segment.Document) bool {
-	docs := newDocuments(Tree{Doc: earlier, InScope: func(string) bool { return true }})
+	docs := newDocuments(Tree{Doc: earlier, IsRecord: d.isRecord, InScope: func(string) bool { return true }})
 	edited := map[*recordedCopy]bool{}
 	for _, e := range d.entries {
 		renamed := map[string]string{}

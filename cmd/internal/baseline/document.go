@@ -56,6 +56,10 @@ func newDocuments(tree Tree) *documents {
 
 func (docs *documents) minWords() int { return cmp.Or(docs.tree.MinWords, copyWords) }
 
+func (docs *documents) isRecord(path string) bool {
+	return docs.tree.IsRecord != nil && docs.tree.IsRecord(path)
+}
+
 // at returns nil if the file was not read.
 func (docs *documents) at(path string) *document {
 	d, seen := docs.byPath[path]

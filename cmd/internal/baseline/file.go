@@ -33,6 +33,7 @@ const version = 2
 type Tree struct {
 	Doc      func(path string) *segment.Document // nil if the file was not read
 	InScope  func(path string) bool              // whether it would have been read if it were there
+	IsRecord func(path string) bool              // whether it tells of the past, as a changelog does; may be nil
 	MinWords int                                 // the shortest copy; 0 means 20
 }
 
@@ -67,6 +68,8 @@ type acceptedEdit struct {
 type entry struct {
 	Reason string `json:"reason"`
 	Drift  bool   `json:"drift,omitempty"`
+	// Shared marks a passage that is only watched: no finding was accepted with it.
+	Shared bool   `json:"shared,omitempty"`
 	Extent extent `json:"extent"`
 	Texts  []text `json:"texts"`
 }
@@ -102,6 +105,14 @@ type record struct {
 	After  mark `json:"after,omitzero"`
 	// Other places in the file that could be mistaken for this copy once it is gone.
 	Lookalikes marks `json:"lookalikes,omitempty"`
+}
+
+// SharedPassages returns how many entries only watch a passage.
+func (f *File) SharedPassages() (n int) {
+	for _, e := range f.contents().Entries {
+		n += count(e.Shared)
+	}
+	return n
 }
 
 // Len returns the number of entries.
@@ -281,7 +292,7 @@ func joinReasons(a, b string) string {
 }
 
 func compareEntries(a, b entry) int {
-	return cmp.Or(slices.CompareFunc(a.Texts, b.Texts, compareTexts), count(a.Drift)-count(b.Drift))
+	return cmp.Or(slices.CompareFunc(a.Texts, b.Texts, compareTexts), count(a.Drift)-count(b.Drift), count(a.Shared)-count(b.Shared))
 }
 
 func compareTexts(a, b text) int {

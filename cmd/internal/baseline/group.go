@@ -201,7 +201,7 @@ func (g group) coveredBy() []*entryState {
 // strict, or every likeness near a known copy would pass for such a choice.
 func (g group) keptBy() []*entryState {
 	isSite := g.isSite()
-	entries, reach := g.overlap(func(c *recordedCopy) bool { return c.vouches() && isSite(c) && c.owner.Extent != someWords })
+	entries, reach := g.overlap(func(c *recordedCopy) bool { return c.vouches() && isSite(c) && !c.owner.Shared })
 	if entries = slices.DeleteFunc(entries, func(e *entryState) bool { return reach[e] < len(g.sites) }); len(entries) == 0 {
 		return nil
 	}

@@ -54,6 +54,7 @@ type scan struct {
 func scanOf(t tester, fs files, under string) scan {
 	t.Helper()
 	inScope := func(path string) bool { return strings.HasPrefix(path, under) }
+	isRecord := func(path string) bool { return strings.HasPrefix(path, "old/") }
 	byPath := map[string]*segment.Document{}
 	var docs []*segment.Document
 	for _, path := range slices.Sorted(maps.Keys(fs)) {
@@ -65,11 +66,11 @@ func scanOf(t tester, fs files, under string) scan {
 			byPath[path], docs = doc, append(docs, doc)
 		}
 	}
-	analysis, err := classify.New(docs, classify.Options{})
+	analysis, err := classify.New(docs, classify.Options{Importance: func(path string) int { return 3 * count(!isRecord(path)) }})
 	if err != nil {
 		t.Fatalf("classify: %v", err)
 	}
-	return scan{analysis.Findings(), Tree{Doc: func(path string) *segment.Document { return byPath[path] }, InScope: inScope}}
+	return scan{analysis.Findings(), Tree{Doc: func(path string) *segment.Document { return byPath[path] }, InScope: inScope, IsRecord: isRecord}}
 }
 
 func (s scan) gated() []classify.Finding {

@@ -53,9 +53,9 @@ func (f *File) match(findings []classify.Finding, docs *documents) (Result, []*e
 			docs.wholeGroup(finding).shows(finding.ID)
 		}
 	}
-	result.Diverged = divergences(entries)
+	result.Diverged = docs.divergences(entries)
 	for _, e := range entries {
-		if !e.partial && !e.diverged && (len(e.found) < 2 || e.Drift && !differ(sitesOf(e.found))) {
+		if !e.partial && !e.diverged && !e.Shared && (len(e.found) < 2 || e.Drift && !differ(sitesOf(e.found))) {
 			result.Stale = append(result.Stale, e.stale())
 		}
 	}

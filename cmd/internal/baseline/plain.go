@@ -12,7 +12,7 @@ import (
 // A token is a word or punctuation mark, read so that a formatter changes none.
 type token struct {
 	hash   uint64
-	space  uint16 // what stands before it: in prose 0 or 1, in code the width
+	space  uint16 // what stands before it: in prose 0 or 1, in code a width
 	word   bool   // it opens a word as a reader would count them
 	opener bool   // it opens a sentence, or a line of a list, table or code
 	part   int32  // its part's position in the document
@@ -26,7 +26,7 @@ type syntax int
 const (
 	markdown syntax = iota // * and _, escaped or not, and any padding of a table
 	literal                // none
-	quoted                 // either quote
+	quoted                 // either quote, and any spacing within a line
 	braced                 // either quote, any layout, and an optional , or ;
 )
 
@@ -48,22 +48,26 @@ func plainTokens(canonical []byte, part int, code bool) []token {
 	if code {
 		outside = literal
 	}
-	in := outside
+	in, indent := outside, -1
 	for line := range bytes.Lines(canonical) {
 		language, fence := bytes.CutPrefix(bytes.TrimSpace(line), []byte("```"))
-		out = appendLine(out, line, part, in)
-		if fence && in == outside && bytes.IndexByte(language, '`') < 0 {
-			in = syntaxOf(language)
-		} else if fence && len(language) == 0 {
-			in = outside
+		switch text := bytes.TrimLeft(line, " \t"); {
+		case fence && in != markdown && len(language) == 0:
+			in, indent = outside, -1
+		case fence && in == outside && bytes.IndexByte(language, '`') < 0:
+			out, in = appendLine(out, language, part, literal, 1), syntaxOf(language)
+		case len(bytes.TrimSpace(text)) > 0:
+			// Only a change of indentation counts, since an indented block may be given a fence.
+			step := count(indent >= 0) * (len(line) - len(text) - indent)
+			out, indent = appendLine(out, text, part, in, 1+step), len(line)-len(text)
 		}
 	}
 	return out
 }
 
-func appendLine(out []token, line []byte, part int, in syntax) []token {
+func appendLine(out []token, line []byte, part int, in syntax, space int) []token {
 	var previous []byte
-	row, inSpan, counted, end, space := line[0] == '|', false, false, 0, 1
+	row, inSpan, counted, end := in == markdown && line[0] == '|', false, false, 0
 	for text, isWord := range tokens(line) {
 		start := cap(line) - cap(text)
 		space, end = space+start-end, start+len(text)
@@ -83,7 +87,7 @@ func appendLine(out []token, line []byte, part int, in syntax) []token {
 		switch {
 		case in == braced, row && (text[0] == '|' || bytes.Equal(previous, []byte("|"))):
 			t.space = 0
-		case in == markdown:
+		case in == markdown, in == quoted && previous != nil:
 			t.space = min(t.space, 1)
 		}
 		counted = counted && space == 0

@@ -57,8 +57,10 @@ func (docs *documents) recordShared(next *stored, findings []classify.Finding) {
 			next.Similar[s.path] = slices.Compact(texts)
 		}
 		for _, g := range groups {
+			g.sites = slices.DeleteFunc(g.sites, func(s site) bool { return docs.isRecord(s.path) })
 			if len(g.sites) > 1 && !recorded.watches(g) {
 				e := docs.newEntry(g, g.inheritedReason())
+				e.Shared = true
 				next.Entries = append(next.Entries, e)
 				recorded.state(&e, nil)
 			}
@@ -143,7 +145,7 @@ func Remove(old *File, findings []classify.Finding, tree Tree) *File {
 
 // without returns the entry less the copies that are gone or dropped, if enough are left.
 func (e *entryState) without(dropped func(*recordedCopy) bool) []entry {
-	remains := entry{Reason: e.Reason, Extent: e.Extent}
+	remains := entry{Reason: e.Reason, Shared: e.Shared, Extent: e.Extent}
 	var last *text
 	copies := 0
 	for _, c := range e.copies {
@@ -175,7 +177,7 @@ func (docs *documents) record(next *stored, old *File, findings []classify.Findi
 		for _, g := range docs.groupsOf(f) {
 			same, reach := g.sameCopies()
 			if !slices.ContainsFunc(same, func(e *entryState) bool {
-				return stays(e) && reach[e] == len(g.sites) && (e.partial || len(e.copies) == len(g.sites)) && (e.Drift || !g.drift)
+				return stays(e) && !e.Shared && reach[e] == len(g.sites) && (e.partial || len(e.copies) == len(g.sites)) && (e.Drift || !g.drift)
 			}) {
 				next.Entries = append(next.Entries, docs.newEntry(g, cmp.Or(reason, g.inheritedReason())))
 			}

@@ -26,6 +26,7 @@ type entryState struct {
 	*entry
 	copies    []*recordedCopy
 	found     []*recordedCopy // those that are still there
+	live      []*recordedCopy // of those, the ones that must change together: no edit need reach a record
 	partial   bool            // some are unseen
 	lostOne   bool
 	diverged  bool
@@ -99,8 +100,13 @@ func (docs *documents) settle(e *entryState) {
 		}
 		e.found = append(e.found, c)
 	}
-	if e.diverged = !changedTogether(e.found); e.diverged {
-		markStrays(e.found)
+	e.live = e.found
+	if slices.ContainsFunc(e.found, func(c *recordedCopy) bool { return c.changed }) {
+		e.live = slices.DeleteFunc(slices.Clone(e.found), func(c *recordedCopy) bool { return !c.changed && docs.isRecord(c.path) })
+		e.lostOne = e.lostOne || len(e.live) < len(e.found)
+	}
+	if e.diverged = !changedTogether(e.live); e.diverged {
+		markStrays(e.live)
 	}
 }
 

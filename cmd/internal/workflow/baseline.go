@@ -84,15 +84,15 @@ func (r *Results) Unread() []corpus.Skipped {
 	return slices.DeleteFunc(slices.Clone(r.unread), func(s corpus.Skipped) bool { return r.baseline.AcceptsUnread(s.Path) })
 }
 
-// AcceptAll rewrites the baseline so that both gates pass, and returns how many findings it holds.
-func (r *Results) AcceptAll() (int, error) {
+// AcceptAll rewrites the baseline so that both gates pass, and returns how many
+// findings it accepts and how many other passages it watches.
+func (r *Results) AcceptAll() (findings, passages int, err error) {
 	var accepted []classify.Finding
-	count := 0
 	for _, f := range r.Findings {
 		_, known := r.Baselined.Known[f.ID]
 		wanted := baseline.Gated(f) || r.DecisionOn(f.ID) == report.Keep
 		if wanted {
-			count++
+			findings++
 		}
 		if wanted || known {
 			accepted = append(accepted, f)
@@ -110,7 +110,8 @@ func (r *Results) AcceptAll() (int, error) {
 		}
 		return doc(path)
 	}
-	return count, r.writeBaseline(baseline.Rewrite(r.baseline, accepted, scan, unread))
+	file := baseline.Rewrite(r.baseline, accepted, scan, unread)
+	return findings, file.SharedPassages(), r.writeBaseline(file)
 }
 
 // AcceptOnly adds findings and divergences to the baseline, by their ids or the starts of them.
