@@ -71,6 +71,7 @@ type entry struct {
 	// Shared marks a passage that is only watched: no finding was accepted with it.
 	Shared bool   `json:"shared,omitempty"`
 	Extent extent `json:"extent"`
+	Slots  int    `json:"slots,omitempty"` // in how many places the copies of some words differ
 	Texts  []text `json:"texts"`
 }
 
@@ -86,13 +87,13 @@ const (
 
 // A text is one wording and the places that have it.
 type text struct {
-	Excerpt  string     `json:"excerpt"`
-	Copies   []record   `json:"copies"` // by path, then position
-	Parts    marks      `json:"parts"`
-	Sections int        `json:"sections"`
-	Plain    plainPrint `json:"plain,omitzero"`
-	Words    wordSum    `json:"words"` // of the plain tokens, unless Plain is missing
-	Sketch   sketch     `json:"sketch"`
+	Excerpt  string      `json:"excerpt"`
+	Copies   []record    `json:"copies"` // by path, then position
+	Parts    marks       `json:"parts"`
+	Sections int         `json:"sections"`
+	Plain    plainPrints `json:"plain,omitempty"` // one print, or one for each run of an entry of some words
+	Words    wordSum     `json:"words"`           // of the plain tokens, unless Plain is missing
+	Sketch   sketch      `json:"sketch"`
 }
 
 // A record says where a copy was.
@@ -299,5 +300,5 @@ func compareTexts(a, b text) int {
 	return cmp.Or(slices.CompareFunc(a.Copies, b.Copies, func(a, b record) int {
 		return cmp.Or(strings.Compare(a.Path, b.Path), strings.Compare(a.Heading, b.Heading),
 			cmp.Compare(a.Before, b.Before), cmp.Compare(a.After, b.After))
-	}), slices.Compare(a.Parts, b.Parts), cmp.Compare(a.Plain.hash, b.Plain.hash))
+	}), slices.Compare(a.Parts, b.Parts), cmp.Compare(a.Plain.whole().hash, b.Plain.whole().hash))
 }

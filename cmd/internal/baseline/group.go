@@ -34,6 +34,7 @@ type group struct {
 	drift bool
 	gated bool
 	mixed bool // the sites have different texts
+	slots int
 	asked bool // a model gave the verdict
 }
 
@@ -41,7 +42,7 @@ type site struct {
 	path string
 	doc  *document
 	partRange
-	within    []token // the copy, if it is only some words of its parts
+	within    plainPrints // the copy, if it is only some words of its parts
 	variant   int
 	wholeFile bool
 }

@@ -81,8 +81,10 @@ func appendLine(out []token, line []byte, part int, in syntax, space int) []toke
 			text = []byte("*")
 		case in >= quoted && c == '\'':
 			text = []byte(`"`)
-		case in == braced && (c == ',' || c == ';') && !bytes.ContainsFunc(line[end:], isNotCloser):
+		case in == braced && c == ';':
 			continue
+		case in == braced && (c == '}' || c == ']' || c == ')') && len(out) > 0 && out[len(out)-1].hash == hash(","):
+			out = out[:len(out)-1]
 		}
 		switch {
 		case in == braced, row && (text[0] == '|' || bytes.Equal(previous, []byte("|"))):
@@ -101,8 +103,6 @@ func firstRune(text []byte) rune {
 	r, _ := utf8.DecodeRune(text)
 	return r
 }
-
-func isNotCloser(r rune) bool { return r > ' ' && r != '}' && r != ']' && r != ')' }
 
 func endsSentence(last []byte, space int) bool {
 	switch string(last) {
@@ -163,13 +163,33 @@ func (p plainPrint) standsIn(text []token) bool {
 	return false
 }
 
-func (p plainPrint) MarshalText() ([]byte, error) {
-	return fmt.Appendf(nil, "%d:%016x", p.length, p.hash), nil
+// plainPrints are stored on one line.
+type plainPrints []plainPrint
+
+// whole identifies the runs together. That of one run is its own print.
+func (ps plainPrints) whole() (all plainPrint) {
+	for _, p := range ps {
+		all = plainPrint{all.length + p.length, all.hash*printBase + p.hash}
+	}
+	return all
 }
 
-func (p *plainPrint) UnmarshalText(digits []byte) error {
-	if _, err := fmt.Sscanf(string(digits), "%d:%x", &p.length, &p.hash); err != nil || p.length < 0 {
-		return badFingerprint(digits)
+func (ps plainPrints) MarshalText() ([]byte, error) {
+	var out []byte
+	for _, p := range ps {
+		out = fmt.Appendf(out, " %d:%016x", p.length, p.hash)
+	}
+	return out[min(1, len(out)):], nil
+}
+
+func (ps *plainPrints) UnmarshalText(line []byte) error {
+	*ps = nil
+	for digits := range bytes.FieldsSeq(line) {
+		var p plainPrint
+		if _, err := fmt.Sscanf(string(digits), "%d:%x", &p.length, &p.hash); err != nil || p.length < 0 {
+			return badFingerprint(digits)
+		}
+		*ps = append(*ps, p)
 	}
 	return nil
 }

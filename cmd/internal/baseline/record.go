@@ -74,7 +74,7 @@ func (docs *documents) watches(g group) bool {
 	for _, s := range g.sites {
 		s.doc = docs.at(s.path)
 		for _, c := range s.copies() {
-			if c.holds(s.partRange) && (c.owner.Extent != someWords || c.text.Plain == printOf(s.words())) {
+			if c.holds(s.partRange) && (c.owner.Extent != someWords || slices.Equal(c.text.Plain, s.prints())) {
 				if reach[c.owner]++; reach[c.owner] == len(g.sites) {
 					return true
 				}
@@ -145,7 +145,7 @@ func Remove(old *File, findings []classify.Finding, tree Tree) *File {
 
 // without returns the entry less the copies that are gone or dropped, if enough are left.
 func (e *entryState) without(dropped func(*recordedCopy) bool) []entry {
-	remains := entry{Reason: e.Reason, Shared: e.Shared, Extent: e.Extent}
+	remains := entry{Reason: e.Reason, Shared: e.Shared, Slots: e.Slots, Extent: e.Extent}
 	var last *text
 	copies := 0
 	for _, c := range e.copies {
@@ -235,7 +235,7 @@ func (docs *documents) newEntry(g group, reason string) entry {
 		}
 	}
 	if slices.ContainsFunc(sites, func(s site) bool { return s.within != nil }) {
-		e.Extent = someWords
+		e.Extent, e.Slots = someWords, g.slots
 	}
 	textOf := map[uint64]int{}
 	for _, s := range sites {
@@ -252,15 +252,15 @@ func (docs *documents) newEntry(g group, reason string) entry {
 func (s site) newText() text {
 	return text{
 		Excerpt: s.excerpt(), Parts: s.doc.marksOf(s.partRange), Sections: s.doc.countSections(s.partRange),
-		Plain: printOf(s.words()), Words: sumOf(s.tokens()), Sketch: s.doc.wordingOf(s.partRange).sketch(),
+		Plain: s.prints(), Words: sumOf(s.tokens()), Sketch: s.doc.wordingOf(s.partRange).sketch(),
 	}
 }
 
-func (s site) words() []token {
+func (s site) prints() plainPrints {
 	if s.within != nil {
 		return s.within
 	}
-	return s.tokens()
+	return plainPrints{printOf(s.tokens())}
 }
 
 func (s site) excerpt() string {

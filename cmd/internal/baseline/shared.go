@@ -1,6 +1,9 @@
 package baseline
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 const (
 	seedTokens = 3 // the shortest run that shows two texts to be shared
@@ -10,14 +13,26 @@ const (
 // A run is a range of tokens.
 type run struct{ first, end int }
 
-// A stretch is what two texts share, with the few words inside it that they do not.
+// A match is a run of each of two texts.
+type match struct{ a, b run }
+
+// A stretch is a passage that two texts share. Its slots are the places between
+// its runs, where each text has a few words of its own.
 type stretch struct {
-	a, b   run
-	shared int // words
+	match
+	runs  []match
+	slots int
+}
+
+func sharedWords(a []token, runs []match) (words int) {
+	for _, r := range runs {
+		words += countWords(a[r.a.first:r.a.end])
+	}
+	return words
 }
 
 // sharedRuns returns the runs of b that stand in a, in b's order.
-func sharedRuns(a, b []token) []stretch {
+func sharedRuns(a, b []token) []match {
 	seed := func(text []token, at int) (h uint64) {
 		for _, t := range text[at : at+seedTokens] {
 			h = mix(h + t.hash)
@@ -28,7 +43,7 @@ func sharedRuns(a, b []token) []stretch {
 	for at := 0; at+seedTokens <= len(a); at++ {
 		places[seed(a, at)] = append(places[seed(a, at)], at)
 	}
-	var runs []stretch
+	var runs []match
 	for at, from := 0, 0; at+seedTokens <= len(b); {
 		var best run
 		for first := range around(places[seed(b, at)], from, func(at int) int { return at }) {
@@ -42,7 +57,7 @@ func sharedRuns(a, b []token) []stretch {
 		}
 		length := max(1, best.end-best.first)
 		if length >= seedTokens {
-			runs, from = append(runs, stretch{best, run{at, at + length}, countWords(a[best.first:best.end])}), best.end
+			runs, from = append(runs, match{best, run{at, at + length}}), best.end
 		}
 		at += length
 	}
@@ -51,27 +66,32 @@ func sharedRuns(a, b []token) []stretch {
 
 // sharedStretches returns the passages of at least minWords in which two texts
 // have four words in five in common.
-func sharedStretches(a, b []token, runs []stretch, minWords int) []stretch {
+func sharedStretches(a, b []token, runs []match, minWords int) []stretch {
 	isSlot := func(text []token, first, end int) bool {
 		return first <= end && end-first <= 8*slotWords && countWords(text[first:end]) <= slotWords
 	}
 	var found []stretch
-	keep := func(s stretch) bool {
-		s, ok := s.toSentences(a, b)
+	keep := func(runs []match) bool {
+		last := runs[len(runs)-1]
+		bounds, ok := match{run{runs[0].a.first, last.a.end}, run{runs[0].b.first, last.b.end}}.toSentences(a, b)
+		if !ok {
+			return false
+		}
+		s := newStretch(bounds, runs)
 		words := max(countWords(a[s.a.first:s.a.end]), countWords(b[s.b.first:s.b.end]))
-		if ok = ok && words >= minWords && 5*s.shared >= 4*words; ok {
+		if ok = words >= minWords && 5*sharedWords(a, s.runs) >= 4*words; ok {
 			found = append(found, s)
 		}
 		return ok
 	}
 	for len(runs) > 0 {
-		joined, n := runs[0], 1
-		for ; n < len(runs) && isSlot(a, joined.a.end, runs[n].a.first) && isSlot(b, joined.b.end, runs[n].b.first); n++ {
-			joined.a.end, joined.b.end, joined.shared = runs[n].a.end, runs[n].b.end, joined.shared+runs[n].shared
+		n := 1
+		for n < len(runs) && isSlot(a, runs[n-1].a.end, runs[n].a.first) && isSlot(b, runs[n-1].b.end, runs[n].b.first) {
+			n++
 		}
-		if !keep(joined) && n > 1 {
-			for _, single := range runs[:n] {
-				keep(single)
+		if !keep(runs[:n]) && n > 1 {
+			for single := range n {
+				keep(runs[single : single+1])
 			}
 		}
 		runs = runs[n:]
@@ -79,9 +99,36 @@ func sharedStretches(a, b []token, runs []stretch, minWords int) []stretch {
 	return found
 }
 
+// newStretch cuts the runs to the bounds, and counts the slots that are left.
+func newStretch(bounds match, runs []match) stretch {
+	s := stretch{match: bounds}
+	atA, atB := bounds.a.first, bounds.b.first
+	for _, r := range runs {
+		head, tail := max(0, bounds.a.first-r.a.first, bounds.b.first-r.b.first), max(0, r.a.end-bounds.a.end, r.b.end-bounds.b.end)
+		if r = (match{run{r.a.first + head, r.a.end - tail}, run{r.b.first + head, r.b.end - tail}}); r.a.first < r.a.end {
+			s.runs, s.slots = append(s.runs, r), s.slots+count(r.a.first > atA || r.b.first > atB)
+			atA, atB = r.a.end, r.b.end
+		}
+	}
+	s.slots += count(atA < bounds.a.end || atB < bounds.b.end)
+	return s
+}
+
+// watched returns what must change together in each text. One slot is a
+// difference between copies, and is watched too; several are each file's own details.
+func (s stretch) watched() (a, b []run) {
+	if s.slots < 2 {
+		return []run{s.a}, []run{s.b}
+	}
+	for _, r := range s.runs {
+		a, b = append(a, r.a), append(b, r.b)
+	}
+	return a, b
+}
+
 // toSentences moves each edge to the nearer end of the sentence that it falls
 // in, if that is only a few words away in both texts.
-func (s stretch) toSentences(a, b []token) (stretch, bool) {
+func (s match) toSentences(a, b []token) (match, bool) {
 	snap := func(atA, atB *int, outward int) {
 		outA, wordsA := sentenceEdge(a, *atA, outward)
 		outB, wordsB := sentenceEdge(b, *atB, outward)
@@ -95,10 +142,7 @@ func (s stretch) toSentences(a, b []token) (stretch, bool) {
 	}
 	snap(&s.a.first, &s.b.first, -1)
 	snap(&s.a.end, &s.b.end, +1)
-	if s.a.first >= s.a.end || s.b.first >= s.b.end {
-		return stretch{}, false
-	}
-	return s, true
+	return s, s.a.first < s.a.end && s.b.first < s.b.end
 }
 
 // sentenceEdge walks from a gap between tokens to the next one that parts
@@ -134,22 +178,21 @@ func versions(sites []site) [][]site {
 // returns a site of each version that is at least half like another.
 func (docs *documents) sharedGroups(all [][]site) (groups []group, similar []site) {
 	anchor := all[0][0].tokens()
-	byRun := map[run]int{}
+	byRun := map[string]int{}
 	for _, version := range all[1:] {
 		other := version[0].tokens()
-		runs, shared := sharedRuns(anchor, other), 0
-		for _, r := range runs {
-			shared += r.shared
-		}
-		if 2*shared >= min(countWords(anchor), countWords(other)) {
+		runs := sharedRuns(anchor, other)
+		if 2*sharedWords(anchor, runs) >= min(countWords(anchor), countWords(other)) {
 			similar = append(similar, version[0])
 		}
 		for _, s := range sharedStretches(anchor, other, runs, docs.minWords()) {
-			if _, seen := byRun[s.a]; !seen {
-				byRun[s.a], groups = len(groups), append(groups, group{sites: narrowed(all[0], s.a), gated: true})
+			inAnchor, inOther := s.watched()
+			key := fmt.Sprint(inAnchor)
+			if _, seen := byRun[key]; !seen {
+				byRun[key], groups = len(groups), append(groups, group{sites: narrowed(all[0], inAnchor), gated: true})
 			}
-			g := &groups[byRun[s.a]]
-			g.sites = append(g.sites, narrowed(version, s.b)...)
+			g := &groups[byRun[key]]
+			g.sites, g.slots = append(g.sites, narrowed(version, inOther)...), max(g.slots, s.slots)
 		}
 	}
 	for n := range groups {
@@ -162,18 +205,38 @@ func (docs *documents) sharedGroups(all [][]site) (groups []group, similar []sit
 	return groups, similar
 }
 
-// narrowed cuts sites that read alike down to a run of their tokens.
-func narrowed(version []site, r run) []site {
+// narrowed cuts sites that read alike down to some runs of their tokens.
+func narrowed(version []site, runs []run) []site {
 	sites := slices.Clone(version)
 	for n := range sites {
 		s, text := &sites[n], sites[n].tokens()
-		parts := partRange{int(text[r.first].part), int(text[r.end-1].part) + 1}
+		parts := partRange{int(text[runs[0].first].part), int(text[runs[len(runs)-1].end-1].part) + 1}
 		s.wholeFile, s.partRange = s.wholeFile && parts == s.partRange, parts
-		if r.end-r.first < len(s.tokens()) {
-			s.within = text[r.first:r.end]
+		for _, r := range runs {
+			if r.end-r.first < len(s.tokens()) {
+				s.within = append(s.within, printOf(text[r.first:r.end]))
+			}
 		}
 	}
 	return sites
+}
+
+// stillShare reports whether edited copies of some words have no more slots
+// than before. Sums of words cannot tell, as a file's own words may have changed too.
+func stillShare(copies []*recordedCopy) bool {
+	first := copies[0].site().tokens()
+	for _, c := range copies {
+		if !c.changed || c.owner.Extent != someWords {
+			return false
+		}
+		other := c.site().tokens()
+		if !slices.ContainsFunc(sharedStretches(first, other, sharedRuns(first, other), fewWords), func(s stretch) bool {
+			return s.slots <= c.owner.Slots && 5*(s.b.end-s.b.first) >= 4*c.text.Plain.whole().length
+		}) {
+			return false
+		}
+	}
+	return true
 }
 
 // withoutOverlaps drops a site that shares a part with the one before it, as

@@ -32,14 +32,14 @@ func TestSharedTextIsWatchedWhateverStandsAroundIt(t *testing.T) {
 		files            files
 		shared, own, one string
 	}{
-		{"beside a similar paragraph", besideSimilar, "30", "Mondays", "a.md"},
+		{"beside a similar paragraph", besideSimilar, "30", "desktop", "a.md"},
 		{"after a similar sentence", inOneLine, "mirrors", "trunk", "a.md"},
 		{"after a sentence of its own", amidOwn, "mirrors", "calendar", "a.md"},
-		{"between slots", withSlots, "once", prose(1000), "docs/alpha.md"},
+		{"between slots", withSlots, "once", "Start alpha", "docs/alpha.md"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			f := recordAll(t, c.files)
-			ownEdit := c.files.replace(c.own, "never", c.one)
+			ownEdit := c.files.replace(c.own, c.own+"s", c.one)
 			for name, quiet := range map[string]files{
 				"its own text":       ownEdit,
 				"every copy":         c.files.replace(c.shared, "never"),
@@ -51,6 +51,9 @@ func TestSharedTextIsWatchedWhateverStandsAroundIt(t *testing.T) {
 			}
 			if scanOf(t, c.files.replace(c.shared, "never", c.one), "").divergences(f) == nil {
 				t.Error("an edit to one copy passes")
+			}
+			if scanOf(t, c.files.replace(c.shared, "never", c.one).replace(c.shared, "always"), "").divergences(f) == nil {
+				t.Error("different edits to the copies pass")
 			}
 			if again := scanOf(t, c.files, "").rewrite(t, f); !bytes.Equal(again.Marshal(), f.Marshal()) {
 				t.Errorf("a second rewrite gives\n%s", again.Marshal())

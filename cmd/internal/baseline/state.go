@@ -116,15 +116,16 @@ func (c *recordedCopy) isIntact() bool {
 	case slices.Equal(c.marks(), c.text.Parts):
 		return true
 	case c.owner.Extent == someWords:
-		return c.text.Plain.standsIn(c.doc.tokensOf(c.partRange))
+		today := c.doc.tokensOf(c.partRange)
+		return !slices.ContainsFunc(c.text.Plain, func(p plainPrint) bool { return !p.standsIn(today) })
 	}
-	return c.text.Plain == printOf(c.doc.tokensOf(c.partRange))
+	return c.text.Plain.whole() == printOf(c.doc.tokensOf(c.partRange))
 }
 
 // version is the same for copies that read alike today.
 func (c *recordedCopy) version() plainPrint {
-	if !c.changed && c.text.Plain.length > 0 {
-		return c.text.Plain
+	if !c.changed && c.text.Plain != nil {
+		return c.text.Plain.whole()
 	}
 	if c.plain.length == 0 {
 		c.plain = printOf(c.doc.tokensOf(c.partRange))
@@ -142,7 +143,7 @@ func (c *recordedCopy) edit() edit {
 	switch {
 	case !c.changed:
 		return edit{}
-	case c.text.Plain.length == 0:
+	case c.text.Plain == nil:
 		return edit{true, c.doc.wordingOf(c.partRange).sum - c.text.Words}
 	}
 	return edit{true, sumOf(c.doc.tokensOf(c.partRange)) - c.text.Words}
@@ -214,7 +215,7 @@ func changedTogether(copies []*recordedCopy) bool {
 	for _, c := range copies {
 		current, made := c.version(), c.edit()
 		if earlier, ok := now[c.text]; ok && earlier != current && (c.owner.Extent != someWords || results[made] == nil) {
-			return false
+			return stillShare(copies)
 		}
 		if results[made] == nil {
 			results[made] = map[plainPrint]bool{}
@@ -226,7 +227,7 @@ func changedTogether(copies []*recordedCopy) bool {
 			return true
 		}
 	}
-	return false
+	return stillShare(copies)
 }
 
 // vouches reports whether a finding over this copy may count as known.

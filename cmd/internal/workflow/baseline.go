@@ -64,7 +64,7 @@ func (r *Results) matchBaseline() (err error) {
 
 // Tree holds every copy that can be compared. One that cannot be read is not a removed one.
 func (r *Results) Tree() baseline.Tree {
-	return baseline.Tree{MinWords: r.Corpus.Config.MinWords, InScope: r.wasSeen, Doc: func(path string) *segment.Document {
+	return baseline.Tree{MinWords: r.Corpus.Config.MinWords, IsRecord: corpus.IsRecord, InScope: r.wasSeen, Doc: func(path string) *segment.Document {
 		if f := r.Corpus.File(path); f != nil {
 			return f.Doc
 		}
