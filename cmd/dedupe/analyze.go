@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"dedupe/classify"
+	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/workflow"
 )
 
@@ -77,7 +78,7 @@ func runAnalyze(ctx context.Context, opts analyzeOptions) error {
 	if m != nil {
 		m.summarize(say)
 	}
-	return cmp.Or(finishAnalysis(w, *v, manifest), outage)
+	return cmp.Or(finishAnalysis(w, c, *v, manifest), outage)
 }
 
 // chooseModel returns nil for the rules judge.
@@ -115,10 +116,11 @@ func askForJudge() (string, error) {
 	return strings.TrimSpace(spec), err
 }
 
-func finishAnalysis(w workflow.Workspace, v workflow.Verdicts, m workflow.Manifest) error {
+func finishAnalysis(w workflow.Workspace, c *corpus.Corpus, v workflow.Verdicts, m workflow.Manifest) error {
 	if err := w.WriteVerdicts(v, m); err != nil {
 		return err
 	}
+	v.Findings, _ = workflow.WithComparedOnly(c, v.Findings)
 	count := func(test func(classify.Finding) bool) int {
 		return len(slices.DeleteFunc(slices.Clone(v.Findings), func(f classify.Finding) bool { return !test(f) }))
 	}

@@ -73,6 +73,9 @@ func runScan(ctx context.Context, opts scanOptions, paths []string) error {
 	if slices.ContainsFunc(page.Findings, report.Listed) {
 		page.Next = w.SetupCommand(relative, false)
 	}
+	if !opts.history && opts.gate == "" && w.Root.GitDir != "" {
+		page.HistoryCommand = w.CommandOn(relative, "scan", "--history")
+	}
 	if err := opts.write(r, page); err != nil {
 		return err
 	}

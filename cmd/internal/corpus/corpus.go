@@ -25,6 +25,7 @@ type Corpus struct {
 	Mirrors []Mirror
 
 	opts         Options
+	listed       []string // see list
 	listedByGit  bool
 	disk         *disk
 	ignores      *ignores
@@ -33,6 +34,8 @@ type Corpus struct {
 	imported     map[string]bool     // what always-loaded files pull in with @path
 	linksTo      map[string][]string // real file or folder -> the symlinks to it
 	outside      memo[*File]
+	texts        memo[[]byte]
+	twins        memo[*Twins]
 	plugins      memo[bool]
 	promptPaths  memo[[]string]
 	attributes   memo[[]attributeRule]
@@ -86,15 +89,6 @@ const (
 	reasonLimit       = "over-limit"
 )
 
-// A Mirror is a folder that repeats another, file for file.
-type Mirror struct {
-	Source string `json:"source"`
-	Copy   string `json:"copy"`
-	Files  int    `json:"files"`
-	Quoted bool   `json:"quoted"` // each page of Copy quotes its source in a fence, and was skipped
-	Stale  int    `json:"stale"`  // how many of the copies differ from their source
-}
-
 // Load reads the root's config and the markdown at or under paths. A file that
 // cannot be used is listed in Skipped and is never an error.
 func Load(root Root, paths []string, opts Options) (*Corpus, error) {
@@ -106,7 +100,8 @@ func Load(root Root, paths []string, opts Options) (*Corpus, error) {
 	if err := c.loadConfig(); err != nil {
 		return nil, err
 	}
-	c.readAll(c.choose(c.list()))
+	c.listed = c.list()
+	c.readAll(c.choose(c.listed))
 	c.followImports()
 	c.foldQuotes()
 	c.findMirrors()

@@ -13,6 +13,20 @@ import (
 // nearlySame is the likeness at which one file is taken for a copy of another.
 const nearlySame = 0.6
 
+// A Mirror is a folder that repeats another, file for file.
+type Mirror struct {
+	Source string `json:"source"`
+	Copy   string `json:"copy"`
+	Files  int    `json:"files"`
+	Quoted bool   `json:"quoted"` // each page of Copy quotes its source in a fence, and was skipped
+	Stale  int    `json:"stale"`  // how many of the copies differ from their source
+
+	// Only the mirrors of [Twins] have the rest.
+	Differ  []string `json:"differ,omitempty"`  // the stale files of Copy
+	Missing []string `json:"missing,omitempty"` // where either folder lacks a file or folder of the other
+	Entry   string   `json:"entry,omitempty"`   // what in the config would keep the two in step
+}
+
 type folderPair struct{ source, copy string }
 
 // A repeat is a file that has most of the lines of another.
@@ -34,9 +48,11 @@ func (c *Corpus) findMirrors() {
 			c.Mirrors = append(c.Mirrors, mirror)
 		}
 	}
-	slices.SortStableFunc(c.Mirrors, func(a, b Mirror) int {
-		return comparePairs(folderPair{a.Source, a.Copy}, folderPair{b.Source, b.Copy})
-	})
+	slices.SortStableFunc(c.Mirrors, compareMirrors)
+}
+
+func compareMirrors(a, b Mirror) int {
+	return comparePairs(folderPair{a.Source, a.Copy}, folderPair{b.Source, b.Copy})
 }
 
 func comparePairs(a, b folderPair) int {
@@ -147,23 +163,28 @@ func (c *Corpus) countFiles(folder string) int {
 	return end - first
 }
 
-// MirrorOf returns the mirror that has some of paths in each folder and all of
-// them in the two, or nil.
+// MirrorOf returns a mirror of the folder that, with its copies, holds all
+// of paths, if no one of those folders does. Otherwise it returns nil.
 func MirrorOf(paths []string, mirrors []Mirror) *Mirror {
 	for i, m := range mirrors {
-		outer, inner := m.Source, m.Copy
-		if Within(outer, inner) {
-			outer, inner = inner, outer
+		if !Within(paths[0], m.Source) && !Within(paths[0], m.Copy) {
+			continue
 		}
-		inInner, inOuter := 0, 0
+		folders := map[string]bool{}
 		for _, p := range paths {
-			if Within(p, inner) {
-				inInner++
-			} else if Within(p, outer) {
-				inOuter++
+			folder := ""
+			for _, sibling := range mirrors {
+				for _, f := range []string{sibling.Source, sibling.Copy} {
+					if sibling.Source == m.Source && len(f) > len(folder) && Within(p, f) {
+						folder = f
+					}
+				}
+			}
+			if folders[folder] = true; folder == "" {
+				break
 			}
 		}
-		if inInner > 0 && inOuter > 0 && inInner+inOuter == len(paths) {
+		if len(folders) > 1 && !folders[""] {
 			return &mirrors[i]
 		}
 	}

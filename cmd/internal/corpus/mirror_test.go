@@ -25,8 +25,8 @@ func TestMirrors(t *testing.T) {
 		"trees for three agents": {tree{
 			".claude/skills/a/SKILL.md": manual(1), ".claude/skills/b/SKILL.md": manual(2), ".claude/commands/c.md": manual(3),
 			".agents/skills/a/SKILL.md": "---\nname: a\n---\n" + manual(1), ".agents/skills/b/SKILL.md": revised(2), ".codex/skills/a/SKILL.md": manual(1),
-		}, "[{.claude/skills .agents/skills 2 false 1} {.claude/skills .codex/skills 1 false 0}]"},
-		"renamed folder":          {tree{"v1/a.md": manual(1), "v1/b.md": manual(2), "v2/a.md": manual(1), "v2/b.md": manual(2)}, "[{v1 v2 2 false 0}]"},
+		}, "[{.claude/skills .agents/skills 2 false 1 [] [] } {.claude/skills .codex/skills 1 false 0 [] [] }]"},
+		"renamed folder":          {tree{"v1/a.md": manual(1), "v1/b.md": manual(2), "v2/a.md": manual(1), "v2/b.md": manual(2)}, "[{v1 v2 2 false 0 [] [] }]"},
 		"same names, other text":  {tree{"v1/a.md": manual(1), "v1/b.md": manual(2), "v2/a.md": manual(3), "v2/b.md": manual(4)}, "[]"},
 		"one copied file":         {tree{"v1/a.md": manual(1), "v2/a.md": manual(1)}, "[]"},
 		"two skills of one tree":  {tree{".claude/skills/a/SKILL.md": manual(1), ".claude/skills/b/SKILL.md": manual(1)}, "[]"},
@@ -60,7 +60,7 @@ func TestQuotes(t *testing.T) {
 		want["skills/"+string(skill)+"/SKILL.md"] = read
 	}
 	want.check(t, c)
-	if got, want := fmt.Sprint(c.Mirrors), "[{commands site 1 true 0} {skills docs/skills 3 true 1}]"; got != want {
+	if got, want := fmt.Sprint(c.Mirrors), "[{commands site 1 true 0 [] [] } {skills docs/skills 3 true 1 [] [] }]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

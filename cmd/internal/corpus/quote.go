@@ -37,7 +37,7 @@ func (c *Corpus) foldQuotes() {
 	for _, q := range quotes {
 		pair := q.folders()
 		if evident[pair] >= habit && q.likeness >= barelyTheSame || q.likeness >= nearlySame && q.share >= mostOfThePage {
-			mirror := Mirror{pair.source, pair.copy, mirrors[pair].Files + 1, true, mirrors[pair].Stale}
+			mirror := Mirror{Source: pair.source, Copy: pair.copy, Files: mirrors[pair].Files + 1, Quoted: true, Stale: mirrors[pair].Stale}
 			detail := "it quotes " + q.source.Path
 			if q.stale {
 				mirror.Stale++

@@ -101,6 +101,9 @@ func (p *Plan) draftChoice(id string, choice Choice) (*draft, error) {
 	if !known {
 		return nil, badChoice("no finding has the id %q", id)
 	}
+	if p.findings[rank].Sites == nil {
+		return nil, planError{ErrBlocked, "finding " + id + " has no edit: these twins are only compared here; edit one by hand, or use --keep"}
+	}
 	d, err := p.offered[rank], error(nil)
 	switch {
 	case choice.SyncPath != "" || choice.Merged != "":

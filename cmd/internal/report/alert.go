@@ -86,15 +86,22 @@ func (r *Report) alertFor(f *Finding) alert {
 	case Listed(*f) || f.Fails("any"):
 		a.rule = duplicateRule
 	}
-	sentences := []string{a.rule.title + ": " + f.title() + ".", f.Rationale}
+	sentences := []string{a.rule.title + ": " + f.title() + ".", f.reasons()}
+	for _, m := range f.misses() {
+		sentences = append(sentences, m.Text, "Run "+m.Command+".")
+	}
 	if variants := f.Variants(); len(variants) > 1 && !f.Sibling {
-		// A pull request shows only alerts on lines that it touches, and the
-		// copy that was just edited is seldom the anchor.
-		anchors := len(variants[0])
-		a.sites = slices.Concat(f.Sites[anchors:], f.Sites[:anchors])
-		rows := worddiff.Compare(r.source(f.Sites[0]), r.source(a.sites[0]))
+		// The alert goes to the copy that a commit missed. Failing that: a pull request shows only
+		// alerts on lines that it touches, and the copy that was just edited is seldom the anchor.
+		at := slices.IndexFunc(f.Sites, f.wasMissed)
+		if at < 0 {
+			at = len(variants[0])
+		}
+		other := f.Sites[slices.IndexFunc(f.Sites, func(s classify.Site) bool { return s.Variant != f.Sites[at].Variant })]
+		a.sites = slices.Concat(f.Sites[at:], f.Sites[:at])
+		rows := r.changes(f, other, a.sites[0])
 		if lines, _ := snippets(rows, 160, 1); len(lines) > 0 {
-			sentences = append(sentences, "Against "+place(f.Sites[0].Path, f.Sites[0].StartLine)+`: "`+unstyled(lines[0])+`".`)
+			sentences = append(sentences, "Against "+place(other.Path, other.StartLine)+`: "`+unstyled(lines[0])+`".`)
 			a.sites[0], a.lastLine = changedLine(a.sites[0], rows)
 		}
 	}
@@ -131,6 +138,7 @@ func (r *Report) remarks() []string {
 	return slices.Concat(
 		[]string{r.scope() + " " + r.outcome()},
 		r.omissions(),
+		r.missingFiles(),
 		each(r.Warnings, printablePath),
 		each(r.Stale, func(s baseline.Stale) string { return "Stale baseline entry: " + describeStale(s) }),
 	)

@@ -19,7 +19,8 @@ func WriteFinding(w io.Writer, r *Report, f Finding, o Options) error {
 		f.History = r.History([]*Finding{&f})[0]
 	}
 	t.title(&f)
-	t.paragraph("  ", plain, f.Rationale)
+	t.paragraph("  ", plain, f.reasons())
+	t.misses(f.misses())
 	t.paragraph("  "+lossCaption, plain, f.loss())
 	for _, v := range r.versions(&f) {
 		t.line()

@@ -12,15 +12,15 @@ import (
 // A group is findings that tell one story, shown in the place of the first.
 type group struct {
 	members []*Finding
-	mirror  *corpus.Mirror // set if the members only pair its two folders
+	mirrors mirrorSet // set if the members only pair its folders
 }
 
 func (g *group) lead() *Finding { return g.members[0] }
 
 // bond says what the other members have in common with the first.
 func (g *group) bond() string {
-	if g.mirror != nil {
-		return "between " + mirrorName(g.mirror)
+	if g.mirrors != nil {
+		return "between " + g.mirrors.name()
 	}
 	if slices.ContainsFunc(g.members, func(f *Finding) bool { return f.Family != g.lead().Family }) {
 		return "about these files"
@@ -28,12 +28,19 @@ func (g *group) bond() string {
 	return "about this text"
 }
 
-func (g *group) describeOthers() string {
-	return number(len(g.members)-1) + " more " + g.bond() + ": " + tallyOf(g.members[1:]).String()
+// describe counts some members that are not shown.
+func (g *group) describe(others []*Finding) string {
+	return number(len(others)) + " more " + g.bond() + ": " + tallyOf(others).String()
 }
 
-func mirrorName(m *corpus.Mirror) string {
-	return printablePath(m.Source) + "/ and " + printablePath(m.Copy) + "/"
+// excerpted returns the members that the text form shows with an excerpt: the
+// first and, since each is about another file, a mirror's further drift.
+func (g *group) excerpted(o Options) []*Finding {
+	n := 1
+	for g.mirrors != nil && n < len(g.members) && g.members[n].section() == drifted && (n < screenListed || o.All) {
+		n++
+	}
+	return g.members[:n]
 }
 
 // selectFindings returns the findings that pass, by section and then by rank.
@@ -57,26 +64,28 @@ const maxGroupFiles = 4
 // member names its files, so groups cannot grow in chains.
 func fold(findings []*Finding, mirrors []corpus.Mirror) []*group {
 	var groups []*group
-	byMirror := map[*corpus.Mirror]*group{}
-	byFamily, byFiles := map[string]*group{}, map[string]*group{}
+	byMirror, byFamily, byFiles := map[string]*group{}, map[string]*group{}, map[string]*group{}
+	mirrors = slices.DeleteFunc(slices.Clone(mirrors), func(m corpus.Mirror) bool { return m.Quoted })
 	for _, f := range findings {
 		paths := f.paths()
 		files := strings.Join(paths, "\x00")
 		mirror := corpus.MirrorOf(paths, mirrors)
 		g := cmp.Or(byFamily[f.Family], byFiles[files])
 		if mirror != nil {
-			g = byMirror[mirror]
+			g = byMirror[mirror.Source]
 		}
 		if g == nil {
-			g = &group{mirror: mirror}
+			g = &group{}
 			groups = append(groups, g)
-			if mirror == nil && len(paths) <= maxGroupFiles {
+			if mirror != nil {
+				g.mirrors = mirrorsOf(mirror.Source, mirrors)
+			} else if len(paths) <= maxGroupFiles {
 				byFiles[files] = g
 			}
 		}
 		g.members = append(g.members, f)
 		if mirror != nil {
-			byMirror[mirror] = g
+			byMirror[mirror.Source] = g
 		} else {
 			byFamily[f.Family] = g
 		}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"dedupe/classify"
 	"dedupe/cmd/internal/plan"
 	"dedupe/cmd/internal/worddiff"
 )
@@ -48,15 +49,17 @@ func hashSource(text string) string {
 }
 
 type htmlReport struct {
-	Scope    string        `json:"scope"`
-	Outcome  string        `json:"outcome"`
-	Offers   string        `json:"offers"`
-	Version  string        `json:"version"`
-	Diverged []string      `json:"diverged"`
-	Sections []htmlSection `json:"sections"`
-	Findings []htmlFinding `json:"findings"`
-	Left     []string      `json:"left"`
-	Lists    []htmlList    `json:"lists"`
+	Scope        string             `json:"scope"`
+	Outcome      string             `json:"outcome"`
+	Offers       string             `json:"offers"`
+	Version      string             `json:"version"`
+	Diverged     []string           `json:"diverged"`
+	Sections     []htmlSection      `json:"sections"`
+	Findings     []htmlFinding      `json:"findings"`
+	Mirrors      map[int]mirrorView `json:"mirrors"` // by group
+	OtherMirrors []mirrorView       `json:"otherMirrors"`
+	Left         []string           `json:"left"`
+	Lists        []htmlList         `json:"lists"`
 	// Strings holds, once each, the paths and sentences that many findings repeat.
 	Strings []string `json:"strings"`
 
@@ -77,7 +80,7 @@ func (p *htmlReport) intern(s string) stringIndex {
 }
 
 // The bytes of text that one version, and without --all the whole page, may quote.
-const maxVersionBytes, maxPageBytes = 48 << 10, 768 << 10
+const maxVersionBytes, maxPageBytes = 48 << 10, 640 << 10
 
 // quote takes fragments out of the page's room.
 func (p *htmlReport) quote(fragments []fragment) (quoted [][2]string, cut bool) {
@@ -110,21 +113,23 @@ type htmlList struct {
 }
 
 type htmlFinding struct {
-	ID        string         `json:"id"`
-	Section   section        `json:"section"`
-	Group     int            `json:"group"`
-	Bond      stringIndex    `json:"bond,omitempty"`
-	Title     string         `json:"title"`
-	Status    stringIndex    `json:"status"`
-	Rationale stringIndex    `json:"rationale"`
-	Loss      string         `json:"loss,omitempty"`
-	Excerpt   [][2]string    `json:"excerpt,omitempty"` // class and text
-	Sibling   bool           `json:"sibling,omitempty"`
-	Versions  []htmlVersion  `json:"versions"`
-	History   []string       `json:"history,omitempty"`
-	Action    *htmlAction    `json:"action,omitempty"`
-	Obstacles []htmlObstacle `json:"obstacles,omitempty"`
-	NeedsHome bool           `json:"needsHome,omitempty"` // --home would lift all that blocks it
+	ID        string                  `json:"id"`
+	Section   section                 `json:"section"`
+	Group     int                     `json:"group"`
+	Bond      stringIndex             `json:"bond,omitempty"`
+	Title     string                  `json:"title"`
+	Status    stringIndex             `json:"status"`
+	Rationale stringIndex             `json:"rationale"`
+	Loss      string                  `json:"loss,omitempty"`
+	Excerpt   [][2]string             `json:"excerpt,omitempty"` // class and text
+	Sibling   bool                    `json:"sibling,omitempty"`
+	Versions  []htmlVersion           `json:"versions"`
+	Evidence  []classify.EvidenceKind `json:"evidence,omitempty"`
+	Missed    []missView              `json:"missed,omitempty"`
+	History   []string                `json:"history,omitempty"`
+	Action    *htmlAction             `json:"action,omitempty"`
+	Obstacles []htmlObstacle          `json:"obstacles,omitempty"`
+	NeedsHome bool                    `json:"needsHome,omitempty"` // --home would lift all that blocks it
 }
 
 type htmlVersion struct {
@@ -161,8 +166,8 @@ func (r *Report) htmlReport(o Options) *htmlReport {
 	p := &htmlReport{
 		Scope: r.scope(), Outcome: r.outcome(), Offers: r.offers(), Version: oneLine(r.Version),
 		Diverged: each(r.Diverged, describeDivergence),
-		Findings: []htmlFinding{},
-		Left:     orEmpty(r.omissions()),
+		Findings: []htmlFinding{}, Mirrors: map[int]mirrorView{},
+		Left: orEmpty(r.omissions()),
 		Lists: []htmlList{
 			{"Warnings", each(r.Warnings, printablePath)},
 			{"Stale baseline entries", each(r.Stale, describeStale)},
@@ -178,7 +183,11 @@ func (r *Report) htmlReport(o Options) *htmlReport {
 	}
 	groups := fold(all, r.Mirrors)
 	groupOf, bonds := map[*Finding]int{}, each(groups, (*group).bond)
+	p.OtherMirrors = r.otherMirrors(slices.DeleteFunc(slices.Clone(groups), func(g *group) bool { return !o.lists(g.lead()) }), o.All)
 	for i, g := range groups {
+		if g.mirrors != nil {
+			p.Mirrors[i] = g.mirrors.view()
+		}
 		for _, f := range g.members {
 			groupOf[f] = i
 		}
@@ -196,8 +205,8 @@ func (r *Report) htmlReport(o Options) *htmlReport {
 
 func (p *htmlReport) finding(r *Report, f *Finding) htmlFinding {
 	pf := htmlFinding{
-		ID: f.ID, Section: f.section(), Title: f.title(), Status: p.intern(f.status()), Rationale: p.intern(oneLine(f.Rationale)),
-		Loss: f.loss(), Sibling: f.Sibling, History: story(f.History),
+		ID: f.ID, Section: f.section(), Title: f.title(), Status: p.intern(f.status()), Rationale: p.intern(f.reasons()),
+		Loss: f.loss(), Sibling: f.Sibling, History: story(f.History), Evidence: f.Evidence, Missed: f.misses(),
 		NeedsHome: f.Offer.NeedsHome(),
 		Obstacles: each(f.Offer.Obstacles, func(o plan.Obstacle) htmlObstacle {
 			return htmlObstacle{string(o.Code), oneLine(o.Why), p.intern(oneLine(o.Instead))}
@@ -217,8 +226,8 @@ func (p *htmlReport) finding(r *Report, f *Finding) htmlFinding {
 	}
 	const excerptWidth = 150
 	excerpt := []fragment{{opening(versions[0].text, excerptWidth), plain}}
-	if len(versions) > 1 {
-		if lines, _ := snippets(versions[1].diff, excerptWidth, 1); len(lines) > 0 {
+	if len(versions) > 1 && !f.Sibling {
+		if lines, _ := snippets(r.changes(f, f.Sites[0], versions[1].sites[0].Site), excerptWidth, 1); len(lines) > 0 {
 			excerpt = lines[0]
 		}
 	}

@@ -18,20 +18,33 @@ func writeMarkdown(out *bufio.Writer, r *Report, o Options) {
 	m.divergences(r)
 
 	current := sectionCount
-	for _, g := range fold(r.selectFindings(o.lists), r.Mirrors) {
+	groups := fold(r.selectFindings(o.lists), r.Mirrors)
+	for _, g := range groups {
 		if s := g.lead().section(); s != current {
 			m.block("## " + sections[s].title)
 			current = s
 		}
-		m.finding(r, g.lead(), "###")
+		if g.mirrors != nil {
+			m.mirror(g.mirrors.view())
+			m.finding(r, g.lead(), "####")
+		} else {
+			m.finding(r, g.lead(), "###")
+		}
 		if len(g.members) > 1 {
 			m.block("<details><summary>" + count(len(g.members)-1, "related finding") + "</summary>")
-			m.block(escapeMarkdown(g.describeOthers()))
+			m.block(escapeMarkdown(g.describe(g.members[1:])))
 			for _, f := range g.members[1:] {
 				m.finding(r, f, "####")
 			}
 			m.block("</details>")
 		}
+	}
+
+	for i, v := range r.otherMirrors(groups, o.All) {
+		if i == 0 {
+			m.block("## Mirrors")
+		}
+		m.mirror(v)
 	}
 
 	notes := r.omissions()
@@ -51,7 +64,8 @@ func writeMarkdown(out *bufio.Writer, r *Report, o Options) {
 
 func (m markdown) finding(r *Report, f *Finding, level string) {
 	m.block(level + " " + escapeMarkdown(f.title()))
-	m.block(codeSpan(f.ID) + " " + escapeMarkdown(f.status()+". "+oneLine(f.Rationale)))
+	m.block(codeSpan(f.ID) + " " + escapeMarkdown(f.status()+". "+f.reasons()))
+	m.bullets(each(f.misses(), func(v missView) string { return escapeMarkdown(v.Text) + " Run " + codeSpan(v.Command) + "." }))
 	if loss := f.loss(); loss != "" {
 		m.block(escapeMarkdown(lossCaption + loss))
 	}

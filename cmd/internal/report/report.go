@@ -66,6 +66,7 @@ type Report struct {
 	Diverged       []baseline.Divergence
 	Stale          []baseline.Stale
 	Next           string // the next command; may be empty
+	HistoryCommand string // the same run with history; may be empty
 
 	// Text returns the source of a site. If it is nil, no source is shown.
 	Text func(classify.Site) string
@@ -178,7 +179,7 @@ func (r Report) withHistory(format string, o Options) *Report {
 	r.Findings = slices.Clone(r.Findings)
 	traced := r.selectFindings(func(f *Finding) bool { return o.All || Listed(*f) })
 	if format == "text" && !o.All {
-		traced = each(onScreen(fold(r.selectFindings(o.lists), r.Mirrors), o), (*group).lead)
+		traced = slices.Concat(each(onScreen(fold(r.selectFindings(o.lists), r.Mirrors), o), func(g *group) []*Finding { return g.excerpted(o) })...)
 	}
 	if traced = slices.DeleteFunc(traced, func(f *Finding) bool { return !f.Drift }); len(traced) > maxTraced {
 		traced = traced[:maxTraced]

@@ -7,7 +7,6 @@ import (
 
 	"dedupe/classify"
 	"dedupe/cmd/internal/plan"
-	"dedupe/cmd/internal/worddiff"
 )
 
 // What fits a screen.
@@ -48,18 +47,17 @@ func writeText(t terminal, r *Report, o Options) {
 	shown := map[*Finding]bool{}
 	advised := map[string]bool{}
 	current := sectionCount
-	for _, g := range onScreen(groups, o) {
+	groups = onScreen(groups, o)
+	for _, g := range groups {
 		if s := g.lead().section(); s != current {
 			t.heading(sections[s].title, sections[s].style)
 			current = s
 		} else {
 			t.line()
 		}
-		t.brief(r, g.lead())
-		t.briefOffer(g.lead(), advised)
-		shown[g.lead()] = true
-		t.folded(g, o, shown)
+		t.group(r, g, o, shown, advised)
 	}
+	t.otherMirrors(r.otherMirrors(groups, o.All), o)
 	if failing := r.selectFindings(func(f *Finding) bool { return !shown[f] && f.Fails(o.Gate) }); len(failing) > 0 {
 		t.heading("Also failing --fail-on "+o.Gate, bold)
 		t.entries(failing, shown)
@@ -90,9 +88,14 @@ func (t terminal) brief(r *Report, f *Finding) {
 	if len(lines) > screenListed {
 		lines = slices.Concat(lines[:1], []string{ellipsis + " " + count(len(lines)-2, "more commit")}, lines[len(lines)-1:])
 	}
-	if f.Source == classify.SourceModel && f.Drift {
-		t.paragraph("  ", plain, f.Rationale)
+	// The rules' rationale only repeats the excerpt.
+	if f.Drift && (f.Source == classify.SourceModel || slices.Contains(f.Evidence, classify.EvidenceTwins)) {
+		t.paragraph("  ", plain, f.reasons())
+	} else if f.Drift {
+		t.paragraph("  ", faint, f.evidence())
 	}
+	misses := f.misses()
+	t.misses(misses[:min(len(misses), screenListed)])
 	for _, line := range lines {
 		t.paragraph("  ", faint, line)
 	}
@@ -118,14 +121,13 @@ func (t terminal) briefOffer(f *Finding, advised map[string]bool) {
 
 func (t terminal) briefVariants(r *Report, f *Finding) {
 	variants := f.Variants()
-	anchor := r.source(f.Sites[0])
 	for i, sites := range variants[:min(len(variants), screenVariants)] {
 		t.placeList(fmt.Sprintf("  %d ", i+1), places(sites), 1)
 		if i == 0 {
 			continue
 		}
 		limit := max(1, screenChanges/(len(variants)-1))
-		lines, more := snippets(worddiff.Compare(anchor, r.source(sites[0])), t.quoteWidth()-len(" (+99 more)"), limit)
+		lines, more := snippets(r.changes(f, f.Sites[0], sites[0]), t.quoteWidth()-len(" (+99 more)"), limit)
 		for j, line := range lines {
 			if j == len(lines)-1 && more > 0 {
 				line = append(line, fragment{" (+" + number(more) + " more)", faint})
@@ -167,15 +169,25 @@ func (t terminal) placeList(prefix string, names []string, maxLines int) {
 	}
 }
 
-// folded accounts for the other members of a group.
-func (t terminal) folded(g *group, o Options, shown map[*Finding]bool) {
-	others := g.members[1:]
-	if len(others) == 0 {
-		return
+// group shows the first members of a group and accounts for the others.
+func (t terminal) group(r *Report, g *group, o Options, shown map[*Finding]bool, advised map[string]bool) {
+	if g.mirrors != nil {
+		t.mirror(g.mirrors.view(), o)
 	}
-	t.paragraph("  + ", faint, g.describeOthers())
-	if o.All {
-		t.entries(others, shown)
+	excerpted := g.excerpted(o)
+	for _, f := range excerpted {
+		if g.mirrors != nil {
+			t.line()
+		}
+		t.brief(r, f)
+		t.briefOffer(f, advised)
+		shown[f] = true
+	}
+	if others := g.members[len(excerpted):]; len(others) > 0 {
+		t.paragraph("  + ", faint, g.describe(others))
+		if o.All {
+			t.entries(others, shown)
+		}
 	}
 }
 
@@ -194,7 +206,7 @@ func (t terminal) footer(r *Report, o Options, hidden []*Finding) {
 		lines = append(lines, describeHidden(hidden)+" Add --all to list them, or use --format html.")
 	}
 	lines = append(lines, r.omissions()...)
-	if len(lines)+len(r.Warnings)+len(r.Stale) > 0 || r.Next != "" {
+	if len(lines)+len(r.Warnings)+len(r.Stale) > 0 || r.Next+r.HistoryCommand != "" {
 		t.line()
 	}
 	for _, line := range lines {
@@ -209,6 +221,9 @@ func (t terminal) footer(r *Report, o Options, hidden []*Finding) {
 	t.remarks("stale baseline entry", each(r.Stale, describeStale), o)
 	if r.Next != "" {
 		t.line(fragment{"Next: ", plain}, fragment{printablePath(r.Next), bold})
+	}
+	if r.HistoryCommand != "" {
+		t.line(fragment{"To find commits that missed a copy: ", plain}, fragment{printablePath(r.HistoryCommand), bold})
 	}
 }
 

@@ -90,7 +90,7 @@ func TestFold(t *testing.T) {
 	if want := "[[0 2 3] [1 5] [4] [6] [7]]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
-	expect(t, groups[1].describeOthers(), "1 more between claude/ and agents/")
+	expect(t, groups[1].describe(groups[1].members[1:]), "1 more between claude/ and agents/")
 }
 
 func TestBlockedFindingsLeaveRoomForAnEdit(t *testing.T) {

@@ -47,7 +47,8 @@ func (w Workspace) ResultsOf(c *corpus.Corpus, v Verdicts) (*Results, error) {
 // results runs the rest of the line on verdicts, whether new or stored.
 func (w Workspace) results(c *corpus.Corpus, v Verdicts, decided map[string]Decision, lapsed bool) (*Results, error) {
 	r := &Results{Verdicts: v, Workspace: w, Corpus: c, Decided: decided, Lapsed: lapsed}
-	for _, f := range v.Findings {
+	r.Findings, r.comparedOnly = WithComparedOnly(c, v.Findings)
+	for _, f := range r.Findings {
 		r.ids = append(r.ids, f.ID)
 	}
 	slices.Sort(r.ids)
@@ -75,7 +76,12 @@ func Classify(c *corpus.Corpus, exhaustive bool) (*classify.Analysis, error) {
 	docs, options := classifyInput(c)
 	options.Exhaustive = exhaustive
 	options.Background = func(ctx context.Context, pairs [][]classify.Site) []string { return background(ctx, c, pairs) }
-	return classify.New(docs, options)
+	options.Twins = c.Twins().Of
+	analysis, err := classify.New(docs, options)
+	if err == nil {
+		analysis.AddEvidence(twinEvidence(c))
+	}
+	return analysis, err
 }
 
 // Protected says, by file and block, which text must stay in place.
@@ -110,6 +116,9 @@ func (r *Results) annotate() error {
 func (r *Results) rank(decided map[string]Decision) []classify.Finding {
 	var ordered, setAside []classify.Finding
 	for _, f := range r.Findings {
+		if _, unplanned := r.comparedOnly[f.ID]; unplanned {
+			f = classify.Finding{ID: f.ID} // with no sites, it gets no edit and blocks none
+		}
 		d, made := decided[f.ID]
 		_, baselined := r.Baselined.Known[f.ID]
 		if _, kept := r.keptIDs[f.ID]; f.Drift && !d.Edits() && d.Kind != report.Defer && (made || baselined || kept) {
@@ -137,7 +146,7 @@ func (r *Results) planWith(decided map[string]Decision) {
 func (r *Results) Report(version string, withHistory bool) *report.Report {
 	page := &report.Report{
 		Judge: r.Judge, Version: version, Stats: r.Stats, Notes: r.Notes,
-		Skipped: r.Corpus.Skipped, Mirrors: r.Corpus.Mirrors, Warnings: Warnings(r.Corpus),
+		Skipped: r.Corpus.Skipped, Mirrors: r.Corpus.Twins().Mirrors, Warnings: Warnings(r.Corpus),
 		Diverged: r.divergences(), Stale: r.Baselined.Stale,
 		Findings: make([]report.Finding, len(r.Findings)), Text: r.SiteText, Diff: r.PlannedPatch,
 	}
@@ -170,6 +179,8 @@ type Results struct {
 	ranked    []classify.Finding // as they were planned
 	keptIDs   map[string]string
 	ids       []string // of the findings, sorted
+	// comparedOnly is keyed by the ids of the findings for which no edit is planned.
+	comparedOnly map[string]int
 }
 
 func (r *Results) DecisionOn(id string) report.Decision {
@@ -199,7 +210,7 @@ func (r *Results) Undecided() int {
 }
 
 func (r *Results) SiteText(site classify.Site) string {
-	return string(r.Corpus.File(site.Path).Doc.Source[site.Start:site.End])
+	return string(r.Corpus.Text(site.Path)[site.Start:site.End])
 }
 
 func PatchOf(planned *plan.Plan, chosen map[string]plan.Choice) (string, error) {

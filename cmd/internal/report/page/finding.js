@@ -19,6 +19,7 @@ function findingSummary(f) {
     el('span.head',
       el('span.badge', data.sections[f.section].title),
       el('strong', {dir: 'auto'}, f.title),
+      f.evidence?.map(kind => el('span.tag.evidence', kind === 'commit' ? 'missed by a commit' : kind)),
       f.action ? el('span.tag.edit', f.action.kind) : f.obstacles?.map(o => el('span.tag', 'blocked: ' + o.code))),
     el('span.places', named.map(s => el('span', placeOf(s))), sites.length > 2 && el('span', `+${number(sites.length - 2)} more`)),
     f.excerpt && el('span.excerpt', styled(f.excerpt)),
@@ -30,10 +31,11 @@ function findingBody(f) {
   const views = f.versions.map((v, i) => versionView(f, v, i + 1, compared));
   return el('div.body',
     el('div', el('p.muted', el('code', f.id), ' · ', f.status), el('p', f.rationale)),
+    f.missed?.map(miss => el('p', miss.text, ' Run ', el('code.run', miss.command))),
+    f.history && el('div.note', el('h3', 'History'), bullets(f.history)),
     f.loss && el('p', el('strong', 'One shared copy would lose: '), f.loss),
     compared ? el('div.versions', views[0], el('div', views.slice(1))) : views,
     !f.versions[0].text && el('p.muted', 'The text is left out to keep this page small. Write the page with ', el('code', '--all'), ' to include it.'),
-    f.history && el('div.note', el('h3', 'History'), bullets(f.history)),
     f.action && actionView(f.action),
     f.obstacles?.map(o => el('div.note',
       el('h3', `${f.action ? 'Some copies stay' : 'Blocked'}: ${o.code}`), el('p', o.why, ' ', o.instead))));
@@ -61,5 +63,12 @@ function versionView(f, v, n, compared) {
 function actionView(action) {
   return el('div.note', el('h3', 'Planned edit: ' + action.kind), el('p', action.text), bullets(action.notes),
     action.patch && el('pre.frame.patch', {tabIndex: 0}, action.patch.map(([kind, lines]) => el('span', {className: kind}, lines))));
+}
+
+function mirrorView({summary, differ, missing, entry}) {
+  const paths = (title, list) => list?.length && disclosure('details', `${title} (${number(list.length)})`, () => el('div.sites', bullets(list)));
+  return el('div.mirror', el('h3', summary), paths('Files that differ', differ), paths('Missing', missing),
+    entry && disclosure('details', 'Keep them in step', () =>
+      el('div', el('p', 'Add this to ', el('code', '.dedupe.toml'), ' and run ', el('code.run', 'dedupe sync')), el('pre.frame.passage', entry))));
 }
 

@@ -42,7 +42,7 @@ function showMore() {
 function groupView([lead, ...others]) {
   const drifted = others.filter(f => f.section === DRIFT).length;
   const summary = `${number(others.length)} more ${lead.bond}` + (drifted ? ` (${number(drifted)} drifted)` : '');
-  return el('section.group', findingView(lead),
+  return el('section.group', data.mirrors[lead.group] && mirrorView(data.mirrors[lead.group]), findingView(lead),
     others.length && disclosure('details.others', summary, () => el('div', others.map(findingView))));
 }
 
@@ -62,6 +62,7 @@ function showSummary() {
   byId('tiles').append(...data.sections.map(tile).filter(Boolean));
   byId('diverged').hidden = data.diverged.length === 0;
   byId('diverged').querySelector('ul').replaceWith(bullets(data.diverged) ?? '');
+  byId('mirrors').append(...(data.otherMirrors ?? []).map(mirror => el('section.group', mirrorView(mirror))));
   byId('left').append(el('div',
     data.left.map(line => el('p', line)),
     data.lists.map(({title, items}) => items.length && disclosure('details', `${title} (${number(items.length)})`, () => bullets(items))),

@@ -1,0 +1,155 @@
+package corpus
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"dedupe/cmd/internal/agents"
+	"dedupe/cmd/internal/worddiff"
+)
+
+// agentWords go with an agent's name, or are what agents call the same built-in tool or argument.
+const agentWords = "code cli github anthropic openai google arguments args askuserquestion request_user_input ask_user " +
+	"todowrite update_plan write_todos webfetch web_fetch websearch web_search google_web_search"
+
+// ownNames are the words in which two twins may differ because of where each stands.
+type ownNames map[string]bool
+
+// namesOf returns the words that only one of the paths has and, if they are
+// kept for different agents, the words for any agent and its files.
+func namesOf(a, b string) ownNames {
+	names := ownNames{}
+	inA, inB := wordsOf(a), wordsOf(b)
+	for _, word := range slices.Concat(inA, inB) {
+		names[word] = slices.Contains(inA, word) != slices.Contains(inB, word)
+	}
+	if agentOf(a) != agentOf(b) {
+		vocabulary := []string{agentWords}
+		for _, agent := range agents.All {
+			vocabulary = slices.Concat(vocabulary, agent.Names, agent.Folders, agent.Files)
+		}
+		for _, word := range wordsOf(strings.Join(vocabulary, " ")) {
+			names[word] = true
+		}
+	}
+	return names
+}
+
+func wordsOf(text string) []string { return texts(appendTerms(nil, text, false)) }
+
+func texts(terms []term) []string {
+	words := make([]string, len(terms))
+	for n, t := range terms {
+		words[n] = t.text
+	}
+	return words
+}
+
+// has also knows a name inside a variable, such as CLAUDE_PLUGIN_ROOT.
+func (names ownNames) has(word string) bool {
+	first, _, _ := strings.Cut(word, "_")
+	return names[word] || names[first] && isAgentName(first)
+}
+
+// without returns text with the names left out, so that two spellings of one thing are equal.
+func (names ownNames) without(text string) string {
+	return strings.Join(slices.DeleteFunc(wordsOf(text), names.has), " ")
+}
+
+// A Substitution is a name in one twin and the name that the other has for it.
+type Substitution struct{ From, To string }
+
+// Substitutions returns the names that b consistently has in place of a's, the
+// longest first: each is a word of its own path or agent, and b never has From.
+func Substitutions(pathA, pathB string, a, b []byte) []Substitution {
+	names, seen := namesOf(pathA, pathB), map[string]string{}
+	if isTOML(pathA) != isTOML(pathB) {
+		a, b = promptOf(pathA, a), promptOf(pathB, b)
+	}
+	textA, textB := string(a), string(b)
+	wordsA, wordsB := splitNames(textA), splitNames(textB)
+	for _, d := range worddiff.Differences(wordsA, wordsB) {
+		from, to := strings.Join(wordsA[d.Start:d.End], ""), strings.Join(wordsB[d.ReplStart:d.ReplEnd], "")
+		from, to = strings.TrimSpace(from), strings.TrimSpace(to)
+		if len(wordsOf(from)) == 0 || len(wordsOf(to)) == 0 || names.without(from)+names.without(to) != "" || strings.Contains(textB, from) {
+			continue
+		}
+		if earlier, ok := seen[from]; ok && earlier != to {
+			to = ""
+		}
+		seen[from] = to
+	}
+	var all []Substitution
+	for _, from := range slices.SortedFunc(maps.Keys(seen), longestFirst) {
+		if seen[from] != "" {
+			all = append(all, Substitution{from, seen[from]})
+		}
+	}
+	return all
+}
+
+// IsSubstitution reports whether two stretches of twins differ only in the names that go with their paths.
+func IsSubstitution(pathA, pathB, a, b string) bool {
+	names := namesOf(pathA, pathB)
+	return names.without(a) == names.without(b) && !slices.Equal(wordsOf(a), wordsOf(b))
+}
+
+func longestFirst(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }
+
+// splitNames cuts text into names as a search and replace would take them,
+// such as ".claude/" and "CLAUDE.md", and the single signs between them.
+func splitNames(text string) []string {
+	var tokens []string
+	for text != "" {
+		size := strings.IndexFunc(text, func(r rune) bool { return !isWordRune(r) && !strings.ContainsRune("._-", r) })
+		if size < 0 {
+			size = len(text)
+		}
+		if size = len(strings.TrimRight(text[:size], ".")); size > 0 && strings.HasPrefix(text[size:], "/") {
+			size++
+		}
+		tokens, text = append(tokens, text[:max(size, 1)]), text[max(size, 1):]
+	}
+	return tokens
+}
+
+// OwnKey reports whether twins at these paths may give a front-matter key different values.
+func OwnKey(key, pathA, pathB string) bool {
+	return OneOf(key, "name", "model", "color") ||
+		forDifferentAgents(pathA, pathB) && OneOf(key, "tools", "disallowedTools", "mode", "agent", "effort", "metadata", "hooks")
+}
+
+// deadPath returns a path that one text names and that does not exist, where
+// the other names its own counterpart, which does.
+func (c *Corpus) deadPath(names ownNames, from, text, otherFrom, otherText string) string {
+	exists := func(file, p string) bool {
+		return slices.ContainsFunc([]string{path.Clean(p), path.Join(path.Dir(file), p)}, func(p string) bool { return c.Exists(p) && !c.Ignored(p) })
+	}
+	theirs := map[string]string{}
+	for _, p := range pathsIn(otherText) {
+		theirs[names.without(p)+path.Ext(p)] = p
+	}
+	for _, p := range pathsIn(text) {
+		if other := theirs[names.without(p)+path.Ext(p)]; other != "" && !strings.Contains(otherText, p) && !exists(from, p) && exists(otherFrom, other) {
+			return p
+		}
+	}
+	return ""
+}
+
+func pathsIn(text string) []string {
+	var paths []string
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !isWordRune(r) && !strings.ContainsRune("._-/~$*{}", r) }) {
+		if word = strings.TrimRight(strings.Trim(word, "*"), "."); strings.Contains(strings.Trim(word, "/"), "/") || isMarkdown(word) {
+			paths = append(paths, word)
+		}
+	}
+	return paths
+}
+
+func isAgentName(word string) bool {
+	return slices.ContainsFunc(agents.All, func(a agents.Agent) bool { return slices.Contains(a.Names, word) })
+}

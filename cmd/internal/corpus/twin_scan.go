@@ -1,0 +1,241 @@
+package corpus
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/sourcegraph/conc/iter"
+
+	"dedupe/segment"
+)
+
+// Twins is what comparing the twins of a corpus found.
+type Twins struct {
+	Differences []Difference // by the name of the twins
+	Mirrors     []Mirror     // those of the corpus, and the trees that twins pair
+
+	sets    map[string]*[]string // the twins of each file, itself included
+	differs map[string]bool      // by the path of the copy
+}
+
+// Of returns the twins of the file at p.
+func (t *Twins) Of(p string) []string {
+	if t.sets[p] == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(*t.sets[p]), func(other string) bool { return other == p })
+}
+
+// Twins finds and compares the twins in scope, on the first call. Generated
+// files, prompts in TOML and a skill's other files take part, though they are not among Files.
+func (c *Corpus) Twins() *Twins {
+	return c.twins.get("", func() *Twins {
+		finder := &twinFinder{paths: c.listed, read: c.Text}
+		files, generated := c.comparable(finder)
+		pairs := c.twinPairs(finder, files, generated)
+		t := &Twins{sets: map[string]*[]string{}, differs: map[string]bool{}}
+		for n, found := range iter.Map(pairs, func(p *twinPair) []Difference { return c.compare(finder, *p, generated[p.copy]) }) {
+			source, copy := pairs[n].source, pairs[n].copy
+			set := cmp.Or(t.sets[source], &[]string{source})
+			*set = append(*set, copy)
+			t.sets[source], t.sets[copy] = set, set
+			t.Differences, t.differs[copy] = append(t.Differences, found...), found != nil
+		}
+		for _, m := range c.withTwinTrees(finder, pairs) {
+			t.Mirrors = append(t.Mirrors, c.survey(m, t, files, generated))
+		}
+		return t
+	})
+}
+
+// Text returns the text of any file of the root, or nil if it has none.
+func (c *Corpus) Text(p string) []byte {
+	if f := c.File(p); f != nil {
+		return f.Doc.Source
+	}
+	return c.texts.get(p, func() []byte {
+		if mode, ok := c.disk.typeOf(p); ok && mode.IsRegular() {
+			if f, skipped := c.read(p); skipped == nil {
+				return f.Doc.Source
+			}
+		}
+		return nil
+	})
+}
+
+// comparable returns the files that could be twins, sorted, and which of them are generated.
+func (c *Corpus) comparable(finder *twinFinder) (files []string, generated map[string]bool) {
+	generated = map[string]bool{}
+	for _, f := range c.Files {
+		files = append(files, f.Path)
+	}
+	for _, s := range c.Skipped {
+		if s.Reason == reasonGenerated {
+			files, generated[s.Path] = append(files, s.Path), true
+		}
+	}
+	var others []string
+	for _, p := range files {
+		if isSkillName(path.Base(p)) && path.Dir(p) != "." {
+			others = append(others, under(c.listed, path.Dir(p))...)
+		}
+	}
+	for _, p := range c.listed {
+		if isTOML(p) && finder.address(p).tree != "" {
+			others = append(others, p)
+		}
+	}
+	for _, p := range others {
+		if isMarkdown(p) || !c.InScope(p) {
+			continue
+		}
+		if skipped := c.skipByPath(p); skipped == nil || skipped.Reason == reasonGenerated {
+			files, generated[p] = append(files, p), skipped != nil
+		}
+	}
+	slices.Sort(files)
+	return slices.Compact(files), generated
+}
+
+// twinPairs takes for a source the file most likely to be written by hand.
+func (c *Corpus) twinPairs(finder *twinFinder, files []string, generated map[string]bool) []twinPair {
+	byKey := map[string][]string{}
+	for _, p := range files {
+		key := TwinKey(p)
+		byKey[key] = append(byKey[key], p)
+	}
+	maps.DeleteFunc(byKey, func(_ string, named []string) bool { return len(named) < 2 })
+	rank := func(p string) int {
+		if generated[p] {
+			return sourceRank(p) + 10
+		}
+		return sourceRank(p)
+	}
+	return slices.Concat(iter.Map(slices.Sorted(maps.Keys(byKey)), func(key *string) []twinPair {
+		named := slices.DeleteFunc(byKey[*key], func(p string) bool { return !isRootFile(p) && finder.address(p).tree == "" })
+		slices.SortStableFunc(named, func(a, b string) int { return rank(a) - rank(b) })
+		// Two generated files are each right if their source is.
+		return slices.DeleteFunc(finder.pairs(named), func(p twinPair) bool { return generated[p.source] })
+	})...)
+}
+
+func (c *Corpus) compare(finder *twinFinder, pair twinPair, generated bool) []Difference {
+	if bytes.Equal(c.Text(pair.source), c.Text(pair.copy)) {
+		return nil
+	}
+	textAt := func(p string) *twinText {
+		var doc *segment.Document
+		if f := c.Lookup(p); f != nil {
+			doc = f.Doc
+		}
+		return newTwinText(p, c.Text(p), doc)
+	}
+	a, b := textAt(pair.source), textAt(pair.copy)
+	if a.script != b.script { // a TOML file that holds no prompt
+		return nil
+	}
+	b.generated = generated
+	return comparison{c, finder, a, b, pair.kinship, namesOf(pair.source, pair.copy)}.differences()
+}
+
+// withTwinTrees adds to the mirrors the trees of different agents that hold twins in other formats, or only a few.
+func (c *Corpus) withTwinTrees(finder *twinFinder, pairs []twinPair) []Mirror {
+	mirrors := slices.Clone(c.Mirrors)
+	for _, p := range pairs {
+		source, copy := finder.address(p.source).tree, finder.address(p.copy).tree
+		if p.kinship == mirrored && !isRootFile(p.source) && agentOf(p.source) != agentOf(p.copy) &&
+			!Within(copy, source) && !Within(source, copy) && finder.mirror(source, copy) && MirrorOf([]string{p.source, p.copy}, mirrors) == nil {
+			mirrors = append(mirrors, Mirror{Source: source, Copy: copy})
+		}
+	}
+	slices.SortStableFunc(mirrors, compareMirrors)
+	return mirrors
+}
+
+// survey goes through a mirror file by file.
+func (c *Corpus) survey(m Mirror, t *Twins, files []string, generated map[string]bool) Mirror {
+	if m.Quoted {
+		return m
+	}
+	byName := func(folder string) map[string]string {
+		named := map[string]string{}
+		for _, p := range under(files, folder) {
+			named[withoutFormat(Below(p, folder))] = p
+		}
+		return named
+	}
+	sources, copies := byName(m.Source), byName(m.Copy)
+	var pairs []twinPair
+	copiedAsIs := true
+	for _, name := range slices.Sorted(maps.Keys(sources)) {
+		source, copy := sources[name], copies[name]
+		if copy == "" {
+			continue
+		}
+		pairs = append(pairs, twinPair{source: source, copy: copy})
+		copiedAsIs = copiedAsIs && path.Base(source) == path.Base(copy) && !generated[copy]
+		areTwins := t.sets[copy] != nil && t.sets[copy] == t.sets[source]
+		if areTwins && (t.differs[copy] || t.differs[source] && !bytes.Equal(c.Text(source), c.Text(copy))) ||
+			!areTwins && !sameLines(promptOf(source, c.Text(source)), promptOf(copy, c.Text(copy))) {
+			m.Differ = append(m.Differ, copy)
+		}
+	}
+	m.Files, m.Stale = len(pairs), len(m.Differ)
+	inCopy, inSource := c.lacking(m.Source, sources, m.Copy, copies), c.lacking(m.Copy, copies, m.Source, sources)
+	m.Missing = append(inCopy, inSource...)
+	if copiedAsIs {
+		m.Entry = c.mirrorEntry(m, pairs, len(inSource) > len(inCopy))
+	}
+	return m
+}
+
+// lacking returns where the folder to lacks the files of from: a whole folder, if it lacks that.
+func (c *Corpus) lacking(from string, inFrom map[string]string, to string, inTo map[string]string) []string {
+	var lacks []string
+	for name, p := range inFrom {
+		if inTo[name] != "" || strings.HasSuffix(p, "/agents/openai.yaml") { // settings that only Codex reads
+			continue
+		}
+		for prefix := range descend(Below(p, from)) {
+			if absent := path.Join(to, prefix); !c.Exists(absent) && c.InScope(absent) {
+				lacks = append(lacks, absent)
+				break
+			}
+		}
+	}
+	slices.Sort(lacks)
+	return slices.Compact(lacks)
+}
+
+// mirrorEntry takes the fuller folder for the source, and replaces the names that the copies never keep.
+func (c *Corpus) mirrorEntry(m Mirror, pairs []twinPair, reversed bool) string {
+	type entry struct {
+		Source  string            `toml:"source"`
+		Copies  []string          `toml:"copies"`
+		Replace map[string]string `toml:"replace,inline,omitempty"`
+	}
+	if reversed {
+		m.Source, m.Copy = m.Copy, m.Source
+		for n, p := range pairs {
+			pairs[n] = twinPair{source: p.copy, copy: p.source}
+		}
+	}
+	replace := map[string]string{}
+	for _, p := range pairs {
+		if source, copy := c.Text(p.source), c.Text(p.copy); !bytes.Equal(source, copy) {
+			for _, s := range Substitutions(p.source, p.copy, source, copy) {
+				replace[s.From] = cmp.Or(replace[s.From], s.To)
+			}
+		}
+	}
+	maps.DeleteFunc(replace, func(from, _ string) bool {
+		return slices.ContainsFunc(pairs, func(p twinPair) bool { return bytes.Contains(c.Text(p.copy), []byte(from)) })
+	})
+	text, _ := toml.Marshal(map[string][]entry{"mirror": {{m.Source, []string{m.Copy}, replace}}}) // strings always encode
+	return string(text)
+}

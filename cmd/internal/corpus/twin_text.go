@@ -1,0 +1,241 @@
+package corpus
+
+import (
+	"bytes"
+	"cmp"
+	"hash/maphash"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"dedupe/cmd/internal/agents"
+	"dedupe/segment"
+)
+
+// A tomlPrompt is a Codex subagent or a Gemini command.
+type tomlPrompt struct {
+	Description  string `toml:"description"`
+	Prompt       string `toml:"prompt"`
+	Instructions string `toml:"developer_instructions"`
+}
+
+// readTOMLPrompt returns the zero value for a file that is not one.
+func readTOMLPrompt(text []byte) (p tomlPrompt) {
+	if toml.Unmarshal(text, &p) != nil {
+		return tomlPrompt{}
+	}
+	p.Prompt = cmp.Or(p.Prompt, p.Instructions)
+	return p
+}
+
+// promptOf returns what a file says, without its front matter or the TOML around it.
+func promptOf(p string, text []byte) []byte {
+	text = bytes.TrimPrefix(text, []byte("\ufeff"))
+	if isTOML(p) {
+		if prompt := readTOMLPrompt(text).Prompt; prompt != "" {
+			return []byte(prompt)
+		}
+	}
+	if rest, ok := bytes.CutPrefix(text, []byte("---")); ok && isMarkdown(p) {
+		if _, rest, ok = bytes.Cut(rest, []byte("\n---")); ok {
+			return rest
+		}
+	}
+	return text
+}
+
+// phrasesOf hashes each run of three words.
+func phrasesOf(text []byte) lineSet {
+	var set lineSet
+	var first, second uint64
+	for word := range bytes.FieldsFuncSeq(text, func(r rune) bool { return !isWordRune(r) }) {
+		third := maphash.Bytes(lineSeed, word)
+		set, first, second = append(set, first*31*31+second*31+third), second, third
+	}
+	slices.Sort(set)
+	return slices.Compact(set)
+}
+
+func isWordRune(r rune) bool {
+	return unicode.IsLetter(r) || unicode.IsDigit(r) || r >= utf8.RuneSelf && unicode.IsMark(r)
+}
+
+// A twinText is a file cut into the units that are compared: the parts of a
+// prompt, or the lines of a script.
+type twinText struct {
+	path      string
+	source    []byte
+	lineEnds  []int // the offset past each line
+	units     []unit
+	fields    agents.FrontMatter
+	headLines int // the lines that may hold fields
+	script    bool
+	generated bool
+}
+
+type unit struct {
+	text               string
+	key                string // the text without its layout
+	kind               segment.Kind
+	startLine, endLine int
+	headings           []string
+	ignored            bool
+}
+
+// newTwinText takes the parsed form of a markdown file, and nil for any other.
+func newTwinText(p string, source []byte, doc *segment.Document) *twinText {
+	t := &twinText{path: p, source: source}
+	for rest := source; len(rest) > 0; {
+		line, after := cutLine(rest)
+		if bytes.HasPrefix(rest[len(line):], []byte("\r\n")) {
+			after = after[1:]
+		}
+		t.lineEnds, rest = append(t.lineEnds, len(source)-len(after)), after
+	}
+	if doc != nil {
+		t.fields, t.headLines = agents.ReadFrontMatter(beforeParts(doc)), bytes.Count(beforeParts(doc), []byte("\n"))
+		t.addParts(doc)
+	} else if !isTOML(p) || !t.addTOMLPrompt() {
+		t.addLines()
+	}
+	return t
+}
+
+// addParts leaves out tags and comments, such as a generator's notice.
+func (t *twinText) addParts(doc *segment.Document) {
+	for _, block := range doc.Blocks {
+		for _, part := range block.Parts {
+			text := string(doc.Source[part.Start:part.End])
+			if part.Kind != segment.Markup && (!strings.HasPrefix(text, "<!--") || !strings.HasSuffix(strings.TrimSpace(text), "-->")) {
+				key := strings.Join(strings.Fields(text), " ")
+				t.units = append(t.units, unit{text, key, part.Kind, int(part.StartLine), int(part.EndLine), block.HeadingChain, block.Ignored})
+			}
+		}
+	}
+}
+
+func (t *twinText) addLines() {
+	t.script = true
+	for n := range t.lineEnds {
+		text := strings.TrimPrefix(t.line(n+1), "\ufeff")
+		if key := strings.TrimRightFunc(text, unicode.IsSpace); key != "" {
+			t.units = append(t.units, unit{text: text, key: key, kind: segment.Code, startLine: n + 1, endLine: n + 1})
+		}
+	}
+}
+
+// addTOMLPrompt reads the prompt as markdown, and numbers its lines as the file does.
+func (t *twinText) addTOMLPrompt() bool {
+	prompt := readTOMLPrompt(bytes.TrimPrefix(t.source, []byte("\ufeff")))
+	doc, err := segment.Parse(t.path, []byte(prompt.Prompt))
+	if err != nil || prompt.Prompt == "" {
+		return false
+	}
+	t.addParts(doc)
+	t.fields, t.headLines = agents.FrontMatter{}, len(t.lineEnds)
+	if prompt.Description != "" {
+		t.fields["description"] = prompt.Description
+	}
+	keyLine := cmp.Or(t.fieldLine("prompt"), t.fieldLine("developer_instructions"), 1)
+	_, value, _ := strings.Cut(t.line(keyLine), "=")
+	value = strings.TrimSpace(value)
+	lineOf := func(n int) int {
+		switch {
+		case value == `"""` || value == "'''" || value == `"""\`:
+			n += keyLine
+		case strings.HasPrefix(value, `"""`) || strings.HasPrefix(value, "'''"):
+			n += keyLine - 1
+		default:
+			n = keyLine
+		}
+		return min(n, len(t.lineEnds))
+	}
+	for n, u := range t.units {
+		t.units[n].startLine, t.units[n].endLine = lineOf(u.startLine), lineOf(u.endLine)
+	}
+	return true
+}
+
+func (t *twinText) line(n int) string { return string(t.source[t.offset(n):t.lineEnds[n-1]]) }
+
+func (t *twinText) offset(line int) int {
+	if line == 1 {
+		return 0
+	}
+	return t.lineEnds[line-2]
+}
+
+// fieldLine returns the line that sets a key, or 0.
+func (t *twinText) fieldLine(key string) int {
+	for n := 1; n <= t.headLines; n++ {
+		if line := t.line(n); OneOf(strings.TrimRight(line[:max(0, strings.IndexAny(line, ":="))], " "), key) {
+			return n
+		}
+	}
+	return 0
+}
+
+// fieldPlace returns the lines of a key and its value, or the first line if the file lacks it.
+func (t *twinText) fieldPlace(key string) Place {
+	start := t.fieldLine(key)
+	end := start
+	for start > 0 && end < t.headLines && strings.ContainsAny(t.line(end + 1)[:1], " \t-") && !strings.HasPrefix(t.line(end+1), "---") {
+		end++
+	}
+	return t.place(max(start, 1), max(end, 1), []string{key})
+}
+
+func (t *twinText) unitsPlace(units []unit) Place {
+	return t.place(units[0].startLine, units[len(units)-1].endLine, units[0].headings)
+}
+
+func (t *twinText) place(start, end int, headings []string) Place {
+	return Place{Path: t.path, StartLine: start, EndLine: end, Start: t.offset(start), End: t.lineEnds[end-1], Headings: headings}
+}
+
+// A term is a word in lower case, or a sign that carries meaning.
+type term struct {
+	text   string
+	inCode bool
+}
+
+// termsOf drops what a formatter may change: case, punctuation, emphasis, bullets and their numbers.
+func termsOf(units []unit) []term {
+	var terms []term
+	for _, u := range units {
+		for line := range strings.Lines(u.text) {
+			line = strings.TrimSpace(line)
+			if u.kind != segment.Code {
+				line = strings.TrimLeft(line, "> ")
+				if marker, rest, _ := strings.Cut(line, " "); OneOf(strings.TrimLeft(marker, "0123456789"), ".", ")") {
+					line = rest
+				}
+			} else if strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~") {
+				continue
+			}
+			terms = appendTerms(terms, line, u.kind == segment.Code)
+		}
+	}
+	return terms
+}
+
+func appendTerms(terms []term, line string, fenced bool) []term {
+	inCode := fenced
+	for line != "" {
+		r, size := utf8.DecodeRuneInString(line)
+		if isWordRune(r) {
+			size = strings.IndexFunc(line+" ", func(r rune) bool { return !isWordRune(r) && r != '_' })
+			terms = append(terms, term{strings.ToLower(strings.TrimRight(line[:size], "_")), inCode})
+			if strings.HasPrefix(line[size:], "-") { // a hyphen, not a minus
+				size++
+			}
+		} else if strings.ContainsRune("<>≤≥✅❌", r) || inCode && strings.ContainsRune("=+-*!&|", r) {
+			terms = append(terms, term{string(r), true})
+		}
+		inCode, line = inCode != (r == '`' && !fenced), line[size:]
+	}
+	return terms
+}

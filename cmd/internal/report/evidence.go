@@ -1,0 +1,72 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"dedupe/classify"
+	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/worddiff"
+)
+
+var evidenceNames = map[classify.EvidenceKind]string{
+	classify.EvidenceCommit: "a commit missed a copy", classify.EvidenceTwins: "twins differ", classify.EvidenceWording: "wording",
+}
+
+// evidence says why drift is suspected, or is empty.
+func (f *Finding) evidence() string {
+	if len(f.Evidence) == 0 {
+		return ""
+	}
+	return "Evidence: " + strings.Join(each(f.Evidence, func(kind classify.EvidenceKind) string { return evidenceNames[kind] }), "; ") + "."
+}
+
+// reasons is the evidence and the rationale.
+func (f *Finding) reasons() string { return oneLine(f.evidence() + " " + f.Rationale) }
+
+// A missView is a commit that missed a copy, and the command that makes up for it.
+type missView struct {
+	Text    string `json:"text"`
+	Command string `json:"command"`
+}
+
+func (f *Finding) misses() []missView {
+	return each(f.Missed, func(m classify.Miss) missView {
+		return missView{
+			Text:    fmt.Sprintf(`%.8s "%s" missed %s.`, oneLine(m.Commit), keepStart(oneLine(m.Subject), 72), firstFew(each(m.Paths, printablePath), screenListed)),
+			Command: fmt.Sprintf("dedupe sync --commit %.12s", oneLine(m.Commit)),
+		}
+	})
+}
+
+// wasMissed reports whether a commit missed the copy at a site.
+func (f *Finding) wasMissed(s classify.Site) bool {
+	return slices.ContainsFunc(f.Missed, func(m classify.Miss) bool { return slices.Contains(m.Paths, s.Path) })
+}
+
+func (t terminal) misses(misses []missView) {
+	for _, m := range misses {
+		t.paragraph("  ", plain, m.Text)
+		t.line(fragment{"    " + m.Command, bold})
+	}
+}
+
+// changes compares two sites for an excerpt. Between twins it passes over each
+// side's own names, unless they are all that differs.
+func (r *Report) changes(f *Finding, a, b classify.Site) []worddiff.Row {
+	rows := worddiff.Compare(r.source(a), r.source(b))
+	if !slices.Contains(f.Evidence, classify.EvidenceTwins) {
+		return rows
+	}
+	others := each(rows, func(row worddiff.Row) worddiff.Row {
+		return each(row, func(p worddiff.Piece) worddiff.Piece {
+			p.Changed = p.Changed && !corpus.IsSubstitution(a.Path, b.Path, p.Old, p.New)
+			return p
+		})
+	})
+	if _, total := telling(others); total > 0 {
+		return others
+	}
+	return rows
+}
