@@ -57,7 +57,7 @@ func TestRemovals(t *testing.T) {
 		{
 			name: "extract takes a paragraph from between two steps", kind: Extract, copies: 1,
 			files:   skills("1. One.\n\n"+release+"\n2. Two.\n", release),
-			changed: skills("1. One.\n\n"+toShared+"\n2. Two.\n", toShared).with(tree{sharedHome: sharedTitle + release}),
+			changed: skills("1. One.\n\n"+strings.Replace(toShared, "first", "now", 1)+"\n2. Two.\n", toShared).with(tree{sharedHome: sharedTitle + release}),
 		},
 		{
 			name: "a pointer does not become a heading", kind: Extract, copies: 1, text: bullets, files: skills(bullets+"---\n", bullets),

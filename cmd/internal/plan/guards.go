@@ -57,7 +57,7 @@ var (
 	protectedText = &guard{codeAlwaysLoaded,
 		"The text at {site} is a safety rule, which never goes behind a link.", keepAndWatch}
 	stressed = &guard{codeAlwaysLoaded,
-		"The text at {site} is stressed with {detail}, and agents often skip what is behind a link.", keepAndWatch}
+		"The text at {site} stresses {detail}, and agents often skip what is behind a link.", keepAndWatch}
 	pasted = &guard{codeAlwaysLoaded,
 		"{file} is pasted into a prompt as it stands, where a link may lead nowhere.", keepAndWatch}
 	cannotRead = &guard{codeAlwaysLoaded,

@@ -15,6 +15,7 @@ func TestGuardsBlockARemoval(t *testing.T) {
 	twoSkills := skills(release, release)
 	nested := pages(release, "AGENTS.md", "api/AGENTS.md")
 	siblings := pages(release, "api/AGENTS.md", "web/AGENTS.md")
+	numbered := "### 1. Ship\n\n" + release + "\n### 2. Migrate\n\n" + bullets
 	listing := "```\n" + strings.Repeat(release, minSectionWords) + "```\n"
 	commands := func(text string) tree {
 		const head = "---\narguments: [ticket, branch]\n---\n"
@@ -39,7 +40,7 @@ func TestGuardsBlockARemoval(t *testing.T) {
 		{"skills of one plugin", plugin("{}", "skills/a/SKILL.md", "skills/b/SKILL.md"), "", shipsAlone},
 
 		{"a word stressed in capitals", nil, holding("You then MUST wait."), stressed},
-		{"a word stressed in bold", nil, holding("And **do not** hurry."), stressed},
+		{"a word stressed in bold", nil, holding("And **take care; do not hurry**."), stressed},
 		{"review rules", pages(release, "REVIEW.md", "docs/x.md"), "", pasted},
 		{"output styles", pages(release, ".claude/output-styles/a.md", ".claude/output-styles/b.md"), "", pasted},
 		{"a manifest's commands", plugin(`{"commands": "./verbs", "agents": ["./crew/a.md"]}`, "verbs/x.md", "crew/a.md", "docs/x.md"), "", pasted},
@@ -76,6 +77,7 @@ func TestGuardsBlockARemoval(t *testing.T) {
 		{"a README", pages(release, "README.md", "docs/x.md"), "", usedAsIs},
 		{"the end of an example", skills("### Example\n\nOne.\n\n"+release, "### Example\n\nTwo.\n\n"+release), "", partOfExample},
 		{"part of a list", skills(bullets+"- One more.\n", bullets), bullets, splitsList},
+		{"numbered sections", skills(numbered+"\n### 3. Announce\n\nOwn.\n", numbered+"\n### 3. Archive\n\nOther.\n"), numbered, splitsList},
 		{"steps that go on after a fence", skills(steps+"\n```\nmake\n```\n\n4. Last.\n", steps+"\n```\nmake\n```\n"), steps + "\n```\nmake\n```\n", splitsList},
 		{"some steps of a nested file", tree{"AGENTS.md": page(0, steps), "api/AGENTS.md": page(1, steps+"4. Last.\n")}, steps, splitsList},
 		{"a list under its sentence", skills("Do these:\n\n"+bullets, bullets), bullets, leadInDangles},

@@ -19,9 +19,9 @@ import (
 // even say what it leads to, so it must save more.
 const minSectionWords, minPassageWords = 30, 40
 
-var inlinePatterns = sync.OnceValue(func() (p struct{ stress, example, component *regexp.Regexp }) {
-	p.stress = regexp.MustCompile(`\b(?:MUST|NEVER|ALWAYS|SHALL|NOT|DON['’]T|CANNOT|CRITICAL|MANDATORY|REQUIRED|FORBIDDEN|IMPORTANT|IMMEDIATELY|STOP)\b` +
-		`|(?i:(?:\*\*|\b__)(?:you )?(?:must|never|always|do not|don['’]t)\b)`)
+var inlinePatterns = sync.OnceValue(func() (p struct{ stress, boldStress, example, component *regexp.Regexp }) {
+	p.stress = regexp.MustCompile(`\b(?:MUST|NEVER|ALWAYS|SHALL|NOT|DON['’]T|CANNOT|CRITICAL|MANDATORY|REQUIRED|FORBIDDEN|IMPORTANT|IMMEDIATELY|STOP)\b`)
+	p.boldStress = regexp.MustCompile(`(?i)\b(?:must|never|always|do not|don['’]t)\b`)
 	p.example = regexp.MustCompile(`(?i)\b(?:example|sample)s?\b`)
 	p.component = regexp.MustCompile(`<[A-Z]\w*|\{[^}\n]*\}`)
 	return p
@@ -51,9 +51,12 @@ func (s *site) pointerGuard() hit {
 	if !opens && inlinePatterns().example.MatchString(heading) {
 		return hit{guard: partOfExample}
 	}
+	if s.hidesNumberedSection() {
+		return hit{guard: splitsList}
+	}
 	prose = mdedit.OutsideCodeSpans(prose)
-	if word := inlinePatterns().stress.FindString(heading + "\n" + prose); word != "" {
-		return hit{guard: stressed, detail: strings.Trim(word, "*_")}
+	if word := stressedWord(heading + "\n" + prose); word != "" {
+		return hit{guard: stressed, detail: `"` + word + `"`}
 	}
 	if link := strings.Index(prose, "[[#"); link >= 0 {
 		written, _, _ := strings.Cut(prose[link:], "]]")
@@ -63,6 +66,34 @@ func (s *site) pointerGuard() hit {
 		return hit{guard: worksInPlace, detail: "an MDX component or expression"}
 	}
 	return hit{}
+}
+
+// hidesNumberedSection reports whether a pointer would leave a gap between
+// headings such as "Step 1" and "Step 3".
+func (s *site) hidesNumberedSection() bool {
+	isNumbered := func(h mdedit.Heading) bool {
+		return strings.ContainsAny(numbering().FindString(h.Title()), "0123456789")
+	}
+	next := s.To
+	for s.Doc.IsRule(next) {
+		next++
+	}
+	if !s.Doc.Is(next, segment.Heading) {
+		return false
+	}
+	after := *s.Doc.HeadingOver(next)
+	return isNumbered(after) && slices.ContainsFunc(s.Body().Headings(), func(h mdedit.Heading) bool { return h.Level == after.Level && isNumbered(h) })
+}
+
+// stressedWord returns a word of obligation that stands in capitals or in bold.
+func stressedWord(prose string) string {
+	word := inlinePatterns().stress.FindString(prose)
+	for n, piece := range strings.Split(strings.ReplaceAll(prose, "__", "**"), "**") {
+		if word == "" && n%2 == 1 {
+			word = inlinePatterns().boldStress.FindString(piece)
+		}
+	}
+	return word
 }
 
 // wordCount takes two letters for a word where a script has no spaces.
@@ -133,9 +164,9 @@ func (s *site) splitsRegion() bool {
 	return slices.ContainsFunc(s.file.regions, func(r corpus.Region) bool { return s.Holds(r.Start) != s.Holds(r.End-1) })
 }
 
-// isOnlyCode reports whether the site has nothing to follow, only something to look at.
-func (s *site) isOnlyCode() bool {
-	return !slices.ContainsFunc(s.Body().Parts(), func(part segment.Part) bool {
+// isLookUp reports whether the site has nothing to follow: only code or tables in a reference.
+func (s *site) isLookUp() bool {
+	return s.file.Kind <= corpus.Reference && !slices.ContainsFunc(s.Body().Parts(), func(part segment.Part) bool {
 		return part.Kind != segment.Code && s.file.Doc.Source[part.Start] != '|'
 	})
 }

@@ -229,6 +229,9 @@ func (r *removal) draftPointers(o *option) *draft {
 	if opening := pathsOf(filter(o.removed, func(s *site) bool { return s.Path != to.path })); len(opening) > 0 {
 		action.Notes = append(action.Notes, fmt.Sprintf("An agent that reads %s has to open %s to get this text.", listed(opening), to.path))
 	}
+	if emptied := pathsOf(filter(o.removed, func(s *site) bool { return s.file.Kind == corpus.Agent && s.IsWholeFile() })); len(emptied) > 0 {
+		action.Notes = append(action.Notes, fmt.Sprintf("The pointer becomes the whole system prompt of %s; keeping the copies may serve better.", listed(emptied)))
+	}
 	if word := o.text.backReference(); word != "" && o.removed[0].Path != to.path {
 		action.Notes = append(action.Notes, fmt.Sprintf("The text says %q: check that it still makes sense away from what was around it.", word))
 	}
@@ -317,14 +320,18 @@ func (p *Plan) sentence(s *site, to destination) string {
 	case !s.file.knowsItsFolder():
 		place = "`" + way + "`"
 	}
-	full := "Read " + place + " first and follow it."
+	read := "Read " + place + " first"
+	if !s.opensSection() && s.From > 0 { // what stands above it comes first
+		read = "Read " + place + " now"
+	}
+	full := read + " and follow it."
 	if n := s.Sections(); n > 1 && s.opensSection() {
-		full = "Read " + place + " first; it holds " + strconv.Itoa(n) + " sections."
-	} else if s.isOnlyCode() {
+		full = read + "; it holds " + strconv.Itoa(n) + " sections."
+	} else if s.isLookUp() {
 		full = "See " + place + "."
 	}
-	if len(mdedit.Words(full)) > maxPointerWords && !s.isOnlyCode() {
-		return "Read " + place + " first."
+	if len(mdedit.Words(full)) > maxPointerWords && !s.isLookUp() {
+		return read + "."
 	}
 	return full
 }
