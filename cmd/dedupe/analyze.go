@@ -71,10 +71,12 @@ func runAnalyze(ctx context.Context, opts analyzeOptions) error {
 	if err := nominate(ctx, analysis, m, opts); err != nil {
 		return err
 	}
+	notes := w.AddMissed(ctx, c, analysis)
 	v, outage := giveVerdicts(ctx, m, c, analysis)
 	if v == nil {
 		return outage
 	}
+	v.Notes = append(v.Notes, notes...)
 	if m != nil {
 		m.summarize(say)
 	}

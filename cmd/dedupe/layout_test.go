@@ -126,7 +126,11 @@ func TestImportsFlowOneWay(t *testing.T) {
 		"cmd/internal/workflow": {"cmd/internal/agents", "segment", "classify", "journal", "cmd/internal/corpus", "cmd/internal/plan", "cmd/internal/baseline", "cmd/internal/history", "cmd/internal/report"},
 		"cmd/internal/report":   {"classify", "cmd/internal/corpus", "cmd/internal/plan", "cmd/internal/baseline", "cmd/internal/history"},
 	}
-	pure := []string{"references", "segment", "classify", "cmd/internal/agents", "cmd/internal/mdedit", "cmd/internal/plan", "cmd/internal/baseline"}
+	mayImport["cmd/internal/carry"] = []string{"journal", "cmd/internal/corpus", "cmd/internal/mdedit"}
+	for _, user := range []string{"cmd/internal/workflow", "cmd/internal/report"} {
+		mayImport[user] = append(mayImport[user], "cmd/internal/carry")
+	}
+	pure := []string{"cmd/internal/carry", "references", "segment", "classify", "cmd/internal/agents", "cmd/internal/mdedit", "cmd/internal/plan", "cmd/internal/baseline"}
 	for folder, files := range sources(t) {
 		for _, file := range files {
 			for _, spec := range file.Imports {

@@ -51,6 +51,8 @@ nothing changed; 4 the judge, a write or --verify failed; 130 interrupted.`,
 	cobra.EnableCommandSorting = false
 	root.AddCommand(
 		newScanCommand(),
+		newWhereCommand(),
+		newSyncCommand(),
 		newSetupCommand(),
 		newAnalyzeCommand(),
 		newReportCommand(),

@@ -47,7 +47,7 @@ the pairs that it answers, and --max-pairs spends its calls on the top of the li
 	opts.judge.addFlags(cmd)
 	addChoiceFlag(cmd, &opts.gate, "fail-on", "", "exit 1 on findings of this `KIND` that the baseline does not accept", "drift", "any")
 	cmd.Flags().StringVar(&opts.since, "since", "", "show only findings that touch files changed since `REF`")
-	cmd.Flags().BoolVar(&opts.history, "history", false, "say which commit changed which copy")
+	cmd.Flags().BoolVar(&opts.history, "history", false, "also find the commits that missed a copy, and say which commit changed which")
 	return cmd
 }
 
@@ -102,10 +102,15 @@ func (o scanOptions) scan(ctx context.Context, w workflow.Workspace, paths []str
 	if err != nil {
 		return nil, err
 	}
+	var notes []string
+	if o.history {
+		notes = w.AddMissed(ctx, c, analysis)
+	}
 	v, outage := giveVerdicts(ctx, m, c, analysis)
 	if v == nil {
 		return nil, outage
 	}
+	v.Notes = append(v.Notes, notes...)
 	if m != nil {
 		m.summarize(note)
 	}

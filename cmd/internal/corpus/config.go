@@ -20,7 +20,7 @@ const ConfigName = ".dedupe.toml"
 
 const (
 	configKeys = "exclude, generated, ships_together, home, pointer, min_words, safety_markers, " +
-		"and add and remove under [template_headings]"
+		"add and remove under [template_headings], source, copies and replace under [[mirror]], and source, copies and when under [[shared]]"
 	maxConfigBytes = 256 << 10
 )
 
@@ -38,6 +38,8 @@ type Config struct {
 		Add    []string `toml:"add"`
 		Remove []string `toml:"remove"`
 	} `toml:"template_headings"`
+	Mirrors []DeclaredMirror `toml:"mirror"`
+	Shared  []Shared         `toml:"shared"`
 }
 
 func (c *Corpus) loadConfig() error {
@@ -103,6 +105,12 @@ func expectedType(key string) string {
 		return "a folder in quotes"
 	case "pointer":
 		return `a line in quotes, such as "@{path}"`
+	case "mirror", "shared":
+		return "a table headed [[" + key + "]]"
+	case "mirror.source", "shared.source", "shared.when":
+		return "a string in quotes"
+	case "mirror.replace":
+		return `a table of strings, such as { "a/" = "b/" }`
 	case "min_words":
 		return "a whole number"
 	case "template_headings":
@@ -142,7 +150,7 @@ func (c Config) check() (key string, err error) {
 			}
 		}
 	}
-	return "", nil
+	return c.checkDeclared()
 }
 
 func checkNotBlank(value string) error {

@@ -2,50 +2,60 @@ package git
 
 import (
 	"bufio"
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os/exec"
+	"strings"
+	"sync"
+
+	"dedupe/cmd/internal/textfile"
 )
 
-// Blobs is one `git cat-file` that serves every request.
+// Blobs is one `git cat-file` that serves every request, started at the first. It is safe for concurrent use.
 type Blobs struct {
+	mu  sync.Mutex
 	cmd *exec.Cmd
 	in  io.WriteCloser
 	out *bufio.Reader
 }
 
-// Blobs starts a reader, which the caller must close.
-func (r Repo) Blobs(ctx context.Context) (*Blobs, error) {
-	cmd := r.command(ctx, "cat-file", "--batch")
-	in, err := cmd.StdinPipe()
-	if err != nil {
-		return nil, err
+// Blobs returns a reader, which the caller must close.
+func (r Repo) Blobs(ctx context.Context) *Blobs {
+	return &Blobs{cmd: r.command(ctx, "cat-file", "--batch")}
+}
+
+func (b *Blobs) start() error {
+	in, inErr := b.cmd.StdinPipe()
+	out, outErr := b.cmd.StdoutPipe()
+	if err := cmp.Or(inErr, outErr, b.cmd.Start()); err != nil {
+		return err
 	}
-	out, err := cmd.StdoutPipe()
-	if err != nil {
-		return nil, err
-	}
-	return &Blobs{cmd, in, bufio.NewReader(out)}, cmd.Start()
+	b.in, b.out = in, bufio.NewReaderSize(out, 64<<10)
+	return nil
 }
 
 // Read returns a blob of at most limit bytes.
 func (b *Blobs) Read(hash string, limit int) ([]byte, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.in == nil {
+		if err := b.start(); err != nil {
+			return nil, err
+		}
+	}
 	if _, err := fmt.Fprintln(b.in, hash); err != nil {
 		return nil, err
 	}
 	header, err := b.out.ReadString('\n')
-	if err != nil {
-		return nil, err
-	}
 	var size int
-	if _, err := fmt.Sscanf(header, hash+" blob %d", &size); err != nil {
-		return nil, fmt.Errorf("git cat-file said %q", header)
+	if _, scanErr := fmt.Sscanf(header, hash+" blob %d", &size); err != nil || scanErr != nil {
+		return nil, fmt.Errorf("git cannot read blob %s (%q); if this is a partial clone, fetch it whole", hash, strings.TrimSpace(header))
 	}
 	if size > limit {
 		_, err := b.out.Discard(size + 1)
-		return nil, errors.Join(fmt.Errorf("larger than %d MiB", limit>>20), err)
+		return nil, cmp.Or(err, textfile.TooLarge(limit))
 	}
 	data := make([]byte, size+1) // a newline follows
 	_, err = io.ReadFull(b.out, data)
@@ -54,7 +64,9 @@ func (b *Blobs) Read(hash string, limit int) ([]byte, error) {
 
 // Close ends the process.
 func (b *Blobs) Close() {
-	_ = b.in.Close()
-	_, _ = io.Copy(io.Discard, b.out)
-	_ = b.cmd.Wait()
+	if b.in != nil {
+		_ = b.in.Close()
+		_, _ = io.Copy(io.Discard, b.out)
+		_ = b.cmd.Wait()
+	}
 }

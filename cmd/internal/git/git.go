@@ -17,6 +17,7 @@ import (
 // A Repo is the repository that holds Dir. Paths are relative to Dir.
 type Repo struct {
 	Dir     string
+	index   string   // if not the usual one
 	emptied []string // configuration keys
 }
 
@@ -32,6 +33,9 @@ func (r Repo) command(ctx context.Context, args ...string) *exec.Cmd {
 	})
 	// Allowing no protocol keeps a partial clone from fetching.
 	cmd.Env = append(cmd.Env, "GIT_OPTIONAL_LOCKS=0", "GIT_LITERAL_PATHSPECS=1", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=")
+	if r.index != "" {
+		cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+r.index)
+	}
 	first, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT"))
 	for i, key := range r.emptied {
 		cmd.Env = append(cmd.Env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", first+i, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=", first+i))

@@ -4,7 +4,6 @@ package history
 
 import (
 	"context"
-	"errors"
 	"io/fs"
 	"os"
 
@@ -80,7 +79,7 @@ func newTracer(ctx context.Context, root string, findings [][]Copy) (*tracer, er
 	if shallow, err := repo.Shallow(ctx); shallow || err != nil {
 		return nil, errNoHistory
 	}
-	line, err := readTimeline(ctx, repo)
+	line, err := readTimeline(ctx, repo, maxCommits)
 	if err != nil {
 		return nil, err
 	}
@@ -99,9 +98,7 @@ func newTracer(ctx context.Context, root string, findings [][]Copy) (*tracer, er
 	if t.root, err = os.OpenRoot(root); err != nil {
 		return nil, err
 	}
-	if t.blobs, err = repo.Blobs(ctx); err != nil {
-		return nil, errors.Join(err, t.root.Close())
-	}
+	t.blobs = repo.Blobs(ctx)
 	return t, nil
 }
 

@@ -14,7 +14,6 @@ const (
 	maxCommits      = 20_000
 	maxRenames      = 5   // of one file
 	pathsPerCommand = 100 // keeps within Windows' limit on a command line
-	renameLimit     = "-l500"
 )
 
 // A version is the content that a commit gave to a file.
@@ -32,8 +31,8 @@ type timeline struct {
 	ages    map[string]int
 }
 
-func readTimeline(ctx context.Context, repo git.Repo) (*timeline, error) {
-	out, err := repo.Run(ctx, "", "rev-list", "--first-parent", "--max-count="+strconv.Itoa(maxCommits),
+func readTimeline(ctx context.Context, repo git.Repo, limit int) (*timeline, error) {
+	out, err := repo.Run(ctx, "", "rev-list", "--first-parent", "--max-count="+strconv.Itoa(limit),
 		"--date=short", "--encoding=UTF-8", "--format=%H%x00%ad%x00%s", "HEAD", "--")
 	if err != nil {
 		return nil, err
@@ -117,7 +116,7 @@ func (t *timeline) touches(ctx context.Context, names []name) (map[string][]vers
 			return nil, err
 		}
 		for _, d := range diffs {
-			touches[d.path] = append(touches[d.path], d.version)
+			touches[d.Path] = append(touches[d.Path], version{t.ages[d.Commit], d.New, d.Added})
 		}
 	}
 	return touches, nil
@@ -133,13 +132,13 @@ func (t *timeline) formerNames(ctx context.Context, additions map[string]name) (
 		ages = append(ages, n.age)
 	}
 	slices.Sort(ages)
-	diffs, err := t.diff(ctx, slices.Compact(ages), "--find-renames", renameLimit, "--diff-filter=R")
+	diffs, err := t.diff(ctx, slices.Compact(ages), append([]string{"--diff-filter=R"}, git.FindRenames...)...)
 	if err != nil {
 		return nil, err
 	}
 	was, former := map[name]string{}, map[string]name{}
 	for _, d := range diffs {
-		was[name{d.path, d.age}] = d.from
+		was[name{d.Path, t.ages[d.Commit]}] = d.From
 	}
 	for path, n := range additions {
 		if from, ok := was[n]; ok {
@@ -149,13 +148,8 @@ func (t *timeline) formerNames(ctx context.Context, additions map[string]name) (
 	return former, nil
 }
 
-type fileDiff struct {
-	version
-	path, from string
-}
-
 // diff compares each of the commits with its first parent, in one command.
-func (t *timeline) diff(ctx context.Context, ages []int, args ...string) ([]fileDiff, error) {
+func (t *timeline) diff(ctx context.Context, ages []int, args ...string) ([]git.Change, error) {
 	var pairs strings.Builder
 	for _, age := range ages {
 		pairs.WriteString(t.commits[age].Hash)
@@ -164,27 +158,6 @@ func (t *timeline) diff(ctx context.Context, ages []int, args ...string) ([]file
 		}
 		pairs.WriteByte('\n')
 	}
-	out, err := t.repo.Run(ctx, pairs.String(), append([]string{"diff-tree", "--stdin", "--root", "-r", "--raw", "-z", "--relative"}, args...)...)
-	if err != nil {
-		return nil, err
-	}
-	var diffs []fileDiff
-	age := 0
-	for rest := git.Items(out); len(rest) > 1; rest = rest[1:] {
-		fields := strings.Fields(rest[0]) // :old-mode new-mode old-blob new-blob status
-		if len(fields) != 5 {
-			age = t.ages[rest[0]]
-			continue
-		}
-		rest = rest[1:]
-		d := fileDiff{version: version{age: age, added: fields[4] == "A" || fields[4] == "T"}, path: rest[0]}
-		if strings.HasPrefix(fields[1], "100") { // a regular file
-			d.blob = fields[3]
-		}
-		if fields[4][0] == 'R' && len(rest) > 1 {
-			d.from, d.path, rest = rest[0], rest[1], rest[1:]
-		}
-		diffs = append(diffs, d)
-	}
-	return diffs, nil
+	out, err := t.repo.Run(ctx, pairs.String(), slices.Concat([]string{"diff-tree", "--stdin", "--root"}, git.RawDiff, args)...)
+	return git.ParseChanges(out), err
 }

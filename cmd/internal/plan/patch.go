@@ -21,14 +21,23 @@ func Patch(changes []journal.Change) ([]byte, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", change.Path, err)
 		}
-		if hunks == "" {
+		if hunks == "" && !change.Create && change.RunBit == 0 {
 			continue
 		}
 		from, to := quotePath("a/"+change.Path), quotePath("b/"+change.Path)
 		fmt.Fprintf(&patch, "diff --git %s %s\n", from, to)
+		mode, other := "100644", "100755"
+		if change.RunBit == journal.RunBitSet {
+			mode, other = other, mode
+		}
 		if change.Create {
-			patch.WriteString("new file mode 100644\n")
+			fmt.Fprintf(&patch, "new file mode %s\n", mode)
 			from = "/dev/null"
+		} else if change.RunBit != 0 {
+			fmt.Fprintf(&patch, "old mode %s\nnew mode %s\n", other, mode)
+		}
+		if hunks == "" {
+			continue
 		}
 		fmt.Fprintf(&patch, "--- %s\n+++ %s\n%s", endName(from), endName(to), hunks)
 	}

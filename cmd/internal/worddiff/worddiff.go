@@ -89,19 +89,22 @@ func keys(tokens []string, key func(string) string) []string {
 }
 
 // Differences returns the stretches in which two lists of tokens differ, in order.
-func Differences(a, b []string) []lcs.Diff { return differences(a, b, maxPasses) }
+func Differences(a, b []string) []lcs.Diff { return differences(a, b, lcs.DiffLines, maxPasses) }
+
+// KeyDifferences is [Differences] for tokens that are given as numbers.
+func KeyDifferences(a, b []rune) []lcs.Diff { return differences(a, b, lcs.DiffRunes, maxPasses) }
 
 // differences repeats the library's search, which gives up after a hundred
 // edits and reports all that lies between its two ends as replaced.
-func differences(a, b []string, passes int) []lcs.Diff {
+func differences[T any](a, b []T, search func(a, b []T) []lcs.Diff, passes int) []lcs.Diff {
 	var all []lcs.Diff
-	for _, d := range lcs.DiffLines(a, b) {
+	for _, d := range search(a, b) {
 		removed, added := d.End-d.Start, d.ReplEnd-d.ReplStart
 		if passes == 0 || min(removed, added) < 4 || removed+added == len(a)+len(b) {
 			all = append(all, d)
 			continue
 		}
-		for _, inner := range differences(a[d.Start:d.End], b[d.ReplStart:d.ReplEnd], passes-1) {
+		for _, inner := range differences(a[d.Start:d.End], b[d.ReplStart:d.ReplEnd], search, passes-1) {
 			all = append(all, lcs.Diff{
 				Start: d.Start + inner.Start, End: d.Start + inner.End,
 				ReplStart: d.ReplStart + inner.ReplStart, ReplEnd: d.ReplStart + inner.ReplEnd,
@@ -148,44 +151,4 @@ func splitLines(s string) []string {
 		lines = append(lines, s[start:end])
 	}
 	return lines
-}
-
-// splitWords cuts s into words and signs, each with the white space after it.
-// Scripts that are written without spaces are cut into characters.
-func splitWords(s string) []string {
-	var words []string
-	for s != "" {
-		rest := strings.TrimLeftFunc(s, unicode.IsSpace)
-		rest = strings.TrimLeftFunc(rest[wordLength(rest):], unicode.IsSpace)
-		words = append(words, s[:len(s)-len(rest)])
-		s = rest
-	}
-	return words
-}
-
-func wordLength(s string) int {
-	first, end := utf8.DecodeRuneInString(s)
-	for end < len(s) {
-		r, size := utf8.DecodeRuneInString(s[end:])
-		if r == first && strings.ContainsRune("-=#*`", r) { // a rule, a fence or emphasis
-			end += size
-			continue
-		}
-		if strings.ContainsRune(".-_'’", r) { // 1.2.3, dry-run and don't are one word each
-			r, _ = utf8.DecodeRuneInString(s[end+size:])
-		}
-		if continues := unicode.IsMark(r) || isSpacedLetter(first) && isSpacedLetter(r); !continues {
-			break
-		}
-		end += size
-	}
-	return end
-}
-
-func isSpacedLetter(r rune) bool {
-	if !unicode.IsLetter(r) && !unicode.IsDigit(r) {
-		return false
-	}
-	return r < utf8.RuneSelf ||
-		!unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar, unicode.Tibetan)
 }

@@ -106,16 +106,12 @@ type storedFile struct {
 
 func newStoredFiles(dir string) *storedFiles {
 	s := &storedFiles{repo: git.Repo{Dir: dir}, lists: map[string]map[string]storedFile{}, parsed: map[string]*segment.Document{}}
-	if blobs, err := s.repo.Blobs(context.Background()); err == nil {
-		s.blobs = blobs
-	}
+	s.blobs = s.repo.Blobs(context.Background())
 	return s
 }
 
 func (s *storedFiles) close() {
-	if s.blobs != nil {
-		s.blobs.Close()
-	}
+	s.blobs.Close()
 }
 
 // list runs a command whose items have a hash as their third field, and a path after a tab.
@@ -136,7 +132,7 @@ func (s *storedFiles) list(args ...string) map[string]storedFile {
 
 func (s *storedFiles) parse(path, hash string) *segment.Document {
 	doc, seen := s.parsed[hash]
-	if seen || hash == "" || s.blobs == nil {
+	if seen || hash == "" {
 		return doc
 	}
 	data, err := s.blobs.Read(hash, corpus.MaxFileBytes)

@@ -1,0 +1,182 @@
+package carry
+
+import (
+	"slices"
+	"strings"
+
+	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/worddiff"
+)
+
+// A bond says that some text of an edited file and some of another are meant to
+// be the same, however short: they are twins, regions of one name or a shared text.
+type bond struct {
+	file   *editedFile
+	within span // of file.before
+	// in finds the same text in a target.
+	in   func(t *target) []span
+	twin bool
+}
+
+// bonds finds the bonds of a file from its path and bytes.
+type bonds struct {
+	*Plan
+	twins   map[string][]*editedFile // by corpus.TwinKey
+	regions map[string][]bond        // by name
+	shared  []sharedBond
+}
+
+func (p *Plan) newBonds() *bonds {
+	b := &bonds{Plan: p, twins: map[string][]*editedFile{}, regions: map[string][]bond{}, shared: p.sharedBonds()}
+	type use struct {
+		key string
+		*delta
+	}
+	// Of the files that made the same change, a few are enough.
+	uses := map[use]int{}
+	isNew := func(key string, o *origin) bool {
+		uses[use{key, o.delta}]++
+		return o.delta != nil && uses[use{key, o.delta}] <= maxRivals
+	}
+	for _, e := range p.edited {
+		key, brings := corpus.TwinKey(e.Path), false
+		for _, o := range e.origins {
+			brings = isNew("twin "+key, o) || brings
+			r, inRegion := regionAround(e.regions, o.old)
+			if known := b.regions[r.name]; inRegion && isNew(r.name, o) && (len(known) == 0 || known[len(known)-1].file != e || known[len(known)-1].within != r.span) {
+				b.regions[r.name] = append(known, bond{file: e, within: r.span, in: func(t *target) []span { return t.regionsNamed(r.name) }})
+			}
+		}
+		if brings && (len(b.twins[key]) < maxContexts || p.Source == past) {
+			b.twins[key] = append(b.twins[key], e)
+		}
+	}
+	return b
+}
+
+func (t *target) regionsNamed(name string) (spans []span) {
+	for _, r := range t.allRegions() {
+		if r.name == name {
+			spans = append(spans, r.span)
+		}
+	}
+	return spans
+}
+
+func (t *target) allRegions() []region {
+	if t.regions == nil {
+		t.regions = append([]region{}, regionsOf(t.base)...)
+	}
+	return t.regions
+}
+
+func (b *bonds) of(path, source string) []bond {
+	var found []bond
+	for _, e := range b.twins[corpus.TwinKey(path)] {
+		if twin := b.areTwins(e, path, source); twin || b.Source == Elsewhere && path == e.Path {
+			found = append(found, bond{e, e.before.all(), func(t *target) []span { return []span{t.base.all()} }, twin})
+		}
+	}
+	if len(b.regions) > 0 {
+		seen := map[string]bool{}
+		for _, r := range corpus.Regions([]byte(source)) {
+			if !seen[r.Name] {
+				seen[r.Name], found = true, append(found, b.regions[r.Name][:min(len(b.regions[r.Name]), maxContexts)]...)
+			}
+		}
+	}
+	for _, s := range b.shared {
+		if s.covers(path, source) {
+			found = append(found, s.bond)
+		}
+	}
+	return found
+}
+
+func (b *bonds) areTwins(e *editedFile, path, source string) bool {
+	if path == e.Path {
+		return false
+	}
+	return corpus.AreTwins(e.Path, path, b.Paths, func(p string) []byte {
+		switch edited := b.byPath[p]; {
+		case p == e.Path:
+			return []byte(e.Before)
+		case p == path:
+			return []byte(source)
+		case edited != nil:
+			return []byte(edited.Before)
+		}
+		text, _ := b.Read(p)
+		return []byte(text)
+	})
+}
+
+// place adds the bond's changes wherever the target still has their old words.
+func (b bond) place(t *target) {
+	in := b.file
+	if b.twin {
+		in = b.inTermsOf(t)
+		if b.within = in.before.all(); t.base.source == b.file.Before && t.edited == nil {
+			t.identical = b.file
+		}
+	}
+	for _, there := range b.in(t) {
+		var differences mapping
+		unshared := 0
+		for _, d := range worddiff.KeyDifferences(in.before.keysOf(b.within), t.base.keysOf(there)) {
+			differences = append(differences, change{span{d.Start, d.End}, span{d.ReplStart, d.ReplEnd}})
+			unshared += d.End - d.Start + d.ReplEnd - d.ReplStart
+		}
+		if !b.twin && 2*unshared > b.within.len()+there.len() {
+			continue // a name such as "toc" that each file fills in for itself
+		}
+		for n, o := range b.file.origins {
+			s := in.origins[n]
+			if o.delta == nil || !b.within.holds(s.old) || b.twin && (s.keepsToItself(t.path) || s.removes() && 2*s.old.len() > b.within.len()) {
+				continue
+			}
+			at, intact := differences.follow(s.old.shift(-b.within.from))
+			if at = at.shift(there.from); !intact || slices.ContainsFunc(t.placements, func(pl placement) bool { return pl.delta == o.delta && pl.at.touches(at) }) {
+				continue
+			}
+			c := compare(s, t.base, at)
+			if len(differences) == 0 || (s.old.from < in.before.body || c.fits() && c.left.exact+c.right.exact > 0) && !c.hasOwnVersion(s.changes) {
+				t.placements = append(t.placements, placement{o, in, s.changes, at, declared})
+			}
+		}
+	}
+}
+
+// inTermsOf returns the edited file with the names that its twin has in place of its own.
+func (b bond) inTermsOf(t *target) *editedFile {
+	if t.base.source == b.file.Before {
+		return b.file
+	}
+	var pairs []string
+	for _, s := range corpus.Substitutions(b.file.Path, t.path, []byte(b.file.Before), []byte(t.base.source)) {
+		pairs = append(pairs, s.From, s.To)
+	}
+	if len(pairs) == 0 {
+		return b.file
+	}
+	terms := strings.NewReplacer(pairs...)
+	if e := newEditedFile(&File{Path: b.file.Path, Before: terms.Replace(b.file.Before), After: terms.Replace(b.file.After)}, newText); len(e.origins) == len(b.file.origins) {
+		return e
+	}
+	return b.file
+}
+
+// keepsToItself reports whether the change is to a front-matter key that a twin has its own value for.
+func (o *origin) keepsToItself(twin string) bool {
+	t, at := o.file.after, o.new.from
+	if o.new.len() == 0 {
+		t, at = o.file.before, o.old.from
+	}
+	if at >= t.body {
+		return false
+	}
+	for at > 0 && (t.gapAt(at) < newLine || t.indent(at) != "" || t.tokens[at].weight == 0) {
+		at--
+	}
+	return corpus.OwnKey(t.tokenText(at), o.file.Path, twin)
+}

@@ -1,0 +1,208 @@
+package carry
+
+import "slices"
+
+// A tie is why a place counts as a copy.
+type tie uint8
+
+const (
+	sentence tie = iota // it is the same sentence, which counts only if enough files have it
+	passage             // enough text around it is shared
+	declared            // a twin, a region or the configuration says so
+)
+
+const (
+	sentenceWeight = 9 * wordWeight
+	sentenceFiles  = 3
+	// sectionWeight is how much must be shared on each side for a heading to be inside shared text.
+	sectionWeight = 6 * wordWeight
+)
+
+// A comparison is an origin beside a place that has its old words.
+type comparison struct {
+	*origin
+	a, t        *text // the origin's file before the edit, and the other one
+	at          span
+	left, right side
+}
+
+// A side is what two places share in one direction.
+type side struct {
+	tokens int // that are the same, from the place on
+	exact  int // their weight
+	near   int // the weight of all that is shared, less the differences in between
+}
+
+func compare(o *origin, t *text, at span) comparison {
+	c := comparison{origin: o, a: o.file.before, t: t, at: at}
+	c.left, c.right = c.extend(o.old.from-1, at.from-1, -1), c.extend(o.old.to, at.to, +1)
+	return c
+}
+
+// extend walks away from the place, stepping over short differences.
+func (c comparison) extend(i, j, step int) (s side) {
+	const far, longestDifference, resumeTokens = 400, 16, 4
+	same := func(i, j int) bool {
+		return c.a.body <= i && i < len(c.a.keys) && c.t.body <= j && j < len(c.t.keys) && c.a.keys[i] == c.t.keys[j]
+	}
+	resumes := func(i, j int) bool {
+		weight := 0
+		for n := range resumeTokens {
+			if !same(i+n*step, j+n*step) {
+				return false
+			}
+			weight += int(c.a.tokens[i+n*step].weight)
+		}
+		return weight >= 2*wordWeight
+	}
+	score, unbroken := 0, true
+walk:
+	for range far {
+		if same(i, j) {
+			score += int(c.a.tokens[i].weight)
+			if s.near, i, j = max(s.near, score), i+step, j+step; unbroken {
+				s.tokens, s.exact = s.tokens+1, score
+			}
+			continue
+		}
+		for length := 1; length <= longestDifference && score > -2*longestDifference; length++ {
+			for other := range length + 1 {
+				for _, skip := range [][2]int{{length, other}, {other, length}} {
+					if resumes(i+skip[0]*step, j+skip[1]*step) {
+						i, j, score, unbroken = i+skip[0]*step, j+skip[1]*step, score-length*wordWeight*3/4, false
+						continue walk
+					}
+				}
+			}
+		}
+		break
+	}
+	return s
+}
+
+// placement decides whether the place is a copy, and how much of the change it takes.
+func (c comparison) placement(minWords int) (placement, bool) {
+	pl := placement{origin: c.origin, in: c.file, changes: c.changes, at: c.at, tie: passage}
+	old, around := c.a.weight(c.old), c.left.near+c.right.near
+	switch whole := c.a.sentences(c.old); {
+	case !c.fits(), c.removesCopy(minWords):
+		return pl, false
+	case old+around >= minWords*wordWeight:
+	case c.a.weight(whole) >= sentenceWeight && c.sameSentence(whole):
+		pl.tie = sentence
+	default:
+		return pl, false
+	}
+	pl.changes = c.withinShared()
+	return pl, len(pl.changes) > 0 && !c.hasOwnVersion(pl.changes)
+}
+
+func (c comparison) sameSentence(whole span) bool {
+	there := whole.shift(c.at.from - c.old.from)
+	return c.left.tokens >= c.old.from-whole.from && c.right.tokens >= whole.to-c.old.to && c.t.opensAt(there.from) && c.t.opensAt(there.to)
+}
+
+// fits reports whether the new words would read there as they do at the origin:
+// a whole word, sentence or block stands in for a whole one, and a few words
+// have the same neighbours.
+func (c comparison) fits() bool {
+	b := c.file.after
+	startsBlock := c.a.gapAt(c.old.from) >= newLine && b.gapAt(c.new.from) >= newLine
+	endsBlock := c.a.gapAt(c.old.to) >= newLine && b.gapAt(c.new.to) >= newLine
+	addsBlocks := breaks(c.a, c.old) != breaks(b, c.new) || startsBlock && (c.old.len() == 0 || c.new.len() == 0)
+	if addsBlocks && (startsBlock && c.t.gapAt(c.at.from) < newLine || endsBlock && c.t.gapAt(c.at.to) < newLine) {
+		return false
+	}
+	leftFits, rightFits := c.neighbours(c.left, c.old.from, c.at.from, -1), c.neighbours(c.right, c.old.to, c.at.to, +1)
+	if c.a.weight(c.old) >= phraseWords*wordWeight || c.old.len() == 0 {
+		return leftFits && rightFits
+	}
+	return leftFits && rightFits
+}
+
+// neighbours reports whether the next word is the same, or the sentence ends at the same point.
+func (c comparison) neighbours(s side, i, j, step int) bool {
+	for n := 0; n <= s.tokens; n++ {
+		here, there := i+n*step, j+n*step
+		if c.a.opensAt(here) && c.t.opensAt(there) {
+			return true
+		}
+		passed := span{min(i, here), max(i, here)}
+		if c.a.weight(passed) >= wordWeight && (c.a.gapAt(here) != glued || c.a.weight(passed) >= 3*wordWeight) {
+			return true
+		}
+	}
+	return false
+}
+
+// removesCopy reports whether the edit took the shared text out of its file, as opposed to out of the text.
+func (c comparison) removesCopy(minWords int) bool {
+	if !c.removes() {
+		return false
+	}
+	if c.a.count(c.old, heading) > c.file.after.count(c.new, heading) && min(c.left.near, c.right.near) < sectionWeight {
+		return true
+	}
+	return c.left.near+c.right.near < min(c.a.weight(c.old)/2, minWords*wordWeight)
+}
+
+// withinShared cuts off what the edit added beside the shared text. At the end
+// of it a paragraph, list or section may go on; before its start, only a block.
+func (c comparison) withinShared() []change {
+	b, changes := c.file.after, slices.Clone(c.changes)
+	first, last := &changes[0], &changes[len(changes)-1]
+	if c.old.len() == 0 && c.left.near < sectionWeight {
+		startsApart := b.gapAt(first.new.to) >= blankLine && !b.continuesList(first.new.to)
+		if b.count(first.new, heading) > 0 || c.left.exact == 0 && startsApart {
+			return nil
+		}
+	}
+	if c.right.near >= sectionWeight {
+		return changes
+	}
+	blocks := breaks(c.a, last.old)
+	for i := last.new.from; i < last.new.to; i++ {
+		if b.gapAt(i) < newLine || i == last.new.from && last.old.len() > 0 {
+			continue
+		}
+		beside := b.tokens[i].kind == heading || b.gapAt(i) >= blankLine && !b.continuesList(i) && c.right.exact == 0 && !c.t.endsSection(c.at.to)
+		if blocks--; blocks < 0 && beside && !b.tokens[i].code {
+			if last.new.to = i; last.old.len()+last.new.len() == 0 {
+				return changes[:len(changes)-1]
+			}
+		}
+	}
+	return changes
+}
+
+// continuesList reports whether a token is an item that follows another.
+func (t *text) continuesList(i int) bool {
+	return 0 < i && i < len(t.tokens) && t.tokens[i].kind == item && t.tokens[t.blocks(span{i - 1, i}).from].kind == item
+}
+
+func (t *text) endsSection(i int) bool {
+	return i == len(t.tokens) || t.tokens[i].kind == heading || t.tokenText(i) == "---" || t.tokenText(i) == "<" && i+1 < len(t.tokens) && t.tokenText(i+1) == "/"
+}
+
+// hasOwnVersion reports whether the place already has most of the added text nearby, which the origin had not.
+func (c comparison) hasOwnVersion(changes []change) bool {
+	const nearby = 200 // tokens
+	b, added := c.file.after, span{changes[0].new.from, changes[len(changes)-1].new.to}
+	if b.weight(added) < c.a.weight(c.old)+phraseWords*wordWeight {
+		return false
+	}
+	return holdsMost(c.t, c.t.widen(c.at, nearby+added.len()), b, added) && !holdsMost(c.a, c.a.widen(c.old, nearby+added.len()), b, added)
+}
+
+// holdsMost reports whether a span of one text has most of the phrases of a span of another.
+func holdsMost(t *text, within span, other *text, s span) bool {
+	wanted := map[uint64]bool{}
+	for key := range other.phrases(s) {
+		wanted[key] = true
+	}
+	all := len(wanted)
+	for key := range t.phrases(within) {
+		delete(wanted, key)
+	}
+	return 2*len(wanted) < all
+}

@@ -1,0 +1,251 @@
+package carry
+
+import (
+	"slices"
+
+	"dedupe/cmd/internal/worddiff"
+)
+
+// A change replaces tokens of one text with tokens of another. Either side may be empty.
+type change struct{ old, new span }
+
+// A stretch is changes so close together that a copy takes all or none. The
+// spans run from the first to the last.
+type stretch struct {
+	change
+	changes []change
+}
+
+const (
+	// apart is how much unchanged text makes two changes separate matters.
+	apart = 3 * wordWeight
+	// maxPairings bounds the comparisons that pair old sentences with new ones in one place.
+	maxPairings = 40_000
+)
+
+// A differ finds what changed from a to b: first by sentence, so that a stray
+// full stop or "the" cannot tie unrelated sentences together, then by word.
+type differ struct {
+	a, b      *text
+	stretches []stretch
+}
+
+func diff(a, b *text) []stretch {
+	d := differ{a: a, b: b}
+	oldStarts, oldKeys := sentenceKeys(a)
+	newStarts, newKeys := sentenceKeys(b)
+	for _, run := range worddiff.KeyDifferences(oldKeys, newKeys) {
+		d.compare(oldStarts[run.Start:run.End+1], newStarts[run.ReplStart:run.ReplEnd+1])
+	}
+	return d.stretches
+}
+
+// sentenceKeys returns where each sentence starts, and the end of the last. The
+// key of a line of code includes its indentation, which may be its meaning.
+func sentenceKeys(t *text) (starts []int, keys []rune) {
+	for i, token := range t.tokens {
+		if token.opens {
+			starts = append(starts, i)
+		}
+	}
+	starts = append(starts, len(t.tokens))
+	margin := 0
+	for n, from := range starts[:len(starts)-1] {
+		key := rune(fingerprint(t.keys[from:starts[n+1]]))
+		if token := t.tokens[from]; token.code {
+			key += rune(len(t.indent(from)) - margin)
+		} else if token.kind == fence {
+			margin = len(t.indent(from))
+		}
+		keys = append(keys, key)
+	}
+	return starts, keys
+}
+
+// compare records how a run of sentences, given by their bounds, became another.
+func (d *differ) compare(old, new []int) {
+	whole := change{span{old[0], old[len(old)-1]}, span{new[0], new[len(new)-1]}}
+	if d.same(whole) && !d.inCode(whole) {
+		return // only the breaks between sentences moved
+	}
+	at := change{span{old[0], old[0]}, span{new[0], new[0]}}
+	for _, pair := range d.pairSentences(old, new) {
+		d.replace(change{span{at.old.to, pair.old.from}, span{at.new.to, pair.new.from}})
+		d.reword(pair)
+		at = pair
+	}
+	d.replace(change{span{at.old.to, whole.old.to}, span{at.new.to, whole.new.to}})
+}
+
+func (d *differ) same(c change) bool { return slices.Equal(d.a.keysOf(c.old), d.b.keysOf(c.new)) }
+
+func (d *differ) inCode(c change) bool {
+	return c.old.len() > 0 && d.a.tokens[c.old.from].code || c.new.len() > 0 && d.b.tokens[c.new.from].code
+}
+
+func (d *differ) reindented(c change) bool {
+	return d.inCode(c) && c.old.len() > 0 && c.new.len() > 0 && d.a.indent(c.old.from) != d.b.indent(c.new.from)
+}
+
+// pairSentences matches, in order, the sentences that are rewordings of each other.
+func (d *differ) pairSentences(old, new []int) []change {
+	const alike = 0.5
+	rows, columns := len(old)-1, len(new)-1
+	if rows*columns == 0 || rows*columns > maxPairings {
+		return nil
+	}
+	oldWords, newWords := wordSets(d.a, old), wordSets(d.b, new)
+	pair := func(i, j int) change { return change{span{old[i], old[i+1]}, span{new[j], new[j+1]}} }
+	best := make([]float64, (rows+1)*(columns+1))
+	at := func(i, j int) *float64 { return &best[i*(columns+1)+j] }
+	for i := rows - 1; i >= 0; i-- {
+		for j := columns - 1; j >= 0; j-- {
+			*at(i, j) = max(*at(i+1, j), *at(i, j+1))
+			if score := likeness(oldWords[i], newWords[j]); score >= alike && !d.reindented(pair(i, j)) {
+				*at(i, j) = max(*at(i, j), *at(i+1, j+1)+score)
+			}
+		}
+	}
+	var pairs []change
+	for i, j := 0, 0; i < rows && j < columns; {
+		switch *at(i, j) {
+		case *at(i+1, j):
+			i++
+		case *at(i, j+1):
+			j++
+		default:
+			pairs, i, j = append(pairs, pair(i, j)), i+1, j+1
+		}
+	}
+	return pairs
+}
+
+// wordSets returns the sorted words of each sentence.
+func wordSets(t *text, bounds []int) [][]rune {
+	sets := make([][]rune, len(bounds)-1)
+	for n := range sets {
+		for i := bounds[n]; i < bounds[n+1]; i++ {
+			if t.tokens[i].weight > 0 || t.tokens[i].kind != word {
+				sets[n] = append(sets[n], t.keys[i])
+			}
+		}
+		slices.Sort(sets[n])
+	}
+	return sets
+}
+
+// likeness is the share of their words that two sorted lists have in common.
+func likeness(a, b []rune) float64 {
+	shared := 0
+	for i, j := 0, 0; i < len(a) && j < len(b); {
+		switch {
+		case a[i] < b[j]:
+			i++
+		case a[i] > b[j]:
+			j++
+		default:
+			shared, i, j = shared+1, i+1, j+1
+		}
+	}
+	return 2 * float64(shared) / float64(max(len(a)+len(b), 1))
+}
+
+// reword records the changes inside one sentence. If they are much of it, they stand or fall together.
+func (d *differ) reword(pair change) {
+	var changes []change
+	changed := 0
+	for _, run := range worddiff.KeyDifferences(d.a.keysOf(pair.old), d.b.keysOf(pair.new)) {
+		c := change{span{run.Start, run.End}.shift(pair.old.from), span{run.ReplStart, run.ReplEnd}.shift(pair.new.from)}
+		// Signs that happen to recur are no common ground.
+		if n := len(changes) - 1; n >= 0 && d.a.weight(span{changes[n].old.to, c.old.from}) == 0 {
+			changes[n].old.to, changes[n].new.to = c.old.to, c.new.to
+		} else {
+			changes = append(changes, c)
+		}
+		changed += d.a.weight(c.old) + d.b.weight(c.new)
+	}
+	rewritten := 3*changed > d.a.weight(pair.old)+d.b.weight(pair.new)
+	for n, c := range changes {
+		d.add(c, rewritten && n > 0)
+	}
+}
+
+// replace records sentences that were removed, added or wholly replaced.
+func (d *differ) replace(c change) {
+	if d.reindented(c) || d.same(c) && d.inCode(c) {
+		d.add(c, false)
+		return
+	}
+	for c.old.len() > 0 && c.new.len() > 0 && d.a.keys[c.old.from] == d.b.keys[c.new.from] {
+		c.old.from, c.new.from = c.old.from+1, c.new.from+1
+	}
+	// A shared ending stays only if it ends the same block.
+	for c.old.len() > 0 && c.new.len() > 0 && d.a.keys[c.old.to-1] == d.b.keys[c.new.to-1] && breaks(d.a, c.old) == breaks(d.b, c.new) {
+		c.old.to, c.new.to = c.old.to-1, c.new.to-1
+	}
+	if c.old.len()+c.new.len() > 0 {
+		d.add(c, false)
+	}
+}
+
+// breaks counts the blocks that begin inside a span.
+func breaks(t *text, s span) (n int) {
+	for i := s.from + 1; i < s.to; i++ {
+		if t.gapAt(i) >= newLine {
+			n++
+		}
+	}
+	return n
+}
+
+// add puts a change in the last stretch if it is near, and else in a new one.
+func (d *differ) add(c change, together bool) {
+	if len(d.stretches) == 0 {
+		d.stretches = append(d.stretches, stretch{c, []change{c}})
+		return
+	}
+	last := &d.stretches[len(d.stretches)-1]
+	between := span{last.old.to, c.old.from}
+	oneBlock := d.b.gapAt(last.new.to) < newLine && breaks(d.b, span{last.new.to, min(c.new.from+1, len(d.b.tokens))}) == 0
+	switch final := &last.changes[len(last.changes)-1]; {
+	case between.len() == 0:
+		final.old.to, final.new.to = c.old.to, c.new.to
+	case together, d.a.weight(between) < apart && (oneBlock || d.inCode(c)):
+		last.changes = append(last.changes, c)
+	default:
+		d.stretches = append(d.stretches, stretch{c, []change{c}})
+		return
+	}
+	last.old.to, last.new.to = c.old.to, c.new.to
+}
+
+// A mapping follows tokens from one version of a text to another.
+type mapping []change
+
+func mappingOf(stretches []stretch) mapping {
+	var m mapping
+	for _, s := range stretches {
+		m = append(m, s.changes...)
+	}
+	return m
+}
+
+// follow returns where a span went, and whether nothing inside it changed. A
+// span that changed takes in all the changes that it touches.
+func (m mapping) follow(s span) (span, bool) {
+	n, _ := slices.BinarySearchFunc(m, s.from, func(c change, from int) int { return c.old.to - from })
+	moved, intact := s, true
+	if n > 0 {
+		moved = s.shift(m[n-1].new.to - m[n-1].old.to)
+	}
+	for ; n < len(m) && m[n].old.from <= s.to; n++ {
+		switch c := m[n]; {
+		case c.old.to == s.from && (s.len() > 0 || c.old.len() > 0):
+			moved = s.shift(c.new.to - c.old.to)
+		case c.old.from == s.to && (s.len() > 0 || c.old.len() > 0):
+		default:
+			intact, moved.from, moved.to = false, min(moved.from, c.new.from), max(s.to, c.old.to)+c.new.to-c.old.to
+		}
+	}
+	return moved, intact
+}

@@ -1,0 +1,220 @@
+package carry
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/sourcegraph/conc/iter"
+
+	"dedupe/cmd/internal/corpus"
+)
+
+// An editedFile is a [File] with what changed in it.
+type editedFile struct {
+	*File
+	before, after *text
+	origins       []*origin
+	regions       []region // of before
+}
+
+// An origin is a stretch where the operator made it.
+type origin struct {
+	stretch
+	file  *editedFile
+	delta *delta // nil if it is not carried
+	// own is set if it is meant for its file alone, so that the place is no copy any more.
+	own bool
+	// needs is the other half of a move or of a pair of fences. A copy takes both or neither.
+	needs *origin
+}
+
+// A delta is one change in one context, however many files made it.
+type delta struct {
+	origins []*origin
+	rank    int
+}
+
+// A region is a [corpus.Region] in tokens.
+type region struct {
+	name   string
+	span   // with its markers
+	byHand bool
+}
+
+func regionsOf(t *text) []region {
+	var regions []region
+	for _, r := range corpus.Regions([]byte(t.source)) {
+		regions = append(regions, region{r.Name, t.between(r.Start, r.End), r.ByHand})
+	}
+	return regions
+}
+
+// regionAround returns the innermost region that holds a span.
+func regionAround(regions []region, s span) (region, bool) {
+	for _, r := range slices.Backward(regions) {
+		if r.from < s.from && s.to < r.to {
+			return r, true
+		}
+	}
+	return region{}, false
+}
+
+func newEditedFile(f *File, textOf func(string) *text) *editedFile {
+	e := &editedFile{File: f, before: textOf(f.Before), after: textOf(f.After)}
+	if f.Before != "" {
+		for _, s := range diff(e.before, e.after) {
+			e.origins = append(e.origins, &origin{stretch: s, file: e})
+		}
+		e.regions = regionsOf(e.before)
+	}
+	return e
+}
+
+// readEdits works out what changed, and which of it is carried.
+func (p *Plan) readEdits(files []*File) {
+	// One commit's result is what the next starts from, and copies are often the same to the byte.
+	var texts sync.Map
+	textOf := func(source string) *text {
+		once, _ := texts.LoadOrStore(source, sync.OnceValue(func() *text { return newText(source) }))
+		return once.(func() *text)()
+	}
+	p.edited = iter.Map(files, func(f **File) *editedFile {
+		e := newEditedFile(*f, textOf)
+		midMerge := hasConflictMarkers(e.After)
+		for _, o := range e.origins {
+			within, _ := regionAround(e.regions, o.old)
+			o.own = midMerge || within.byHand || o.leavesPointer() || p.Source == Here && p.skip(e.Path, e.after.place(e.Path, o.new).StartLine) != "" ||
+				p.Accepted != nil && p.Accepted(e.Path, o.digest())
+		}
+		return e
+	})
+	// The file that wins conflicts goes first, so that no bound can leave it out.
+	if n := slices.IndexFunc(p.edited, func(e *editedFile) bool { return e.Path == p.From }); n > 0 {
+		p.edited = slices.Concat(p.edited[n:n+1], p.edited[:n], p.edited[n+1:])
+	}
+	byCommit := map[string][]*editedFile{}
+	for _, e := range p.edited {
+		byCommit[e.Commit] = append(byCommit[e.Commit], e)
+	}
+	iter.ForEach(slices.Collect(maps.Values(byCommit)), func(files *[]*editedFile) { findMoves(*files) })
+	bySignature := map[[2]uint64]*delta{}
+	for _, e := range p.edited {
+		if p.Source == Here {
+			p.byPath[e.Path] = e
+		}
+		e.pairFences()
+		for _, o := range e.origins {
+			if o.own || !e.Carried {
+				continue
+			}
+			const context = 4
+			signature := [2]uint64{fingerprint(e.before.keysOf(e.before.widen(o.old, context))), fingerprint(e.after.keysOf(o.new)) + uint64(o.old.len())}
+			if o.delta = bySignature[signature]; o.delta == nil {
+				o.delta = &delta{rank: len(p.deltas)}
+				bySignature[signature], p.deltas = o.delta, append(p.deltas, o.delta)
+			}
+			o.delta.origins = append(o.delta.origins, o)
+		}
+	}
+}
+
+func hasConflictMarkers(source string) bool {
+	return (strings.HasPrefix(source, "<<<<<<< ") || strings.Contains(source, "\n<<<<<<< ")) && strings.Contains(source, "\n>>>>>>> ")
+}
+
+// digest names the change for the baseline, so what it hashes is a stored format.
+func (o *origin) digest() string {
+	const context = 3
+	squeeze := func(s string) string { return strings.Join(strings.Fields(s), "") }
+	a := o.file.before
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(squeeze(a.excerpt(a.widen(o.old, context)))+"\n"+squeeze(o.file.after.excerpt(o.new)))))[:24]
+}
+
+// removes reports whether the change takes away a sentence or more, and puts much less in its place.
+func (o *origin) removes() bool {
+	const sentence = 6 * wordWeight
+	old := o.file.before.weight(o.old)
+	return old >= sentence && 2*o.file.after.weight(o.new) < old
+}
+
+// leavesPointer reports whether text gave way to a link or an import.
+func (o *origin) leavesPointer() bool {
+	old, new := o.file.before.excerpt(o.old), o.file.after.excerpt(o.new)
+	points := func(mark string) bool { return strings.Contains(new, mark) && !strings.Contains(old, new) }
+	const passage = 20 * wordWeight
+	shrinks := o.removes() || o.file.before.weight(o.old) >= passage && len(new) < len(old) && breaks(o.file.after, o.new) == 0 && !strings.Contains(old, ".md")
+	return shrinks && (points("](") || points(".md") || points("[["))
+}
+
+// findMoves ties each removal to the place where its sentences turn up again.
+// Carrying the removal alone would lose them. What moved to another file stays in every copy.
+func findMoves(files []*editedFile) {
+	type arrival struct {
+		file *editedFile // nil for any
+		key  uint64
+	}
+	arrivals := map[arrival]*origin{}
+	for _, e := range files {
+		added := e.origins
+		if e.Before == "" {
+			added = []*origin{{file: e, stretch: stretch{change: change{new: e.after.all()}}}}
+		}
+		for _, o := range added {
+			for key := range e.after.phrases(o.new) {
+				arrivals[arrival{e, key}], arrivals[arrival{nil, key}] = o, o
+			}
+		}
+	}
+	for _, e := range files {
+		for _, o := range e.origins {
+			var here *origin
+			all, moved, left := 0, 0, 0
+			for key := range e.before.phrases(o.old) {
+				if to := arrivals[arrival{e, key}]; to != nil && to != o {
+					here, moved = to, moved+1
+				} else if to == nil && arrivals[arrival{nil, key}] != nil {
+					left++
+				}
+				all++
+			}
+			switch {
+			case 2*moved > all:
+				if o.needs = here; here.needs == nil {
+					here.needs = o
+				}
+			case 2*(moved+left) > all && o.removes():
+				o.own = true
+			}
+		}
+	}
+}
+
+// pairFences ties a change that opens a block of code to the one that closes it.
+func (e *editedFile) pairFences() {
+	var open *origin
+	for _, o := range e.origins {
+		if (e.before.count(o.old, fence)+e.after.count(o.new, fence))%2 == 0 {
+			continue
+		}
+		if open == nil {
+			open = o
+		} else {
+			open.needs, o.needs, open = o, open, nil
+		}
+	}
+}
+
+// inSentences returns the two sides of a change, with the rest of the sentences that it is in.
+func (e *editedFile) inSentences(c change) (old, new string) {
+	whole := e.before.sentences(c.old)
+	grown := e.after.sentences(c.new)
+	left, right := max(c.old.from-whole.from, c.new.from-grown.from), max(whole.to-c.old.to, grown.to-c.new.to)
+	side := func(t *text, s span) string {
+		return t.excerpt(span{max(s.from-left, 0), min(s.to+right, len(t.tokens))})
+	}
+	return side(e.before, c.old), side(e.after, c.new)
+}

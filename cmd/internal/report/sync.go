@@ -1,0 +1,200 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/rivo/uniseg"
+
+	"dedupe/cmd/internal/carry"
+	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/worddiff"
+)
+
+// WriteEdit shows an edit once, and its copies under it.
+func WriteEdit(w io.Writer, e *carry.Edit, o Options) error {
+	out := bufio.NewWriter(w)
+	t := newTerminal(out, o)
+	if e.Declared {
+		t.line(fragment{printablePath(e.Path), bold}, fragment{"  as " + corpus.ConfigName + " declares", faint})
+	} else {
+		t.line(fragment{place(e.Path, e.StartLine), bold})
+	}
+	t.changedWords(e.Old, e.New)
+	type heading struct {
+		state  carry.State
+		reason string
+	}
+	var order []heading
+	byHeading := map[heading][]carry.Copy{}
+	for _, c := range e.Copies {
+		h := heading{c.State, c.Reason}
+		if byHeading[h] = append(byHeading[h], c); len(byHeading[h]) == 1 {
+			order = append(order, h)
+		}
+	}
+	states := []carry.State{carry.Conflict, carry.Patch, carry.Skipped, carry.Done}
+	slices.SortStableFunc(order, func(a, b heading) int { return slices.Index(states, a.state) - slices.Index(states, b.state) })
+	for _, h := range order {
+		label := map[carry.State]fragment{
+			carry.Patch: {"behind", yellow}, carry.Conflict: {"in conflict", alarm}, carry.Skipped: {"not written", faint}, carry.Done: {"in step", faint},
+		}[h.state]
+		if label.text = "  " + count(len(byHeading[h]), "copy") + " " + label.text; h.reason != "" {
+			label.text += " (" + oneLine(h.reason) + ")"
+		}
+		if h.state == carry.Done {
+			t.line(label)
+		} else {
+			t.places(label, each(byHeading[h], func(c carry.Copy) carry.Place { return c.Place }))
+		}
+	}
+	return out.Flush()
+}
+
+// changedWords quotes every word that differs, with a few of those around it.
+func (t terminal) changedWords(old, new string) {
+	if old == new {
+		return
+	}
+	const context = 60 // columns
+	var pieces worddiff.Row
+	for _, row := range worddiff.Compare(Printable(old)+"\n", Printable(new)+"\n") {
+		for _, p := range row {
+			if n := len(pieces) - 1; n >= 0 && !p.Changed && !pieces[n].Changed {
+				pieces[n].Old, pieces[n].New = pieces[n].Old+p.Old, pieces[n].New+p.New
+			} else {
+				pieces = append(pieces, p)
+			}
+		}
+	}
+	var fragments []fragment
+	for n, p := range pieces {
+		shared := p.Shared()
+		lines := strings.SplitAfter(strings.TrimSuffix(shared, "\n"), "\n")
+		start, end := keepStart(lines[0], context), keepEnd(lines[len(lines)-1], context)+shared[len(strings.TrimSuffix(shared, "\n")):]
+		switch {
+		case p.Changed:
+			fragments = append(fragments, marked(p)...)
+			continue
+		case uniseg.StringWidth(shared) <= 2*context && len(lines) < 4:
+		case n == 0:
+			shared = end
+		case n == len(pieces)-1:
+			shared = start
+		default:
+			shared = strings.TrimSuffix(start, "\n") + "\n" + ellipsis + strings.TrimPrefix(end, ellipsis)
+		}
+		fragments = append(fragments, fragment{shared, plain})
+	}
+	for _, line := range breakLines(fragments) {
+		t.quoteWrapped(line)
+	}
+}
+
+// quoteWrapped quotes one line of a file on as many as it takes.
+func (t terminal) quoteWrapped(fragments []fragment) {
+	var line []fragment
+	used := 0
+	for _, f := range fragments {
+		for word := range strings.SplitAfterSeq(f.text, " ") {
+			if used > 0 && used+uniseg.StringWidth(strings.TrimSuffix(word, " ")) > t.quoteWidth() {
+				t.quote(line...)
+				line, used = nil, 0
+			}
+			if n := len(line) - 1; n >= 0 && line[n].style == f.style {
+				line[n].text += word
+			} else {
+				line = append(line, fragment{word, f.style})
+			}
+			used += uniseg.StringWidth(word)
+		}
+	}
+	t.quote(line...)
+}
+
+// places lists places under a label. Many go in columns, and name their common folder once.
+func (t terminal) places(label fragment, all []carry.Place) {
+	const few, most, indent = 8, 200, "    "
+	folder := "."
+	if len(all) > few {
+		folder = path.Dir(all[0].Path)
+		for slices.ContainsFunc(all, func(p carry.Place) bool { return !corpus.Within(p.Path, folder) }) {
+			folder = path.Dir(folder)
+		}
+	}
+	if strings.Contains(folder, "/") {
+		label.text += ", in " + printablePath(folder) + "/"
+	} else {
+		folder = "."
+	}
+	t.line(fragment{label.text + ":", label.style})
+	names := each(all[:min(len(all), most)], func(p carry.Place) string { return place(corpus.Below(p.Path, folder), p.StartLine) })
+	line := ""
+	for _, name := range names {
+		if line != "" && (len(all) <= few || len(indent)+uniseg.StringWidth(line+"  "+name) > t.width) {
+			t.line(fragment{indent + line, plain})
+			line = ""
+		}
+		line = strings.TrimPrefix(line+"  "+name, "  ")
+	}
+	if t.line(fragment{indent + line, plain}); len(all) > most {
+		t.line(fragment{fmt.Sprintf("%sand %s more, which --format json lists", indent, number(len(all)-most)), faint})
+	}
+}
+
+// SyncAlerts returns an alert on each copy that is behind, which names the command that fixes it.
+func SyncAlerts(edits []*carry.Edit, command string) (alerts []Alert) {
+	for _, e := range edits {
+		what := "the edit at " + place(e.Path, e.StartLine)
+		if e.Declared {
+			what = printablePath(e.Path)
+		}
+		if lines, _ := snippets(worddiff.Compare(Printable(e.Old)+"\n", Printable(e.New)+"\n"), 200, 1); len(lines) > 0 {
+			what += " (" + unstyled(lines[0]) + ")"
+		}
+		for _, c := range e.Copies {
+			message := "This copy is behind " + what + ". Run: " + command
+			if c.State == carry.Conflict {
+				message = "This copy is in conflict with " + what + ": " + c.Reason + ". Run: " + command
+			}
+			if c.Behind() {
+				alerts = append(alerts, Alert{Conflict: c.State == carry.Conflict, Path: c.Path, StartLine: c.StartLine, EndLine: c.EndLine, Message: message})
+			}
+		}
+	}
+	return alerts
+}
+
+// WriteWhere shows a passage, its identical copies, and how each other version differs.
+func WriteWhere(w io.Writer, passage carry.Match, copies []carry.Match, o Options) error {
+	out := bufio.NewWriter(w)
+	t := newTerminal(out, o)
+	t.line(fragment{place(passage.Path, passage.StartLine), bold})
+	t.quote(fragment{keepStart(oneLine(passage.Text), t.quoteWidth()), plain})
+	versions, order := map[string][]carry.Place{}, []string{""}
+	for _, c := range copies {
+		text := ""
+		if !c.Identical {
+			text = oneLine(c.Text)
+		}
+		if versions[text] = append(versions[text], c.Place); !slices.Contains(order, text) {
+			order = append(order, text)
+		}
+	}
+	for _, text := range order {
+		if all := versions[text]; text != "" {
+			t.places(fragment{"  " + count(len(all), "near copy"), yellow}, all)
+			t.changedWords(oneLine(passage.Text), text)
+		} else if len(all) > 0 {
+			t.places(fragment{"  " + count(len(all), "identical copy"), green}, all)
+		}
+	}
+	if len(copies) == 0 {
+		t.line(fragment{"  No other copies.", plain})
+	}
+	return out.Flush()
+}
