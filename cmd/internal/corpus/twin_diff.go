@@ -9,6 +9,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff/lcs"
 
+	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/worddiff"
 	"dedupe/segment"
 )
@@ -47,7 +48,7 @@ func (c comparison) differences() []Difference {
 	found := append(c.fieldDifferences(), c.bodyDifferences()...)
 	if c.b.generated {
 		for n := range found {
-			found[n].Why += " The second is generated: build it again."
+			found[n].Why += " The copy is generated: build it again."
 		}
 	}
 	return found
@@ -90,7 +91,7 @@ func (c comparison) bodyDifferences() []Difference {
 		return nil
 	}
 	// A script is one difference, and so are twins that share too little to line up.
-	whole := c.a.script || c.finder.likeness(c.a.path, c.b.path) < mostlyAlike/2
+	whole := c.a.script || !c.b.generated && c.finder.likeness(c.a.path, c.b.path) < mostlyAlike/2
 	var found []Difference
 	var fromA, fromB int
 	movedA, movedB := movedTo(c.b), movedTo(c.a)
@@ -173,6 +174,9 @@ func (c comparison) judgeUnits(a, b []unit) (Difference, bool) {
 		sign := func(text string) string { return strings.Join(slices.DeleteFunc(splitNames(text), c.isName), "") }
 		d := Difference{Why: "A supporting file differs between the twins.", Gist: textA + "\x00" + textB}
 		return d, sign(textA) != sign(textB) && (c.kinship == mirrored || !c.echoesName(termsOf(both)))
+	}
+	if c.b.generated && (strings.HasPrefix(textA, "@") || agents.FindPlaceholder([]byte(textA), false) != "") {
+		return Difference{}, false // the generator fills it in
 	}
 	bodyA, bodyB := slices.DeleteFunc(slices.Clone(a), isHeading), slices.DeleteFunc(slices.Clone(b), isHeading)
 	d, differs := c.judge(bodyA, bodyB)

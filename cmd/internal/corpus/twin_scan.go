@@ -37,7 +37,7 @@ func (c *Corpus) Twins() *Twins {
 	return c.twins.get("", func() *Twins {
 		finder := &twinFinder{paths: c.listed, read: c.Text}
 		files, generated := c.comparable(finder)
-		pairs := c.twinPairs(finder, files, generated)
+		pairs := c.withNamedSources(finder, c.twinPairs(finder, files, generated), generated)
 		t := &Twins{sets: map[string]*[]string{}, differs: map[string]bool{}}
 		for n, found := range iter.Map(pairs, func(p *twinPair) []Difference { return c.compare(finder, *p, generated[p.copy]) }) {
 			source, copy := pairs[n].source, pairs[n].copy
@@ -85,8 +85,13 @@ func (c *Corpus) comparable(finder *twinFinder) (files []string, generated map[s
 			others = append(others, under(c.listed, path.Dir(p))...)
 		}
 	}
+	for _, m := range c.Mirrors {
+		if !m.Quoted && treeKind(path.Base(m.Copy)) != Doc {
+			others = slices.Concat(others, under(c.listed, m.Source), under(c.listed, m.Copy))
+		}
+	}
 	for _, p := range c.listed {
-		if isTOML(p) && finder.address(p).tree != "" {
+		if (isTOML(p) || p[0] == '.' && isScript(p)) && finder.address(p).tree != "" {
 			others = append(others, p)
 		}
 	}
@@ -122,6 +127,31 @@ func (c *Corpus) twinPairs(finder *twinFinder, files []string, generated map[str
 		// Two generated files are each right if their source is.
 		return slices.DeleteFunc(finder.pairs(named), func(p twinPair) bool { return generated[p.source] })
 	})...)
+}
+
+// withNamedSources pairs each other generated file with a source that its top names, if it holds most of that.
+func (c *Corpus) withNamedSources(finder *twinFinder, pairs []twinPair, generated map[string]bool) []twinPair {
+	const top = 512 // bytes
+	unpaired := maps.Clone(generated)
+	for _, p := range pairs {
+		delete(unpaired, p.copy)
+	}
+	for _, p := range slices.Sorted(maps.Keys(unpaired)) {
+		// Only what an agent loads is worth reading; a built site can have thousands of pages.
+		if !generated[p] || !isRootFile(p) && finder.address(p).tree == "" || IsRecord(p) {
+			continue
+		}
+		text := c.Text(p)
+		for _, named := range pathsIn(string(text[:min(len(text), top)])) {
+			if source := cmp.Or(c.File(path.Clean(named)), c.File(path.Join(path.Dir(p), named))); source != nil {
+				if wanted := phrasesOf(body(source.Doc)); float64(wanted.shared(phrasesOf(text))) > mostlyAlike*float64(len(wanted)) {
+					pairs = append(pairs, twinPair{source.Path, p, mirrored})
+					break
+				}
+			}
+		}
+	}
+	return pairs
 }
 
 func (c *Corpus) compare(finder *twinFinder, pair twinPair, generated bool) []Difference {
@@ -236,6 +266,12 @@ func (c *Corpus) mirrorEntry(m Mirror, pairs []twinPair, reversed bool) string {
 	maps.DeleteFunc(replace, func(from, _ string) bool {
 		return slices.ContainsFunc(pairs, func(p twinPair) bool { return bytes.Contains(c.Text(p.copy), []byte(from)) })
 	})
+	for _, long := range slices.SortedFunc(maps.Keys(replace), longestFirst) {
+		rest := maps.Clone(replace)
+		if delete(rest, long); replacerOf(rest).Replace(long) == replace[long] {
+			replace = rest
+		}
+	}
 	text, _ := toml.Marshal(map[string][]entry{"mirror": {{m.Source, []string{m.Copy}, replace}}}) // strings always encode
 	return string(text)
 }

@@ -19,7 +19,8 @@ import (
 type tomlPrompt struct {
 	Description  string `toml:"description"`
 	Prompt       string `toml:"prompt"`
-	Instructions string `toml:"developer_instructions"`
+	Developer    string `toml:"developer_instructions"`
+	Instructions string `toml:"instructions"`
 }
 
 // readTOMLPrompt returns the zero value for a file that is not one.
@@ -27,7 +28,7 @@ func readTOMLPrompt(text []byte) (p tomlPrompt) {
 	if toml.Unmarshal(text, &p) != nil {
 		return tomlPrompt{}
 	}
-	p.Prompt = cmp.Or(p.Prompt, p.Instructions)
+	p.Prompt = cmp.Or(p.Prompt, p.Developer, p.Instructions)
 	return p
 }
 
@@ -139,7 +140,7 @@ func (t *twinText) addTOMLPrompt() bool {
 	if prompt.Description != "" {
 		t.fields["description"] = prompt.Description
 	}
-	keyLine := cmp.Or(t.fieldLine("prompt"), t.fieldLine("developer_instructions"), 1)
+	keyLine := cmp.Or(t.fieldLine("prompt"), t.fieldLine("developer_instructions"), t.fieldLine("instructions"), 1)
 	_, value, _ := strings.Cut(t.line(keyLine), "=")
 	value = strings.TrimSpace(value)
 	lineOf := func(n int) int {
@@ -178,14 +179,17 @@ func (t *twinText) fieldLine(key string) int {
 	return 0
 }
 
-// fieldPlace returns the lines of a key and its value, or the first line if the file lacks it.
+// fieldPlace returns the lines of a key and its value. If the file lacks the key, it is empty and on the first line.
 func (t *twinText) fieldPlace(key string) Place {
-	start := t.fieldLine(key)
+	start, headings := t.fieldLine(key), []string{"Front matter: " + key}
+	if start == 0 {
+		return Place{Path: t.path, StartLine: 1, EndLine: 1, Headings: headings}
+	}
 	end := start
-	for start > 0 && end < t.headLines && strings.ContainsAny(t.line(end + 1)[:1], " \t-") && !strings.HasPrefix(t.line(end+1), "---") {
+	for end < t.headLines && strings.ContainsAny(t.line(end + 1)[:1], " \t-") && !strings.HasPrefix(t.line(end+1), "---") {
 		end++
 	}
-	return t.place(max(start, 1), max(end, 1), []string{key})
+	return t.place(start, end, headings)
 }
 
 func (t *twinText) unitsPlace(units []unit) Place {

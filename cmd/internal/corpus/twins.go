@@ -33,7 +33,7 @@ func TwinKey(p string) string {
 		}
 		return project + "/"
 	case isSkillName(path.Base(p)):
-		p = path.Dir(p)
+		p = path.Dir(p) + ".md"
 	}
 	return strings.ToLower(withoutFormat(path.Base(p)))
 }
@@ -54,18 +54,22 @@ func isRootFile(p string) bool {
 		(name[:4] == strings.ToUpper(name[:4]) || !agents.IsCollection(path.Dir(p)) && !inDocs(p))
 }
 
-// withoutFormat drops the endings by which agents tell their kinds of prompt apart.
+// withoutFormat drops what differs between agents' names for one prompt: endings, and "_" for "-".
 func withoutFormat(p string) string {
 	if !isPrompt(p) {
 		return p
 	}
 	if p = strings.TrimSuffix(p, path.Ext(p)); OneOf(path.Ext(p), ".agent", ".chatmode", ".instructions", ".prompt") {
-		return strings.TrimSuffix(p, path.Ext(p))
+		p = strings.TrimSuffix(p, path.Ext(p))
 	}
-	return p
+	return strings.ReplaceAll(p, "_", "-")
 }
 
 func isPrompt(p string) bool { return isMarkdown(p) || isTOML(p) }
+
+func isScript(p string) bool {
+	return OneOf(path.Ext(p), ".sh", ".bash", ".ps1", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb")
+}
 
 func isTOML(p string) bool { return OneOf(path.Ext(p), ".toml") }
 
@@ -114,7 +118,7 @@ type twinFinder struct {
 
 func (t *twinFinder) address(p string) address {
 	if isSkillName(path.Base(p)) && path.Dir(p) != "." {
-		return address{tree: path.Dir(path.Dir(p)), name: path.Base(path.Dir(p)), kind: Skill}
+		return address{tree: path.Dir(path.Dir(p)), name: withoutFormat(path.Base(path.Dir(p)) + ".md"), kind: Skill}
 	}
 	var nearest address
 	for folder := path.Dir(p); folder != "."; folder = path.Dir(folder) {
@@ -122,7 +126,7 @@ func (t *twinFinder) address(p string) address {
 			return address{path.Dir(folder), Below(p, path.Dir(folder)), Skill, true}
 		}
 		name := path.Base(folder)
-		if kind := treeKind(name); nearest.tree == "" && isPrompt(p) && (kind != Doc || agents.IsFolder(name) && isMarkdown(p)) {
+		if kind := treeKind(name); nearest.tree == "" && (kind != Doc || agents.IsFolder(name) && (isMarkdown(p) || isScript(p))) {
 			nearest = address{tree: folder, name: withoutFormat(Below(p, folder)), kind: kind}
 		}
 	}
@@ -164,7 +168,9 @@ func (t *twinFinder) kinship(a, b string) kinship {
 }
 
 // canBeBorrowed leaves out settings and licences, which are alike because their format is.
-func canBeBorrowed(p string) bool { return isMarkdown(p) && !isReadme(p) || inFolder(p, "scripts") }
+func canBeBorrowed(p string) bool {
+	return isMarkdown(p) && !isReadme(p) || isScript(p) && inFolder(p, "skills")
+}
 
 // pointsAt reports whether a is a stub that sends its reader to b.
 func (t *twinFinder) pointsAt(a, b string) bool { return bytes.Contains(t.read(a), []byte(b)) }

@@ -109,7 +109,17 @@ func TestDifferencesInOtherTwins(t *testing.T) {
 			tree{".claude/commands/lend.md": lending, ".gemini/commands/lend.toml": fmt.Sprintf("\nprompt = %q\n", edited(lendingBody, "21", "28"))}, "11-11 2-2 " + material},
 		"generated in step": {tree{"CLAUDE.md": lendingBody, "AGENTS.md": notice + lendingBody + "\nBuilt on Monday.\n"}, ""},
 		"generated behind": {
-			tree{"CLAUDE.md": lendingBody, "AGENTS.md": notice + edited(lendingBody, "21", "28")}, "7-7 8-8 " + material + " The second is generated: build it again."},
+			tree{"CLAUDE.md": lendingBody, "AGENTS.md": notice + edited(lendingBody, "21", "28")}, "7-7 8-8 " + material + " The copy is generated: build it again."},
+		"generated from a file that it names": {
+			tree{"guides/desk.md": lendingBody, "AGENTS.md": "<!-- Generated from guides/desk.md. DO NOT EDIT. -->\n" + edited(lendingBody, "21", "28") + manual(1)},
+			"7-7 8-8 " + material + " The copy is generated: build it again."},
+		"generated, with a blank filled in": {tree{"CLAUDE.md": edited(lendingBody, "21", "{{days}}"), "AGENTS.md": notice + lendingBody}, ""},
+		"TOML with underscores": {
+			tree{".claude/agents/front-desk.md": lending, ".codex/agents/front_desk.toml": inTOML(edited(lendingBody, "21", "28"))}, "11-11 7-7 " + material},
+		"a hook's script": {
+			tree{".claude/hooks/go.sh": script + manual(1), ".codex/hooks/go.sh": edited(script, "+", "-") + manual(1)}, "4-4 4-4 A supporting file differs between the twins."},
+		"a script beside the skills": {
+			mirroredShelf.with(tree{".claude/skills/lib/go.sh": script, ".agents/skills/lib/go.sh": "true\n"}), "1-4 1-1 A supporting file differs between the twins."},
 		"script in step": {mirroredShelf.with(tree{".claude/skills/a/go.sh": script, ".agents/skills/a/go.sh": edited(script, ".claude", ".agents", "\n", "\r\n")}), ""},
 		"script behind": {
 			mirroredShelf.with(tree{".claude/skills/a/go.sh": script, ".agents/skills/a/go.sh": edited(script, "+", "-")}), "4-4 4-4 A supporting file differs between the twins."},
@@ -212,7 +222,7 @@ func TestEveryDifferenceHasPlacesInItsFiles(t *testing.T) {
 	}
 	for _, d := range c.Twins().Differences {
 		for _, p := range []Place{d.Source, d.Copy} {
-			if p.StartLine < 1 || p.EndLine < p.StartLine || p.Start >= p.End || p.End > len(c.Text(p.Path)) {
+			if p.StartLine < 1 || p.EndLine < p.StartLine || p.Start > p.End || p.End > len(c.Text(p.Path)) {
 				t.Errorf("%+v in %q", p, c.Text(p.Path))
 			}
 		}

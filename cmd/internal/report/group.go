@@ -12,7 +12,7 @@ import (
 // A group is findings that tell one story, shown in the place of the first.
 type group struct {
 	members []*Finding
-	mirrors mirrorSet // set if the members only pair its folders
+	mirrors mirrorSet // set if the members only pair files of one name in its folders
 }
 
 func (g *group) lead() *Finding { return g.members[0] }
@@ -69,7 +69,10 @@ func fold(findings []*Finding, mirrors []corpus.Mirror) []*group {
 	for _, f := range findings {
 		paths := f.paths()
 		files := strings.Join(paths, "\x00")
-		mirror := corpus.MirrorOf(paths, mirrors)
+		var mirror *corpus.Mirror
+		if !slices.ContainsFunc(paths[1:], func(p string) bool { return corpus.TwinKey(p) != corpus.TwinKey(paths[0]) }) {
+			mirror = corpus.MirrorOf(paths, mirrors)
+		}
 		g := cmp.Or(byFamily[f.Family], byFiles[files])
 		if mirror != nil {
 			g = byMirror[mirror.Source]
