@@ -21,14 +21,14 @@ func (a *Analysis) Findings() []Finding {
 	type key struct {
 		anchor partRange
 		outcome
-		identical, sibling, fromEvidence, onlyMissed bool
+		identical, sibling, fromEvidence, onlyMissed, nearlyIdentical bool
 	}
 	var drafts []*draft
 	byKey := map[key]*draft{}
 	add := func(q *question) {
 		r := a.rule(q)
 		// Identical copies keep a finding of their own unless a model has let them go with the rest.
-		k := key{q.anchor, r.outcome, q.identical() && r.source != SourceModel, q.sibling != nil, q.fromEvidence, q.onlyMissed()}
+		k := key{q.anchor, r.outcome, q.identical() && r.source != SourceModel && !q.atEdges, q.sibling != nil, q.fromEvidence, q.onlyMissed(), r.source == SourceUnjudged && q.comparison.NearlyIdentical}
 		d := byKey[k]
 		if d == nil {
 			d = &draft{ruling: r, priority: q.priority}
@@ -88,6 +88,7 @@ func (a *Analysis) finish(d *draft, ids identifiers) Finding {
 	groups := a.variantSites(d)
 	first := d.questions[0]
 	f.Evidence, f.Missed = evidenceOf(d.questions)
+	f.NearlyIdentical = !d.drift && slices.ContainsFunc(d.questions, func(q *question) bool { return q.comparison.NearlyIdentical })
 	f.Sibling = first.sibling != nil
 	f.Family = digest("family", a.files.blockID(first.anchor), fmt.Sprint(a.files.hash(first.anchor), f.Sibling))
 

@@ -32,8 +32,11 @@ type Options struct {
 	// Importance ranks a file from 0 (a record, such as a fixture or changelog,
 	// which never drifts) to 3 (always loaded by agents). Nil ranks all files alike.
 	Importance func(path string) int
-	// Twins returns the paths of a file's twins. Wording never makes drift between
-	// twins: the caller compares them whole, and calls [Analysis.AddEvidence].
+	// Exists reports whether there is a file or folder at a path, which lets the rules judge
+	// resolve paths in the text. It is called concurrently. Nil knows only the documents.
+	Exists func(path string) bool
+	// Twins returns the paths of a file's twins. A name or path that differs between
+	// twins is no drift by wording: the caller knows which are meant, and calls [Analysis.AddEvidence].
 	Twins func(path string) []string
 	// Background returns, for the sites of each pair that a model is about to be
 	// asked about, what else it should know. The text becomes part of [Prompt.Key].
@@ -79,8 +82,12 @@ func New(docs []*segment.Document, opts Options) (*Analysis, error) {
 	vs.settle()
 	vs.absorbContained()
 
-	a := &Analysis{grouper: newGrouper(vs), markers: markers, slots: slots, background: opts.Background, siblings: findSiblings(vs, minWords)}
+	if opts.Exists == nil {
+		opts.Exists = func(path string) bool { _, found := vs.files.find(path); return found }
+	}
+	a := &Analysis{grouper: newGrouper(vs, opts.Exists), markers: markers, slots: slots, background: opts.Background, siblings: findSiblings(vs, minWords)}
 	a.groupNear(near)
+	a.absorbEdged()
 	a.groupLoose(loose)
 	if opts.Exhaustive {
 		err = a.pairBuckets()

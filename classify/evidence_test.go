@@ -51,7 +51,7 @@ func TestEvidence(t *testing.T) {
 	}
 }
 
-func TestWordingIsNotConsultedBetweenTwins(t *testing.T) {
+func TestTwinsMaySwapPaths(t *testing.T) {
 	twins := func(path string) []string { return map[string][]string{"f0.md": {"f1.md"}, "f1.md": {"f0.md"}}[path] }
 	findings := analyze(t, under("A", canary, strings.Replace(canary, "docs/", "notes/", 1)), Options{Twins: twins}).Findings()
 	if len(findings) != 1 || findings[0].Drift {

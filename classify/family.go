@@ -50,9 +50,9 @@ type grouper struct {
 	drifted    map[int32]bool    // members that disagree with their anchor
 }
 
-func newGrouper(vs *variants) *grouper {
+func newGrouper(vs *variants, exists func(string) bool) *grouper {
 	return &grouper{
-		variants: vs, rules: &rulesJudge{variants: vs, known: map[pair]drift.Comparison{}, templated: map[pair]bool{}},
+		variants: vs, rules: &rulesJudge{variants: vs, exists: exists, known: map[pair]drift.Comparison{}, templated: map[pair]bool{}},
 		families: map[int32]*family{}, membership: map[int32][]int32{}, drifted: map[int32]bool{}, joined: map[pair]bool{},
 	}
 }

@@ -42,6 +42,8 @@ type Finding struct {
 	// Differs means there is evidence of drift between the texts, though a
 	// model gave another verdict.
 	Differs bool `json:"differs,omitempty"`
+	// NearlyIdentical means that some variant, though it shows no drift, is all but the same as the anchor.
+	NearlyIdentical bool `json:"nearly_identical,omitempty"`
 	// Sibling marks all that a CLAUDE.md or GEMINI.md shares with the AGENTS.md
 	// beside it. Each variant is then a different shared text, with a site in
 	// both files, and not a version of the anchor.

@@ -5,7 +5,6 @@ import (
 	"sort"
 
 	"dedupe/classify/internal/align"
-	"dedupe/classify/internal/term"
 	"dedupe/segment"
 )
 
@@ -53,6 +52,7 @@ func findPassages(vs *variants, minWords int) []link {
 			adder.add(body, repeat)
 		}
 	}
+	adder.findParagraphs()
 	adder.completePassages()
 	slices.SortFunc(links, closestFirst)
 	return slices.Compact(links)
@@ -79,41 +79,14 @@ func (al *passageFinder) passages(fs files, a, b partRange, minWords int) []pass
 		if taken || sparse || fs.words(p.a) < minWords || fs.words(p.b) < minWords {
 			continue
 		}
-		if fs.hash(p.a) == fs.hash(p.b) {
+		if fs.hash(p.a) != fs.hash(p.b) {
+			p.score, ok = al.Resemblance(fs.terms(p.a), fs.terms(p.b))
+		}
+		if ok {
 			found = append(found, p)
-		} else if p.score, ok = al.Resemblance(fs.terms(p.a), fs.terms(p.b)); ok {
-			found = append(found, p)
-			if core, ok := al.identicalCore(fs, p); ok && fs.words(core.a) >= minWords {
-				found = append(found, core)
-			}
 		}
 	}
 	return found
-}
-
-// identicalCore returns what is left of two near copies without the paragraphs
-// at their edges, if that is identical and those paragraphs are only loosely
-// alike: a copied passage that each file introduces in similar words.
-func (al *passageFinder) identicalCore(fs files, p passagePair) (passagePair, bool) {
-	const shortestEdge, maxEdgeResemblance = 12, 0.7
-	partsA, partsB := fs[p.a.file].parts, fs[p.b.file].parts
-	core := p
-	if partsA[p.a.first].hash != partsB[p.b.first].hash {
-		core.a.first, core.b.first = core.a.first+1, core.b.first+1
-	}
-	if partsA[p.a.end-1].hash != partsB[p.b.end-1].hash {
-		core.a.end, core.b.end = core.a.end-1, core.b.end-1
-	}
-	if core.a.first >= core.a.end || core.b.first >= core.b.end || fs.hash(core.a) != fs.hash(core.b) || fs.cutsList(core.a) || fs.cutsList(core.b) {
-		return core, false
-	}
-	edges := func(whole, core partRange) []term.Hash {
-		return slices.Concat(fs.terms(partRange{whole.file, whole.first, core.first}), fs.terms(partRange{whole.file, core.end, whole.end}))
-	}
-	edgesA, edgesB := edges(p.a, core.a), edges(p.b, core.b)
-	score, _ := al.Resemblance(edgesA, edgesB)
-	core.a, core.b = fs.trimMarkup(core.a), fs.trimMarkup(core.b)
-	return core, score < maxEdgeResemblance && min(len(edgesA), len(edgesB)) >= max(shortestEdge, len(fs.terms(core.a))/10)
 }
 
 // A cell counts the terms that one part of each text shares.

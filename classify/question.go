@@ -18,6 +18,8 @@ type question struct {
 	sibling *siblingShare
 
 	floor        Source // the floor that settled it, if one did
+	paragraph    bool   // see variant.paragraph
+	atEdges      bool   // one text, with different edges
 	oversized    bool
 	comparison   drift.Comparison
 	priority     priority
@@ -66,19 +68,29 @@ func (a *Analysis) allQuestions() []*question {
 			sites := slices.DeleteFunc(slices.Clone(a.all[id].sites), func(s partRange) bool {
 				return slices.ContainsFunc(imported[s.file], s.overlaps)
 			})
-			questions = append(questions, a.floorCopies(id, sites)...)
+			// Copies that are most of their text keep a finding of their own, which can be edited.
+			outnumbered := a.edgeSites(id) >= len(sites)
+			for _, q := range a.floorCopies(id, sites) {
+				q.paragraph, q.atEdges = a.all[id].paragraph, outnumbered && q.floor == ""
+				questions = append(questions, q)
+			}
 		}
 	}
 	for _, anchor := range slices.Sorted(maps.Keys(a.families)) {
 		anchorSites := a.splitByFloor(a.all[anchor].sites)
 		for _, m := range a.families[anchor].members {
 			for _, q := range a.floorPair(a.text(anchor), anchorSites, m) {
-				q.comparison = a.rules.compare(anchor, m.variant)
+				q.comparison, q.atEdges = a.rules.compare(anchor, m.variant), a.differsAtEdges(anchor, m.variant)
+				if q.atEdges && len(anchorSites.protected) > 1 && len(anchorSites.free) > 0 && q.floor == SourceSafety && !slices.ContainsFunc(m.sites, a.isProtected) {
+					continue // the protected copies have their own finding
+				}
+				// No model ever sees a floored pair, so the rules take fewer chances with it.
+				q.comparison.Drift = q.comparison.Drift || q.floor != "" && q.comparison.NearlyIdentical && q.comparison.Reworded
 				questions = append(questions, q)
 			}
 		}
 	}
-	questions = a.withEvidence(questions)
+	questions = withoutDriftedParagraphs(a.withEvidence(questions))
 	for _, q := range questions {
 		sitesA, sitesB := q.sides()
 		if q.identical() {
@@ -121,6 +133,8 @@ func (a *Analysis) isProtected(s partRange) bool { return a.files.protected(s, a
 // floorSites are a variant's sites, sorted by what each floor makes of them.
 type floorSites struct {
 	all, protected, free []partRange
+	paragraph            bool // see variant.paragraph
+	atEdges              bool // one text, with different edges
 	oversized            bool
 	inSlot               map[string]int // how many free sites each template slot has
 }

@@ -58,9 +58,9 @@ func (a *Analysis) commonOrigin(sitesA, sitesB []partRange) float32 {
 		present bool
 		factor  float32
 	}{
-		{relation.SameName, 1.8}, {relation.SameHeading, 1.4}, {relation.WholeBlocks, 1.3}, {relation.SameFile, 0.6},
+		{relation.sameName, 1.8}, {relation.sameHeading, 1.4}, {relation.wholeBlocks, 1.3}, {relation.sameFile, 0.6},
 		{len(sitesA) > 1, 1.4}, {len(sitesA) > 3, 1.2},
-		{relation.ParallelNames && len(sitesA) == 1, 0.65}, {a.rules.templated[filesOf(siteA, siteB)], 0.55}, {relation.Example, 0.8},
+		{relation.parallelNames && len(sitesA) == 1, 0.65}, {a.rules.templated[filesOf(siteA, siteB)], 0.55},
 	} {
 		if sign.present {
 			odds *= sign.factor

@@ -2,7 +2,6 @@ package classify
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,34 +9,31 @@ import (
 	"dedupe/classify/internal/term"
 )
 
-// relation says what the surroundings of two sites tell about their origin.
-func (fs files) relation(a, b partRange) drift.Relation {
+// A relation is what the surroundings of two sites say about their origin.
+type relation struct {
+	sameFile      bool
+	sameName      bool // two files named for one thing, such as an agent and its skill
+	parallelNames bool // named alike but for one part, as in sdk-go and sdk-java
+	sameHeading   bool
+	wholeBlocks   bool // each site is most of its block, not a fragment
+}
+
+func (fs files) relation(a, b partRange) relation {
 	isBody := func(s partRange) bool {
 		return 3*fs.words(s) >= 2*fs.words(fs.body(s.file, fs[s.file].parts[s.first].block))
 	}
-	headingA, headingB := unnumbered(fs.block(a).BucketKey), unnumbered(fs.block(b).BucketKey)
-	relation := drift.Relation{SameFile: a.file == b.file, SameHeading: headingA == headingB, WholeBlocks: isBody(a) && isBody(b)}
-	if relation.SameFile {
-		return relation
+	r := relation{sameFile: a.file == b.file, sameHeading: unnumbered(fs.block(a).BucketKey) == unnumbered(fs.block(b).BucketKey), wholeBlocks: isBody(a) && isBody(b)}
+	if !r.sameFile {
+		nameA, nameB := nameTerms(fs[a.file].doc.Path), nameTerms(fs[b.file].doc.Path)
+		r.sameName, r.parallelNames = slices.Equal(nameA, nameB), drift.ParallelNames(nameA, nameB)
 	}
-	fileA, fileB := &fs[a.file], &fs[b.file]
-	nameA, nameB := nameTerms(fileA.doc.Path), nameTerms(fileB.doc.Path)
-	shared := len(slices.DeleteFunc(slices.Clone(nameA), func(t term.Hash) bool { return !slices.Contains(nameB, t) }))
-	low, high := min(fileA.importance, fileB.importance), max(fileA.importance, fileB.importance)
-	relation.Record = low == 0 && high > 0 || datedName.MatchString(path.Base(fileA.doc.Path)) || datedName.MatchString(path.Base(fileB.doc.Path))
-	relation.Describes = low == 1 && high > 1
-	relation.Example = exampleHeading.MatchString(headingA) && exampleHeading.MatchString(headingB)
-	relation.SameName = slices.Equal(nameA, nameB)
-	relation.ParallelNames = shared > 0 && shared < min(len(nameA), len(nameB))
-	return relation
+	return r
 }
 
 func unnumbered(heading string) string { return strings.TrimLeft(heading, "0123456789.) ") }
 
 var (
-	exampleHeading = regexp.MustCompile(`\b(?:example|sample)`)
-	datedName      = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
-	kindSuffixes   = []string{".md", ".mdc", ".mdx", ".markdown", ".agent", ".instructions", ".prompt", ".chatmode", ".local"}
+	kindSuffixes = []string{".md", ".mdc", ".mdx", ".markdown", ".agent", ".instructions", ".prompt", ".chatmode", ".local"}
 	// genericNames say what kind of file it is; the folder then says what it is about.
 	genericNames = []string{"skill", "readme", "index", "setup", "details", "reference", "references", "examples", "overview"}
 )

@@ -1,7 +1,6 @@
 package classify
 
 import (
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -18,7 +17,6 @@ const (
 	minDriftResemblance, minLongResemblance, spareTermPairs = 0.68, 0.9, 40
 	// Shared wording that breaks off more often than this has been rewritten, not edited.
 	maxBreaks, termsPerBreak = 7, 80
-	minCrowd                 = 5
 )
 
 // The rulesJudge compares variants word by word, and remembers its answers.
@@ -27,7 +25,7 @@ type rulesJudge struct {
 	known map[pair]drift.Comparison
 	// templated holds the pairs of files that fill in some template for different subjects.
 	templated map[pair]bool
-	crowds    map[int32]int // by variant: how many variants its links reach
+	exists    func(path string) bool
 	scratch   rulesScratch
 }
 
@@ -40,7 +38,6 @@ type rulesScratch struct {
 // first, and returns those that show drift among the closest few of either end.
 func (j *rulesJudge) prepare(links []link) (drifting []link) {
 	const few = 2
-	j.crowds = componentSizes(links)
 	closer := map[int32]int{}
 	links = slices.DeleteFunc(slices.Clone(links), func(l link) bool {
 		closer[l.a]++
@@ -58,28 +55,6 @@ func (j *rulesJudge) prepare(links []link) (drifting []link) {
 		}
 	}
 	return drifting
-}
-
-func componentSizes(links []link) map[int32]int {
-	neighbours, sizes := neighboursOf(links), map[int32]int{}
-	for start := range neighbours {
-		if sizes[start] > 0 {
-			continue
-		}
-		sizes[start] = 1
-		reached := []int32{start}
-		for i := 0; i < len(reached); i++ {
-			for _, l := range neighbours[reached[i]] {
-				if sizes[l.b] == 0 {
-					sizes[l.b], reached = 1, append(reached, l.b)
-				}
-			}
-		}
-		for _, id := range reached {
-			sizes[id] = len(reached)
-		}
-	}
-	return sizes
 }
 
 func filesOf(a, b partRange) pair { return pair{min(a.file, b.file), max(a.file, b.file)} }
@@ -101,22 +76,29 @@ func (j *rulesJudge) compare(a, b int32) drift.Comparison {
 
 func (j *rulesJudge) examine(s *rulesScratch, l link) drift.Comparison {
 	a, b := l.a, l.b
-	if j.inRecords(a) || j.inRecords(b) || j.inTwins(a, b) {
+	if j.inRecords(a) || j.inRecords(b) {
 		return drift.Comparison{}
 	}
 	shorter, longer := min(len(j.terms(a)), len(j.terms(b))), max(len(j.terms(a)), len(j.terms(b)))
 	// The score turned into a share of the shorter text's pairs of terms. Each changed word costs two.
 	kept := l.score * float32(shorter+longer) / float32(2*shorter)
-	if kept < max(minDriftResemblance, minLongResemblance-spareTermPairs/float32(shorter)) || 3*shorter < longer {
+	// Changed numbers must not count against a pair, and any number may have changed.
+	numbers := countNumbers(j.files.source(j.text(a)))
+	if kept+float32(2*numbers)/float32(shorter) < max(minDriftResemblance, minLongResemblance-spareTermPairs/float32(shorter)) || 3*shorter < longer ||
+		len(s.Matches(j.terms(a), j.terms(b))) > maxBreaks+numbers+shorter/termsPerBreak {
 		return drift.Comparison{}
 	}
-	if len(s.Matches(j.terms(a), j.terms(b))) > maxBreaks+shorter/termsPerBreak {
-		return drift.Comparison{}
+	return s.Compare(j.textOf(j.all[a].sites...), j.textOf(j.all[b].sites...), j.inTwins(a, b))
+}
+
+func countNumbers(text []byte) (count int) {
+	isDigit := func(c byte) bool { return '0' <= c && c <= '9' }
+	for i, c := range text {
+		if isDigit(c) && (i == 0 || !isDigit(text[i-1])) {
+			count++
+		}
 	}
-	relation := j.files.relation(j.text(a), j.text(b))
-	relation.Copied = len(j.all[a].sites) > 1 || len(j.all[b].sites) > 1
-	relation.Crowded = j.crowds[a] >= minCrowd && !relation.Copied
-	return s.Compare(j.textOf(j.all[a].sites...), j.textOf(j.all[b].sites...), relation)
+	return count
 }
 
 func (j *rulesJudge) inRecords(id int32) bool {
@@ -139,24 +121,25 @@ func (j *rulesJudge) inTwins(a, b int32) bool {
 
 // textOf describes the text that stands at some sites.
 func (j *rulesJudge) textOf(sites ...partRange) drift.Text {
-	return drift.Text{Canonical: string(j.files.canonical(nil, sites[0])), Subject: j.subjectTerms(sites)}
+	s := sites[0]
+	whole, path := j.files.whole(s.file), j.files[s.file].doc.Path
+	return drift.Text{
+		Canonical: string(j.files.canonical(nil, s)), Path: path, Name: nameTerms(path), Headings: j.subjectTerms(sites), Exists: j.exists,
+		Before: j.files.terms(partRange{s.file, 0, s.first}), Terms: j.files.terms(s), After: j.files.terms(partRange{s.file, s.end, whole.end}),
+	}
 }
 
 // subjectTerms returns the terms that the path or headings of every site of a variant have.
-func (j *rulesJudge) subjectTerms(sites []partRange) map[term.Hash]bool {
+func (j *rulesJudge) subjectTerms(sites []partRange) (common []term.Hash) {
 	const sampledSites = 8
-	var common map[term.Hash]bool
-	for _, site := range sites[:min(len(sites), sampledSites)] {
+	for i, site := range sites[:min(len(sites), sampledSites)] {
 		doc := j.files[site.file].doc
 		names := append([]string{strings.TrimSuffix(doc.Path, path.Ext(doc.Path)), title(doc)}, j.files.block(site).HeadingChain...)
-		terms := Terms(strings.Join(names, " "))
-		if common == nil {
-			common = make(map[term.Hash]bool, len(terms))
-			for _, t := range terms {
-				common[t] = true
-			}
+		if terms := Terms(strings.Join(names, " ")); i == 0 {
+			common = terms
+		} else {
+			common = slices.DeleteFunc(common, func(t term.Hash) bool { return !slices.Contains(terms, t) })
 		}
-		maps.DeleteFunc(common, func(t term.Hash, _ bool) bool { return !slices.Contains(terms, t) })
 	}
 	return common
 }

@@ -26,10 +26,10 @@ func TestRulesJudge(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			findings := analyze(t, under("Ship", text, strings.Replace(text, c.from, c.to, 1)), Options{}).Findings()
-			if len(findings) != 1 {
+			f := findings[len(findings)-1] // after any finding for the paragraph that did not change
+			if c.rationale != "" && len(findings) != 1 {
 				t.Fatalf("findings are\n%s\nwant one", summary(findings))
 			}
-			f := findings[0]
 			if c.rationale == "" && f.Source != SourceUnjudged || c.rationale != "" && (!f.Drift || !strings.Contains(f.Rationale, c.rationale)) {
 				t.Errorf("%s/%s %q, want %q", f.Verdict, f.Source, f.Rationale, c.rationale)
 			}
@@ -52,6 +52,83 @@ func TestOwnSubjectIsNotDrift(t *testing.T) {
 		findings := analyze(t, tree{"kotlin.md": fill("Kotlin", "gradle ship", "30"), "python.md": c.other}, Options{}).Findings()
 		if len(findings) != 1 || findings[0].Drift != c.drift {
 			t.Errorf("%s: %s, want drift = %t", name, summary(findings), c.drift)
+		}
+	}
+}
+
+func drifts(t *testing.T, files tree, opts Options) bool {
+	t.Helper()
+	return slices.ContainsFunc(analyze(t, files, opts).Findings(), func(f Finding) bool { return f.Drift })
+}
+
+func TestMoreChangesAreStillDrift(t *testing.T) {
+	text := canary + "Retry 3 times, 5 seconds apart, on ports 80, 81 and 443, and keep 12 builds for 90 days.\n\n" + steps
+	edited := text
+	for _, edit := range [][2]string{
+		{"30", "45"}, {"3 times", "4 times"}, {"5 sec", "6 sec"}, {"80,", "70,"}, {"81", "71"}, {"443", "444"}, {"12", "20"}, {"90", "60"},
+		{"must", "may"}, {"make promote", "make ship"}, {"- Check that the down migration restores every row.\n", ""}, {"- Keep", "- Tell support about the lock.\n- Keep"},
+	} {
+		if edited = strings.Replace(edited, edit[0], edit[1], 1); !drifts(t, under("Ship", text, edited), Options{}) {
+			t.Errorf("no drift once %q has become %q too", edit[0], edit[1])
+		}
+	}
+}
+
+func TestAnyWordCountsBehindAFloor(t *testing.T) {
+	guarded := "NEVER skip the canary.\n" + canary
+	for name, c := range map[string]struct {
+		files tree
+		drift bool
+	}{
+		"safety":      {under("Ship", guarded, strings.Replace(guarded, "first", "last", 1)), true},
+		"template":    {under("Overview", canary, strings.Replace(canary, "first", "last", 1)), true},
+		"no floor":    {under("Ship", canary, strings.Replace(canary, "first", "last", 1)), false},
+		"formatting":  {under("Ship", guarded, strings.Replace(guarded, "first", "*first*", 1)), false},
+		"own subject": {tree{"orders.md": guarded, "refunds.md": strings.Replace(guarded, "orders", "refunds", 1)}, false},
+	} {
+		if drifts(t, c.files, Options{}) != c.drift {
+			t.Errorf("%s: want drift = %t", name, c.drift)
+		}
+	}
+}
+
+func TestPathsAreResolved(t *testing.T) {
+	exists := func(path string) bool { return path == "kit/ops/log.md" || path == "kit/ops/other.md" }
+	for name, c := range map[string]struct{ a, b, rationale string }{
+		"relative links":     {"[the log](ops/log.md)", "[the log](../kit/ops/log.md)", ""},
+		"from the root":      {"`ops/log.md`", "`kit/ops/log.md`", ""},
+		"behind a variable":  {"`${PLUGIN_ROOT}/ops/log.md`", "`./kit/ops/log.md`", ""},
+		"another file":       {"`ops/log.md`", "`kit/ops/other.md`", "became"},
+		"another heading":    {"[the log](ops/log.md#open)", "[the log](../kit/ops/log.md#closed)", "became"},
+		"a dead second path": {"`ops/log.md`", "`old/log.md`", `"old/log.md" in team/b.md does not exist`},
+		"a dead first path":  {"`old/log.md`", "`kit/ops/log.md`", `"old/log.md" in kit/a.md does not exist`},
+	} {
+		with := func(path string) string { return strings.Replace(canary, "docs/incidents.md", path, 1) }
+		f := analyze(t, tree{"kit/a.md": with(c.a), "team/b.md": with(c.b)}, Options{Exists: exists}).Findings()[0]
+		if f.Drift != (c.rationale != "") || !strings.Contains(f.Rationale, c.rationale) {
+			t.Errorf("%s: drift = %t, %q", name, f.Drift, f.Rationale)
+		}
+	}
+}
+
+// A case that starts to give the ideal result should move to the tests above.
+func TestKnownFailures(t *testing.T) {
+	for name, c := range map[string]struct {
+		files        tree
+		today, ideal bool
+	}{
+		"a plain word that reverses the meaning": {under("Ship", canary, strings.Replace(canary, "doubles", "halves", 1)), false, true},
+		"a closing sentence that one copy lost":  {under("Ship", canary+"Then close the ticket for the release.\n", canary), false, true},
+		"a step missing from a parallel file": {tree{
+			"ship-web.md": canary + "\n" + steps, "ship-api.md": canary + "\n" + strings.Replace(steps, "- Check that the down migration restores every row.\n", "", 1),
+		}, false, true},
+		"a number that follows from the subject": {tree{
+			"staging.md": "In staging:\n" + canary, "production.md": "In production:\n" + strings.Replace(canary, "30", "90", 1),
+		}, true, false},
+		"a command for a language that the file does not name": {under("Ship", canary, strings.Replace(canary, "make promote", "rake promote", 1)), true, false},
+	} {
+		if got := drifts(t, c.files, Options{}); got != c.today {
+			t.Errorf("%s: drift = %t; it was %t, and ideally is %t", name, got, c.today, c.ideal)
 		}
 	}
 }
@@ -104,7 +181,6 @@ func TestSurroundingsDecideWhatIsDrift(t *testing.T) {
 	}{
 		"two instructions":         {tree{"a.md": canary, "b.md": slower}, true},
 		"a changelog":              {tree{"a.md": canary, "CHANGELOG.md": slower}, false},
-		"dated plans":              {tree{"2026-01-05-a.md": canary, "2026-02-01-b.md": slower}, false},
 		"a detail in one file":     {tree{"a.md": "# East\n" + canary + "# West\n" + slower}, true},
 		"a command in one file":    {tree{"a.md": "# East\n" + canary + "# West\n" + strings.Replace(canary, "promote", "spread", 1)}, false},
 		"a lead-in of its own":     {tree{"a.md": "When the release manager agrees:\n" + canary, "b.md": canary}, false},

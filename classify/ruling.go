@@ -54,6 +54,9 @@ func (a *Analysis) ruleWithoutModel(q *question) ruling {
 	case q.sibling != nil:
 		copied := a.files[q.sibling.copied[0].file].doc.Path
 		return ruling{outcome{verdict: Extract, source: SourceRules}, "high", copied + " repeats the AGENTS.md beside it.", "nothing"}
+	case q.atEdges && !q.drifts():
+		return ruling{outcome{verdict: KeepContextual, source: SourceRules}, "medium",
+			"The same text stands in each place, run together with words of the file's own.", "what each file adds"}
 	case q.identical() && !slices.ContainsFunc(q.a, func(s partRange) bool { return !a.files.isOpening(s) }):
 		return ruling{outcome{verdict: KeepPlacement, source: SourceRules}, "medium",
 			"The same text opens each file.", "the opening that tells the reader what the file is for"}

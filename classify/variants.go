@@ -13,6 +13,8 @@ type variant struct {
 	sites []partRange
 	// passage is set once alignment has found the text inside a longer block.
 	passage bool
+	// paragraph is set if no alignment found the text apart from the similar text around it.
+	paragraph bool
 	// absorbed is set when a larger finding already shows that these sites are identical.
 	absorbed bool
 }
@@ -20,17 +22,18 @@ type variant struct {
 // variants numbers each distinct text. The first bodies of them are the bodies
 // of whole blocks, most copied first: the units that recall compares.
 type variants struct {
-	files  files
-	all    []variant
-	byHash map[uint64]int32
-	bodies int
-	copies []int32 // by body: how many of its sites are whole blocks
+	files    files
+	minWords int
+	all      []variant
+	byHash   map[uint64]int32
+	bodies   int
+	copies   []int32 // by body: how many of its sites are whole blocks
 	// explained holds the pairs of bodies that one matching passage mostly covers.
 	explained map[pair]bool
 }
 
 func collectBodies(fs files, minWords int) *variants {
-	vs := &variants{files: fs, byHash: map[uint64]int32{}, explained: map[pair]bool{}}
+	vs := &variants{files: fs, minWords: minWords, byHash: map[uint64]int32{}, explained: map[pair]bool{}}
 	for f := range fs {
 		for b := range fs[f].doc.Blocks {
 			if body := fs.body(int32(f), int32(b)); fs.words(body) >= minWords {

@@ -8,28 +8,38 @@ import (
 	"dedupe/classify/internal/term"
 )
 
-// A changeKind says what a hunk does to the meaning. From omittedRemark on, the
-// kinds are material, in rising order of the harm that a stale copy can do.
+// A changeKind says what a hunk does to the meaning.
 type changeKind uint8
 
 const (
 	cosmetic changeKind = iota
 	ownSubject
 	reworded
-	omittedRemark // a few words of explanation
-	omittedAside  // the same, holding a number, command, path or rule
 	omittedSentence
-	omittedFromSeries
+	omittedItem // a step, row, line of code or member of a series
+	omittedProhibition
 	changedPath
-	omittedStep
-	changedObligation
-	changedNumber
 	changedCommand
+	changedNumber
+	changedObligation
 	changedNegation
+	deadPathInA
+	deadPathInB
 )
 
-func (k changeKind) isOmission() bool {
-	return k == omittedRemark || k == omittedAside || k == omittedSentence || k == omittedFromSeries || k == omittedStep
+func (k changeKind) isDetail() bool { return k >= changedPath }
+
+// harmOf is how much it matters, from 0 to 1, that an agent follows the stale side of a change.
+var harmOf = [...]float32{
+	reworded: 0.1, omittedSentence: 0.4, omittedItem: 0.5, omittedProhibition: 0.7,
+	changedPath: 0.8, changedCommand: 0.9, changedObligation: 0.85, changedNumber: 0.9, changedNegation: 1, deadPathInA: 1, deadPathInB: 1,
+}
+
+func (p *pair) harm(h hunk, kind changeKind) float32 {
+	if h.longer()[0].inExample {
+		return harmOf[kind] / 3
+	}
+	return harmOf[kind]
 }
 
 var (
@@ -57,71 +67,102 @@ var (
 	positionWords = setOf("step", "steps", "phase", "phases", "stage", "section", "chapter", "part", "figure", "table", "example", "option", "§")
 )
 
-// A subject is the terms of the paths and headings above one side of a pair.
-type subject struct {
-	all map[term.Hash]bool
-	own map[term.Hash]bool // those that the other side lacks
+func (p *pair) kindOf(h hunk) changeKind {
+	onlyA, onlyB := without(h.a, h.b), without(h.b, h.a)
+	if !hasContent(onlyA) && !hasContent(onlyB) || sameTerms(h.a, h.b) {
+		return cosmetic
+	}
+	kind := kindOfWords(h, onlyA, onlyB)
+	if kind == changedPath {
+		kind = p.kindOfPaths(onlyA, onlyB)
+	}
+	if kind != cosmetic && kind < changedObligation && p.isOwnSubject(onlyA, onlyB, kind) {
+		return ownSubject
+	}
+	return kind
 }
 
-func kindOf(h hunk, a, b subject) changeKind {
-	onlyA, onlyB := without(h.a, h.b), without(h.b, h.a)
-	differing := slices.Concat(onlyA, onlyB)
+// isOwnSubject reports whether each side's words, if it has any, are about that side's file.
+func (p *pair) isOwnSubject(onlyA, onlyB []word, kind changeKind) bool {
+	termsA, termsB := termsOf(onlyA), termsOf(onlyB)
+	if len(termsA) == 0 || len(termsB) == 0 {
+		// Words that only one side has are its own if the other file has no use for them.
+		own := func(words []term.Hash, t, other *Text) bool {
+			return t.echoesHeadings(words, other.Terms, other) || t.echoesFile(words, other.Terms, other)
+		}
+		return !slices.Equal(p.a.Name, p.b.Name) && (own(termsA, &p.a, &p.b) || own(termsB, &p.b, &p.a))
+	}
+	ownA, ownB := p.a.echoesHeadings(termsA, termsB, &p.b), p.b.echoesHeadings(termsB, termsA, &p.a)
+	if kind != changedNumber {
+		ownA, ownB = ownA || p.a.echoesFile(termsA, termsB, &p.b), ownB || p.b.echoesFile(termsB, termsA, &p.a)
+	}
+	about := func(words []term.Hash, t *Text) bool {
+		return slices.ContainsFunc(words, func(w term.Hash) bool { return slices.Contains(t.Headings, w) })
+	}
+	return ownA && (ownB || about(termsB, &p.b)) || ownB && about(termsA, &p.a)
+}
+
+func hasContent(words []word) bool {
+	return slices.ContainsFunc(words, func(w word) bool { return w.code || !fillerWords[w.key] })
+}
+
+// kindOfWords sorts a hunk by the words that only one of its sides has.
+func kindOfWords(h hunk, onlyA, onlyB []word) changeKind {
+	const longestDetail = 6
+	fewer, more := min(len(onlyA), len(onlyB)), max(len(onlyA), len(onlyB))
 	switch {
-	case !slices.ContainsFunc(differing, func(w word) bool { return w.code || !fillerWords[w.key] }), sameTerms(h.a, h.b):
-		return cosmetic
-	case echoes(onlyA, onlyB, a.own) && echoes(onlyB, onlyA, b.own),
-		echoes(onlyA, onlyB, a.own) && isAbout(onlyB, b.all), echoes(onlyB, onlyA, b.own) && isAbout(onlyA, a.all):
-		return ownSubject
 	case sameName(h.a, h.b), isPlaceholder(h.a) && isPlaceholder(h.b), namesPosition(h.a) && namesPosition(h.b):
 		return reworded
-	case len(h.a) == 0 || len(h.b) == 0 || len(differing) >= 5*min(len(onlyA), len(onlyB))+5:
-		return kindOfOmission(h, differing)
-	}
-	const longestDetail = 6
-	short := max(len(onlyA), len(onlyB)) <= longestDetail
-	switch {
-	case short && countIn(onlyA, negations)%2 != countIn(onlyB, negations)%2:
+	case len(h.a) == 0 || len(h.b) == 0 || more >= 4*fewer+5:
+		return kindOfOmission(h, slices.Concat(onlyA, onlyB))
+	case more > longestDetail && fewer > 0:
+		return reworded
+	case countIn(onlyA, negations)%2 != countIn(onlyB, negations)%2:
 		return changedNegation
-	case short && isNumberChange(h, onlyA, onlyB):
+	case isNumberChange(h, onlyA, onlyB):
 		return changedNumber
-	case short && obligationsIn(onlyA) != obligationsIn(onlyB):
+	case obligationsIn(onlyA) != obligationsIn(onlyB):
 		return changedObligation
 	case countIn(h.before, exampleMarks) > 0:
 		return reworded
-	case short && slices.ContainsFunc(onlyA, isPath) && slices.ContainsFunc(onlyB, isPath):
+	case slices.ContainsFunc(onlyA, isPath) && slices.ContainsFunc(onlyB, isPath):
 		return changedPath
-	case short && slices.ContainsFunc(onlyA, isCommand) && slices.ContainsFunc(onlyB, isCommand):
+	case h.longer()[0].inExample:
+		return reworded
+	case slices.ContainsFunc(onlyA, isCommand) && slices.ContainsFunc(onlyB, isCommand):
 		return changedCommand
-	case min(len(onlyA), len(onlyB)) == 0:
-		return kindOfOmission(h, differing)
+	case fewer == 0:
+		return kindOfOmission(h, slices.Concat(onlyA, onlyB))
 	}
 	return reworded
 }
 
 func kindOfOmission(h hunk, extra []word) changeKind {
-	const shortestClause, longestDetail = 4, 3
-	first := h.longer()[0]
+	const longestDetail, longestMember = 3, 8
+	first, short := h.longer()[0], len(extra) <= longestDetail
 	switch {
-	case len(extra) <= longestDetail && countIn(extra, negations) > 0:
-		return changedNegation
-	case h.label, first.key == "see" && !h.lines, len(extra) <= longestDetail && countIn(extra, emphatics) == len(extra):
+	case first.inExample:
 		return reworded
+	case short && countIn(extra, negations) > 0:
+		return changedNegation
+	case h.label, short && countIn(extra, emphatics) == len(extra):
+		return cosmetic
+	case first.key == "see" && !h.lines:
+		return reworded
+	case (h.lines || h.sentence) && countIn(extra[:min(len(extra), 2)], negations) > 0:
+		return omittedProhibition
 	case h.lines && (first.listed || first.fenced):
-		return omittedStep
-	case len(extra) <= longestDetail && obligationsIn(extra) != 0:
+		return omittedItem
+	case short && obligationsIn(extra) != 0:
 		return changedObligation
-	case len(h.before) == 0 && len(extra) > longestDetail:
-		return reworded // each file leads into the shared text in its own way
-	case h.lines, h.sentence && len(extra) > longestDetail:
+	case h.lines, h.sentence && !short:
 		return omittedSentence
-	case len(extra) <= longestDetail && !h.inSeries && slices.ContainsFunc(extra, isCommand):
+	case short && !h.inSeries && slices.ContainsFunc(extra, isCommand):
 		return changedCommand
-	case h.inSeries && len(extra) <= 2*shortestClause:
-		return omittedFromSeries
+	case h.inSeries && len(extra) <= longestMember:
+		return omittedItem
 	case slices.ContainsFunc(extra, isDetail):
-		return omittedAside
-	case len(extra) >= shortestClause:
-		return omittedRemark
+		return omittedSentence
 	}
 	return reworded
 }
@@ -158,19 +199,21 @@ func obligationsIn(words []word) (strengths uint) {
 func termsOf(words []word) []term.Hash {
 	var terms []term.Hash
 	for _, w := range words {
-		terms, _ = term.Append(terms, []byte(w.key))
+		if !fillerWords[w.key] {
+			terms, _ = term.Append(terms, []byte(w.key))
+		}
 	}
 	return terms
 }
 
-// sameTerms reports whether two stretches of prose differ only in hyphens, spacing or word endings.
+// sameTerms reports whether two stretches of prose differ only in hyphens, spacing, contractions or word endings.
 func sameTerms(a, b []word) bool {
 	letters := func(words []word) (joined string, plain bool) {
 		for _, w := range words {
 			if w.code || isNumber(w) || isPath(w) || len(words) > 4 {
 				return "", false
 			}
-			joined += strings.ReplaceAll(w.key, "-", "")
+			joined += strings.Replace(strings.ReplaceAll(w.key, "-", ""), "n't", "not", 1)
 		}
 		return joined, joined != ""
 	}
@@ -199,16 +242,6 @@ func isPlaceholder(words []word) bool {
 func namesPosition(words []word) bool {
 	n := len(words)
 	return n > 1 && positionWords[words[n-2].key] && isNumber(words[n-1])
-}
-
-// isAbout reports whether the words have any term of a subject.
-func isAbout(words []word, subject map[term.Hash]bool) bool { return echoes(words, nil, subject) }
-
-// echoes reports whether the words have a term of the subject that the other side lacks.
-func echoes(words, other []word, subject map[term.Hash]bool) bool {
-	theirs := termsOf(other)
-	content := slices.DeleteFunc(slices.Clone(words), func(w word) bool { return fillerWords[w.key] })
-	return slices.ContainsFunc(termsOf(content), func(t term.Hash) bool { return subject[t] && !slices.Contains(theirs, t) })
 }
 
 func isNumber(w word) bool { return numberWords[w.key] || strings.ContainsFunc(w.key, unicode.IsDigit) }
@@ -248,7 +281,7 @@ func isDetail(w word) bool {
 func isPath(w word) bool {
 	dot := strings.LastIndexByte(w.key, '.')
 	hasExtension := dot >= 0 && len(w.key)-dot > 2 && len(w.key)-dot <= 6 && !strings.ContainsFunc(w.key[dot+1:], func(r rune) bool { return !unicode.IsLower(r) })
-	return hasExtension || strings.Count(w.key, "/") > 1 || w.code && strings.Contains(w.key, "/")
+	return hasExtension || strings.Contains(w.key, "](") || strings.Count(w.key, "/") > 1 || w.code && strings.Contains(w.key, "/")
 }
 
 func isCommand(w word) bool {

@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -50,6 +51,9 @@ func appendWords(words []word, canonical string) []word {
 			w.inExample = w.fenced && !isProse && !commandFences[language]
 			continue
 		}
+		if !w.fenced && line[0] == '<' && strings.HasSuffix(line, ">\n") && !strings.Contains(line, " ") {
+			continue // a tag
+		}
 		inSpan := false
 		w.listed = !w.fenced && (line[0] == '-' || line[0] == '|')
 		for field := range strings.FieldsSeq(line) {
@@ -83,7 +87,7 @@ func keyOf(w word) string {
 	switch {
 	case w.unspaced, isPlainWord(w.text):
 		return w.text
-	case w.fenced && strings.Trim(w.text, "-–—─═→>|:=*#/") == "" && (len(w.text) > 2 || w.text == "--" || w.text == "->"):
+	case w.fenced && strings.Trim(w.text, "-–—─═│├└→>|:=*#/") == "" && (len(w.text) > 2 || w.text == "--" || w.text == "->"):
 		return "" // a rule, dash or arrow
 	case w.fenced && w.code:
 		return w.text
@@ -109,13 +113,14 @@ func isPlainWord(text string) bool {
 // A hunk is a stretch where two texts differ. Either side may be empty. The
 // other fields describe the longer side.
 type hunk struct {
-	a, b     []word
-	before   []word // the shared words that lead up to it
-	lines    bool   // it holds a whole paragraph, item, row or line of code
-	sentence bool   // it starts and ends where sentences do
-	inSeries bool   // it stands beside a comma
-	atEnd    bool   // of the text
-	label    bool   // it is a few words that introduce what follows
+	a, b          []word
+	before        []word // the shared words that lead up to it
+	lines         bool   // it holds a whole paragraph, item, row or line of code
+	sentence      bool   // it starts and ends where sentences do
+	inSeries      bool   // it stands beside a comma
+	atEnd         bool   // of the text
+	continuesList bool   // it starts in an item, row or line of code that follows another
+	label         bool   // it is a few words that introduce what follows
 }
 
 func (h hunk) longer() []word {
@@ -123,6 +128,14 @@ func (h hunk) longer() []word {
 		return h.a
 	}
 	return h.b
+}
+
+// isEdge reports whether the hunk is whole sentences that open or close a text.
+// A further item of a shared list, or line of a shared fence, is inside it.
+func (h hunk) isEdge() bool {
+	first, last := h.longer()[0], h.longer()[len(h.longer())-1]
+	opens, closes := len(h.before) == 0 && !last.listed && !last.fenced, h.atEnd && !h.continuesList
+	return h.sentence && (opens && !first.listed || closes)
 }
 
 // describe looks at how words[from:to] sits in its text.
@@ -137,8 +150,9 @@ func (h *hunk) describe(words []word, from, to int) {
 	}
 	h.lines = boundaries > 1
 	h.sentence = startsSentence(words, from) && startsSentence(words, to)
-	h.inSeries = endsWith(words[to-1], ",;") || from > 0 && endsWith(words[from-1], ",;")
+	h.inSeries = slices.ContainsFunc(words[max(0, from-1):to], func(w word) bool { return endsWith(w, ",;") })
 	first, last := words[from], words[to-1]
+	h.continuesList = from > 0 && (first.listed && words[from-1].listed || first.fenced && words[from-1].fenced)
 	wholeItem := h.lines && first.listed && from > 0
 	h.label = startsLine(words, from) && to-from <= longestLabel && to < len(words) && !first.fenced &&
 		(endsWith(last, ":") || !wholeItem && strings.HasPrefix(first.text, "**") && strings.Contains(last.text[1:], "**"))
@@ -235,6 +249,9 @@ var WithoutEmphasis = strings.NewReplacer("**", "", "`", "").Replace
 
 // quote renders words for a rationale, cut short if they are many.
 func quote(words []word) string {
+	if len(words) == 0 {
+		return ""
+	}
 	const maxRunes = 60
 	var text strings.Builder
 	for i, w := range words {

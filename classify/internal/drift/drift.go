@@ -4,74 +4,71 @@ package drift
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
-
-	"dedupe/classify/internal/term"
 )
 
-// Drifted copies still share this much of the shorter text, and of the longer.
-const minSharedOfShorter, minSharedOfLonger = 0.78, 0.5
-
-// A Text is one side of a pair.
-type Text struct {
-	Canonical string
-	Subject   map[term.Hash]bool // the terms of its path and headings
-}
-
-// A Relation is what the surroundings of two sites say about their origin.
-type Relation struct {
-	SameFile      bool
-	SameName      bool // two files named for one thing, such as an agent and its skill
-	ParallelNames bool // named alike but for one part, as in sdk-go and sdk-java
-	// Record is set if a file is named for a day, or is a changelog or fixture
-	// beside one that is not. Nobody brings a record up to date.
-	Record bool
-	// Describes is set if agents load just one of the files: the other only tells people about it.
-	Describes   bool
-	Example     bool // both stand under a heading that calls them examples
-	SameHeading bool
-	Copied      bool // one of the texts stands, word for word, in several places
-	Crowded     bool // two of many near copies, neither of which stands twice
-	WholeBlocks bool // each site is most of its block, not a fragment
-}
+const (
+	// Near copies share this much of the shorter text, and of the longer.
+	minSharedOfShorter, minSharedOfLonger = 0.78, 0.5
+	// Texts that share this much of the longer are all but identical.
+	minSharedIfNearlyIdentical = 0.9
+	// An edited copy may have one rewording, and another for every so many words.
+	wordsPerRewording = 80
+)
 
 // A Comparison is what the rules judge can show about two texts that differ.
 type Comparison struct {
-	Drift    bool
-	Template bool     // they differ in each file's own subject
-	changes  []change // the material ones, most harmful first
-	Harm     float32  // from 0 to 1
+	Drift           bool
+	NearlyIdentical bool
+	// Reworded means that they differ in some word that is not their own.
+	Reworded bool
+	// Template means that they differ in each file's own subject.
+	Template bool
+	// EdgesOnly means that they are one passage, and only what each file puts before or after it differs.
+	EdgesOnly bool
+	Harm      float32  // from 0 to 1: of following the stale side
+	changes   []change // most harmful first
 }
 
 type change struct {
 	a, b string // quoted; empty where that side has nothing
+	kind changeKind
 	harm float32
 }
 
 // A Comparer keeps its buffers between calls.
 type Comparer struct{ a, b []word }
 
-// Compare judges a pair.
-func (s *Comparer) Compare(a, b Text, relation Relation) Comparison {
+// Compare judges two texts by their wording alone. Twins swap names and paths
+// on purpose, and only the caller knows which, so between them those do not count.
+func (s *Comparer) Compare(a, b Text, twins bool) Comparison {
 	s.a, s.b = appendWords(s.a[:0], a.Canonical), appendWords(s.b[:0], b.Canonical)
 	hunks, shared := diffWords(s.a, s.b)
-	ofShorter, ofLonger := float32(shared)/float32(max(1, min(len(s.a), len(s.b)))), float32(shared)/float32(max(1, len(s.a), len(s.b)))
-	if ofShorter < minSharedOfShorter || ofLonger < minSharedOfLonger {
+	p := &pair{a, b}
+	var t tally
+	lengthA, lengthB := len(s.a), len(s.b)
+	for _, h := range withoutMoves(hunks) {
+		if h.isEdge() {
+			lengthA, lengthB, t.edges = lengthA-len(h.a), lengthB-len(h.b), true
+			continue
+		}
+		kind := p.kindOf(h)
+		if twins && (kind == reworded || kind == changedPath || kind == changedCommand) {
+			kind = cosmetic
+		}
+		if t.add(h, p, kind); kind.isDetail() {
+			shared += min(len(h.a), len(h.b)) // so that many changed details do not make strangers of the texts
+		}
+	}
+	shorter, longer := float32(max(1, min(lengthA, lengthB))), float32(max(1, lengthA, lengthB))
+	if float32(shared) < minSharedOfShorter*shorter || float32(shared) < minSharedOfLonger*longer {
 		return Comparison{}
 	}
-
-	subjectA, subjectB := subjectsOf(a.Subject, b.Subject)
-	t := tally{sharedWords: shared}
-	for _, h := range withoutMoves(hunks) {
-		t.count(h, subjectA, subjectB)
-	}
-	c := Comparison{Template: t.kinds[ownSubject] > 0, Drift: !isWrapped(hunks) && t.showsDrift(relation)}
-	if c.Drift {
-		slices.SortStableFunc(t.changes, func(x, y change) int { return cmp.Compare(y.harm, x.harm) })
-		c.changes, c.Harm = t.changes, t.changes[0].harm*t.clarity()
-	}
+	c := t.comparison(shared)
+	c.Drift = t.showsDrift(shared, p)
+	c.NearlyIdentical, c.Reworded = float32(shared) >= minSharedIfNearlyIdentical*longer, len(t.changes) > 0
+	c.EdgesOnly = t.edges && len(t.changes) == 0 && !c.Template
 	return c
 }
 
@@ -79,43 +76,64 @@ func (s *Comparer) Compare(a, b Text, relation Relation) Comparison {
 func (s *Comparer) Weigh(a, b Text) Comparison {
 	s.a, s.b = appendWords(s.a[:0], a.Canonical), appendWords(s.b[:0], b.Canonical)
 	hunks, shared := diffWords(s.a, s.b)
-	subjectA, subjectB := subjectsOf(a.Subject, b.Subject)
-	t := tally{sharedWords: shared}
+	p := &pair{a, b}
+	var t tally
 	for _, h := range withoutMoves(hunks) {
-		t.count(h, subjectA, subjectB)
+		t.add(h, p, p.kindOf(h))
 	}
 	if len(t.changes) == 0 {
-		return Comparison{changes: []change{{a: quote(s.a), b: quote(s.b)}}}
+		return Comparison{changes: t.slight[:min(len(t.slight), 1)]}
 	}
-	slices.SortStableFunc(t.changes, func(x, y change) int { return cmp.Compare(y.harm, x.harm) })
-	return Comparison{changes: t.changes, Harm: t.changes[0].harm * t.clarity()}
+	return t.comparison(shared)
 }
 
-// Reversed returns the comparison with its sides exchanged.
-func (c Comparison) Reversed() Comparison {
-	c.changes = slices.Clone(c.changes)
-	for i, ch := range c.changes {
-		c.changes[i].a, c.changes[i].b = ch.b, ch.a
+// A tally sums up the distinct differences between two texts.
+type tally struct {
+	changes []change // rewordings and worse
+	slight  []change // the rest
+	kinds   [len(harmOf)]int
+	edges   bool
+}
+
+func (t *tally) add(h hunk, p *pair, kind changeKind) {
+	c := change{a: quote(h.a), b: quote(h.b), kind: kind, harm: p.harm(h, kind)}
+	list := &t.changes
+	if kind < reworded {
+		list = &t.slight
+	}
+	// One term that changed throughout is one difference. Far apart, it may count twice.
+	const lookBack = 32
+	if !slices.Contains((*list)[max(0, len(*list)-lookBack):], c) {
+		*list = append(*list, c)
+		t.kinds[kind]++
+	}
+}
+
+// showsDrift holds the wording rules. More details or omissions never make it false.
+func (t *tally) showsDrift(sharedWords int, p *pair) bool {
+	var (
+		values    = t.kinds[changedNumber] + t.kinds[changedNegation] + t.kinds[changedObligation] + t.kinds[deadPathInA] + t.kinds[deadPathInB]
+		literals  = t.kinds[changedCommand] + t.kinds[changedPath]
+		omissions = t.kinds[omittedItem] + t.kinds[omittedSentence] + t.kinds[omittedProhibition]
+	)
+	switch {
+	case t.kinds[ownSubject] > 0, p.a.Path == p.b.Path:
+		return values > 0 && t.kinds[reworded] == 0
+	case ParallelNames(p.a.Name, p.b.Name):
+		return values+literals > 0 && t.kinds[reworded] == 0
+	}
+	return values+literals+omissions > 0 && t.kinds[reworded] <= 1+sharedWords/wordsPerRewording
+}
+
+// comparison weighs the worst change, less as rewordings and each file's own subject surround it.
+func (t *tally) comparison(sharedWords int) Comparison {
+	c := Comparison{Template: t.kinds[ownSubject] > 0, changes: t.changes}
+	if len(c.changes) > 0 {
+		slices.SortStableFunc(c.changes, func(x, y change) int { return cmp.Compare(y.harm, x.harm) })
+		noise := float32(t.kinds[reworded] + 2*t.kinds[ownSubject])
+		c.Harm = c.changes[0].harm / (1 + noise*20/float32(sharedWords+20))
 	}
 	return c
-}
-
-// isWrapped reports whether one text is the other with something before and after it, in code.
-func isWrapped(hunks []hunk) bool {
-	if len(hunks) != 2 {
-		return false
-	}
-	first, last := hunks[0], hunks[1]
-	return len(first.before) == 0 && last.atEnd && first.longer()[0].fenced && (len(first.a)+len(last.a) == 0 || len(first.b)+len(last.b) == 0)
-}
-
-func subjectsOf(a, b map[term.Hash]bool) (subject, subject) {
-	own := func(mine, theirs map[term.Hash]bool) map[term.Hash]bool {
-		terms := maps.Clone(mine)
-		maps.DeleteFunc(terms, func(t term.Hash, _ bool) bool { return theirs[t] })
-		return terms
-	}
-	return subject{a, own(a, b)}, subject{b, own(b, a)}
 }
 
 // withoutMoves drops each pair of hunks that only moves words to another place.
@@ -145,16 +163,37 @@ func withoutMoves(hunks []hunk) []hunk {
 	return slices.DeleteFunc(hunks, func(h hunk) bool { return len(h.a)+len(h.b) == 0 })
 }
 
+// Reversed returns the comparison with its sides exchanged.
+func (c Comparison) Reversed() Comparison {
+	c.changes = slices.Clone(c.changes)
+	for i, ch := range c.changes {
+		c.changes[i].a, c.changes[i].b = ch.b, ch.a
+		if ch.kind == deadPathInA || ch.kind == deadPathInB {
+			c.changes[i].kind = deadPathInA + deadPathInB - ch.kind
+		}
+	}
+	return c
+}
+
 // Describe names the worst differences, as one sentence.
 func (c Comparison) Describe(placeA, placeB string) string {
 	const named = 2
+	if len(c.changes) == 0 {
+		return "The texts differ in order, punctuation or formatting."
+	}
 	var details []string
 	for _, ch := range c.changes[:min(len(c.changes), named)] {
 		switch {
+		case ch.kind == deadPathInA:
+			details = append(details, fmt.Sprintf("%s in %s does not exist, and %s does", ch.a, placeA, ch.b))
+		case ch.kind == deadPathInB:
+			details = append(details, fmt.Sprintf("%s in %s does not exist, and %s does", ch.b, placeB, ch.a))
 		case ch.b == "":
 			details = append(details, fmt.Sprintf("only %s has %s", placeA, ch.a))
 		case ch.a == "":
 			details = append(details, fmt.Sprintf("only %s has %s", placeB, ch.b))
+		case ch.kind == changedNumber && !strings.Contains(ch.a+ch.b, " "):
+			details = append(details, fmt.Sprintf("%s became %s in %s", strings.Trim(ch.a, `"()`), strings.Trim(ch.b, `"()`), placeB))
 		default:
 			details = append(details, fmt.Sprintf("%s became %s in %s", ch.a, ch.b, placeB))
 		}

@@ -10,10 +10,8 @@ import (
 // identical, or it has identical copies and is not just a pair of different
 // texts that nobody judged. What only history shows does not count.
 func Gated(f classify.Finding) bool {
-	return !f.OnlyMissed() && (f.Drift || nearlyIdentical(f) || repeats(f))
+	return !f.OnlyMissed() && (f.Drift || f.NearlyIdentical || repeats(f))
 }
-
-func nearlyIdentical(classify.Finding) bool { return false }
 
 func repeats(f classify.Finding) bool {
 	sizes := variantSizes(f)
@@ -100,7 +98,7 @@ func (docs *documents) groupsOf(f classify.Finding) []group {
 	}
 	var groups []group
 	all := versions(whole.sites)
-	if nearlyIdentical(f) {
+	if f.NearlyIdentical {
 		if groups, _ = docs.sharedGroups(all); len(groups) == 0 {
 			return []group{whole}
 		}

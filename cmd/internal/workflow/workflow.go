@@ -93,6 +93,7 @@ func classifyInput(c *corpus.Corpus) ([]*segment.Document, classify.Options) {
 		docs[i] = f.Doc
 	}
 	return docs, classify.Options{
+		Exists:                 c.Exists,
 		MinWords:               c.Config.MinWords,
 		SafetyMarkers:          c.Config.SafetyMarkers,
 		AddTemplateHeadings:    c.Config.TemplateHeadings.Add,
