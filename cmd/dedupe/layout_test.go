@@ -122,9 +122,10 @@ func TestImportsFlowOneWay(t *testing.T) {
 		"cmd/internal/corpus":   {"cmd/internal/agents", "cmd/internal/mdedit", "segment"},
 		"cmd/internal/baseline": {"segment", "classify"},
 		"cmd/internal/mdedit":   {"segment"},
-		"cmd/internal/plan":     {"cmd/internal/agents", "segment", "classify", "journal", "cmd/internal/mdedit", "cmd/internal/corpus"},
-		"cmd/internal/workflow": {"cmd/internal/agents", "segment", "classify", "journal", "cmd/internal/corpus", "cmd/internal/plan", "cmd/internal/baseline", "cmd/internal/history", "cmd/internal/report"},
-		"cmd/internal/report":   {"classify", "cmd/internal/corpus", "cmd/internal/plan", "cmd/internal/baseline", "cmd/internal/history"},
+		"cmd/internal/plan":     {"cmd/internal/survey", "cmd/internal/agents", "segment", "classify", "journal", "cmd/internal/mdedit", "cmd/internal/corpus"},
+		"cmd/internal/survey":   {"segment", "classify", "cmd/internal/agents", "cmd/internal/corpus", "cmd/internal/mdedit"},
+		"cmd/internal/workflow": {"cmd/internal/agents", "cmd/internal/survey", "segment", "classify", "journal", "cmd/internal/corpus", "cmd/internal/plan", "cmd/internal/baseline", "cmd/internal/history", "cmd/internal/report"},
+		"cmd/internal/report":   {"cmd/internal/agents", "cmd/internal/survey", "classify", "cmd/internal/corpus", "cmd/internal/plan", "cmd/internal/baseline", "cmd/internal/history"},
 	}
 	mayImport["cmd/internal/carry"] = []string{"journal", "cmd/internal/corpus", "cmd/internal/mdedit"}
 	for _, user := range []string{"cmd/internal/workflow", "cmd/internal/report"} {

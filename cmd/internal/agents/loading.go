@@ -14,7 +14,15 @@ import (
 // its value. A YAML parser would refuse real files, such as `globs: *.ts`.
 type FrontMatter map[string]string
 
-// ReadFrontMatter reads what stands before the first part of a document.
+// Head returns what stands before the first part of a document: its front matter, if it has any.
+func Head(doc *segment.Document) []byte {
+	if len(doc.Parts) == 0 {
+		return doc.Source
+	}
+	return doc.Source[:doc.Parts[0].Start]
+}
+
+// ReadFrontMatter reads the head of a document.
 func ReadFrontMatter(head []byte) FrontMatter {
 	fields, key := FrontMatter{}, ""
 	const maxValue = 16 << 10
@@ -30,16 +38,43 @@ func ReadFrontMatter(head []byte) FrontMatter {
 	return fields
 }
 
-// Injects reports whether the rule at p loads without anyone choosing it.
-func (fields FrontMatter) Injects(p string) bool {
+// A Trigger is what makes an agent load a rule.
+type Trigger uint8
+
+// The triggers.
+const (
+	AtStart   Trigger = iota
+	OnMatch           // work on a file that matches the rule's globs
+	OnRequest         // the model or the user chooses it
+)
+
+// Trigger says when the rule at p loads, and the same in words.
+func (fields FrontMatter) Trigger(p string) (Trigger, string) {
 	set := func(key string) bool { return !oneOf(fields[key], "", "[]", "null") }
-	switch {
-	case oneOf(path.Ext(p), ".mdc"):
-		return oneOf(fields["alwaysapply"], "true") || set("globs")
-	case oneOf(path.Ext(strings.TrimSuffix(p, path.Ext(p))), ".instructions") && !oneOf(".claude", strings.Split(p, "/")...):
-		return set("applyto")
+	matching := func(key string) (Trigger, string) {
+		globs := strings.FieldsFunc(fields[key], func(r rune) bool { return strings.ContainsRune(` "'[]`, r) })
+		globs = slices.DeleteFunc(globs, func(glob string) bool { return glob == "-" || glob == "," })
+		return OnMatch, "for " + strings.Join(globs, " ")
 	}
-	return !oneOf(fields["trigger"], "manual", "model_decision") && !oneOf(fields["inclusion"], "manual")
+	forCursor := oneOf(path.Ext(p), ".mdc")
+	forCopilot := oneOf(path.Ext(strings.TrimSuffix(p, path.Ext(p))), ".instructions") && !oneOf(".claude", strings.Split(p, "/")...)
+	switch {
+	case forCursor && oneOf(fields["alwaysapply"], "true"):
+		return AtStart, "rule with alwaysApply"
+	case forCursor && set("globs"):
+		return matching("globs")
+	case forCopilot && oneOf(fields["applyto"], "**", "**/*"):
+		return AtStart, "rule for every file"
+	case forCopilot && set("applyto"):
+		return matching("applyto")
+	case (forCursor || forCopilot) && set("description"), oneOf(fields["trigger"], "model_decision"):
+		return OnRequest, "if the model asks for it"
+	case forCursor, forCopilot, oneOf("manual", fields["trigger"], fields["inclusion"]):
+		return OnRequest, "if you mention it"
+	case set("paths"):
+		return matching("paths")
+	}
+	return AtStart, "rule without paths"
 }
 
 // CannotRead reports whether a subagent has no tool that reads files.
@@ -72,18 +107,20 @@ type Import struct {
 func Imports(doc *segment.Document, parts []segment.Part) (found []Import) {
 	for _, part := range parts {
 		text := doc.Source[part.Start:part.End]
-		if part.Kind == segment.Code || bytes.IndexByte(text, '@') < 0 || bytes.HasPrefix(text, []byte("<!--")) {
+		if part.Kind == segment.Code || bytes.IndexByte(text, '@') < 0 || isComment(text) {
 			continue
 		}
 		for n, span := range strings.Split(string(text), "`") {
 			for word := range strings.FieldsSeq(strings.ReplaceAll(span, `\ `, "\x00")) {
 				target, ok := strings.CutPrefix(strings.TrimLeft(word, "(*_"), "@")
 				target, _, _ = strings.Cut(strings.TrimRight(target, ".,;:!?)*_"), "#")
-				if target = strings.ReplaceAll(target, "\x00", " "); ok && n%2 == 0 && target != "" {
-					found = append(found, Import{target, word == "@"+target})
+				if ok && n%2 == 0 && target != "" {
+					found = append(found, Import{strings.ReplaceAll(target, "\x00", " "), word == "@"+target})
 				}
 			}
 		}
 	}
 	return found
 }
+
+func isComment(part []byte) bool { return bytes.HasPrefix(part, []byte("<!--")) }

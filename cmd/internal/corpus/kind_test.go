@@ -57,7 +57,7 @@ func TestKindAndUnit(t *testing.T) {
 func TestImportance(t *testing.T) {
 	matter := func(lines string) string { return "---\n" + lines + "\n---\n" + page }
 	for want, files := range []tree{
-		{"CHANGELOG.md": page, "tests/fixtures/p/AGENTS.md": page, "pkg/testdata/SKILL.md": page, "tests/notes.md": page},
+		{"CHANGELOG.md": page, "tests/fixtures/p/AGENTS.md": page, "pkg/testdata/x/SKILL.md": page, "tests/notes.md": page},
 		{"README.md": page, "docs/guide.md": page},
 		{
 			"skills/test/SKILL.md": page, "skills/test/more.md": page, "commands/changelog.md": page,

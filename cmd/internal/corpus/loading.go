@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"iter"
 	"path"
-	"strings"
 
 	"dedupe/cmd/internal/agents"
 )
@@ -19,10 +18,10 @@ const (
 )
 
 // Importance ranks files: 3 always loaded, 2 other files that agents load,
-// 1 other docs, 0 test fixtures and changelogs.
+// 1 other docs, 0 records.
 func (f *File) Importance() int {
 	switch {
-	case f.isFixture(), f.Kind <= Reference && isChangelog(f.Path):
+	case IsRecord(f.Path):
 		return 0
 	case f.Loading == Always:
 		return 3
@@ -32,33 +31,18 @@ func (f *File) Importance() int {
 	return 1
 }
 
-func (f *File) isFixture() bool {
-	parent := ""
-	for _, name := range descend(path.Dir(f.Path)) {
-		if OneOf(name, "testdata", "fixtures", "fixture", "__fixtures__", "__snapshots__", "test-fixtures", "test_data", "golden") && !OneOf(parent, "skills", "commands") {
-			return true
-		}
-		parent = name
-	}
-	// tests/AGENTS.md steers work on the tests, and skills/test is a skill.
-	top, rest, _ := strings.Cut(f.Path, "/")
-	tests := []string{"test", "tests", "__tests__"}
-	return f.Kind == Doc && inFolder(f.Path, tests...) || OneOf(top, tests...) && strings.Contains(rest, "/") && f.Kind != Memory
-}
-
-func isChangelog(p string) bool {
-	name := strings.ToLower(stem(p))
-	return strings.HasPrefix(name, "changelog") || inFolder(p, ".changeset", "changelog", "changelogs", "changelog.d", "release-notes") ||
-		OneOf(name, "changes", "history", "news", "releases", "release-notes", "release_notes", "releasenotes")
-}
-
 // assignRole takes the strongest role among the file's paths, since an agent
 // may know it by any of them.
 func (c *Corpus) assignRole(f *File) {
 	for _, p := range append([]string{f.Path}, f.Aliases...) {
 		kind := c.KindOf(p)
 		f.Kind = max(f.Kind, kind)
-		if kind == Memory || kind == Rule && agents.ReadFrontMatter(beforeParts(f.Doc)).Injects(p) || c.imported[f.Path] {
+		injected := kind == Memory || c.imported[f.Path]
+		if kind == Rule {
+			trigger, _ := agents.ReadFrontMatter(beforeParts(f.Doc)).Trigger(p)
+			injected = injected || trigger != agents.OnRequest
+		}
+		if injected {
 			f.Loading = Always
 		}
 	}

@@ -88,7 +88,12 @@ func hasName(p string, names ...string) bool {
 }
 
 func isMarkdown(p string) bool {
-	return OneOf(path.Ext(p), ".md", ".mdc", ".mdx", ".markdown") || isLegacyRules(path.Base(p))
+	return OneOf(path.Ext(p), ".md", ".mdc", ".mdx", ".markdown") || isLegacyRules(path.Base(p)) || isTextRule(p)
+}
+
+// isTextRule reports whether p is a .txt file in one of the folders where Cline or Roo read those too.
+func isTextRule(p string) bool {
+	return OneOf(path.Ext(p), ".txt") && (inFolder(p, ".clinerules") || strings.Contains("/"+p, "/.roo/rules"))
 }
 
 func isLegacyRules(name string) bool {

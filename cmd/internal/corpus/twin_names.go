@@ -29,7 +29,7 @@ func namesOf(a, b string) ownNames {
 	if agentOf(a) != agentOf(b) {
 		vocabulary := []string{agentWords}
 		for _, agent := range agents.All {
-			vocabulary = slices.Concat(vocabulary, agent.Names, agent.Folders, agent.Files)
+			vocabulary = slices.Concat(vocabulary, agent.Names, agent.Folders, agent.Files())
 		}
 		for _, word := range wordsOf(strings.Join(vocabulary, " ")) {
 			names[word] = true

@@ -1,0 +1,101 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/dustin/go-humanize/english"
+	"github.com/spf13/cobra"
+
+	"dedupe/cmd/internal/agents"
+	"dedupe/cmd/internal/report"
+	"dedupe/cmd/internal/survey"
+)
+
+type contextOptions struct {
+	judgeOptions
+	agent, format, gate string
+	all                 bool
+}
+
+func newContextCommand() *cobra.Command {
+	var opts contextOptions
+	cmd := &cobra.Command{
+		Use:   "context [PATH]",
+		Short: "Show what each agent loads, and the rules that repeat or conflict in it",
+		Long: `Show what each agent loads when it starts in PATH, why, and what that costs.
+Then list the rules that repeat or conflict within it. Nothing is changed.`,
+		Example: `  dedupe context
+  dedupe context packages/api --agent codex
+  dedupe context --all --fail-on conflict
+  dedupe context --judge claude`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if err := opts.check(cmd); err != nil {
+				return err
+			}
+			return runContext(cmd.Context(), opts, paths)
+		},
+	}
+	var ids []string
+	for _, a := range agents.Modelled() {
+		ids = append(ids, a.ID())
+	}
+	addChoiceFlag(cmd, &opts.agent, "agent", "", "show only the agent of this `NAME`", ids...)
+	addChoiceFlag(cmd, &opts.format, "format", "text", "output `FORMAT`", "text", "json")
+	addChoiceFlag(cmd, &opts.gate, "fail-on", "", "exit 1 on rules of this `KIND`", string(survey.Conflict), string(survey.Repeat), "any")
+	cmd.Flags().BoolVar(&opts.all, "all", false, "cover every folder, conditional rules, and rules that different agents get from different files")
+	opts.addFlags(cmd)
+	return cmd
+}
+
+func runContext(ctx context.Context, opts contextOptions, paths []string) error {
+	w, relative, err := locate(paths)
+	if err != nil {
+		return err
+	}
+	m, err := opts.open()
+	if err != nil {
+		return err
+	}
+	x, err := w.Context(relative[0], opts.agent, opts.all)
+	if err != nil {
+		return err
+	}
+	var outage error
+	if m != nil {
+		if outage = m.consult(ctx, "reading", x.Judge); outage != nil && statusOf(outage) != statusFailed {
+			return outage
+		}
+		m.summarize(note)
+	}
+	page := report.Context{Context: x, Judged: m != nil}
+	page.Groups, page.Doubtful = x.Groups()
+	if slices.ContainsFunc(page.Groups, func(g *survey.Group) bool { return g.Why == survey.WordForWord }) {
+		page.Next = w.Command("scan")
+	}
+	display := displayOptions(os.Stdout)
+	display.Gate = opts.gate
+	err = writeOutput("", func(out io.Writer) error { return report.WriteContext(out, opts.format, page, display) })
+	return cmp.Or(err, outage, checkContextGate(page, opts.gate))
+}
+
+func checkContextGate(page report.Context, gate string) error {
+	if gate == "" {
+		return nil
+	}
+	failing := slices.DeleteFunc(slices.Clone(page.Groups), func(g *survey.Group) bool { return gate != "any" && string(g.Kind) != gate })
+	if len(failing) > 0 {
+		return withStatus(statusMatched, fmt.Errorf("--fail-on %s matched %s; settle them, or put <!-- dedupe:ignore --> before one copy", gate, english.Plural(len(failing), "rule", "")))
+	}
+	for _, v := range page.Views {
+		if at := slices.IndexFunc(v.Files, func(f *agents.File) bool { return f.State == agents.Unreadable }); at >= 0 {
+			return withStatus(statusMatched, fmt.Errorf("--fail-on %s could not read %s; `dedupe scan --all` says why", gate, v.Files[at].Path))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,111 @@
+package corpus
+
+import (
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+
+	"dedupe/cmd/internal/agents"
+	"dedupe/segment"
+)
+
+// Project returns what agents load here, in the folders of the files that were read.
+func (c *Corpus) Project() *agents.Project {
+	var paths []string
+	for _, f := range c.Files {
+		if f.Instructs() {
+			paths = append(append(paths, f.Path), f.Aliases...)
+		}
+	}
+	for _, s := range c.Skipped {
+		if kind := c.KindOf(s.Path); kind >= Rule && s.Reason != reasonVendored && s.Reason != reasonExcluded {
+			paths = append(paths, s.Path)
+		}
+	}
+	return agents.NewProject(agentTree{c}, paths)
+}
+
+// Instructs reports whether the file is a rule or a root file such as AGENTS.md, and no fixture.
+func (f *File) Instructs() bool { return f.Kind >= Rule && f.Importance() > 0 }
+
+// IsOwnInstruction reports whether the file steers work on this repository, and is no part of a skill, plugin or collection.
+func (c *Corpus) IsOwnInstruction(f *File) bool {
+	return f.Instructs() && c.Unit(f.Path) == "." && !inFolder(f.Path, "skills", "templates", "template", "assets")
+}
+
+// Compares reports whether the text of a file that agents load may be compared, and shown to a model.
+func (c *Corpus) Compares(p string) bool {
+	return c.File(p) != nil || matchingGlob(c.Config.Exclude, p) == "" && !c.Ignored(p)
+}
+
+// An agentTree is the whole root, skipped files included, since agents do not skip them.
+type agentTree struct{ *Corpus }
+
+// entries lists a folder, which may be reached through a symlink.
+func (t agentTree) entries(dir string) (string, map[string]fs.FileMode) {
+	if dir != "." {
+		parent, siblings := t.entries(path.Dir(dir))
+		if _, listed := siblings[path.Base(dir)]; !listed {
+			return "", nil
+		}
+		dir = path.Join(parent, path.Base(dir))
+	}
+	target, err := t.disk.resolve(dir)
+	if err != nil {
+		return "", nil
+	}
+	return target, t.disk.folder(target).entries
+}
+
+func (t agentTree) Find(p string) string {
+	if path.IsAbs(p) {
+		return ""
+	}
+	dir, name := path.Dir(p), path.Base(p)
+	_, held := t.entries(dir)
+	if _, listed := held[name]; listed {
+		return p
+	}
+	found := ""
+	for other := range held {
+		if spelled := path.Join(dir, other); OneOf(other, name) && spelled > found && t.KindOf(spelled) == Memory {
+			found = spelled
+		}
+	}
+	return found
+}
+
+func (t agentTree) Below(folder string) (files []string) {
+	seen := map[string]bool{}
+	var walk func(string)
+	walk = func(p string) {
+		switch target, held := t.entries(p); {
+		case held == nil:
+			files = append(files, p)
+		case !seen[target]:
+			seen[target] = true
+			for _, name := range slices.Sorted(maps.Keys(held)) {
+				walk(path.Join(p, name))
+			}
+		}
+	}
+	walk(folder)
+	return files
+}
+
+func (t agentTree) Markdown(p string) *segment.Document {
+	if f := t.Lookup(p); f != nil {
+		return f.Doc
+	}
+	return nil
+}
+
+func (t agentTree) Text(p string) []byte {
+	if target, err := t.disk.resolve(p); err == nil {
+		if f, _ := t.read(target); f != nil {
+			return f.Doc.Source
+		}
+	}
+	return nil
+}

@@ -1,0 +1,141 @@
+package survey
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"sort"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"dedupe/classify"
+	"dedupe/cmd/internal/mdedit"
+	"dedupe/segment"
+)
+
+// A meaning is a rule taken apart: what it is about, and what it says of that.
+type meaning struct {
+	terms    []term // sorted; without fillers, negations and numbers, and with one term for all rivals
+	weights  []float64
+	plain    []term // those of terms that stand outside code spans
+	words    int
+	negated  bool
+	numbers  []string
+	tools    []term   // the rivals that it names
+	literals []string // its code spans
+	scopes   []term   // from the headings above it
+}
+
+// A setting is what the headings and the lead-in above a rule add to it.
+type setting struct {
+	scopes  []term
+	negated bool
+}
+
+func settingOf(doc *segment.Document, block int) setting {
+	chain := doc.Blocks[block].HeadingChain
+	s := setting{}.under(path.Base(doc.Path) + " " + strings.Join(chain, " "))
+	s.negated = len(chain) > 0 && forbids(chain[len(chain)-1])
+	return s
+}
+
+func (s setting) under(leadIn string) setting {
+	for _, t := range classify.Terms(leadIn) {
+		if words().scopes[t] && !slices.Contains(s.scopes, t) {
+			s.scopes = append(slices.Clip(s.scopes), t)
+		}
+	}
+	s.negated = s.negated || forbids(leadIn)
+	return s
+}
+
+// forbids reports whether a heading or lead-in turns what follows into things not to do.
+func forbids(text string) bool {
+	const longest = 6
+	terms := classify.Terms(respelling.Replace(text))
+	if len(terms) == 0 || len(terms) > longest {
+		return false
+	}
+	atEdge := append(slices.Clone(terms[:min(2, len(terms))]), terms[len(terms)-1])
+	return slices.ContainsFunc(atEdge, func(t term) bool { return words().negations[t] }) || words().unspacedNegation.MatchString(text) || strings.Contains(text, "❌")
+}
+
+// forbidden returns the terms of the clause that holds a rule's negation. One in a condition forbids nothing.
+func (r *Rule) forbidden() []term {
+	if !readWords(r.Text).negated {
+		return r.terms // it stands under "Never:" or the like
+	}
+	main := words().subordinate.ReplaceAllString(r.Text, "")
+	for clause := range strings.FieldsFuncSeq(main, func(r rune) bool { return strings.ContainsRune(";(—；（", r) }) {
+		if before, after, found := strings.Cut(clause, ","); found && !readWords(before).negated {
+			clause = after
+		}
+		if m := readWords(clause); m.negated {
+			return m.terms
+		}
+	}
+	return nil
+}
+
+func understand(text string, s setting) meaning {
+	text = norm.NFKC.String(text)
+	// The folders on the way to a file would make all rules about one tree alike.
+	m := readWords(words().folders.ReplaceAllString(text, "$1"))
+	var prose string
+	for i, span := range strings.Split(text, "`") {
+		if i%2 == 0 {
+			prose += span + " "
+		} else if span != "" {
+			m.literals = append(m.literals, span)
+		}
+	}
+	// A flag such as --no-build negates nothing.
+	outside := readWords(prose)
+	m.plain, m.negated, m.scopes = outside.terms, outside.negated || s.negated, s.scopes
+	return m
+}
+
+var respelling = strings.NewReplacer("n't", "nt", "n’t", "nt", "N'T", "NT", "Make sure", "", "make sure", "")
+
+func readWords(text string) (m meaning) {
+	l := words()
+	m.words = len(classify.Terms(text))
+	m.numbers = l.number.FindAllString(text, -1)
+	text = l.caseStyle.ReplaceAllString(l.number.ReplaceAllString(respelling.Replace(text), " "), "$1 $2")
+	m.negated = l.unspacedNegation.MatchString(text)
+	text = l.unspacedFiller.ReplaceAllString(l.unspacedNegation.ReplaceAllString(text, ""), "")
+	for _, t := range classify.Terms(text) {
+		switch family, isRival := l.family[t]; {
+		case l.negations[t]:
+			m.negated = true
+		case isRival:
+			m.terms, m.tools = append(m.terms, family), append(m.tools, t)
+		case !l.fillers[t]:
+			m.terms = append(m.terms, t)
+		}
+	}
+	m.terms, m.tools = distinct(m.terms), distinct(m.tools)
+	return m
+}
+
+func distinct[T cmp.Ordered](list []T) []T {
+	slices.Sort(list)
+	return slices.Compact(list)
+}
+
+// Generalises reports whether the text at one part still says what it says at another: the
+// headings and lead-in of the first confine it no further, and do not turn it around.
+func Generalises(kept *segment.Document, keptPart int, other *segment.Document, otherPart int) bool {
+	at := func(doc *segment.Document, part int) setting {
+		return settingOf(doc, BlockOf(doc, part)).under(leadIn(mdedit.New(doc), part))
+	}
+	a, b := at(kept, keptPart), at(other, otherPart)
+	text := string(other.Source[other.Parts[otherPart].Start:other.Parts[otherPart].End])
+	return (a.negated == b.negated || readWords(text).negated) && len(lacking(a.scopes, append(classify.Terms(text), b.scopes...))) == 0
+}
+
+// BlockOf returns the block that holds a part.
+func BlockOf(doc *segment.Document, part int) int {
+	return sort.Search(len(doc.Blocks), func(b int) bool { return doc.Blocks[b].EndLine >= int(doc.Parts[part].StartLine) })
+}
