@@ -15,7 +15,7 @@ import (
 // and nested repositories. It may include paths outside the scope.
 func (c *Corpus) list() []string {
 	var paths []string
-	if c.Root.GitDir != "" {
+	if c.Root.GitDir != "" && !c.opts.Staged {
 		var err error
 		paths, err = git.Repo{Dir: c.Root.Dir}.Files(context.Background(), c.opts.IncludeGitignored)
 		c.listedByGit = err == nil
