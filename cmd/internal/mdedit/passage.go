@@ -2,6 +2,7 @@ package mdedit
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -77,20 +78,23 @@ func Cut(text string) *Passage {
 				b.Hang += strings.Repeat(" ", b.Marker.Width+1)
 			}
 			p.Blocks, continues = append(p.Blocks, b), b.Kind <= Item
-			p.addLine(end-len(rest)+b.Marker.Width, end, false)
+			p.addLine(end-len(afterTickBox(rest[b.Marker.Width:])), end, false)
 		}
 	}
 	return p
 }
 
+// afterTickBox leaves out the box of a task, which is each list's own like its bullet.
+func afterTickBox(item string) string {
+	if len(item) > len(" [ ] ") && slices.Contains([]string{" [ ] ", " [x] ", " [X] "}, item[:len(" [ ] ")]) {
+		return item[len(" [ ]"):]
+	}
+	return item
+}
+
 func blockKind(line string) BlockKind {
 	hasPrefix := func(prefixes ...string) bool {
-		for _, prefix := range prefixes {
-			if strings.HasPrefix(line, prefix) {
-				return true
-			}
-		}
-		return false
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(line, prefix) })
 	}
 	switch {
 	case strings.Trim(line, "-=*_|:$ ") == "", hasPrefix(":::", "///", "!!! ", "???", `=== "`, "[!") && !hasPrefix("[!["),

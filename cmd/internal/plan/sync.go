@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -113,7 +112,7 @@ func rightCopy(id string, sites []*site, choice Choice) (*site, error) {
 		return nil, badChoice("finding %s: the merged text cannot be used: %v", id, err)
 	}
 	f := *sites[0].file
-	f.File, f.Document = &corpus.File{Path: f.Path, Doc: doc}, mdedit.New(doc)
+	f.File, f.Document, f.regions = &corpus.File{Path: f.Path, Doc: doc}, mdedit.New(doc), nil
 	located := *sites[0].Site
 	located.Variant = -1
 	merged := &site{Site: &located, file: &f, Span: f.Span(1, len(doc.Parts))}
@@ -147,51 +146,52 @@ type rewrite struct {
 
 // rewrites returns what the stale copies become, and blocks those that cannot
 // change. Merged text replaces them whole, since the operator wrote it for that.
-func (p *Plan) rewrites(rank int, right *site, stale []*site, whole bool) (rewrites []rewrite) {
+func (p *Plan) rewrites(rank int, right *site, stale []*site, merged bool) (rewrites []rewrite) {
 	text := []byte(mdedit.WithLF(right.Bytes()))
 	links, _ := mdedit.RelativeLinks(text)
+	witnesses := p.witnesses(rank, right)
 	var repairs []*repair
 	for _, s := range stale {
 		wanted := string(mdedit.Rebase(text, links, right.Path, s.Path, p.keepsLink(right, s)))
-		if whole {
-			if !s.IsBalanced() || s.splitsRegion() {
-				s.block(splitsTag, "")
-			}
-			p.checkSyncLinks(right, s)
-			rewrites = append(rewrites, rewrite{site: s, text: inPlaceOf(s, right, wanted)})
-		} else if s.free() {
-			a := align(mdedit.WithLF(s.Bytes()), wanted)
-			repairs = append(repairs, &repair{s, a, a.changes()})
+		areTwins := !merged && slices.Contains(p.corpus.Twins().Of(right.Path), s.Path)
+		if areTwins {
+			wanted = inNamesOf(s.file, right.file, wanted)
 		}
-	}
-	witnesses := p.witnesses(rank, right)
-	for _, r := range repairs {
-		r.keepSlots(right, witnesses)
-		r.keepStructure(right)
-		r.keepPairs()
+		r := newRepair(s, right, wanted, witnesses)
+		if merged || areTwins && r.lagsWhole(right) {
+			rewrites = append(rewrites, p.replaceWhole(s, right, wanted))
+		} else {
+			repairs = append(repairs, r)
+		}
 	}
 	// What the right copy has beyond the shared text is its own, unless nothing else differs.
-	differsInside := slices.ContainsFunc(repairs, func(r *repair) bool { return r.carries(false) })
+	differsInside := slices.ContainsFunc(repairs, (*repair).differsInside)
 	for _, r := range repairs {
-		for i := range r.changes {
-			r.changes[i].stays = r.changes[i].stays || r.changes[i].atEdge && differsInside
-		}
-		left := slices.DeleteFunc(slices.Clone(r.changes), func(c change) bool { return !c.stays })
-		if len(left) == len(r.changes) && len(left) > 0 {
-			r.block(onlyOwnText, excerpt(cmp.Or(left[0].old, left[0].new)))
-		}
-		rewrites = append(rewrites, rewrite{r.site, r.shared.applied(r.changes), left})
+		rewrites = append(rewrites, r.rewrite(!differsInside))
 	}
 	return slices.DeleteFunc(rewrites, func(r rewrite) bool { return !r.free() })
 }
 
-// inPlaceOf fits text, which has the lines of the right copy, to the list and the neighbours of a site.
-func inPlaceOf(s, right *site, text string) string {
+// inNamesOf returns text from a file's twin with the names that the file has in their place.
+func inNamesOf(f, twin *file, text string) string {
+	var pairs []string
+	for _, s := range corpus.Substitutions(twin.Path, f.Path, twin.Doc.Source, f.Doc.Source) {
+		pairs = append(pairs, s.From, s.To)
+	}
+	return strings.NewReplacer(pairs...).Replace(text)
+}
+
+// replaceWhole fits text, which has the lines of the right copy, to the list and the neighbours of a site.
+func (p *Plan) replaceWhole(s, right *site, text string) rewrite {
+	if !s.IsBalanced() || s.splitsRegion() || !right.IsBalanced() || right.splitsRegion() {
+		s.block(splitsTag, "")
+	}
+	p.checkSyncLinks(right, s)
 	text = mdedit.Restyle(text, right.Span, s.Span)
 	if from, to := right.Parts(), s.Parts(); from[0].Kind != to[0].Kind || from[len(from)-1].Kind != to[len(to)-1].Kind {
-		return s.Padded(text)
+		text = s.Padded(text)
 	}
-	return text
+	return rewrite{site: s, text: text}
 }
 
 // canGrow blocks a site whose new text would push a chain of files past what Codex reads.

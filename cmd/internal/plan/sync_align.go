@@ -24,6 +24,8 @@ func (r run) len() int { return r.to - r.from }
 // A match is the same statement in the stale copy and in the right one.
 type match struct{ stale, right run }
 
+func (m match) isEmpty() bool { return m.stale.len()+m.right.len() == 0 }
+
 // A version is one side of a comparison.
 type version struct {
 	*mdedit.Passage

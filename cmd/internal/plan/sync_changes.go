@@ -22,6 +22,7 @@ type change struct {
 	at         run // the fields of the right copy that it brings
 	atEdge     bool
 	addsBlocks bool
+	ownItems   bool // old holds list items or table rows that the right copy lacks
 	// stays marks text that only one copy has, or whose counterpart cannot be told.
 	stays bool
 }
@@ -38,11 +39,21 @@ func (a *alignment) changes() []change {
 			all = append(all, a.wordChanges(n)...)
 		}
 	}
+	// Where one copy has items of its own, so may the other.
+	if slices.ContainsFunc(all, func(c change) bool { return c.ownItems }) {
+		for i := range all {
+			all[i].stays = all[i].stays || all[i].addsBlocks
+		}
+	}
 	return all
 }
 
 func (a *alignment) staying(m match) change {
-	return change{old: a.stale.text(m.stale), new: a.right.text(m.right), sentence: -1, stays: true}
+	c := change{old: a.stale.text(m.stale), new: a.right.text(m.right), sentence: -1, stays: true}
+	if _, whole, _ := a.stale.split(m.stale); whole.len() > 0 {
+		c.ownItems = a.stale.block(whole.from).Kind == mdedit.Item || a.stale.block(whole.from).Kind == mdedit.Row
+	}
+	return c
 }
 
 func (a *alignment) wordChanges(n int) (changes []change) {
@@ -120,7 +131,7 @@ func (v version) split(gap run) (tail, whole, head run) {
 // has beyond the first or the last match.
 func (a *alignment) gapChanges(n int) (changes []change) {
 	gap, atEdge := a.gap(n), n == 0 || n == len(a.matches)
-	if gap.stale.len()+gap.right.len() == 0 {
+	if gap.isEmpty() {
 		return nil
 	}
 	if atEdge && gap.stale.len() > 0 || a.hasMoved(n) {
@@ -128,7 +139,7 @@ func (a *alignment) gapChanges(n int) (changes []change) {
 	}
 	staleTail, staleWhole, staleHead := a.stale.split(gap.stale)
 	rightTail, rightWhole, rightHead := a.right.split(gap.right)
-	if m := (match{staleTail, rightTail}); m.stale.len()+m.right.len() > 0 {
+	if m := (match{staleTail, rightTail}); !m.isEmpty() {
 		changes = append(changes, a.rewriting(a.matches[n-1], m, true))
 	}
 	if m := (match{staleWhole, rightWhole}); m.stale.len() > 0 {
@@ -136,7 +147,7 @@ func (a *alignment) gapChanges(n int) (changes []change) {
 	} else if m.right.len() > 0 {
 		changes = append(changes, a.adding(n, m))
 	}
-	if m := (match{staleHead, rightHead}); m.stale.len()+m.right.len() > 0 {
+	if m := (match{staleHead, rightHead}); !m.isEmpty() {
 		changes = append(changes, a.rewriting(a.matches[n], m, false))
 	}
 	for i := range changes {

@@ -1,11 +1,13 @@
 package plan
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
 
 	"dedupe/classify"
+	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/mdedit"
 )
 
@@ -19,12 +21,52 @@ const (
 // A repair is what a sync would do to one stale copy.
 type repair struct {
 	*site
-	shared  *alignment
-	changes []change
+	shared   *alignment
+	changes  []change
+	hasSlots bool // some words that differ are each file's own subject
 }
 
-func (r *repair) carries(atEdge bool) bool {
-	return slices.ContainsFunc(r.changes, func(c change) bool { return !c.stays && c.atEdge == atEdge })
+// newRepair compares a site with the text that is wanted there, and marks what must stay.
+func newRepair(s, right *site, wanted string, witnesses []witness) *repair {
+	r := &repair{site: s, shared: align(mdedit.WithLF(s.Bytes()), wanted)}
+	r.changes = r.shared.changes()
+	r.keepSlots(right, witnesses)
+	r.keepStructure(right)
+	r.keepSentences()
+	return r
+}
+
+func (r *repair) differsInside() bool {
+	return slices.ContainsFunc(r.changes, func(c change) bool { return !c.stays && !c.atEdge })
+}
+
+// lagsWhole reports whether a twin, which has no text of its own, needs more
+// than the changed words, and its site covers just what the right copy's does.
+func (r *repair) lagsWhole(right *site) bool {
+	alike := func(ours, theirs int) bool {
+		if ours < 0 || theirs < 0 || ours == r.Doc.Len() || theirs == right.Doc.Len() {
+			return (ours < 0 || ours == r.Doc.Len()) == (theirs < 0 || theirs == right.Doc.Len())
+		}
+		return inNamesOf(r.file, right.file, string(right.Doc.Part(theirs).Canonical())) == string(r.Doc.Part(ours).Canonical())
+	}
+	first, last := r.shared.gap(0), r.shared.gap(len(r.shared.matches))
+	return !r.hasSlots && slices.ContainsFunc(r.changes, func(c change) bool { return c.stays || c.atEdge }) &&
+		(first.isEmpty() || alike(r.From-1, right.From-1)) && (last.isEmpty() || alike(r.To, right.To))
+}
+
+// rewrite returns the copy's new text, and blocks the copy if all that differs must stay.
+func (r *repair) rewrite(addsAtEdges bool) rewrite {
+	var left []change
+	for i := range r.changes {
+		c := &r.changes[i]
+		if c.stays = c.stays || c.atEdge && !addsAtEdges; c.stays {
+			left = append(left, *c)
+		}
+	}
+	if len(left) == len(r.changes) && len(left) > 0 {
+		r.block(onlyOwnText, excerpt(cmp.Or(left[0].old, left[0].new)))
+	}
+	return rewrite{r.site, r.shared.applied(r.changes), left}
 }
 
 // A witness is how one more wording of the text differs from the right copy.
@@ -98,14 +140,14 @@ func (r *repair) keepSlots(right *site, witnesses []witness) {
 	for i := range r.changes {
 		c := &r.changes[i]
 		// Words that both sides have, as in `deploy --wait=30`, say nothing about a slot.
-		old, new := without(c.old, c.new), without(c.new, c.old)
+		ours, wanted := without(c.old, c.new), without(c.new, c.old)
 		switch {
 		case c.stays || c.old == "" || c.new == "" || max(wordCount(c.old), wordCount(c.new)) > maxSlotWords && c.sentence >= 0:
-		case mentions(old, own) || mentions(new, theirs):
-			c.stays, isTemplate = true, isTemplate || r.file.topic() != right.file.topic()
+		case mentions(ours, own) || mentions(wanted, theirs) || corpus.IsSubstitution(r.Path, right.Path, c.old, c.new):
+			c.stays, r.hasSlots, isTemplate = true, true, isTemplate || r.file.topic() != right.file.topic()
 		case variesFreely(*c, witnesses):
 			c.stays = true
-		case !strings.ContainsAny(old+new, "0123456789"):
+		case !strings.ContainsAny(ours+wanted, "0123456789"):
 			rewordings = append(rewordings, c)
 		}
 	}
@@ -145,22 +187,27 @@ func (r *repair) keepStructure(right *site) {
 	}
 }
 
-// keepPairs keeps a whole sentence where carrying only some of its changes
-// would leave a code span, emphasis or a bracket open.
-func (r *repair) keepPairs() {
+// keepSentences keeps a whole sentence where carrying only some of its changes
+// would splice two wordings, or leave a code span, emphasis or a bracket open.
+func (r *repair) keepSentences() {
+	const mostBesideASlot = 2
 	unpaired := func(text string) [3]int {
 		return [3]int{strings.Count(text, "`") % 2, strings.Count(text, "**") % 2, strings.Count(text, "(") - strings.Count(text, ")")}
 	}
+	kept := map[int]bool{}
 	for _, changes := range groupBy(r.changes, func(c change) int { return c.sentence }) {
-		var old, new string
+		old, wanted, carried := "", "", 0
 		for _, c := range changes {
-			if c.stays && c.sentence >= 0 {
-				old, new = old+" "+c.old, new+" "+c.new
+			if c.stays {
+				old, wanted = old+" "+c.old, wanted+" "+c.new
+			} else {
+				carried++
 			}
 		}
-		for i := range r.changes {
-			c := &r.changes[i]
-			c.stays = c.stays || c.sentence == changes[0].sentence && unpaired(old) != unpaired(new)
-		}
+		kept[changes[0].sentence] = unpaired(old) != unpaired(wanted) || carried < len(changes) && carried > mostBesideASlot
+	}
+	for i := range r.changes {
+		c := &r.changes[i]
+		c.stays = c.stays || c.sentence >= 0 && kept[c.sentence]
 	}
 }

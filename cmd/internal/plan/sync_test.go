@@ -37,6 +37,8 @@ func TestSyncChangesOnlyWhatDiffersInTheSharedText(t *testing.T) {
 		"own sentence before":  {right: "<W> <S>", stale: "Only on weekdays. <W> <S>"},
 		"an own item":          {right: "- <F>\n- <W>", stale: "- <F>\n- Page the database team.\n- <W>"},
 		"an item each":         {right: "- <F>\n- Warm the cache.\n- <W>", stale: "- <F>\n- Page the database team.\n- <W>"},
+		"items in two places":  {right: "- <F>\n- Warm the cache.\n- <W>\n- <T>", stale: "- <F>\n- <W>\n- Page the database team.\n- <T>"},
+		"tick boxes":           {right: "- [ ] <W>\n- [ ] <S>", stale: "- <W>\n- [x] <S>"},
 		"own rows":             {right: table + "| beta | 5 days |\n| live | <W> |", stale: table + "| alpha | 5 days |\n| live | <W> |"},
 		"own example":          {right: "<W>\n\n```\nmake\n```\n\n<S>", stale: "<W>\n\n```\njust ship\n```\n\n<S>"},
 		"containers":           {right: "<W>", stale: "{% if live %}\n:::note\n> <W>\n:::\n{% endif %}"},
@@ -149,6 +151,16 @@ func TestSyncReachesProtectedAndMirroredCopies(t *testing.T) {
 	x := load(t, tree{skillA: page(0, fixed), mirror: page(0, release)})
 	id := x.add(classify.Finding{Verdict: classify.KeepContextual, Drift: true, InlineMandatory: true}, release, fixed)
 	x.expect(x.apply(fromA(id)), tree{mirror: page(0, fixed)})
+}
+
+func TestSyncMakesTwinsAgreeInTheirOwnNames(t *testing.T) {
+	const twin = ".agents/skills/a/SKILL.md"
+	text := func(tree, extra string) string {
+		return release + "\n- Read `" + tree + "/notes` before each one.\n" + extra + "- Close the ticket.\n"
+	}
+	right, stale := text(".claude", "- Log it under `.claude/log` as well.\n"), text(".agents", "- Print the form.\n- Sign it twice.\n")
+	x := load(t, tree{skillA: page(0, right), twin: page(0, stale)})
+	x.expect(x.apply(fromA(x.add(drifted, stale, right))), tree{twin: page(0, strings.ReplaceAll(right, ".claude", ".agents"))})
 }
 
 func TestSyncWithMergedText(t *testing.T) {
