@@ -20,7 +20,7 @@ import (
 const minSectionWords, minPassageWords = 30, 40
 
 var inlinePatterns = sync.OnceValue(func() (p struct{ stress, boldStress, example, component *regexp.Regexp }) {
-	p.stress = regexp.MustCompile(`\b(?:MUST|NEVER|ALWAYS|SHALL|NOT|DON['’]T|CANNOT|CRITICAL|MANDATORY|REQUIRED|FORBIDDEN|IMPORTANT|IMMEDIATELY|STOP)\b`)
+	p.stress = regexp.MustCompile(`\b(?:MUST|NEVER|ALWAYS|SHALL|NOT|DON['’]T|CANNOT|CRITICAL|MANDATORY|REQUIRED|FORBIDDEN|IMPORTANT|IMMEDIATELY|ONLY|EXACTLY|PROHIBITED|WARNING|STOP)\b`)
 	p.boldStress = regexp.MustCompile(`(?i)\b(?:must|never|always|do not|don['’]t)\b`)
 	p.example = regexp.MustCompile(`(?i)\b(?:example|sample)s?\b`)
 	p.component = regexp.MustCompile(`<[A-Z]\w*|\{[^}\n]*\}`)
