@@ -80,12 +80,12 @@ func (o *ollama) ask(ctx context.Context, r Request) (reply, error) {
 	if err != nil || !got.empty() {
 		return got, err
 	}
-	again, err := o.chat(ctx, r, lowest)
-	if err != nil || again.empty() {
-		return got, nil // a model that cannot think rejects the level, which is not the news
+	// A model that cannot think rejects the level; its fault is still the empty reply.
+	if again, err := o.chat(ctx, r, lowest); err == nil && !again.empty() {
+		o.thinks.Store(true)
+		got = again
 	}
-	o.thinks.Store(true)
-	return again, nil
+	return got, nil
 }
 
 func (o *ollama) chat(ctx context.Context, r Request, think string) (reply, error) {
