@@ -64,6 +64,7 @@ nothing changed; 4 the judge, a write or --verify failed; 130 interrupted.`,
 		newBaselineCommand(),
 		newExplainCommand(),
 		newSkillCommand(),
+		newHookCommand(),
 		newReviewCommand(),
 	)
 	addBuiltInExamples(root)

@@ -1,0 +1,103 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"dedupe/cmd/internal/carry"
+	"dedupe/cmd/internal/hook"
+	"dedupe/cmd/internal/workflow"
+)
+
+// maxListedCopies keeps the advice short, since it takes room in the agent's context.
+const maxListedCopies = 10
+
+// adviseAgent reads an event and says what its edit left behind, if anything.
+// It drops every error, which `sync --check` would report, to stay out of the agent's way.
+func adviseAgent(ctx context.Context) string {
+	event, err := hook.ReadEvent(os.Stdin)
+	if err != nil {
+		return ""
+	}
+	var written []string
+	for _, path := range event.Paths {
+		// Git sees an edit to a linked CLAUDE.md in the file that it leads to.
+		if real, err := filepath.EvalSymlinks(path); err == nil {
+			written = append(written, real)
+		}
+	}
+	if len(written) == 0 {
+		return ""
+	}
+	w, paths, err := workflow.Locate(written, func(string) {})
+	if err != nil {
+		return ""
+	}
+	found, err := w.Sync(ctx, workflow.SyncOptions{Paths: paths})
+	if err != nil {
+		return ""
+	}
+	defer found.Close()
+	command := "dedupe sync"
+	if dir, _ := filepath.EvalSymlinks(event.Dir); dir != w.Root.Dir {
+		command = "dedupe -C " + workflow.ShellQuote(w.Root.Dir) + " sync"
+	}
+	return describeBehind(found.Edits, paths, command)
+}
+
+// describeBehind names places and quotes no text, so that no file can speak to the agent through it.
+func describeBehind(edits []*carry.Edit, written []string, command string) string {
+	var (
+		edited, places         []string
+		carriable, conflicting bool
+	)
+	for _, e := range edits {
+		// Declarations are checked whatever was edited.
+		at := slices.IndexFunc(written, func(path string) bool {
+			return e.Path == path || slices.ContainsFunc(e.Copies, func(c carry.Copy) bool { return c.Path == path })
+		})
+		if at < 0 || !e.Behind() {
+			continue
+		}
+		edited = append(edited, workflow.ShellQuote(written[at]))
+		carriable, conflicting = carriable || e.Has(carry.Patch), conflicting || e.Has(carry.Conflict)
+		for _, c := range e.Copies {
+			place := fmt.Sprintf("%s:%d", workflow.ShellQuote(c.Path), c.StartLine)
+			if c.State == carry.Conflict {
+				place += " (conflict)"
+			}
+			if c.Behind() {
+				places = append(places, place)
+			}
+		}
+	}
+	if len(places) == 0 {
+		return ""
+	}
+	slices.Sort(edited)
+	slices.Sort(places)
+	edited, places = slices.Compact(edited), slices.Compact(places)
+	files := strings.Join(edited, " ")
+
+	lines := []string{fmt.Sprintf("dedupe: the edit to %s left %s behind:", english.WordSeries(edited, "and"), plural(len(places), "copy"))}
+	lines = append(lines, places[:min(len(places), maxListedCopies)]...)
+	if more := len(places) - maxListedCopies; more > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more", more))
+	}
+	if strings.Contains(" "+files, " -") {
+		files = "-- " + files
+	}
+	if carriable {
+		lines = append(lines, fmt.Sprintf("When you are done editing, run `%s --yes %s` to make the same change there (--dry-run previews it), unless the change is meant for this place alone.", command, files))
+	}
+	if conflicting {
+		lines = append(lines, fmt.Sprintf("`%s --check %s` explains each conflict; ask the user which text is right.", command, files))
+	}
+	return strings.Join(lines, "\n")
+}
