@@ -14,7 +14,7 @@ import (
 type DeclaredMirror struct {
 	Source  string            `toml:"source"`
 	Copies  []string          `toml:"copies"`
-	Replace map[string]string `toml:"replace"` // the copies' text for the source's
+	Replace map[string]string `toml:"replace,inline,omitempty"` // the copies' text for the source's
 }
 
 // Shared is a [[shared]] entry: a text that some files must hold.

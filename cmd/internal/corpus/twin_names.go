@@ -6,14 +6,23 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/worddiff"
 )
 
-// agentWords go with an agent's name, or are what agents call the same built-in tool or argument.
-const agentWords = "code cli github anthropic openai google arguments args askuserquestion request_user_input ask_user " +
-	"todowrite update_plan write_todos webfetch web_fetch websearch web_search google_web_search"
+// agentWords are the words for agents and their files, those that go with
+// their names, and what each calls the same built-in tool or argument.
+var agentWords = sync.OnceValue(func() []string {
+	vocabulary := []string{"code cli anthropic openai google arguments args", "askuserquestion request_user_input ask_user",
+		"todowrite update_plan write_todos", "webfetch web_fetch websearch web_search google_web_search"}
+	for _, agent := range agents.All {
+		vocabulary = slices.Concat(vocabulary, agent.Names, agent.Folders, agent.Files())
+	}
+	tooCommon := func(word string) bool { return OneOf(word, "local", "override", "continue") }
+	return slices.DeleteFunc(wordsOf(strings.Join(vocabulary, " ")), tooCommon)
+})
 
 // ownNames are the words in which two twins may differ because of where each stands.
 type ownNames map[string]bool
@@ -27,11 +36,7 @@ func namesOf(a, b string) ownNames {
 		names[word] = slices.Contains(inA, word) != slices.Contains(inB, word)
 	}
 	if agentOf(a) != agentOf(b) {
-		vocabulary := []string{agentWords}
-		for _, agent := range agents.All {
-			vocabulary = slices.Concat(vocabulary, agent.Names, agent.Folders, agent.Files())
-		}
-		for _, word := range wordsOf(strings.Join(vocabulary, " ")) {
+		for _, word := range agentWords() {
 			names[word] = true
 		}
 	}
@@ -112,10 +117,7 @@ func longestFirst(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compar
 func splitNames(text string) []string {
 	var tokens []string
 	for text != "" {
-		size := strings.IndexFunc(text, func(r rune) bool { return !isWordRune(r) && !strings.ContainsRune("._-", r) })
-		if size < 0 {
-			size = len(text)
-		}
+		size := len(text) - len(strings.TrimLeftFunc(text, func(r rune) bool { return isWordRune(r) || strings.ContainsRune("._-", r) }))
 		if size = len(strings.TrimRight(text[:size], ".")); size > 0 && strings.HasPrefix(text[size:], "/") {
 			size++
 		}

@@ -20,15 +20,20 @@ type Twins struct {
 	Mirrors     []Mirror     // those of the corpus, and the trees that twins pair
 
 	sets    map[string]*[]string // the twins of each file, itself included
+	paired  map[string][]string  // those that it was compared with
 	differs map[string]bool      // by the path of the copy
 }
 
-// Of returns the twins of the file at p.
+// Of returns the twins of the file at p: of a great many, the first and its closest.
 func (t *Twins) Of(p string) []string {
+	const most = 32
 	if t.sets[p] == nil {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(*t.sets[p]), func(other string) bool { return other == p })
+	set, paired := *t.sets[p], t.paired[p]
+	twins := slices.Concat(set[:min(len(set), most)], paired[:min(len(paired), most)])
+	slices.Sort(twins)
+	return slices.DeleteFunc(slices.Compact(twins), func(other string) bool { return other == p })
 }
 
 // Twins finds and compares the twins in scope, on the first call. Generated
@@ -38,12 +43,13 @@ func (c *Corpus) Twins() *Twins {
 		finder := &twinFinder{paths: c.listed, read: c.Text}
 		files, generated := c.comparable(finder)
 		pairs := c.withNamedSources(finder, c.twinPairs(finder, files, generated), generated)
-		t := &Twins{sets: map[string]*[]string{}, differs: map[string]bool{}}
+		t := &Twins{sets: map[string]*[]string{}, paired: map[string][]string{}, differs: map[string]bool{}}
 		for n, found := range iter.Map(pairs, func(p *twinPair) []Difference { return c.compare(finder, *p, generated[p.copy]) }) {
 			source, copy := pairs[n].source, pairs[n].copy
 			set := cmp.Or(t.sets[source], &[]string{source})
 			*set = append(*set, copy)
 			t.sets[source], t.sets[copy] = set, set
+			t.paired[source], t.paired[copy] = append(t.paired[source], copy), append(t.paired[copy], source)
 			t.Differences, t.differs[copy] = append(t.Differences, found...), found != nil
 		}
 		for _, m := range c.withTwinTrees(finder, pairs) {
@@ -170,7 +176,26 @@ func (c *Corpus) compare(finder *twinFinder, pair twinPair, generated bool) []Di
 		return nil
 	}
 	b.generated = generated
-	return comparison{c, finder, a, b, pair.kinship, namesOf(pair.source, pair.copy)}.differences()
+	names := namesOf(pair.source, pair.copy)
+	for from, to := range c.declared(pair.source, pair.copy).Replace {
+		for _, word := range wordsOf(from + " " + to) {
+			names[word] = true
+		}
+	}
+	return comparison{c, finder, a, b, pair.kinship, names}.differences()
+}
+
+// declared returns the config's entry that covers both paths, or the zero value.
+func (c *Corpus) declared(a, b string) DeclaredMirror {
+	for _, m := range c.Config.Mirrors {
+		covers := func(p string) bool {
+			return Within(p, m.Source) || slices.ContainsFunc(m.Copies, func(folder string) bool { return Within(p, folder) })
+		}
+		if covers(a) && covers(b) {
+			return m
+		}
+	}
+	return DeclaredMirror{}
 }
 
 // withTwinTrees adds to the mirrors the trees of different agents that hold twins in other formats, or only a few.
@@ -218,7 +243,7 @@ func (c *Corpus) survey(m Mirror, t *Twins, files []string, generated map[string
 	m.Files, m.Stale = len(pairs), len(m.Differ)
 	inCopy, inSource := c.lacking(m.Source, sources, m.Copy, copies), c.lacking(m.Copy, copies, m.Source, sources)
 	m.Missing = append(inCopy, inSource...)
-	if copiedAsIs {
+	if copiedAsIs && c.declared(m.Source, m.Copy).Source == "" {
 		m.Entry = c.mirrorEntry(m, pairs, len(inSource) > len(inCopy))
 	}
 	return m
@@ -244,11 +269,6 @@ func (c *Corpus) lacking(from string, inFrom map[string]string, to string, inTo 
 
 // mirrorEntry takes the fuller folder for the source, and replaces the names that the copies never keep.
 func (c *Corpus) mirrorEntry(m Mirror, pairs []twinPair, reversed bool) string {
-	type entry struct {
-		Source  string            `toml:"source"`
-		Copies  []string          `toml:"copies"`
-		Replace map[string]string `toml:"replace,inline,omitempty"`
-	}
 	if reversed {
 		m.Source, m.Copy = m.Copy, m.Source
 		for n, p := range pairs {
@@ -272,6 +292,6 @@ func (c *Corpus) mirrorEntry(m Mirror, pairs []twinPair, reversed bool) string {
 			replace = rest
 		}
 	}
-	text, _ := toml.Marshal(map[string][]entry{"mirror": {{m.Source, []string{m.Copy}, replace}}}) // strings always encode
+	text, _ := toml.Marshal(map[string][]DeclaredMirror{"mirror": {{m.Source, []string{m.Copy}, replace}}}) // strings always encode
 	return string(text)
 }

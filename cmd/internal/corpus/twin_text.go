@@ -231,7 +231,7 @@ func appendTerms(terms []term, line string, fenced bool) []term {
 	for line != "" {
 		r, size := utf8.DecodeRuneInString(line)
 		if isWordRune(r) {
-			size = strings.IndexFunc(line+" ", func(r rune) bool { return !isWordRune(r) && r != '_' })
+			size = len(line) - len(strings.TrimLeftFunc(line, func(r rune) bool { return isWordRune(r) || r == '_' }))
 			terms = append(terms, term{strings.ToLower(strings.TrimRight(line[:size], "_")), inCode})
 			if strings.HasPrefix(line[size:], "-") { // a hyphen, not a minus
 				size++

@@ -123,6 +123,8 @@ func TestDifferencesInOtherTwins(t *testing.T) {
 		"script in step": {mirroredShelf.with(tree{".claude/skills/a/go.sh": script, ".agents/skills/a/go.sh": edited(script, ".claude", ".agents", "\n", "\r\n")}), ""},
 		"script behind": {
 			mirroredShelf.with(tree{".claude/skills/a/go.sh": script, ".agents/skills/a/go.sh": edited(script, "+", "-")}), "4-4 4-4 A supporting file differs between the twins."},
+		"declared names": {mirroredShelf.with(tree{agentsLend: edited(lending, "binder", "caretaker"),
+			ConfigName: "[[mirror]]\nsource = '.claude/skills'\ncopies = ['.agents/skills']\nreplace = {binder = 'caretaker'}"}), ""},
 		"excluded script": {mirroredShelf.with(tree{".claude/skills/a/go.sh": script, ".agents/skills/a/go.sh": "true\n", ConfigName: "exclude = ['*.sh']"}), ""},
 		"one agent's key, dropped for the same agent": {
 			tree{claudeLend: edited(lending, "name: lend\n", "name: lend\nallowed-tools: Read\n"), "plugin/skills/lend/SKILL.md": lending},

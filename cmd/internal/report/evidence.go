@@ -11,7 +11,7 @@ import (
 )
 
 var evidenceNames = map[classify.EvidenceKind]string{
-	classify.EvidenceCommit: "a commit missed a copy", classify.EvidenceTwins: "twins differ", classify.EvidenceWording: "wording",
+	classify.EvidenceCommit: "a commit that missed a copy", classify.EvidenceTwins: "twins", classify.EvidenceWording: "wording",
 }
 
 // evidence says why drift is suspected, or is empty.
