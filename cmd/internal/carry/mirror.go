@@ -49,7 +49,7 @@ func (p *Plan) checkMirrors() {
 				}
 			}
 		}
-		file := mirrored{out: replacer(m.Replace, false), back: replacer(m.Replace, true)}
+		file := mirrored{out: corpus.Replacer(m.Replace, false), back: corpus.Replacer(m.Replace, true)}
 		for _, name := range slices.Sorted(maps.Keys(names)) {
 			file.source, file.copies = path.Join(m.Source, name), nil
 			for _, folder := range m.Copies {
@@ -60,19 +60,6 @@ func (p *Plan) checkMirrors() {
 			}
 		}
 	}
-}
-
-// replacer tries the longest text first.
-func replacer(replace map[string]string, back bool) *strings.Replacer {
-	var pairs [][]string
-	for from, to := range replace {
-		if back {
-			from, to = to, from
-		}
-		pairs = append(pairs, []string{from, to})
-	}
-	slices.SortFunc(pairs, func(a, b []string) int { return cmp.Or(len(b[0])-len(a[0]), slices.Compare(a, b)) })
-	return strings.NewReplacer(slices.Concat(pairs...)...)
 }
 
 // reflect brings the drafts of one mirrored file into step: edits to the copies

@@ -1,6 +1,7 @@
 package corpus
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -73,4 +74,17 @@ func (c Config) checkDeclared() (key string, err error) {
 		}
 	}
 	return "", nil
+}
+
+// Replacer applies a mirror's replacements, or takes them back, the longest text first.
+func Replacer(replace map[string]string, back bool) *strings.Replacer {
+	var pairs [][]string
+	for from, to := range replace {
+		if back {
+			from, to = to, from
+		}
+		pairs = append(pairs, []string{from, to})
+	}
+	slices.SortFunc(pairs, func(a, b []string) int { return cmp.Or(longestFirst(a[0], b[0]), slices.Compare(a, b)) })
+	return strings.NewReplacer(slices.Concat(pairs...)...)
 }

@@ -102,14 +102,6 @@ func IsSubstitution(pathA, pathB, a, b string) bool {
 	return names.without(a) == names.without(b) && !slices.Equal(wordsOf(a), wordsOf(b))
 }
 
-func replacerOf(replace map[string]string) *strings.Replacer {
-	var oldNew []string
-	for _, from := range slices.SortedFunc(maps.Keys(replace), longestFirst) {
-		oldNew = append(oldNew, from, replace[from])
-	}
-	return strings.NewReplacer(oldNew...)
-}
-
 func longestFirst(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }
 
 // splitNames cuts text into names as a search and replace would take them,

@@ -288,7 +288,7 @@ func (c *Corpus) mirrorEntry(m Mirror, pairs []twinPair, reversed bool) string {
 	})
 	for _, long := range slices.SortedFunc(maps.Keys(replace), longestFirst) {
 		rest := maps.Clone(replace)
-		if delete(rest, long); replacerOf(rest).Replace(long) == replace[long] {
+		if delete(rest, long); Replacer(rest, false).Replace(long) == replace[long] {
 			replace = rest
 		}
 	}

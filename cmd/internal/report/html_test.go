@@ -16,6 +16,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"dedupe/classify"
+	"dedupe/cmd/internal/corpus"
 )
 
 // A browser is a tab of real Chromium.
@@ -123,6 +124,14 @@ func TestPageInChromium(t *testing.T) {
 		x := newFixture()
 		x.add(classify.ReconcileDrifted, "a.md", waitThirty, "b.md", waitFortyFive, "c.md", strings.Replace(waitThirty, "30", "5", 1))
 		b.open(t, x).wantTexts(".sites", "a.md:7–9", "b.md:7–9", "c.md:7–9")
+	})
+	t.Run("heads a mirror's group", func(t *testing.T) {
+		x := newFixture()
+		x.drift("one/a.md", "two/a.md")
+		x.Mirrors = []corpus.Mirror{{Source: "one", Copy: "two", Files: 2}, {Source: "three", Copy: "four", Files: 3, Missing: []string{"four/b"}}}
+		b := b.open(t, x)
+		b.wantTexts("#list .mirror h3", "one/ and two/ mirror each other in 2 files.")
+		b.wantTexts("#mirrors summary", "Missing (1)")
 	})
 	t.Run("has nothing to show", func(t *testing.T) { b.open(t, newFixture()).wantTexts("#list", "No findings.") })
 }

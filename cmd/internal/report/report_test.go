@@ -45,7 +45,8 @@ func awkwardFixture() *fixture {
 	x.Judge, x.Next = awkward, awkward
 	x.Warnings, x.Notes = []string{awkward}, []string{awkward}
 	x.Skipped = []corpus.Skipped{{Path: awkward, Reason: "generated", Detail: awkward}}
-	x.Mirrors = []corpus.Mirror{{Source: awkward, Copy: awkward, Quoted: true}}
+	x.Mirrors = []corpus.Mirror{{Source: awkward, Copy: awkward, Quoted: true},
+		{Source: "s" + awkward, Copy: "c" + awkward, Differ: []string{awkward}, Missing: []string{awkward}, Entry: awkward}}
 	edited := baseline.Place{Path: awkward, Line: 1, EndLine: 1, Text: awkward}
 	x.Diverged = []baseline.Divergence{{Changed: []baseline.Place{edited}, Edited: edited, Command: awkward, Accept: awkward}}
 	x.Stale = []baseline.Stale{{Paths: []string{awkward}, Heading: awkward, Reason: awkward}}
@@ -53,6 +54,7 @@ func awkwardFixture() *fixture {
 		f := x.add(classify.ReconcileDrifted, awkward, awkward+" 30", "b"+awkward, awkward+" 45"+awkward)
 		f.Source, f.Model, f.Rationale, f.CounterfactualLoss = "classifier", awkward, awkward, awkward
 		f.Sites[0].HeadingChain = []string{awkward}
+		f.Missed = []classify.Miss{{Commit: "abc", Subject: awkward, Paths: []string{awkward}}}
 		f.Baselined, f.BaselineReason = baselined, awkward
 		f.History = &history.Story{Changes: []history.Change{{Commit: history.Commit{Hash: "abc", Subject: awkward}, Path: awkward}}}
 		f.Offer.Action = &plan.Action{Kind: plan.Sync, Summary: awkward, Notes: []string{awkward}}
@@ -149,6 +151,19 @@ func TestAlertsSitOnTheChangedLine(t *testing.T) {
 		x.add(classify.ReconcileDrifted, "a.md", anchor, "b.md", text)
 		expect(t, x.write(t, "github", Options{}), "file=b.md,"+want+",")
 	}
+}
+
+func TestEveryFormatNamesTheCommitThatMissedACopy(t *testing.T) {
+	x := newFixture()
+	f := x.drift("a.md", "b.md")
+	f.Evidence = []classify.EvidenceKind{classify.EvidenceCommit, classify.EvidenceWording}
+	f.Missed = []classify.Miss{{Commit: strings.Repeat("0123456789", 4), Subject: "Wait longer", Paths: []string{"a.md"}}}
+	for _, format := range []string{"text", "markdown", "html", "sarif", "github"} {
+		expect(t, x.write(t, format, Options{}), "Evidence: a commit that missed a copy; wording.", "Wait longer", "missed a.md.", "dedupe sync --commit 012345678901")
+	}
+	expect(t, x.detail(t, 0), "dedupe sync --commit 012345678901")
+	expect(t, x.write(t, "json", Options{}), `"subject":"Wait longer","paths":["a.md"]`)
+	expect(t, x.write(t, "github", Options{}), "::error file=a.md,line=7,endLine=7,", "[-45-]{+30+}")
 }
 
 func TestSARIFSuitsCodeScanning(t *testing.T) {
