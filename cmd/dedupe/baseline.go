@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 
 	"github.com/spf13/cobra"
@@ -8,7 +9,10 @@ import (
 	"dedupe/cmd/internal/baseline"
 )
 
+const trackedUsage = "read only the files that git tracks"
+
 type baselineOptions struct {
+	scanOptions
 	kept   bool
 	only   []string
 	reason string
@@ -19,6 +23,9 @@ func newBaselineCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "baseline [PATH...]",
 		Short: "Accept today's findings, so that scan reports only what changes",
+		Long: `Accept today's findings, so that scan reports only what changes.
+
+Give it the paths and the judge that the gate uses, so that it sees the same findings.`,
 		Example: `  dedupe baseline && git add ` + baseline.Name + `
   dedupe baseline --only 3f2a9c1e --reason "These skills are installed one by one."
   dedupe baseline --kept`,
@@ -29,22 +36,28 @@ func newBaselineCommand() *cobra.Command {
 			case !some && cmd.Flags().Changed("reason"):
 				return errors.New("--reason needs --only or --kept, to say which findings it is for")
 			}
-			return runBaseline(opts, paths)
+			if err := opts.judge.check(cmd); err != nil {
+				return err
+			}
+			return runBaseline(cmd.Context(), opts, paths)
 		},
 	}
 	cmd.Flags().BoolVar(&opts.kept, "kept", false, "add only the findings that were kept in dedupe report")
 	cmd.Flags().StringSliceVar(&opts.only, "only", nil, "add only the findings or divergences with these `IDS`, separated by commas")
 	cmd.Flags().StringVar(&opts.reason, "reason", "", "store `TEXT` with what --only or --kept adds")
+	cmd.Flags().BoolVar(&opts.tracked, "tracked", false, trackedUsage)
+	cmd.Flags().BoolVar(&opts.history, "history", false, "let --only name the findings of scan --history")
+	opts.judge.addFlags(cmd)
 	return cmd
 }
 
-func runBaseline(opts baselineOptions, paths []string) error {
+func runBaseline(ctx context.Context, opts baselineOptions, paths []string) error {
 	w, relative, err := locate(paths)
 	if err != nil {
 		return err
 	}
 	defer w.Lock()()
-	r, err := w.Scan(relative)
+	r, err := opts.scan(ctx, w, relative)
 	if err != nil {
 		return err
 	}

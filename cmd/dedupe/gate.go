@@ -47,7 +47,12 @@ func wayOut(r *workflow.Results, page *report.Report, failing []string) string {
 	if len(page.Diverged) == 1 && page.Diverged[0].Command != "" {
 		fix = "carry the edit with `" + page.Diverged[0].Command + "`"
 	} else if len(page.Diverged) > 1 {
-		fix = "carry each edit with its `dedupe sync` command"
+		fix = "carry each edit with its sync command"
+	} else if slices.ContainsFunc(page.Findings, func(f report.Finding) bool { return f.Fails("drift") }) && r.Root.GitDir != "" {
+		fix += " (`" + r.Command("sync") + "` repeats an uncommitted edit in them)"
+	}
+	if r.Judge != workflow.RulesJudge {
+		return fmt.Sprintf("%s, or accept the copies as they are with `%s` and the same --judge", fix, accept)
 	}
 	return fmt.Sprintf("%s, or accept the copies as they are with `%s`", fix, accept)
 }

@@ -20,6 +20,7 @@ type scanOptions struct {
 	judge   judgeOptions
 	since   string
 	history bool
+	tracked bool
 }
 
 func newScanCommand() *cobra.Command {
@@ -48,6 +49,7 @@ the pairs that it answers, and --max-pairs spends its calls on the top of the li
 	addChoiceFlag(cmd, &opts.gate, "fail-on", "", "exit 1 on findings of this `KIND` that the baseline does not accept", "drift", "any")
 	cmd.Flags().StringVar(&opts.since, "since", "", "show only findings that touch files changed since `REF`")
 	cmd.Flags().BoolVar(&opts.history, "history", false, "also find the commits that missed a copy, and say which commit changed which")
+	cmd.Flags().BoolVar(&opts.tracked, "tracked", false, trackedUsage)
 	return cmd
 }
 
@@ -94,6 +96,7 @@ func (o scanOptions) scan(ctx context.Context, w workflow.Workspace, paths []str
 	if err != nil {
 		return nil, err
 	}
+	w.TrackedOnly = o.tracked
 	c, err := w.Load(paths, false)
 	if err != nil {
 		return nil, err

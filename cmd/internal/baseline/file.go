@@ -194,7 +194,7 @@ func ParseEdits(data []byte, name string) (*File, error) {
 
 // Parse reads what Marshal wrote, in this format or an earlier one. Errors call the file name.
 func Parse(data []byte, name string) (*File, error) {
-	const advice = "repair it, or delete it and record the findings again"
+	const advice = "repair it, or delete it and run `dedupe baseline`"
 	data, err := textfile.Decode(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
@@ -217,23 +217,27 @@ func Parse(data []byte, name string) (*File, error) {
 	if err == nil {
 		err = contents.check()
 	}
+	if at := bytes.Index(data, []byte("\n<<<<<<< ")); at >= 0 && err != nil {
+		return nil, fmt.Errorf("%s:%d: unresolved merge conflict; take either side, as with `git checkout --ours %s`, and run `dedupe baseline`",
+			name, lineAt(data, int64(at)+1), Name)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s%s; %s", name, explain(err, data), advice)
 	}
 	return newFile(contents), nil
 }
 
+func lineAt(data []byte, offset int64) int {
+	return 1 + bytes.Count(data[:min(int(offset), len(data))], []byte("\n"))
+}
+
 // explain words err to follow a file name.
 func explain(err error, data []byte) string {
-	lineAt := func(offset int64) int { return 1 + bytes.Count(data[:min(int(offset), len(data))], []byte("\n")) }
-	if at := bytes.Index(data, []byte("\n<<<<<<< ")); at >= 0 {
-		return fmt.Sprintf(":%d: unresolved merge conflict", lineAt(int64(at)+1))
-	}
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Sprintf(":%d: %v", lineAt(syntax.Offset), err)
+		return fmt.Sprintf(":%d: %v", lineAt(data, syntax.Offset), err)
 	}
 	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Sprintf(":%d: unexpected %s in %s", lineAt(mistyped.Offset), mistyped.Value, cmp.Or(mistyped.Field, "place of an object"))
+		return fmt.Sprintf(":%d: unexpected %s in %s", lineAt(data, mistyped.Offset), mistyped.Value, cmp.Or(mistyped.Field, "place of an object"))
 	}
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return ": it is empty or cut short"

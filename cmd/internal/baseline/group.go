@@ -240,10 +240,10 @@ func (g group) repeatsACopy() bool {
 
 // accepts refuses to take identical copies as leave for a difference, unless
 // losing a copy has brought new pairs together. Nor do a few shared words
-// excuse drift, or near copies a model's finding that they disagree.
+// excuse drift, or a watched passage a model's finding of it.
 func (g group) accepts(c *recordedCopy) bool {
 	e := c.owner
-	if g.drift && g.mixed && (e.Extent == someWords || g.asked && !e.Drift) {
+	if g.drift && g.mixed && (e.Extent == someWords || g.asked && e.Shared) {
 		return false
 	}
 	return c.vouches() && (!g.mixed || len(e.Texts) > 1 || e.lostOne)

@@ -49,7 +49,7 @@ func (f *File) match(findings []classify.Finding, docs *documents) (Result, []*e
 			result.Known[finding.ID] = firstReason(covering)
 		} else if Gated(finding) && docs.wholeGroup(finding).wasSimilar(similar) {
 			result.Known[finding.ID] = ""
-		} else if anyDiverged {
+		} else if anyDiverged && !finding.OnlyMissed() {
 			docs.wholeGroup(finding).shows(finding.ID)
 		}
 	}

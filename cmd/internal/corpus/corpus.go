@@ -6,15 +6,12 @@ package corpus
 
 import (
 	"cmp"
-	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
 
-	"dedupe/cmd/internal/git"
 	"dedupe/segment"
 )
 
@@ -47,7 +44,7 @@ type Corpus struct {
 // Options widen what [Load] reads.
 type Options struct {
 	IncludeGitignored bool
-	Staged            bool              // read the index that is being committed, and not the work tree
+	TrackedOnly       bool              // leave out what git does not track
 	Replaced          map[string][]byte // by path, what to read in place of a file
 }
 
@@ -97,15 +94,6 @@ const (
 // cannot be used is listed in Skipped and is never an error.
 func Load(root Root, paths []string, opts Options) (*Corpus, error) {
 	c := &Corpus{Root: root, opts: opts, disk: &disk{source: workTreeSource(root.Dir)}, scope: newScope(paths)}
-	if opts.Staged {
-		repo := git.Repo{Dir: root.Dir}.Committing(root.GitDir)
-		entries, err := repo.Entries(context.Background(), false)
-		if err != nil {
-			return nil, fmt.Errorf("--staged needs a git repository at %s: %w", root.Dir, err)
-		}
-		// Files are looked up for as long as the corpus lives, so the reader ends with the program.
-		c.disk.source = newIndexSource(entries, repo.Blobs(context.Background()))
-	}
 	if opts.Replaced != nil {
 		c.disk.source = replacedSource{c.disk.source, opts.Replaced}
 	}

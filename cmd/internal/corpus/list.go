@@ -15,9 +15,13 @@ import (
 // and nested repositories. It may include paths outside the scope.
 func (c *Corpus) list() []string {
 	var paths []string
-	if c.Root.GitDir != "" && !c.opts.Staged {
+	if c.Root.GitDir != "" {
 		var err error
-		paths, err = git.Repo{Dir: c.Root.Dir}.Files(context.Background(), c.opts.IncludeGitignored)
+		if repo := (git.Repo{Dir: c.Root.Dir}); c.opts.TrackedOnly {
+			paths, err = repo.Tracked(context.Background())
+		} else {
+			paths, err = repo.Files(context.Background(), c.opts.IncludeGitignored)
+		}
 		c.listedByGit = err == nil
 	}
 	if !c.listedByGit {

@@ -136,10 +136,14 @@ func (r *Results) AcceptOnly(given []string, reason string) (int, error) {
 
 // AcceptCommand spells out the command that accepts some findings of this scan, or all of them.
 func (r *Results) AcceptCommand(ids ...string) string {
-	if len(ids) == 0 {
-		return r.CommandOn(r.Corpus.Scope(), "baseline")
+	args := []string{"baseline"}
+	if r.TrackedOnly {
+		args = append(args, "--tracked")
 	}
-	return r.CommandOn(r.Corpus.Scope(), "baseline", "--only", strings.Join(ids, ","))
+	if len(ids) > 0 {
+		args = append(args, "--only", strings.Join(ids, ","))
+	}
+	return r.CommandOn(r.Corpus.Scope(), args...)
 }
 
 // KeptIDs returns the findings that the operator has kept.

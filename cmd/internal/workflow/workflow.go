@@ -68,7 +68,7 @@ func (w Workspace) Load(paths []string, includeGitignored bool) (*corpus.Corpus,
 			w.warn(fmt.Sprintf("%s %s was interrupted, so only some files may be edited; run `%s`", entries[i].Kind, entries[i].ID, w.Command("rollback")))
 		}
 	}
-	return corpus.Load(w.Root, paths, corpus.Options{IncludeGitignored: includeGitignored})
+	return corpus.Load(w.Root, paths, corpus.Options{IncludeGitignored: includeGitignored, TrackedOnly: w.TrackedOnly})
 }
 
 // Classify pairs the similar texts and gives each pair the rules' verdict.

@@ -13,9 +13,10 @@ import (
 
 // A Workspace is a root and the folder where its artifacts are kept.
 type Workspace struct {
-	Root  corpus.Root
-	state string // empty if there is no place for it, which only scan can do without
-	warn  func(string)
+	TrackedOnly bool // Load leaves out untracked files
+	Root        corpus.Root
+	state       string // empty if there is no place for it, which only scan can do without
+	warn        func(string)
 }
 
 // Locate finds the workspace of some paths, or of the working directory if
@@ -29,7 +30,7 @@ func Locate(paths []string, warn func(string)) (Workspace, []string, error) {
 		return Workspace{}, nil, err
 	}
 	if root.GitDir != "" {
-		return Workspace{root, filepath.Join(root.GitDir, "dedupe"), warn}, relative, nil
+		return Workspace{Root: root, state: filepath.Join(root.GitDir, "dedupe"), warn: warn}, relative, nil
 	}
 	w := Workspace{Root: root, warn: warn}
 	if cache := CacheDir(); cache != "" {
