@@ -137,7 +137,7 @@ func TestImportsFlowOneWay(t *testing.T) {
 			for _, spec := range file.Imports {
 				imported := strings.Trim(spec.Path.Value, `"`)
 				ours, isOurs := strings.CutPrefix(imported, "dedupe/")
-				withinReview := strings.HasPrefix(folder, "cmd/internal/review") && (strings.HasPrefix(ours, "cmd/internal/review") || ours == "classify")
+				withinReview := strings.HasPrefix(folder, "cmd/internal/review") && (strings.HasPrefix(ours, "cmd/internal/review") || slices.Contains([]string{"classify", "cmd/internal/llm", "cmd/internal/report"}, ours))
 				plumbing := strings.HasPrefix(folder, "cmd/") && slices.Contains([]string{"cmd/internal/git", "cmd/internal/textfile", "cmd/internal/worddiff"}, ours)
 				ownInternal := strings.HasPrefix(folder, "classify") && strings.HasPrefix(ours, "classify/internal/")
 				if isOurs && !ownInternal && folder != "cmd/dedupe" && !withinReview && !plumbing && !slices.Contains(mayImport[folder], ours) {

@@ -40,17 +40,13 @@ func renderDeep(r *run) ([]byte, error) {
 		fmt.Sprintf("Rejected: %d", len(r.droppedAs(refuted, gated))),
 		fmt.Sprintf("Inconclusive: %d", len(r.droppedAs(inconclusive, unverified))),
 	)
-	var skipped []string
-	for _, skip := range facts.Skipped {
-		skipped = append(skipped, stated(skip.Lens)+": "+stated(skip.Reason))
-	}
 	p.block("## Coverage")
 	p.block("Reviewed:")
-	p.bullets(inlineAll(facts.Reviewed), "None")
+	p.bullets(each(facts.Reviewed, inline), "None")
 	p.block("Skipped:")
-	p.bullets(skipped, "None")
+	p.bullets(each(facts.Skipped, func(s input.Skip) string { return stated(s.Lens) + ": " + stated(s.Reason) }), "None")
 	p.block("## Limitations")
-	p.bullets(inlineAll(limitations(r, facts)), "None")
+	p.bullets(each(limitations(r, facts), inline), "None")
 	p.block("## Report")
 	p.block("Path: " + code(deepPath(r)))
 	return p.Bytes(), nil
@@ -70,11 +66,7 @@ func (r *run) runFacts() (all input.Run) {
 		all.Dynamic = appendNew(all.Dynamic, one.Dynamic...)
 		all.Reviewed = appendNew(all.Reviewed, one.Reviewed...)
 		all.Limitations = appendNew(all.Limitations, one.Limitations...)
-		for _, skip := range one.Skipped {
-			if !slices.Contains(all.Skipped, skip) {
-				all.Skipped = append(all.Skipped, skip)
-			}
-		}
+		all.Skipped = appendNew(all.Skipped, one.Skipped...)
 	}
 	return all
 }
@@ -84,7 +76,7 @@ func deepVerdict(r *run, facts input.Run) string {
 	skipped := slices.ContainsFunc(facts.Skipped, func(skip input.Skip) bool { return skip.HighImpact })
 	// An open question decides the verdict only if its answer could.
 	open := slices.ContainsFunc(r.droppedAs(inconclusive), func(e *entry) bool {
-		return e.alone || cmp.Or(e.Verdict.Severity, e.Severity) >= finding.High
+		return r.alone[e.Finding] || cmp.Or(e.Verdict.Severity, e.Severity) >= finding.High
 	})
 	switch {
 	case len(r.ofSeverity(finding.Critical, finding.High)) > 0:

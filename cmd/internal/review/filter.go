@@ -99,23 +99,22 @@ func (e *entry) override() {
 	if v == nil {
 		return
 	}
-	e.Unrated = e.Unrated && v.Severity == 0
-	if v.Severity != 0 && v.Severity != e.Severity {
-		e.adjustments = append(e.adjustments, adjustment{"severity", value{text: e.Severity.String()}, value{text: v.Severity.String()}})
-		e.Severity = v.Severity
+	adjust := func(field string, from, to value) bool {
+		if to != "" && to != from {
+			e.adjustments = append(e.adjustments, adjustment{field, from, to})
+		}
+		return to != "" && to != from
 	}
-	if v.Confidence != nil && *v.Confidence != number(e.Confidence) {
-		e.adjustments = append(e.adjustments, adjustment{"confidence", value{figure: e.Confidence}, value{figure: v.Confidence}})
-		e.Confidence = v.Confidence
+	if v.Severity != 0 {
+		adjust("severity", value(e.Severity.String()), value(v.Severity.String()))
+		e.Severity, e.Unrated = v.Severity, false
 	}
-	if v.Text != "" && v.Text != e.Text && v.Text != e.Claim() {
-		e.adjustments = append(e.adjustments, adjustment{"description", value{text: e.Claim()}, value{text: v.Text}})
+	adjust("confidence", figure(e.Confidence), figure(v.Confidence))
+	if v.Text != e.Text && adjust("description", value(e.Claim()), value(v.Text)) {
 		e.Title, e.Text = "", v.Text
 	}
-	if v.Fix != "" && v.Fix != e.Fix {
-		e.adjustments = append(e.adjustments, adjustment{"recommendation", value{text: e.Fix}, value{text: v.Fix}})
-		e.Fix = v.Fix
-	}
+	adjust("recommendation", value(e.Fix), value(v.Fix))
+	e.Confidence, e.Fix = cmp.Or(v.Confidence, e.Confidence), cmp.Or(v.Fix, e.Fix)
 }
 
 // adjusted describes the changed ratings, to follow the reason for a drop.

@@ -7,12 +7,12 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize/english"
 
+	"dedupe/cmd/internal/report"
 	"dedupe/cmd/internal/review/finding"
 	"dedupe/cmd/internal/review/input"
 	"dedupe/cmd/internal/review/source"
@@ -77,19 +77,14 @@ func reviewerNames(inputs []Input) []string {
 		if len(paths[names[i]]) > 1 {
 			names[i] = filepath.ToSlash(in.Name)
 		}
-		if !utf8.ValidString(names[i]) {
-			names[i] = strings.Trim(strconv.Quote(names[i]), `"`) // a report is UTF-8
-		}
+		names[i] = report.Printable(names[i])
 	}
 	return names
 }
 
 // failureOf says what is wrong with an input, or returns "".
 func failureOf(review *input.Review) string {
-	var faults []string
-	for _, problem := range review.Problems {
-		faults = append(faults, oneLine(problem.Error()))
-	}
+	faults := each(review.Problems, func(problem error) string { return oneLine(problem.Error()) })
 	if len(review.Failed) > 0 {
 		faults = append(faults, "it reports that these reviewers failed: "+oneLine(strings.Join(review.Failed, ", ")))
 	}
@@ -237,7 +232,7 @@ func (r *run) identify() map[string][]*entry {
 			e.ID = fmt.Sprintf("%s-%d", e.Reviewer, seen[e.Reviewer])
 		}
 		byID[e.ID] = []*entry{e}
-		for _, name := range appendNew(nil, e.Lens, strings.TrimSuffix(e.Reviewer, path.Ext(e.Reviewer))) {
+		for _, name := range appendNew([]string{}, e.Lens, strings.TrimSuffix(e.Reviewer, path.Ext(e.Reviewer))) {
 			alias := fmt.Sprintf("%s-%d", name, seen[e.Reviewer])
 			aliases[alias] = append(aliases[alias], e)
 		}
@@ -255,9 +250,9 @@ func reconcile(old, next *finding.Verdict) *finding.Verdict {
 }
 
 // appendNew appends the items that are not empty and not yet in the list.
-func appendNew(list []string, items ...string) []string {
+func appendNew[T comparable](list []T, items ...T) []T {
 	for _, item := range items {
-		if item != "" && !slices.Contains(list, item) {
+		if item != *new(T) && !slices.Contains(list, item) {
 			list = append(list, item)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 const shortestMention = 6
 
 var (
-	inlineCode  = lazy.Regexp("``(.+?)``|`([^`\n]+)`")
+	inlineCode  = lazy.Regexp(codeSpan)
 	fencedQuote = lazy.Regexp("(?s)```+[\\w+-]*\n(.*?)\n\\s*```")
 	quotedAt    = lazy.Regexp(`^[\w./-]+\.\w+:\d+(?:-\d+)?(?::| [-–—]|\s)\s*`)
 )
@@ -77,11 +77,8 @@ func quotedCode(f *finding.Finding) (quotes, mentions []string) {
 	return quotes, mentions
 }
 
-func codeSpans(text string) (spans []string) {
-	for _, match := range inlineCode().FindAllStringSubmatch(text, -1) {
-		spans = append(spans, strings.TrimSpace(match[1]+match[2]))
-	}
-	return spans
+func codeSpans(text string) []string {
+	return each(inlineCode().FindAllStringSubmatch(text, -1), func(match []string) string { return strings.TrimSpace(strings.Join(match[1:], "")) })
 }
 
 // ceiling is the highest severity of a finding whose evidence was not found, where the guard decides.

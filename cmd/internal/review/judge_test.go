@@ -16,6 +16,9 @@ func judged(t *testing.T, profile string, inputs []Input, limit int, reply func(
 		asked = append(asked, p)
 		return reply(p)
 	}}
+	options.Judge.Round = func(ctx context.Context, _ string, _ []Prompt, ask func(context.Context) error) error {
+		return ask(ctx)
+	}
 	r, err := process(t.Context(), inputs, options)
 	if err != nil {
 		t.Fatal(err)

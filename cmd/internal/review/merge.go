@@ -34,25 +34,26 @@ type extra struct {
 }
 
 // cluster groups the findings that are still live by defect.
-func (r *run) cluster(ctx context.Context) ([][]*entry, error) {
+func (r *run) cluster(ctx context.Context) (groups [][]*entry, err error) {
 	entries := r.where(func(e *entry) bool { return e.state == live })
-	findings, alone := make([]*finding.Finding, len(entries)), map[*finding.Finding]bool{}
-	for i, e := range entries {
-		findings[i], alone[e.Finding] = e.Finding, e.alone
-	}
-	result := cluster.Group(findings, cluster.Options{
-		Function: r.tree.Function,
-		ByFacts:  r.profile.byFacts,
-		Judged:   r.Judge != nil,
-		Alone:    func(f *finding.Finding) bool { return alone[f] },
-	})
-	groups := make([][]*entry, len(result.Groups))
-	for i, members := range result.Groups {
-		for _, member := range members {
-			groups[i] = append(groups[i], entries[member])
+	pick := func(indexes []int) []*entry { return each(indexes, func(i int) *entry { return entries[i] }) }
+	options := cluster.Options{Function: r.tree.Function, ByFacts: r.profile.byFacts, Alone: r.alone}
+	if r.Judge != nil {
+		options.Judge = func(doubts []cluster.Doubt) (same []bool) {
+			same, err = r.settleDoubts(ctx, each(doubts, func(d cluster.Doubt) [2][]*entry { return [2][]*entry{pick(d.A), pick(d.B)} }))
+			return same
 		}
 	}
-	return r.settleDoubts(ctx, groups, result.Doubts)
+	groups = each(cluster.Group(each(entries, func(e *entry) *finding.Finding { return e.Finding }), options), pick)
+	return groups, err
+}
+
+func each[From, To any](items []From, convert func(From) To) []To {
+	converted := make([]To, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
 }
 
 // merge makes one defect of the members and settles the state of each.
@@ -71,10 +72,9 @@ func (r *run) merge(members []*entry) *defect {
 	d.Facts = finding.Facts{}
 	for _, e := range ranked {
 		if e.Verdict != nil {
-			d.Facts.Fill(e.Verdict.Facts)
+			d.Facts = d.Facts.Or(e.Verdict.Facts)
 		}
-		d.Facts.Fill(e.Facts)
-		d.Category = cmp.Or(d.Category, e.Category)
+		d.Facts, d.Category = d.Facts.Or(e.Facts), cmp.Or(d.Category, e.Category)
 		if number(e.Confidence) > number(d.Confidence) {
 			d.Confidence = e.Confidence
 		}

@@ -87,7 +87,6 @@ type entry struct {
 	into        *defect
 	adjustments []adjustment
 	found       string // the quote that the evidence guard found in the code
-	alone       bool   // the judge's reply about it was invalid
 }
 
 type adjustment struct {
@@ -111,7 +110,8 @@ type run struct {
 	entries  []*entry
 	defects  []*defect // in their final order
 	warnings []string
-	asked    int // questions put to the judge
+	alone    map[*finding.Finding]bool // those about which the judge's reply was invalid
+	asked    int                       // questions put to the judge
 }
 
 // Run merges the reviews. An error means that there is no report: the inputs
@@ -135,7 +135,7 @@ func Run(ctx context.Context, inputs []Input, options Options) (*Report, error) 
 }
 
 func process(ctx context.Context, inputs []Input, options Options) (*run, error) {
-	r := &run{Options: options}
+	r := &run{Options: options, alone: map[*finding.Finding]bool{}}
 	var known bool
 	if r.profile, known = profiles[options.Profile]; !known {
 		return nil, fmt.Errorf("unknown profile %q; use pipeline, synthesis, deep or river", options.Profile)
@@ -157,9 +157,7 @@ func process(ctx context.Context, inputs []Input, options Options) (*run, error)
 	if err != nil {
 		return nil, err
 	}
-	for _, members := range groups {
-		r.defects = append(r.defects, r.merge(members))
-	}
+	r.defects = each(groups, r.merge)
 	slices.SortStableFunc(r.defects, r.profile.compare)
 	r.warnOfUnverified()
 	return r, nil

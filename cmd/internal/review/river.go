@@ -105,13 +105,12 @@ func evidence(e *entry) string {
 
 // quotation formats evidence as code, unless its reviewer already has.
 func quotation(quotes []string) string {
-	formatted := make([]string, len(quotes))
-	for i, quote := range quotes {
-		if formatted[i] = code(quote); strings.Count(quote, "`") >= 2 {
-			formatted[i] = inline(quote)
+	return strings.Join(each(quotes, func(quote string) string {
+		if strings.Count(quote, "`") >= 2 {
+			return inline(quote)
 		}
-	}
-	return strings.Join(formatted, " ")
+		return code(quote)
+	}), " ")
 }
 
 func writeAgreement(p *page, r *run) {
@@ -124,12 +123,10 @@ func writeAgreement(p *page, r *run) {
 	default:
 		p.block(fmt.Sprintf("%d reviewers: %s. Agreement is for information and changes nothing above.", len(reviewers), inline(strings.Join(reviewers, ", "))))
 	}
-	var lines []string
-	for _, d := range r.defects {
-		lines = append(lines, brief(&d.Finding)+": raised by "+inline(strings.Join(d.names(reviewerOf), ", ")))
-	}
-	if len(lines) > 0 {
-		p.bullets(lines, "")
+	if len(r.defects) > 0 {
+		p.bullets(each(r.defects, func(d *defect) string {
+			return brief(&d.Finding) + ": raised by " + inline(strings.Join(d.names(reviewerOf), ", "))
+		}), "")
 	}
 }
 

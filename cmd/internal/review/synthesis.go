@@ -37,7 +37,7 @@ func renderSynthesis(r *run) ([]byte, error) {
 		}
 	}
 	p.block("### Positive Observations")
-	p.bullets(inlineAll(r.praise()), "*The reviews made none.*")
+	p.bullets(each(r.praise(), inline), "*The reviews made none.*")
 	if patterns := r.patterns(); len(patterns) > 0 {
 		p.block("### Systemic Patterns")
 		p.bullets(patterns, "")
@@ -53,10 +53,7 @@ func (s *synthesis) writeCounts(p *page) {
 	for _, e := range s.run.entries {
 		counts[e.Lens]++
 	}
-	var reviews []string
-	for _, lens := range m.ReviewsSynthesized {
-		reviews = append(reviews, fmt.Sprintf("%s (%d)", inline(lens), counts[lens]))
-	}
+	reviews := each(m.ReviewsSynthesized, func(lens string) string { return fmt.Sprintf("%s (%d)", inline(lens), counts[lens]) })
 	p.block("## Review Synthesis — Verification Summary")
 	p.block("**Reviews synthesized:** " + cmp.Or(strings.Join(reviews, ", "), "none"))
 	p.block(fmt.Sprintf("**Total findings received:** %d", m.TotalReceived))
@@ -154,12 +151,8 @@ func (s *synthesis) overview() string {
 func category(d *defect) string { return cmp.Or(d.Category, "general") }
 
 func writeSynthesized(p *page, d *defect) {
-	confidence := notStated
-	if d.Confidence != nil {
-		confidence = strconv.Itoa(*d.Confidence)
-	}
 	p.block(fmt.Sprintf("**%s: %s** (Confidence: %s | Source: %s)", inline(capitalized(category(d))),
-		inline(headline(d.Title, d.Text)), confidence, inline(strings.Join(sourceReviews(d), ", "))))
+		inline(headline(d.Title, d.Text)), stated(string(figure(d.Confidence))), inline(strings.Join(sourceReviews(d), ", "))))
 	p.block(
 		"- **File:** "+place(d.Where()),
 		"- **Issue:** "+inline(d.statement()),
@@ -196,31 +189,18 @@ func (r *run) praise() (praise []string) {
 
 // patterns lists each defect that recurs across files, with every location.
 func (r *run) patterns() (lines []string) {
-	findings := make([]*finding.Finding, len(r.defects))
-	for i, d := range r.defects {
-		findings[i] = &d.Finding
-	}
-	patterns := cluster.Recurring(findings)
-	listed := map[int]bool{}
-	for _, i := range slices.Concat(patterns...) {
-		listed[i] = true
-	}
-	for i, d := range r.defects {
-		if !listed[i] && len(d.names(func(e *entry) string { return e.Path })) > 1 {
-			patterns = append(patterns, []int{i})
-		}
-	}
+	patterns := cluster.Recurring(each(r.defects, func(d *defect) *finding.Finding { return &d.Finding }))
 	for _, pattern := range patterns {
 		var members []*entry
 		for _, i := range pattern {
-			members = append(members, r.defects[i].placed)
-			members = append(members, slices.DeleteFunc(slices.Clone(r.defects[i].members), func(e *entry) bool {
-				return e.Path == "" || e.Near(r.defects[i].Location)
-			})...)
+			d := r.defects[i]
+			elsewhere := slices.DeleteFunc(slices.Clone(d.members), func(e *entry) bool { return e.Path == "" || e.Near(d.Location) })
+			members = append(append(members, d.placed), elsewhere...)
 		}
-		places := distinct(members, func(e *entry) string { return place(e.Where()) })
-		example := findings[pattern[0]]
-		lines = append(lines, inline(headline(example.Title, example.Text))+": "+strings.Join(places, ", "))
+		if example := r.defects[pattern[0]]; len(distinct(members, func(e *entry) string { return e.Path })) > 1 {
+			places := distinct(members, func(e *entry) string { return place(e.Where()) })
+			lines = append(lines, inline(headline(example.Title, example.Text))+": "+strings.Join(places, ", "))
+		}
 	}
 	return lines
 }

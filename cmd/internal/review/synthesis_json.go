@@ -3,10 +3,8 @@ package review
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"maps"
 	"slices"
-	"strconv"
 
 	"dedupe/cmd/internal/review/finding"
 	"dedupe/cmd/internal/review/input"
@@ -107,7 +105,7 @@ func newSynthesis(r *run) *synthesis {
 	s.readScorecard()
 	m.TotalReceived, m.VerifiedIncluded, m.Rejected, m.Merged = r.received(), len(r.inState(reported)), len(s.Rejections), len(s.Merges)
 	sum := &s.Summary
-	sum.TotalFindings, sum.FilesReviewed = len(s.Findings), r.filesReviewed()
+	sum.TotalFindings, sum.FilesReviewed = len(s.Findings), filesReviewed{r}
 	sum.Critical, sum.High, sum.Medium = len(r.ofSeverity(finding.Critical)), len(r.ofSeverity(finding.High)), len(r.ofSeverity(finding.Medium))
 	return s
 }
@@ -150,43 +148,27 @@ func (s *synthesis) readScorecard() {
 			if corrected >= 0 && s.run.verifier.Scorecard[corrected].Score != row.Score {
 				next := s.run.verifier.Scorecard[corrected]
 				s.Adjustments = append(s.Adjustments, adjustmentRow{Source: "architecture", Field: "scorecard." + dimension,
-					Original: scoreValue(row.Score), New: scoreValue(next.Score), Reason: cmp.Or(next.Justification, notStated)})
+					Original: value(row.Score), New: value(next.Score), Reason: cmp.Or(next.Justification, notStated)})
 				row = next
 			}
-			if !slices.Contains(s.scorecard, row) {
-				s.scorecard = append(s.scorecard, row)
-			}
+			s.scorecard = appendNew(s.scorecard, row)
 		}
 	}
 }
 
-func scoreValue(score string) value {
-	if n, err := strconv.Atoi(score); err == nil {
-		return value{figure: &n}
-	}
-	return value{text: score}
-}
-
 // filesReviewed is a list of files where the reviews list theirs, and otherwise a count.
-type filesReviewed struct {
-	names []string
-	count int
-}
+type filesReviewed struct{ *run }
 
-func (r *run) filesReviewed() (files filesReviewed) {
-	cited := distinct(r.entries, func(e *entry) string { return e.Path })
-	files.count = len(cited)
+func (r filesReviewed) MarshalJSON() ([]byte, error) {
+	var names []string
+	count := len(distinct(r.entries, func(e *entry) string { return e.Path }))
 	for _, review := range r.reviews {
-		files.names, files.count = appendNew(files.names, review.Files...), max(files.count, review.FileCount)
+		names, count = appendNew(names, review.Files...), max(count, review.FileCount)
 	}
-	return files
-}
-
-func (f filesReviewed) MarshalJSON() ([]byte, error) {
-	if f.names != nil {
-		return marshal(f.names)
+	if names != nil {
+		return marshal(names)
 	}
-	return marshal(f.count)
+	return marshal(count)
 }
 
 // synthesized is a defect in JSON: the report's own fields, then those of its inputs.
@@ -219,17 +201,10 @@ func (s synthesized) MarshalJSON() ([]byte, error) {
 			delete(extras, field)
 		}
 	}
-	return joinObjects(own, extras)
-}
-
-func joinObjects(own any, extras map[string]json.RawMessage) ([]byte, error) {
 	head, err := marshal(own)
 	if err != nil || len(extras) == 0 {
 		return head, err
 	}
 	tail, err := marshal(extras)
-	if err != nil {
-		return nil, err
-	}
-	return slices.Concat(bytes.TrimSuffix(head, []byte("}\n")), []byte(","), tail[1:]), nil
+	return slices.Concat(bytes.TrimSuffix(head, []byte("}\n")), []byte(","), bytes.TrimPrefix(tail, []byte("{"))), err
 }

@@ -10,6 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"dedupe/cmd/internal/report"
 	"dedupe/cmd/internal/review/lazy"
 )
 
@@ -50,21 +51,16 @@ func (p *page) table(header []string, rows [][]string) {
 	p.block(lines...)
 }
 
-// oneLine collapses white space, and drops characters that command a terminal or reorder text.
-func oneLine(text string) string {
-	return strings.Join(strings.Fields(strings.Map(func(r rune) rune {
-		if !unicode.IsSpace(r) && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
-			return -1
-		}
-		return r
-	}, text)), " ")
-}
+// oneLine collapses white space, and spells out characters that command a terminal or reorder text.
+func oneLine(text string) string { return report.Printable(strings.Join(strings.Fields(text), " ")) }
+
+const codeSpan = "```(.+?)```|``(.+?)``|`([^`\n]+)`"
 
 var (
 	backticks = lazy.Regexp("`+")
 	// markup is what, outside code, could open a tag, an entity, a link, emphasis or a formula, or pass for a heading.
-	// It also matches addresses, and the words in which an underscore is harmless.
-	markup      = lazy.Regexp(`https?://[^\s` + "`" + `]+|[\pL\pN]+(?:_+[\pL\pN]+)+|[\\*_~$` + "`" + `]|<[ =]?|&#?[A-Za-z0-9]+;|\][(:]|##+| #(?: |$)`)
+	// It also matches code spans, addresses, and the words in which an underscore is harmless.
+	markup      = lazy.Regexp(codeSpan + `|https?://[^\s` + "`" + `]+|[\pL\pN]+(?:_+[\pL\pN]+)+|[\\*_~$` + "`" + `]|<[ =]?|&#?[A-Za-z0-9]+;|\][(:]|##+| #(?: |$)`)
 	opensBlock  = lazy.Regexp(`^(?:[#>]|[-+=](?:[-= ]|$)|\[[ xX]\])`)
 	opensNumber = lazy.Regexp(`^(\d+)([.)](?: |$))`)
 )
@@ -72,19 +68,17 @@ var (
 // inline makes text render as it was written, inside a line of markdown. Its code spans stay code.
 func inline(text string) string {
 	var out strings.Builder
-	write := func(piece string) {
-		if strings.HasPrefix(piece, "`") && strings.HasSuffix(out.String(), "`") {
+	text, done := oneLine(text), 0
+	for _, at := range markup().FindAllStringIndex(text, -1) {
+		out.WriteString(text[done:at[0]])
+		safe := escape(text[at[0]:at[1]])
+		if safe[0] == '`' && strings.HasSuffix(out.String(), "`") {
 			out.WriteByte(' ') // or two spans would run together
 		}
-		out.WriteString(piece)
+		out.WriteString(safe)
+		done = at[1]
 	}
-	for rest := oneLine(text); rest != ""; {
-		before, span, after := cutCodeSpan(rest)
-		if write(markup().ReplaceAllStringFunc(before, escape)); span != "" {
-			write(code(span))
-		}
-		rest = after
-	}
+	out.WriteString(text[done:])
 	line := opensNumber().ReplaceAllString(out.String(), `$1\$2`)
 	if opensBlock().MatchString(line) {
 		return `\` + line
@@ -95,6 +89,8 @@ func inline(text string) string {
 func escape(match string) string {
 	first, _ := utf8.DecodeRuneInString(match)
 	switch {
+	case first == '`' && strings.Trim(match, "` ") != "":
+		return code(codeSpans(match)[0])
 	case strings.Contains(match, "://"):
 		if address := match[len("http"):]; markup().ReplaceAllStringFunc(address, escape) != address {
 			return code(match) // where addresses become links, an escape in one would show
@@ -106,31 +102,12 @@ func escape(match string) string {
 		return match
 	case first == '&':
 		return "&amp;" + match[1:]
+	case first == '`':
+		return strings.ReplaceAll(match, "`", "\\`")
 	case first == ']', first == ' ':
 		return match[:1] + `\` + match[1:]
 	}
 	return `\` + strings.Join(strings.Split(match, ""), `\`)
-}
-
-// cutCodeSpan splits text around the content of its first code span.
-func cutCodeSpan(text string) (before, span, after string) {
-	open := backticks().FindStringIndex(text)
-	if open == nil {
-		return text, "", ""
-	}
-	for from := open[1]; ; {
-		closing := backticks().FindStringIndex(text[from:])
-		if closing == nil {
-			return text, "", ""
-		}
-		if closing[1]-closing[0] == open[1]-open[0] {
-			if span = strings.TrimSpace(text[open[1] : from+closing[0]]); span == "" {
-				return text[:from+closing[1]], "", text[from+closing[1]:]
-			}
-			return text[:open[0]], span, text[from+closing[1]:]
-		}
-		from += closing[1]
-	}
 }
 
 // code makes a code span. Backticks inside are spaced out, so that it never looks like a fence.
@@ -143,14 +120,6 @@ func code(text string) string {
 
 // stated is inline for a field that may be missing.
 func stated(text string) string { return cmp.Or(inline(text), notStated) }
-
-func inlineAll(texts []string) []string {
-	out := make([]string, len(texts))
-	for i, text := range texts {
-		out[i] = inline(text)
-	}
-	return out
-}
 
 // place formats a location, which may be missing.
 func place(where string) string {
@@ -198,24 +167,25 @@ func capitalized(text string) string {
 	return string(unicode.ToUpper(initial)) + text[size:]
 }
 
-// A value is what a field held before or after an adjustment.
-type value struct {
-	text   string
-	figure *int
+// A value is what a field held before or after an adjustment. In JSON a figure is a number.
+type value string
+
+func figure(n *int) value {
+	if n == nil {
+		return ""
+	}
+	return value(strconv.Itoa(*n))
 }
 
-func (v value) String() string {
-	if v.figure != nil {
-		return strconv.Itoa(*v.figure)
-	}
-	return cmp.Or(v.text, "unstated")
-}
+func (v value) String() string { return cmp.Or(string(v), "unstated") }
 
 func (v value) MarshalJSON() ([]byte, error) {
-	if v.text != "" {
-		return marshal(v.text)
+	if n, err := strconv.Atoi(string(v)); err == nil {
+		return marshal(n)
+	} else if v == "" {
+		return marshal(nil)
 	}
-	return marshal(v.figure)
+	return marshal(string(v))
 }
 
 // marshal writes indented JSON that holds no fence and nothing that commands a terminal.

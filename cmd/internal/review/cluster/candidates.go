@@ -40,7 +40,7 @@ func (c *clusterer) candidates() (pairs []link) {
 	scores := make([]float64, len(c.items))
 	for b := range c.items {
 		it := &c.items[b]
-		if c.isAlone(it) {
+		if c.Alone[it.Finding] {
 			continue
 		}
 		clear(scores[:b])
@@ -79,60 +79,58 @@ func closest(b int, scores []float64) []link {
 
 // doubts lists the pairs of groups that share a place or much of their
 // wording, unless their own words show that they are two defects.
-func (c *clusterer) doubts(pairs []link, groups [][]int) (doubts []Doubt) {
-	number := make([]int, len(c.items))
-	for n, members := range groups {
-		for _, i := range members {
-			number[i] = n
-		}
-	}
+func (c *clusterer) doubts(pairs []link) (doubts []Doubt) {
 	slices.SortFunc(pairs, bestFirst)
-	seen, asked := map[Doubt]bool{}, make([]int, len(groups))
+	seen, asked := map[[2]int]bool{}, map[int]int{}
 	for _, l := range pairs {
-		d := Doubt{min(number[l.a], number[l.b]), max(number[l.a], number[l.b])}
-		if d.A == d.B || seen[d] || max(asked[d.A], asked[d.B]) >= doubtsPerGroup {
+		a, b := min(c.group[l.a], c.group[l.b]), max(c.group[l.a], c.group[l.b])
+		if a == b || seen[[2]int{a, b}] || max(asked[a], asked[b]) >= doubtsPerGroup {
 			continue
 		}
-		seen[d] = true
-		if !c.settled(groups[d.A], groups[d.B]) {
-			doubts = append(doubts, d)
-			asked[d.A]++
-			asked[d.B]++
+		if seen[[2]int{a, b}] = true; !anyPair(sample(c.members[a]), sample(c.members[b]), c.statedApart) {
+			doubts = append(doubts, Doubt{slices.Sorted(slices.Values(c.members[a])), slices.Sorted(slices.Values(c.members[b]))})
+			asked[a], asked[b] = asked[a]+1, asked[b]+1
 		}
 	}
 	return doubts
 }
 
-func (c *clusterer) settled(left, right []int) bool {
-	for _, i := range sample(left) {
-		for _, j := range sample(right) {
-			a, b := &c.items[i], &c.items[j]
-			if _, conflict := compareFacts(a, b); repeatedCheck(a, b) || conflict && a.TestGap == b.TestGap {
-				return true
-			}
-		}
-	}
-	return false
+func (c *clusterer) statedApart(i, j int) bool {
+	a, b := &c.items[i], &c.items[j]
+	_, conflict := compareFacts(a, b)
+	return repeatedCheck(a, b) || conflict && a.TestGap == b.TestGap
 }
 
-// Recurring returns the sets of findings, by index, that make one complaint
-// about more than one file.
+// settle joins the groups that the judge calls one defect. Three become one only if it says so of all three pairs.
+func (c *clusterer) settle(doubts []Doubt) {
+	before, same := slices.Clone(c.group), map[[2]int]bool{}
+	for i, yes := range c.Judge(doubts) {
+		a, b := doubts[i].A[0], doubts[i].B[0]
+		same[[2]int{a, b}], same[[2]int{b, a}] = yes, yes
+	}
+	disputed := func(i, j int) bool { return !same[[2]int{before[i], before[j]}] }
+	for _, d := range doubts {
+		if a, b := c.group[d.A[0]], c.group[d.B[0]]; !anyPair(c.members[a], c.members[b], disputed) {
+			c.join(a, b)
+		}
+	}
+}
+
+func anyPair(left, right []int, test func(i, j int) bool) bool {
+	return slices.ContainsFunc(left, func(i int) bool { return slices.ContainsFunc(right, func(j int) bool { return test(i, j) }) })
+}
+
+// Recurring sorts the findings that have a file, by index, into sets that make one complaint.
 func Recurring(findings []*finding.Finding) (patterns [][]int) {
 	c := newClusterer(findings, Options{})
-	taken := make([]bool, len(findings))
 	for i := range c.items {
-		if taken[i] || c.items[i].Path == "" {
+		if c.items[i].Path == "" {
 			continue
 		}
-		first, pattern, spreads := &c.items[i], []int{i}, false
-		for j := i + 1; j < len(c.items); j++ {
-			if other := &c.items[j]; !taken[j] && other.Path != "" && sameComplaint(first, other) {
-				pattern, taken[j] = append(pattern, j), true
-				spreads = spreads || other.Path != first.Path
-			}
-		}
-		if spreads {
-			patterns = append(patterns, pattern)
+		if n := slices.IndexFunc(patterns, func(p []int) bool { return sameComplaint(&c.items[p[0]], &c.items[i]) }); n >= 0 {
+			patterns[n] = append(patterns[n], i)
+		} else {
+			patterns = append(patterns, []int{i})
 		}
 	}
 	return patterns

@@ -27,22 +27,14 @@ type Options struct {
 	// ByFacts keeps apart findings whose stated facts or remedies differ, and
 	// lets a test gap join the defect that it is about.
 	ByFacts bool
-	// Judged leaves close calls to a judge, as Doubts.
-	Judged bool
-	// Alone marks the findings that are to stay unmerged.
-	Alone func(*finding.Finding) bool
-}
-
-// A Result holds every finding once, by index. Groups and their members are in input order.
-type Result struct {
-	Groups [][]int
-	Doubts []Doubt // likeliest first; only with Options.Judged
+	// Alone holds the findings that are to stay unmerged.
+	Alone map[*finding.Finding]bool
+	// Judge, if set, is left the close calls, likeliest first. It says which are one defect.
+	Judge func([]Doubt) (same []bool)
 }
 
 // A Doubt is two groups that may be one defect.
-type Doubt struct {
-	A, B int // indexes into Result.Groups
-}
+type Doubt struct{ A, B []int }
 
 type clusterer struct {
 	Options
@@ -51,12 +43,12 @@ type clusterer struct {
 	members [][]int // for each first item, its group
 }
 
-// Group sorts findings into defects. It takes the pairs that say the same,
-// best first, and joins their groups if those fit each other as a whole.
-func Group(findings []*finding.Finding, options Options) Result {
+// Group sorts findings into defects, by index and in input order. It takes the pairs
+// that say the same, best first, and joins their groups if those fit each other as a whole.
+func Group(findings []*finding.Finding, options Options) [][]int {
 	c := newClusterer(findings, options)
 	need := bar
-	if options.Judged {
+	if options.Judge != nil {
 		need = judgedBar
 	}
 	pairs := c.candidates()
@@ -87,11 +79,10 @@ func Group(findings []*finding.Finding, options Options) Result {
 	if options.ByFacts {
 		c.attachTestGaps()
 	}
-	result := Result{Groups: c.groups()}
-	if options.Judged {
-		result.Doubts = c.doubts(pairs, result.Groups)
+	if options.Judge != nil {
+		c.settle(c.doubts(pairs))
 	}
-	return result
+	return c.groups()
 }
 
 func newClusterer(findings []*finding.Finding, options Options) *clusterer {
@@ -125,7 +116,7 @@ func (c *clusterer) join(a, b int) {
 func (c *clusterer) attachTestGaps() {
 	for _, gaps := range c.groups() {
 		gap := &c.items[gaps[0]]
-		if !gap.TestGap || c.isAlone(gap) {
+		if !gap.TestGap || c.Alone[gap.Finding] {
 			continue
 		}
 		best, bestFit := -1, bar
@@ -133,7 +124,7 @@ func (c *clusterer) attachTestGaps() {
 			defect := &c.items[i]
 			agreeing, conflict := compareFacts(gap, defect)
 			fit := gap.vector.cosine(defect.vector) + float64(agreeing)/float64(len(gap.facts))
-			if fit > bestFit && !conflict && !defect.TestGap && !c.isAlone(defect) {
+			if fit > bestFit && !conflict && !defect.TestGap && !c.Alone[defect.Finding] {
 				best, bestFit = i, fit
 			}
 		}
@@ -142,8 +133,6 @@ func (c *clusterer) attachTestGaps() {
 		}
 	}
 }
-
-func (c *clusterer) isAlone(it *item) bool { return c.Alone != nil && c.Alone(it.Finding) }
 
 // average returns the mean fit between two groups. It is 0 if any two members
 // have nothing in common, so that no finding bridges two defects.
@@ -161,14 +150,5 @@ func (c *clusterer) average(left, right []int) (sum float64) {
 	return sum / float64(len(left)*len(right))
 }
 
-// sample picks members from all through a group, which grows by appending.
-func sample(members []int) []int {
-	if len(members) <= sampled {
-		return members
-	}
-	picked := make([]int, sampled)
-	for i := range picked {
-		picked[i] = members[i*(len(members)-1)/(sampled-1)]
-	}
-	return picked
-}
+// sample returns the members of a group that joined it first.
+func sample(members []int) []int { return members[:min(len(members), sampled)] }

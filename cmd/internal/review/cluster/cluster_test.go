@@ -45,7 +45,7 @@ func TestOneDefect(t *testing.T) {
 		{"a.go:3 Соединение с базой не закрывается после запроса", "a.go:3 После запроса соединение не закрывается"},
 		{"a.go:3 数据库连接没有关闭，导致连接泄漏", "a.go:3 查询之后数据库连接没有关闭"},
 	} {
-		if got := Group(parse(pair[:]...), Options{}).Groups; len(got) != 1 {
+		if got := Group(parse(pair[:]...), Options{}); len(got) != 1 {
 			t.Errorf("kept apart:\n%s\n%s", pair[0], pair[1])
 		}
 	}
@@ -70,7 +70,7 @@ func TestTwoDefects(t *testing.T) {
 		{"- The cache is never invalidated", "- The handler returns the wrong status code"},
 		{"- This could cause an error", "- This function may cause a problem for the caller"},
 	} {
-		if got := Group(parse(pair[:]...), Options{}).Groups; len(got) != 2 {
+		if got := Group(parse(pair[:]...), Options{}); len(got) != 2 {
 			t.Errorf("merged:\n%s\n%s", pair[0], pair[1])
 		}
 	}
@@ -81,7 +81,7 @@ func TestNoChains(t *testing.T) {
 		{"- The session cookie lacks the secure flag", "- The session cookie lacks the secure flag and the upload size is unlimited", "- The upload size is unlimited"},
 		{"a.go:10 The total is rounded too early", "a.go:13 The total is rounded too early", "a.go:16 The total is rounded too early"},
 	} {
-		if got := Group(parse(three...), Options{}).Groups; len(got) != 2 {
+		if got := Group(parse(three...), Options{}); len(got) != 2 {
 			t.Errorf("%q: groups %v, want two", three, got)
 		}
 	}
@@ -90,7 +90,7 @@ func TestNoChains(t *testing.T) {
 func TestOneFunctionIsOnePlace(t *testing.T) {
 	findings := parse("a.go:10 The transaction is not rolled back on error", "a.go:30 On error there is no rollback of the transaction")
 	inOne := Options{Function: func(finding.Location) int { return 5 }}
-	if apart, together := Group(findings, Options{}).Groups, Group(findings, inOne).Groups; len(apart) != 2 || len(together) != 1 {
+	if apart, together := Group(findings, Options{}), Group(findings, inOne); len(apart) != 2 || len(together) != 1 {
 		t.Errorf("in two functions %v, in one %v", apart, together)
 	}
 }
@@ -100,7 +100,7 @@ func TestEachHitOfALinterRuleIsADefect(t *testing.T) {
 	for i, rule := range []string{"G104", "G104", "errcheck"} {
 		findings[i].Rule = rule
 	}
-	if got := fmt.Sprint(Group(findings, Options{}).Groups); got != "[[0] [1 2]]" {
+	if got := fmt.Sprint(Group(findings, Options{})); got != "[[0] [1 2]]" {
 		t.Errorf("groups %s", got)
 	}
 }
@@ -128,7 +128,7 @@ func TestByFacts(t *testing.T) {
 			f.Facts, f.Fix = facts, "Send an idempotency key"
 		}
 		c.change(findings[1])
-		if got := Group(findings, Options{ByFacts: true}).Groups; len(got) != c.groups {
+		if got := Group(findings, Options{ByFacts: true}); len(got) != c.groups {
 			t.Errorf("%s: groups %v, want %d", name, got, c.groups)
 		}
 	}
@@ -136,17 +136,22 @@ func TestByFacts(t *testing.T) {
 
 func TestDoubts(t *testing.T) {
 	findings := parse("a.go:10 Totals come out wrong", "a.go:10 Cents are lost", "b.go:1 The banner has a typo")
-	if got := Group(findings, Options{}); len(got.Groups) != 3 || got.Doubts != nil {
+	if got := Group(findings, Options{}); len(got) != 3 {
 		t.Errorf("without a judge: got %v, want all three kept", got)
 	}
-	if got := Group(findings, Options{Judged: true}); len(got.Groups) != 3 || fmt.Sprint(got.Doubts) != "[{0 1}]" {
-		t.Errorf("got %v, want a doubt about the two on one line", got)
+	var asked string
+	judge := func(doubts []Doubt) []bool {
+		asked = fmt.Sprint(doubts)
+		return []bool{true}
+	}
+	if got := fmt.Sprint(Group(findings, Options{Judge: judge})); got != "[[0 1] [2]]" || asked != "[{[0] [1]}]" {
+		t.Errorf("groups %s after doubts %s, want the two on one line asked about and joined", got, asked)
 	}
 }
 
 func TestRecurring(t *testing.T) {
 	findings := parse("a.go:1 The error from Close is ignored", "a.go:9 The banner has a typo", "b.go:7 Ignored error from Close")
-	if got := fmt.Sprint(Recurring(findings)); got != "[[0 2]]" {
+	if got := fmt.Sprint(Recurring(findings)); got != "[[0 2] [1]]" {
 		t.Errorf("patterns %s", got)
 	}
 }

@@ -3,6 +3,7 @@
 package finding
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 )
@@ -37,19 +38,11 @@ type Facts struct {
 	MissingTest                             string
 }
 
-// Fill copies into f the facts that only other states.
-func (f *Facts) Fill(other Facts) {
-	theirs := other.fields()
-	for i, field := range f.fields() {
-		if *field == "" {
-			*field = *theirs[i]
-		}
-	}
-}
-
-func (f *Facts) fields() []*string {
-	return []*string{&f.Resource, &f.Invariant, &f.Trigger, &f.RootCause,
-		&f.Scenario, &f.Expected, &f.Actual, &f.Impact, &f.MissingTest}
+// Or returns f, with the facts that only g states.
+func (f Facts) Or(g Facts) Facts {
+	return Facts{cmp.Or(f.Resource, g.Resource), cmp.Or(f.Invariant, g.Invariant), cmp.Or(f.Trigger, g.Trigger),
+		cmp.Or(f.RootCause, g.RootCause), cmp.Or(f.Scenario, g.Scenario), cmp.Or(f.Expected, g.Expected),
+		cmp.Or(f.Actual, g.Actual), cmp.Or(f.Impact, g.Impact), cmp.Or(f.MissingTest, g.MissingTest)}
 }
 
 // Claim is the title and the text as one statement.

@@ -2,6 +2,7 @@ package input
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
@@ -43,17 +44,8 @@ func splitBlocks(markdown string) ([]block, error) {
 	}
 	markdown = typedBullet().ReplaceAllString(markdown, "$1- ")
 	// Without the HTML parser, a stray tag cannot swallow the headings after it.
-	blockParser := parser.NewParser(parser.WithBlockParsers(
-		util.Prioritized(parser.NewSetextHeadingParser(), 100),
-		util.Prioritized(parser.NewThematicBreakParser(), 200),
-		util.Prioritized(parser.NewListParser(), 300),
-		util.Prioritized(parser.NewListItemParser(), 400),
-		util.Prioritized(parser.NewCodeBlockParser(), 500),
-		util.Prioritized(parser.NewATXHeadingParser(), 600),
-		util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
-		util.Prioritized(parser.NewBlockquoteParser(), 800),
-		util.Prioritized(parser.NewParagraphParser(), 1000),
-	))
+	parsers := slices.DeleteFunc(parser.DefaultBlockParsers(), func(p util.PrioritizedValue) bool { return p.Value == parser.NewHTMLBlockParser() })
+	blockParser := parser.NewParser(parser.WithBlockParsers(parsers...))
 	source := []byte(markdown)
 	var nodes []ast.Node
 	for node := blockParser.Parse(text.NewReader(source)).FirstChild(); node != nil; node = node.NextSibling() {
@@ -82,7 +74,7 @@ func newBlock(node ast.Node, source []byte, raw string) block {
 		}
 		return block{kind: headingBlock, level: node.Level, text: strings.TrimSpace(string(node.Lines().Value(source)))}
 	case *ast.ListItem:
-		return block{kind: itemBlock, text: dedent(listMarker().ReplaceAllString(raw, ""), node.Offset)}
+		return block{kind: itemBlock, text: strings.ReplaceAll(listMarker().ReplaceAllString(raw, ""), "\n"+strings.Repeat(" ", node.Offset), "\n")}
 	case *ast.FencedCodeBlock:
 		return block{kind: codeBlock, text: raw}
 	case *ast.CodeBlock:
@@ -93,10 +85,6 @@ func newBlock(node ast.Node, source []byte, raw string) block {
 		return block{kind: ruleBlock}
 	}
 	return block{text: raw}
-}
-
-func dedent(item string, width int) string {
-	return strings.ReplaceAll(item, "\n"+strings.Repeat(" ", width), "\n")
 }
 
 var (

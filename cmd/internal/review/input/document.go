@@ -11,7 +11,7 @@ import (
 
 var findingLists = []string{"findings", "issues", "entries", "deduped"}
 
-// readDocument reads finder, typed, River and Codex JSON, and a history pool.
+// readDocument reads finder, typed, River, Codex and golangci-lint JSON, and a history pool.
 // They differ only in what they call things, so one reader knows all the names.
 func (r *Review) readDocument(o object) {
 	reviewer, lens := o.text("finder", "reviewer"), cmp.Or(strings.ToLower(o.text("review_type")), o.text("lens"))
@@ -64,6 +64,10 @@ func entryFinding(o object) *finding.Finding {
 		Facts:      readFacts(o),
 		Quotes:     entryQuotes(o),
 	}
+	if f.Rule = o.text("FromLinter"); f.Rule != "" { // an issue with no severity is an error, as in its SARIF
+		f.Reviewer, f.Category, f.Severity = "golangci-lint", f.Rule, cmp.Or(f.Severity, finding.High)
+		f.Quotes = slices.DeleteFunc([]string{strings.Join(o.texts("SourceLines"), "\n")}, isBlank)
+	}
 	if f.Reviewer == "" && !o.isObject("source") {
 		f.Reviewer = cmp.Or(o.shown("source"), o.shown("skillId"))
 	}
@@ -90,7 +94,7 @@ func entryFinding(o object) *finding.Finding {
 	} else if o.shown("verdict") != "" {
 		f.Verdict = readOutcome(o)
 	}
-	f.Extra = o.rest()
+	f.Extra = o.fields
 	return f
 }
 
@@ -99,6 +103,10 @@ func entryLocation(o object) finding.Location {
 		at := o.child("code_location")
 		lines := at.child("line_range")
 		return finding.At(at.text("absolute_file_path"), lines.integer("start"), lines.integer("end"))
+	}
+	if o.isObject("Pos") {
+		at, lines := o.child("Pos"), o.child("LineRange")
+		return finding.At(at.text("Filename"), cmp.Or(lines.integer("From"), at.integer("Line")), lines.integer("To"))
 	}
 	if o.isObject("location") {
 		return entryLocation(o.child("location"))

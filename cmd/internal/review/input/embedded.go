@@ -2,7 +2,6 @@ package input
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -22,17 +21,14 @@ var (
 // was any. The prose around it says the same, so it gives only praise.
 func (r *Review) readEmbedded(text string) (found bool) {
 	var around strings.Builder
-	keys := []*regexp.Regexp{reviewKey(), otherKey()}
-	if looksLikeMarkdown(text) {
-		keys = keys[:1]
-	}
+	inReview := looksLikeMarkdown(text)
 	for _, s := range splitFences(text) {
 		data, lead := s.text, ""
 		if at := bareJSON().FindStringIndex(s.raw); !s.fenced && at != nil {
 			data, lead = s.raw[at[0]:], s.raw[:at[0]] // a model's "Here is my review:"
 		}
 		switch {
-		case opensAsJSON().MatchString(data) && isReviewData(data, keys):
+		case opensAsJSON().MatchString(data) && isReviewData(data, inReview):
 			r.readJSON(data)
 			around.WriteString(lead)
 			found = true
@@ -55,8 +51,8 @@ func (r *Review) readEmbedded(text string) (found bool) {
 }
 
 // isReviewData tells a review from JSON that a review quotes.
-func isReviewData(text string, keys []*regexp.Regexp) bool {
-	if !slices.ContainsFunc(keys, func(key *regexp.Regexp) bool { return key.MatchString(text) }) {
+func isReviewData(text string, inReview bool) bool {
+	if !reviewKey().MatchString(text) && (inReview || !otherKey().MatchString(text)) {
 		return false
 	}
 	if strings.Contains(text, `"review_type"`) || reviewKey().MatchString(text) && !json.Valid([]byte(text)) {
@@ -64,5 +60,5 @@ func isReviewData(text string, keys []*regexp.Regexp) bool {
 	}
 	trial := &Review{}
 	trial.readJSON(text)
-	return trial.Excess != nil || len(trial.Findings)+len(trial.Verdicts) > 0 || len(keys) > 1 && len(trial.Problems) == 0
+	return trial.Excess != nil || len(trial.Findings)+len(trial.Verdicts) > 0 || !inReview && len(trial.Problems) == 0
 }

@@ -9,8 +9,9 @@ import (
 )
 
 var (
+	stackTrace = lazy.Regexp(`^\s*(?:Traceback \(most recent call last\)|panic: .*\n(?:.*\n){0,2}goroutine )`)
 	// crashed matches what a reviewer's program prints in place of a review.
-	crashed = lazy.Regexp(`(?i)^\s*(?:Traceback \(most recent call last\)|<!doctype html|<html|null\s*$|api error:|panic: [^\n]*\n+goroutine |` +
+	crashed = lazy.Regexp(`(?i)^\s*(?:<!doctype html|<html|null\s*$|api error:|` +
 		`(?:(?:error|fatal):[^\n]{0,80}(?:timed out|rate.?limit|quota|overloaded|api key|\b(?:40[13]|429|5\d\d)\b)|[^\n]*: command not found|` +
 		`invalid api key|credit balance is too low|execution error)[^\n]*\s*$)`)
 	// gaveUp matches the notice that a review bot posts in place of a review.
@@ -21,11 +22,8 @@ var (
 // reportsFailure reports whether prose says that there was no review.
 func reportsFailure(text string) bool {
 	const opening = 500
-	if strings.HasPrefix(text, "Traceback") {
-		return true
-	}
 	start := text[:min(len(text), opening)]
-	return (crashed().MatchString(text) || gaveUp().MatchString(start)) && (!namesALine(start) || strings.HasPrefix(text, "panic: "))
+	return stackTrace().MatchString(text) || (crashed().MatchString(text) || gaveUp().MatchString(start)) && !namesALine(start)
 }
 
 func namesALine(text string) bool {
@@ -37,10 +35,12 @@ const failedStates wordList = `error errored failed failure timeout timed_out ca
 
 // failure returns what a JSON document says about its reviewer having failed, or "".
 func failure(o object) string {
-	if said := o.shown("error", "errors"); !isBlank(said) && said != "false" && said != "0" {
-		if _, isCount := parseNumber(said); !isCount || o.has("error") {
-			return said
-		}
+	if o.isObject("Report") { // golangci-lint's
+		return cmp.Or(o.child("Report").loose("Error"), failure(o))
+	}
+	said := o.shown("error", "errors")
+	if count, isCount := parseNumber(said); !isBlank(said) && said != "false" && (!isCount || count != 0 && o.has("error")) {
+		return said
 	}
 	status := strings.ToLower(o.shown("status"))
 	code, _ := parseNumber(status)

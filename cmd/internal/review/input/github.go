@@ -37,7 +37,7 @@ func (r *Review) readComment(o object) {
 		if f.ID, f.Reviewer = id, cmp.Or(reviewer, f.Reviewer); len(findings) > 1 && id != "" {
 			f.ID = fmt.Sprintf("%s-%d", id, i+1)
 		}
-		for key, value := range o.rest() {
+		for key, value := range o.fields {
 			keep(f, key, value)
 		}
 	}

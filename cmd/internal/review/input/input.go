@@ -63,6 +63,8 @@ var (
 	opensAsJSON = lazy.Regexp(`^\s*(?:\{|\[\s*(?:[{\["]|\]\s*(?:\[|$)|$))`)
 	opensAsYAML = lazy.Regexp(`^(?:\s*(?:#.*|---|%.*)\n)*\s*(?:- +)?["']?(?:verifications?|verdicts)["']?:`)
 	hasYAMLKey  = lazy.Regexp(`(?m)^(?:verifications?|verdicts|findings):`)
+	// lintTotals is the count that golangci-lint prints after its JSON on standard output.
+	lintTotals  = lazy.Regexp(`^\d+ issues[.:](?:\n\* .*)*\s*$`)
 	dataEndings = []string{".json", ".jsonl", ".sarif", ".rdjson", ".rdjsonl", ".yaml", ".yml"}
 )
 
@@ -74,7 +76,10 @@ func Read(name, text string) *Review {
 	case strings.TrimSpace(text) == "":
 		r.problem(errors.New("it is empty, as if its reviewer failed"))
 	case opensAsJSON().MatchString(text):
-		r.readJSON(withoutLintTotals(text))
+		if report, rest, _ := strings.Cut(text, "\n"); lintTotals().MatchString(rest) {
+			text = report
+		}
+		r.readJSON(text)
 	case !r.proseFits(text):
 	case opensAsYAML().MatchString(text), hasYAMLKey().MatchString(text) && isYAML(text):
 		r.readYAML(text)
@@ -113,90 +118,57 @@ func (r *Review) declare(reviewer, lens string, findings int) {
 	}
 }
 
+// maxProblems is how many bad lines make an input not worth reading on.
+const maxProblems = 100
+
 // readJSON reads one document, or many in a row: pages of comments, or a record a line.
 func (r *Review) readJSON(text string) {
 	if !r.jsonFits(text) {
 		return
 	}
-	for rest, line := text, 1; ; {
-		decoder := json.NewDecoder(strings.NewReader(rest))
-		err := r.readStream(decoder)
-		if err == nil {
+	for from := 0; ; {
+		decoder := json.NewDecoder(strings.NewReader(text[from:]))
+		for raw := json.RawMessage(nil); decoder.Decode(&raw) == nil; raw = nil {
+			r.readValue(raw)
+		}
+		bad := strings.TrimLeft(text[from+int(decoder.InputOffset()):], " \t\n")
+		syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(bad), new(json.RawMessage)))
+		if bad == "" || !ok {
 			return
 		}
-		start := len(rest) - len(strings.TrimLeft(rest[decoder.InputOffset():], " \t\n"))
-		line += strings.Count(rest[:start], "\n")
-		rest = rest[start:]
-		r.problem(syntaxError(rest, line))
+		at := len(text) - len(bad) + int(syntax.Offset) - 1
+		r.problem(fmt.Errorf("line %d: invalid JSON: %w", 1+strings.Count(text[:at], "\n"), syntax))
 		// With a record a line, those after a bad one are still good.
-		var more bool
-		if _, rest, more = strings.Cut(rest, "\n"); !more || !strings.HasPrefix(rest, "{\"") || len(r.Problems) >= maxProblems {
+		_, rest, _ := strings.Cut(bad, "\n")
+		if from = len(text) - len(rest); !strings.HasPrefix(rest, `{"`) || len(r.Problems) >= maxProblems {
 			return
 		}
-		line++
 	}
 }
 
-// maxProblems is how many bad lines make an input not worth reading on.
-const maxProblems = 100
-
-func (r *Review) readStream(decoder *json.Decoder) error {
-	for {
-		var raw json.RawMessage
-		if err := decoder.Decode(&raw); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		r.readValue(raw)
-	}
-}
-
-// syntaxError says where text, which starts on the given line, stops being JSON.
-func syntaxError(text string, line int) error {
-	var syntax *json.SyntaxError
-	if !errors.As(json.Unmarshal([]byte(text), new(json.RawMessage)), &syntax) {
-		return fmt.Errorf("line %d: invalid JSON", line)
-	}
-	return fmt.Errorf("line %d: invalid JSON: %w", line+strings.Count(text[:max(0, syntax.Offset-1)], "\n"), syntax)
-}
-
+// readYAML reads each document of a stream as the JSON that it amounts to.
 func (r *Review) readYAML(text string) {
-	documents, err := yamlDocuments(text)
-	for _, document := range documents {
-		r.readValue(document)
-	}
-	if err != nil {
-		r.problem(fmt.Errorf("invalid YAML: %s", strings.TrimPrefix(err.Error(), "yaml: ")))
+	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
+		var value any
+		err := decoder.Decode(&value)
+		raw, notJSON := json.Marshal(value)
+		if errors.Is(err, io.EOF) {
+			return
+		} else if err = cmp.Or(err, notJSON); err != nil {
+			r.problem(fmt.Errorf("invalid YAML: %s", strings.TrimPrefix(err.Error(), "yaml: ")))
+			return
+		} else if value != nil {
+			r.readJSON(string(raw))
+		}
 	}
 }
 
 // isYAML reports whether text parses as records, as prose with a colon in it does not.
 func isYAML(text string) bool {
-	documents, err := yamlDocuments(text)
-	return err == nil && len(documents) > 0 &&
-		(bytes.Contains(documents[0], []byte(`:[{`)) || bytes.Contains(documents[0], []byte(`"verification":{`)))
-}
-
-// yamlDocuments converts each document of a YAML stream to JSON.
-func yamlDocuments(text string) (documents []json.RawMessage, err error) {
-	decoder := yaml.NewDecoder(strings.NewReader(text))
-	for {
-		var value any
-		if err := decoder.Decode(&value); errors.Is(err, io.EOF) {
-			return documents, nil
-		} else if err != nil {
-			return documents, err
-		}
-		if value == nil {
-			continue
-		}
-		raw, err := json.Marshal(value)
-		if err != nil {
-			return documents, err
-		}
-		documents = append(documents, raw)
-	}
+	var value any
+	err := yaml.Unmarshal([]byte(text), &value)
+	raw, _ := json.Marshal(value) // what JSON cannot hold is no record
+	return err == nil && (bytes.Contains(raw, []byte(`:[{`)) || bytes.Contains(raw, []byte(`"verification":{`)))
 }
 
 // readValue reads a document, or an array of them, by the keys that it has.
@@ -225,8 +197,6 @@ func (r *Review) readValue(raw json.RawMessage) {
 		}
 	}
 	switch {
-	case isGolangci(o):
-		r.readGolangci(o)
 	case o.has("runs"):
 		r.readSARIF(o)
 	case o.has(findingLists...), o.has("verdicts", "verifications", "new_findings", "review_type"):

@@ -135,9 +135,5 @@ func guessLocation(text, defaultPath string) finding.Location {
 
 // isBlank reports whether a field holds one of the ways to say that it is empty.
 func isBlank(field string) bool {
-	switch strings.ToLower(strings.Trim(field, " \n.()*_`")) {
-	case "", "-", "—", "n/a", "none", "not stated", "unknown":
-		return true
-	}
-	return false
+	return slices.Contains([]string{"", "-", "—", "n/a", "none", "not stated", "unknown"}, strings.ToLower(strings.Trim(field, " \n.()*_`")))
 }

@@ -2,6 +2,7 @@ package input
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -40,11 +41,7 @@ func (r *Review) object(raw json.RawMessage, where string) (object, bool) {
 func (o object) at(key string) string { return strings.Trim(o.where+"."+key, ".") }
 
 func (o object) fail(key, format string, args ...any) {
-	subject := o.at(key)
-	if subject == "" {
-		subject = "a record"
-	}
-	o.review.problem(fmt.Errorf("%s %s", subject, fmt.Sprintf(format, args...)))
+	o.review.problem(fmt.Errorf("%s %s", cmp.Or(o.at(key), "a record"), fmt.Sprintf(format, args...)))
 }
 
 // spelling returns the key as the object spells it, or "".
@@ -249,12 +246,4 @@ func (o object) texts(keys ...string) (texts []string) {
 		}
 	}
 	return texts
-}
-
-// rest returns the fields that nothing has taken.
-func (o object) rest() map[string]json.RawMessage {
-	if len(o.fields) == 0 {
-		return nil
-	}
-	return o.fields
 }

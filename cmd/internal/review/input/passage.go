@@ -73,27 +73,27 @@ func (c *cutter) start(p passage) {
 	}
 }
 
-func (c *cutter) extend(text string) { c.all[len(c.all)-1].body += "\n" + text }
+func (c *cutter) last() *passage { return &c.all[len(c.all)-1] }
 
-func (c *cutter) isOpen() bool { return len(c.all) > 0 && !c.closed && c.all[len(c.all)-1].open }
+func (c *cutter) extend(text string) { c.last().body += "\n" + text }
+
+func (c *cutter) isOpen() bool { return len(c.all) > 0 && !c.closed && c.last().open }
+
+// announces reports whether the last finding ends in a colon, and so has more to come.
+func (c *cutter) announces() bool {
+	return c.isOpen() && strings.HasSuffix(strings.TrimRight(c.last().body, "*_ "), ":")
+}
 
 // labelled adds text that opens with a label to the last finding, unless that finding already has it.
 func (c *cutter) labelled(name, text string, isItem bool) {
-	continues := len(c.all) > 0 && !c.closed && (!c.labels[name] || name == "") && (c.isOpen() || name != "title" && name != "text")
-	if name == "title" && c.isOpen() && (c.labels["text"] || c.all[len(c.all)-1].title != "") {
-		continues = false
-	}
-	if isItem && !c.isOpen() && name == "location" {
-		continues = false
-	}
-	if !continues {
+	switch {
+	case len(c.all) == 0, c.closed, c.labels[name],
+		!c.isOpen() && (name == "title" || name == "text" || isItem && name == "location"),
+		name == "title" && (c.labels["text"] || c.last().title != ""):
 		c.start(passage{body: text, rank: structured, open: true})
-		return
-	}
-	c.labels[name] = true
-	c.extend(text)
-	if last := &c.all[len(c.all)-1]; last.rank == loose {
-		last.rank = structured
+	default:
+		c.extend(text)
+		c.labels[name], c.last().rank = true, structured
 	}
 }
 
@@ -101,22 +101,13 @@ func (c *cutter) item(text string) {
 	first, rest, _ := strings.Cut(text, "\n")
 	if name, _, ok := cutLabel(first); ok {
 		c.labelled(name, text, true)
-	} else if c.isOpen() && strings.HasSuffix(strings.TrimRight(c.all[len(c.all)-1].body, "*_ "), ":") || c.inSublist() {
-		c.extend("- " + text)
+	} else if c.announces() || c.isOpen() && strings.HasPrefix(c.last().body[strings.LastIndexByte(c.last().body, '\n')+1:], "- ") {
+		c.extend("- " + text) // a list that one of its labels introduced
 	} else if boldTitle().MatchString(first) {
 		c.start(passage{title: first, body: rest, rank: structured})
 	} else {
 		c.start(passage{body: text, rank: structured})
 	}
-}
-
-// inSublist reports whether the last finding ends in a list that one of its labels introduced.
-func (c *cutter) inSublist() bool {
-	if !c.isOpen() {
-		return false
-	}
-	body := c.all[len(c.all)-1].body
-	return strings.HasPrefix(body[strings.LastIndexByte(body, '\n')+1:], "- ")
 }
 
 // permalink matches a paragraph of nothing but links to code, which place the finding above it.
@@ -139,7 +130,7 @@ func (c *cutter) paragraph(text string) {
 			c.labelled(name, run, false)
 		case start == 0 && boldTitle().MatchString(lines[0]):
 			c.start(passage{title: lines[0], body: run[len(lines[0]):], rank: structured, open: true})
-		case start == 0 && (c.awaitsText() || c.isOpen() && c.all[len(c.all)-1].title != "" && !namesALine(run) && !tagged(run)):
+		case start == 0 && (c.awaitsText() || c.isOpen() && c.last().title != "" && !namesALine(run) && !tagged(run)):
 			c.extend(run)
 		default:
 			c.start(passage{body: run, rank: loose})
@@ -149,12 +140,7 @@ func (c *cutter) paragraph(text string) {
 
 // awaitsText reports whether the last finding has a title or label and nothing after it yet.
 func (c *cutter) awaitsText() bool {
-	if !c.isOpen() {
-		return false
-	}
-	last := c.all[len(c.all)-1]
-	return !c.labels["text"] && !c.labels["title"] && len(strings.Fields(last.body)) <= 2*len(c.labels)+1 ||
-		strings.HasSuffix(strings.TrimRight(last.body, "*_ "), ":")
+	return c.announces() || c.isOpen() && !c.labels["text"] && !c.labels["title"] && len(strings.Fields(c.last().body)) <= 2*len(c.labels)+1
 }
 
 // opensFinding recognises a line such as a linter prints, which needs no blank line before it.

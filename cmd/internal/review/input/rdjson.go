@@ -49,7 +49,7 @@ func (r *Review) readDiagnostic(o object, source string, severity finding.Severi
 	for _, suggestion := range o.children("suggestions") {
 		fixes = append(fixes, suggestedEdit(suggestion))
 	}
-	f.Category, f.Fix, f.Extra = f.Rule, strings.Join(fixes, "\n"), o.rest()
+	f.Category, f.Fix, f.Extra = f.Rule, strings.Join(fixes, "\n"), o.fields
 	r.add(f)
 }
 
@@ -71,21 +71,18 @@ func suggestedEdit(o object) string {
 		text = strconv.Quote(text) // or the white space would not show
 	}
 	start, end := readRange(o.child("range"))
-	where := fmt.Sprintf("%s up to %s", start, end)
+	if start.column+end.column == 0 {
+		end.line++ // whole lines, the last included
+	}
 	switch {
 	case start.line == 0:
 		return cmp.Or(text, deleteLines)
-	case start.column+end.column == 0 && start == end:
-		where = fmt.Sprintf("line %d", start.line)
-	case start.column+end.column == 0:
-		where = fmt.Sprintf("lines %d-%d", start.line, end.line)
 	case start == end:
 		return fmt.Sprintf("Insert at %s: %s", start, text)
+	case text == "":
+		return fmt.Sprintf("Delete %s up to %s.", start, end)
 	}
-	if text == "" {
-		return "Delete " + where + "."
-	}
-	return "Replace " + where + " with: " + text
+	return fmt.Sprintf("Replace %s up to %s with: %s", start, end, text)
 }
 
 // deleteLines is the fix that an empty suggestion stands for.

@@ -2,6 +2,7 @@ package input
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"net/url"
@@ -15,21 +16,17 @@ import (
 
 // A sarifRun is what the results of one run refer to.
 type sarifRun struct {
-	tool       string
-	components []sarifComponent // the driver, then its extensions
-	artifacts  []sarifURI
-	bases      map[string]sarifURI
-}
-
-type sarifComponent struct {
-	name  string
-	rules []sarifRule
+	tools     []string      // the names of the driver and its extensions
+	rules     [][]sarifRule // of each
+	byID      map[string]sarifRule
+	artifacts []sarifURI
+	bases     map[string]sarifURI
 }
 
 type sarifRule struct {
 	id, description string
 	level           finding.Severity
-	messages        map[string]string
+	messages        object
 }
 
 type sarifURI struct{ uri, base string }
@@ -49,45 +46,31 @@ func (r *Review) readSARIF(o object) {
 				r.add(f)
 			}
 		}
-		r.declare(s.tool, "", len(r.Findings)-before)
+		r.declare(s.tools[0], "", len(r.Findings)-before)
 		for _, invocation := range run.children("invocations") {
 			if ok := invocation.flag("executionSuccessful"); ok != nil {
 				ran, failed = true, failed || !*ok
 			}
 		}
 		if failed {
-			r.problem(fmt.Errorf("%s reports that it failed", cmp.Or(s.tool, "its tool")))
+			r.problem(fmt.Errorf("%s reports that it failed", cmp.Or(s.tools[0], "its tool")))
 		} else if !ran {
 			run.fail("results", "is missing, so its tool did not finish")
 		}
 	}
 }
 
-func readComponent(component object) sarifComponent {
-	c := sarifComponent{name: component.text("name")}
-	for _, o := range component.children("rules") {
-		rule := sarifRule{
-			id:          o.text("id"),
-			description: o.child("shortDescription").text("text"),
-			level:       o.child("defaultConfiguration").severity("level"),
-			messages:    map[string]string{},
-		}
-		messages := o.child("messageStrings")
-		for _, id := range slices.Sorted(maps.Keys(messages.fields)) {
-			rule.messages[id] = messages.child(id).text("text")
-		}
-		c.rules = append(c.rules, rule)
-	}
-	return c
-}
-
 func readRun(run object) sarifRun {
 	tool := run.child("tool")
-	s := sarifRun{bases: map[string]sarifURI{}}
+	s := sarifRun{byID: map[string]sarifRule{}, bases: map[string]sarifURI{}}
 	for _, component := range append([]object{tool.child("driver")}, tool.children("extensions")...) {
-		s.components = append(s.components, readComponent(component))
+		var rules []sarifRule
+		for _, o := range component.children("rules") {
+			rule := sarifRule{o.text("id"), o.child("shortDescription").text("text"), o.child("defaultConfiguration").severity("level"), o.child("messageStrings")}
+			rules, s.byID[rule.id] = append(rules, rule), rule
+		}
+		s.tools, s.rules = append(s.tools, component.text("name")), append(s.rules, rules)
 	}
-	s.tool = s.components[0].name
 	for _, artifact := range run.children("artifacts") {
 		s.artifacts = append(s.artifacts, readURI(artifact.child("location")))
 	}
@@ -104,7 +87,7 @@ func (s sarifRun) finding(result object) *finding.Finding {
 	}
 	rule := s.rule(result)
 	f := &finding.Finding{
-		Reviewer: s.tool,
+		Reviewer: s.tools[0],
 		Rule:     rule.id,
 		Category: rule.id,
 		Text:     rule.message(result.child("message")),
@@ -131,7 +114,7 @@ func (s sarifRun) finding(result object) *finding.Finding {
 			fixes = append(fixes, text)
 		}
 	}
-	f.Fix, f.Extra = strings.Join(fixes, "; "), result.rest()
+	f.Fix, f.Extra = strings.Join(fixes, "; "), result.fields
 	return f
 }
 
@@ -147,39 +130,34 @@ func isOpen(result object) bool {
 	})
 }
 
-// rule finds a result's rule by its index in the component that the result names, or else by its id in any.
+// rule finds a result's rule by its index in the component that the result names, or else by its id.
 func (s sarifRun) rule(result object) sarifRule {
 	reference := result.child("rule")
-	id, named := cmp.Or(result.shown("ruleId"), reference.text("id")), reference.child("toolComponent")
-	name := named.text("name")
-	home := max(0, slices.IndexFunc(s.components, func(c sarifComponent) bool { return c.name == name }))
-	if i, ok := named.index("index", len(s.components)-1); ok {
-		home = i + 1
+	id, component := cmp.Or(result.shown("ruleId"), reference.text("id")), reference.child("toolComponent")
+	rules := s.rules[max(0, slices.Index(s.tools, component.text("name")))]
+	if i, ok := component.index("index", len(s.rules)-1); ok {
+		rules = s.rules[i+1]
 	}
-	rules := s.components[home].rules
 	i, ok := result.index("ruleIndex", len(rules))
 	if !ok {
 		i, ok = reference.index("index", len(rules))
 	}
-	// The id of a result may add levels to that of its rule.
-	if ok && (id == "" || strings.HasPrefix(id, rules[i].id)) {
-		rule := rules[i]
-		rule.id = cmp.Or(id, rule.id)
-		return rule
+	rule, known := s.byID[id]
+	if ok && (!known || rules[i].id == id) {
+		rule = rules[i]
 	}
-	for _, c := range slices.Concat(s.components[home:], s.components[:home]) {
-		if i := slices.IndexFunc(c.rules, func(rule sarifRule) bool { return rule.id == id }); i >= 0 {
-			return c.rules[i]
-		}
-	}
-	return sarifRule{id: id}
+	rule.id = cmp.Or(id, rule.id)
+	return rule
 }
 
 // relatedLink matches a link to one of a result's related locations. A call such as handlers[i](0) is none.
 var relatedLink = lazy.Regexp(`\B\[((?:\\.|[^\[\]\\])*)\]\(\d+\)`)
 
 func (rule sarifRule) message(message object) string {
-	text := cmp.Or(message.text("text", "markdown"), rule.messages[message.text("id")], rule.description)
+	var template struct{ Text string }
+	_, raw := rule.messages.peek(message.text("id"))
+	_ = json.Unmarshal(raw, &template) // without one, the description stands in
+	text := cmp.Or(message.text("text", "markdown"), template.Text, rule.description)
 	var placeholders []string
 	for i, argument := range message.texts("arguments") {
 		placeholders = append(placeholders, "{"+strconv.Itoa(i)+"}", argument)

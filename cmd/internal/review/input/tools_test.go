@@ -172,7 +172,7 @@ func TestRDJSONRangesAndNumbers(t *testing.T) {
 	for _, c := range [][4]string{
 		{"1", span(3, 1, 4, 1), "", "a.go:3|high|m|fix Delete 3:1 up to 4:1."},
 		{"2", span(3, 5, 4, 2), "x", "a.go:3-4|medium|m|fix Replace 3:5 up to 4:2 with: x"},
-		{"3", span(3, 0, 4, 0), "x", "a.go:3-4|low|m|fix Replace lines 3-4 with: x"},
+		{"3", span(3, 0, 4, 0), "x", "a.go:3-4|low|m|fix Replace 3:1 up to 5:1 with: x"},
 		{"0", span(3, 5, 3, 5), " ", `a.go:3|low|m|fix Insert at 3:5: " "`},
 	} {
 		checkFindings(t, read(t, fmt.Sprintf(`{"severity":3,"diagnostics":[{"message":"m","severity":%s,"location":{"path":"a.go",%s},"suggestions":[{%[2]s,"text":%q}]}]}`, c[0], c[1], c[2])), c[3])

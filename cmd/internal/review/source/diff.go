@@ -5,7 +5,6 @@ package source
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -157,39 +156,20 @@ func (d *Diff) Touches(at finding.Location) bool {
 	return slices.ContainsFunc(changed, func(line int) bool { return at.Line <= line && line <= at.EndLine })
 }
 
-func (d *Diff) paths() []string {
-	if d == nil {
-		return nil
-	}
-	return slices.Sorted(maps.Keys(d.files))
-}
-
 func (d *Diff) hunks(path string) []hunk {
-	if d == nil || d.files[path] == nil {
+	if d.files[path] == nil {
 		return nil
 	}
 	return d.files[path].hunks
 }
 
-// sides returns the code of a hunk as it is after the change, as
-// it was before, and with the two interleaved as a diff shows them.
-func sides(lines []string) []string {
-	var after, before, both strings.Builder
-	for _, line := range lines {
-		mark := marker(line)
-		if mark == '\\' {
-			continue
+// side returns the code of a hunk without the lines that have the given marker.
+func (h hunk) side(without byte) string {
+	var code strings.Builder
+	for _, line := range h.lines {
+		if mark := marker(line); mark != without && mark != '\\' && line != "" {
+			code.WriteString(line[1:])
 		}
-		if mark == '+' || mark == '-' {
-			line = line[1:]
-		}
-		if mark != '-' {
-			after.WriteString(line + "\n")
-		}
-		if mark != '+' {
-			before.WriteString(line + "\n")
-		}
-		both.WriteString(line + "\n")
 	}
-	return []string{after.String(), before.String(), both.String()}
+	return code.String()
 }

@@ -18,39 +18,28 @@ var (
 // diff. With no name, it looks in every file that the diff names. Whitespace,
 // diff markers and line numbers are ignored, and "..." may stand for a gap.
 func (t *Tree) Quoted(name, quote string) bool {
-	names := []string{name}
 	if name == "" {
-		names = t.changed
+		return slices.ContainsFunc(t.changed, func(name string) bool { return t.InFile(name, quote) })
 	}
-	for _, name := range names {
-		if t.InFile(name, quote) {
-			return true
-		}
-	}
-	if t.change == nil {
-		t.change = new(t.squeezeHunks(t.changed...))
-	}
-	return holds(*t.change, quote)
+	return t.InFile(name, quote) || holds(t.change(), quote)
 }
 
 // InFile reports whether the quote is in the named file, before or after the change.
 func (t *Tree) InFile(name, quote string) bool {
 	code, done := t.squeezed[name]
 	if !done {
-		code = squeeze(strings.Join(t.read(name), "")) + "\n" + t.squeezeHunks(name)
+		code = squeeze(strings.Join(t.read(name).lines, "")) + "\n" + t.squeezeHunks(name)
 		t.squeezed[name] = code
 	}
 	return holds(code, quote)
 }
 
-// squeezeHunks puts each side of each hunk on a line, so that no match spans two.
+// squeezeHunks puts each hunk on three lines, as it is, as it was and as the diff shows it, so that no match spans two.
 func (t *Tree) squeezeHunks(names ...string) string {
 	var out strings.Builder
 	for _, name := range names {
 		for _, h := range t.diff.hunks(name) {
-			for _, side := range slices.Compact(sides(h.lines)) {
-				out.WriteString(squeeze(side) + "\n")
-			}
+			out.WriteString(squeeze(h.side('-')) + "\n" + squeeze(h.side('+')) + "\n" + squeeze(h.side(0)) + "\n")
 		}
 	}
 	return out.String()

@@ -1,13 +1,16 @@
 package source
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"dedupe/cmd/internal/review/finding"
 	"dedupe/cmd/internal/review/lazy"
@@ -24,10 +27,9 @@ type Tree struct {
 	root     *os.Root
 	diff     *Diff
 	changed  []string
-	lines    map[string][]string
-	unread   map[string]error
+	files    map[string]file
 	squeezed map[string]string
-	change   *string // every file of the diff, squeezed
+	change   func() string // every file of the diff, squeezed
 }
 
 // Open opens the work tree at dir. The diff may be nil.
@@ -43,8 +45,11 @@ func Open(dir string, diff *Diff) (*Tree, error) {
 	if err != nil {
 		return nil, fmt.Errorf("opening the work tree: %w", err)
 	}
-	return &Tree{dir: dir, root: root, diff: diff, changed: diff.paths(),
-		lines: map[string][]string{}, unread: map[string]error{}, squeezed: map[string]string{}}, nil
+	diff = cmp.Or(diff, &Diff{})
+	t := &Tree{dir: dir, root: root, diff: diff, changed: slices.Sorted(maps.Keys(diff.files)),
+		files: map[string]file{}, squeezed: map[string]string{}}
+	t.change = sync.OnceValue(func() string { return t.squeezeHunks(t.changed...) })
+	return t, nil
 }
 
 // Close releases the tree.
@@ -71,38 +76,32 @@ func (t *Tree) Has(name string) bool {
 	return ok
 }
 
-func (t *Tree) read(name string) []string {
-	lines, done := t.lines[name]
-	if done {
-		return lines
-	}
-	if info, ok := t.stat(name); ok {
-		lines, t.unread[name] = t.load(name, info.Size())
-	}
-	t.lines[name] = lines
-	return lines
+// A file is the lines of a source, or why there are none.
+type file struct {
+	lines []string
+	err   error
 }
 
-func (t *Tree) load(name string, size int64) ([]string, error) {
-	if size > maxFileSize {
-		return nil, textfile.TooLarge(maxFileSize)
+func (t *Tree) read(name string) file {
+	f, done := t.files[name]
+	if done {
+		return f
 	}
-	data, err := t.root.ReadFile(filepath.FromSlash(name))
-	if err != nil {
-		return nil, err
+	if info, ok := t.stat(name); ok && info.Size() > maxFileSize {
+		f.err = textfile.TooLarge(maxFileSize)
+	} else if ok {
+		data, readErr := t.root.ReadFile(filepath.FromSlash(name))
+		text, err := Decode(data)
+		if f.err = cmp.Or(readErr, err); f.err == nil {
+			f.lines = strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+		}
 	}
-	text, err := Decode(data)
-	if err != nil {
-		return nil, err
-	}
-	return strings.Split(strings.TrimSuffix(text, "\n"), "\n"), nil
+	t.files[name] = f
+	return f
 }
 
 // Unreadable says why a file of the work tree cannot be read. It is nil for a file that is not there.
-func (t *Tree) Unreadable(name string) error {
-	t.read(name)
-	return t.unread[name]
-}
+func (t *Tree) Unreadable(name string) error { return t.read(name).err }
 
 var drive = lazy.Regexp(`^/?[A-Za-z]:/`)
 
@@ -155,10 +154,10 @@ var control = lazy.Regexp(`^\s*(?:if|for|while|switch|catch|else|with|using|fore
 // far as indentation and common keywords tell, or 0.
 func (t *Tree) Function(at finding.Location) int {
 	const longestFunction = 300
-	if at.Line == 0 || at.OldSide || at.Line > len(t.read(at.Path)) {
+	if at.Line == 0 || at.OldSide || at.Line > len(t.read(at.Path).lines) {
 		return 0
 	}
-	lines, depth := t.read(at.Path), maxFileSize
+	lines, depth := t.read(at.Path).lines, maxFileSize
 	for n := at.Line; n > max(0, at.Line-longestFunction) && depth > 0; n-- {
 		line := lines[n-1]
 		indent := len(line) - len(strings.TrimLeft(line, " \t"))
@@ -181,7 +180,7 @@ const (
 
 // Excerpt returns the numbered lines around a location, or "" if the tree does not have them.
 func (t *Tree) Excerpt(at finding.Location) string {
-	lines := t.read(at.Path)
+	lines := t.read(at.Path).lines
 	first := max(1, at.Line-contextLines)
 	last := min(len(lines), first+excerptLines-1)
 	if at.Line > 0 {
