@@ -15,7 +15,8 @@ var (
 	// boilerplate matches the summaries of sections that make no claim of their own.
 	boilerplate = lazy.Regexp(`(?i)^\W*(?:prompt (?:for|to)|(?:extended reasoning|why this was flagged|analysis chain|tips|share|tools|commits|` +
 		`review (?:details|info)|run configuration|additional locations|committable suggestion)[^\pL]*$|about |learnings|files (?:selected|ignored|skipped|with no))`)
-	counted = lazy.Regexp(`^(.+) \(\d+\)$`)
+	counted  = lazy.Regexp(`^(.+) \(\d+\)$`)
+	proposal = lazy.Regexp(`(?i)^\W*(?:proposed|suggested) (?:fix|change|patch|diff|refactor)\b.*`)
 	// remarkStart opens a finding in a folded section, which may name the file.
 	remarkStart = lazy.Regexp("(?m)^(?:Line range hint )?`((?:[^`\n]+:)?\\d+(?:-\\d+)?)`(?:: *|$)")
 )
@@ -82,7 +83,7 @@ func unfold(markdown string, split bool) (rest string, remarks []remark) {
 				summary := s.raw[max(tag[2], 0):max(tag[3], 0)]
 				last.start = out.Len()
 				open = append(open, last.inner(strings.TrimSpace(anyTag().ReplaceAllString(summary, ""))))
-				out.WriteString(summary + "\n")
+				out.WriteString(proposal().ReplaceAllString(summary, "Fix:") + "\n")
 			} else if len(open) > 1 {
 				open, remarks = open[:len(open)-1], append(remarks, last.close(&out, split)...)
 			}
@@ -118,7 +119,7 @@ func (f fold) close(out *bytes.Buffer, split bool) (remarks []remark) {
 		}
 		at := parseLocation(lines)
 		if first, last, ok := parseLines(lines); ok {
-			at = finding.At(f.path, first, last)
+			at = finding.At(strings.TrimSuffix(f.path, "-"+lines), first, last)
 		}
 		remarks = append(remarks, remark{text[start[1]:end], at, f.severity})
 	}

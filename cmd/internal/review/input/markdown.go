@@ -163,7 +163,9 @@ func (w *walker) add(p passage, in setting) {
 
 // classify decides whether a section is one finding, and what it says of those inside it.
 func (s *section) classify(outer setting) (inner setting, isFinding bool) {
-	inner = outer
+	if inner = outer; circleSeverity(s.heading.text) == finding.High { // a yellow heading is as often a warning as a nit
+		inner.severity = cmp.Or(outer.severity, finding.High)
+	}
 	name := strings.ToLower(strings.Join(words().FindAllString(s.heading.text, -1), " "))
 	name = strings.TrimLeft(name, "0123456789 ")
 	severity, isGroup := groupHeading(name)
@@ -178,7 +180,7 @@ func (s *section) classify(outer setting) (inner setting, isFinding bool) {
 	case summaryHeading().MatchString(name) && !s.hasFields():
 		inner.role = summary
 	case isGroup && (!numbered().MatchString(s.heading.text) || !s.hasFields()):
-		inner.role, inner.severity = findings, cmp.Or(severity, outer.severity)
+		inner.role, inner.severity = findings, cmp.Or(severity, inner.severity)
 		if name == "consolidated review findings" || name == "code review" || name == "review" {
 			inner.role = preamble
 		}

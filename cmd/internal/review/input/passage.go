@@ -147,5 +147,5 @@ func (c *cutter) awaitsText() bool {
 func opensFinding(line string) bool {
 	at, spelled := findLocation(line)
 	rest, leads := strings.CutPrefix(strings.TrimLeft(line, "`*"), strings.TrimLeft(spelled, "`"))
-	return tagged(line) || at.Line > 0 && leads && separator().MatchString(strings.TrimLeft(rest, "`*"))
+	return tagged(line) || circleSeverity(line) != 0 || at.Line > 0 && leads && separator().MatchString(strings.TrimLeft(rest, "`*"))
 }

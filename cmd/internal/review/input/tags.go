@@ -72,7 +72,7 @@ func tagSeverity(tag string) (severity finding.Severity, isTag bool) {
 func tagged(text string) bool {
 	var f finding.Finding
 	takeLeadingTags(&f, text)
-	return f.Severity != 0 || circleSeverity(text) != 0
+	return f.Severity != 0
 }
 
 func takeSynthesisTitle(f *finding.Finding, title string) string {

@@ -138,7 +138,7 @@ func TestCodeRabbitReviewBody(t *testing.T) {
 `
 	for _, text := range []string{body, comment("bot", body, false)} {
 		checkFindings(t, read(t, text),
-			"cmd/serve.go:14-18|critical|Stop the ticker. It outlives the request: - once for each call - for good Suggested fix|fix +defer tick.Stop()",
+			"cmd/serve.go:14-18|critical|Stop the ticker. It outlives the request: - once for each call - for good|fix +defer tick.Stop()",
 			"cmd/serve.go:40|high|The port is fixed.", "Dockerfile:2|low|Pin the image.", "run.sh:5|high|Quote the path.")
 	}
 }
@@ -156,6 +156,7 @@ func TestClaudeCodeReviewCircles(t *testing.T) {
 	}
 	checkFindings(t, read(t, "| Severity | File:Line | Issue |\n|---|---|---|\n| 🔴 Important | 'a.go:3' | One |\n| 🟣 Pre-existing | 'a.go:9' | Two |\n"), "a.go:3|high|One", "a.go:9|medium|Two")
 	checkFindings(t, read(t, "## Critical\n- 🔴 One\n"), "|critical|One")
+	checkFindings(t, read(t, "## 🔴 Trouble in the login code\n- a.go:3: one is wrong\n- a.go:9: two is wrong\n"), "a.go:3|high|one is wrong", "a.go:9|high|two is wrong")
 }
 
 func TestAPermalinkPlacesTheItemAboveIt(t *testing.T) {
