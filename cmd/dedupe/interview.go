@@ -4,51 +4,53 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"slices"
-	"strings"
 
 	"dedupe/cmd/internal/plan"
 	"dedupe/cmd/internal/report"
 	"dedupe/cmd/internal/workflow"
 )
 
+// These end a question without a decision on its finding.
 var (
-	errQuit     = errors.New("quit")
-	errAskAgain = errors.New("ask again")
+	errAskAgain  = errors.New("ask again")
+	errGroupDone = errors.New("the group is settled")
+	errBack      = errors.New("back to the groups")
+	errQuit      = errors.New("quit")
 )
 
-// An answer is one line of the menu for a finding.
-type answer struct {
-	label  string
-	decide func() (workflow.Decision, error)
+// An interview asks about the open findings, and saves each answer as it is given.
+type interview struct {
+	*workflow.Results
+	page     *report.Report
+	groups   []report.Group // what is still open
+	total    int
+	answered map[string]bool
 }
 
-// interview asks about each open finding, saving each answer as it is given.
-func interview(r *workflow.Results, view viewOptions) error {
+func runInterview(r *workflow.Results, view viewOptions) error {
 	page := r.Report(currentVersion(), true)
-	var open []int
-	for i, f := range page.Findings {
-		if (view.all || report.Listed(f)) && (f.Decision == "" || view.all) {
-			open = append(open, i)
-		}
+	in := interview{Results: r, page: page, groups: report.OpenGroups(page, view.all), answered: map[string]bool{}}
+	for _, g := range in.groups {
+		in.total += len(g.Findings)
 	}
-	if len(open) == 0 {
+	if in.total == 0 {
 		page.Next = r.NextCommand()
+		return view.write(r, page)
 	}
-	if err := view.write(r, page); err != nil || len(open) == 0 {
-		return err
+	err := withStatus(statusFailed, report.WriteSummary(os.Stdout, page, view.options()))
+	for (err == nil || errors.Is(err, errBack)) && len(in.groups) > 0 {
+		err = in.chooseGroups()
+		for i, g := range in.groups {
+			in.groups[i].Findings = slices.DeleteFunc(g.Findings, func(f *report.Finding) bool { return in.answered[f.ID] })
+		}
+		in.groups = slices.DeleteFunc(in.groups, func(g report.Group) bool { return len(g.Findings) == 0 })
 	}
-	if picked, err := choose(plural(len(open), "open finding")+". Go through them?", []string{"yes, one by one", "quit"}); err != nil || picked == 1 {
-		return err
-	}
-	var err error
-	for n := 0; n < len(open) && err == nil; n++ {
-		note("\n[%d of %d]", n+1, len(open))
-		err = askAbout(r, page, page.Findings[open[n]])
-	}
-	note("\nYour answers are saved; %s approved.", plural(len(workflow.ApprovedChoices(r.Decided)), "finding"))
-	if len(workflow.ApprovedChoices(r.Decided)) > 0 {
+	approved := len(workflow.ApprovedChoices(r.Decided))
+	note("\n%s saved; %s approved.", plural(len(in.answered), "answer"), plural(approved, "finding"))
+	if approved > 0 {
 		note("Next: %s", r.NextCommand())
 	}
 	if errors.Is(err, errQuit) {
@@ -57,25 +59,74 @@ func interview(r *workflow.Results, view viewOptions) error {
 	return err
 }
 
-func askAbout(r *workflow.Results, page *report.Report, f report.Finding) error {
-	f = r.Describe(f.Finding) // earlier answers may have changed the offer
+// chooseGroups lists the groups, and goes through one of them or all.
+func (in *interview) chooseGroups() error {
+	const summaryRows = 9
+	width, height := screenSize()
+	labels := []string{"yes, every group in order", "quit"}
+	for _, g := range in.groups {
+		labels = append(labels, g.Label(width-menuMargin))
+	}
+	question := plural(in.total-len(in.answered), "open finding") + ". Go through them?"
+	picked, err := chooseWithin(height-summaryRows, question, labels)
+	chosen := in.groups
+	if picked > 1 {
+		chosen = chosen[picked-2 : picked-1]
+	} else if picked == 1 {
+		err = errQuit
+	}
+	for ; err == nil && len(chosen) > 0; chosen = chosen[1:] {
+		for rest := chosen[0].Findings; err == nil && len(rest) > 0; rest = rest[1:] {
+			err = in.askAbout(rest)
+		}
+		if errors.Is(err, errGroupDone) {
+			err = nil
+		}
+	}
+	return err
+}
+
+// askAbout asks about the first of what is left of a group.
+func (in *interview) askAbout(rest []*report.Finding) error {
+	// Earlier answers may have changed the offer, but they take none away from drift that has one.
+	if !rest[0].Drift || rest[0].Offer.Action == nil {
+		in.Replan()
+	}
+	f, seen := in.Describe(rest[0].Finding), false
+	answers := answersFor(in.Results, f, &seen)
+	answers = slices.Concat(answers[:1], in.groupAnswers(rest), answers[1:], []answer{leave("back to the list", errBack), leave("quit", errQuit)})
+	width, height := screenSize()
+	menuRows := min(len(answers)+1, max(height/3, 7))
+	heading := fmt.Sprintf("[%d of %d]", len(in.answered)+1, in.total)
+	if len(rest) > 1 {
+		heading += fmt.Sprintf(" and %d more in this group", len(rest)-1)
+	}
+	note("\n%s", heading)
 	display := displayOptions(os.Stderr)
-	if err := errors.Join(report.WriteFinding(os.Stderr, page, f, display), report.WritePatch(os.Stderr, r.PlannedPatch(f.ID), display)); err != nil {
+	display.Width = width
+	seen, err := report.WriteQuestion(os.Stderr, in.page, f, display, height-menuRows-3)
+	if err != nil {
 		return withStatus(statusFailed, err)
 	}
-	answers := answersFor(r, f)
+	if !seen {
+		answers = slices.Insert(answers, 1, answer{"show the whole finding", func() (workflow.Decision, error) {
+			_, err := report.WriteQuestion(os.Stderr, in.page, f, display, math.MaxInt)
+			seen = true
+			return workflow.Decision{}, cmp.Or(withStatus(statusFailed, err), errAskAgain)
+		}})
+	}
 	labels := make([]string, len(answers))
 	for i, a := range answers {
 		labels[i] = a.label
 	}
 	for {
-		picked, err := choose("What should happen?", labels)
+		picked, err := chooseWithin(menuRows, "What should happen?", labels)
 		if err != nil {
 			return err
 		}
 		d, err := answers[picked].decide()
 		if err == nil {
-			err = r.Decide(map[string]workflow.Decision{f.ID: d})
+			err = in.record(rest[:1], d)
 		}
 		switch {
 		case errors.Is(err, plan.ErrBlocked), errors.Is(err, plan.ErrBadChoice):
@@ -86,85 +137,33 @@ func askAbout(r *workflow.Results, page *report.Report, f report.Finding) error 
 	}
 }
 
-func answersFor(r *workflow.Results, f report.Finding) []answer {
-	plain := func(kind report.Decision) func() (workflow.Decision, error) {
-		return func() (workflow.Decision, error) { return workflow.Decision{Kind: kind}, nil }
+func leave(label string, how error) answer {
+	return answer{label, func() (workflow.Decision, error) { return workflow.Decision{}, how }}
+}
+
+// groupAnswers settle the rest of a group. None of them approves.
+func (in *interview) groupAnswers(rest []*report.Finding) (answers []answer) {
+	if len(rest) == 1 {
+		return nil
 	}
-	answers := []answer{{"skip: leave it alone this time", plain(report.Skip)}}
-	if f.Decision != "" {
-		answers = slices.Insert(answers, 0, answer{"as before: " + string(f.Decision), func() (workflow.Decision, error) {
-			return workflow.Decision{Kind: f.Decision, Choice: r.Decided[f.ID].Choice}, nil
+	for _, kind := range []report.Decision{report.Skip, report.Keep} {
+		answers = append(answers, answer{fmt.Sprintf("%s all %d left in this group", kind, len(rest)), func() (workflow.Decision, error) {
+			return workflow.Decision{}, cmp.Or(in.record(rest, workflow.Decision{Kind: kind}), errGroupDone)
 		}})
 	}
-	action := f.Offer.Action
-	if action != nil && action.Kind != plan.Sync {
-		answers = append(answers, answer{"approve: make the edit shown above", func() (workflow.Decision, error) {
-			return workflow.Decision{Kind: report.Approve, Choice: r.Decided[f.ID].Choice}, nil
-		}})
-	}
-	if f.Offer.NeedsHome() {
-		answers = append(answers, answer{"approve with a shared folder that I name", func() (workflow.Decision, error) { return askForHome(r, f) }})
-	}
-	if action != nil && action.Kind == plan.Sync || f.Differs {
-		answers = append(answers, syncAnswers(r, f)...)
-	}
-	return append(answers,
-		answer{"keep: the copies are deliberate, so stop asking", plain(report.Keep)},
-		answer{"defer as drift: I will settle it by hand", plain(report.Defer)},
-		answer{"quit", func() (workflow.Decision, error) { return workflow.Decision{}, errQuit }})
+	return answers
 }
 
-func askForHome(r *workflow.Results, f report.Finding) (workflow.Decision, error) {
-	home, err := askLine("Folder for the shared file, from the root of the repository:")
-	if home = strings.TrimSpace(home); err != nil || home == "" {
-		return workflow.Decision{}, cmp.Or(err, errAskAgain)
+func (in *interview) record(findings []*report.Finding, d workflow.Decision) error {
+	made := map[string]workflow.Decision{}
+	for _, f := range findings {
+		made[f.ID] = d
 	}
-	return confirmEdit(r, f.ID, workflow.Decision{Kind: report.Approve, Choice: plan.Choice{Home: r.RootRelative(home)}})
-}
-
-func syncAnswers(r *workflow.Results, f report.Finding) []answer {
-	var answers []answer
-	var texts []labelledText
-	for _, sites := range f.Variants() {
-		site := sites[0]
-		label := fmt.Sprintf("version %d (%s:%d)", len(texts)+1, site.Path, site.StartLine)
-		texts = append(texts, labelledText{label, r.SiteText(site)})
-		answers = append(answers, answer{"sync: " + label + " is right", func() (workflow.Decision, error) {
-			return confirmEdit(r, f.ID, workflow.Decision{Kind: report.Sync, Choice: plan.Choice{SyncPath: site.Path, SyncLine: site.StartLine}})
-		}})
+	if err := in.Decide(made); err != nil {
+		return err
 	}
-	draft := mergeDraft(texts)
-	return append(answers, answer{"sync: write the merged text in my editor", func() (workflow.Decision, error) {
-		var err error
-		if draft, err = editText(draft); err == nil {
-			err = checkMerged(draft)
-		}
-		if err != nil {
-			note("%v", err)
-			return workflow.Decision{}, errAskAgain
-		}
-		return confirmEdit(r, f.ID, workflow.Decision{Kind: report.Sync, Choice: plan.Choice{Merged: draft}})
-	}})
-}
-
-// confirmEdit shows the diff that a choice makes before it counts.
-func confirmEdit(r *workflow.Results, id string, d workflow.Decision) (workflow.Decision, error) {
-	offer, patch, err := r.Preview(id, d.Choice)
-	if err != nil {
-		return d, err
+	for id := range made {
+		in.answered[id] = true
 	}
-	if agreed, err := confirmPatch(offer, patch, "Approve this edit?"); !agreed {
-		return d, cmp.Or(err, errAskAgain)
-	}
-	return d, nil
-}
-
-func confirmPatch(offer plan.Offer, patch, question string) (bool, error) {
-	if err := report.WritePatch(os.Stderr, patch, displayOptions(os.Stderr)); err != nil {
-		return false, withStatus(statusFailed, err)
-	}
-	if offer.Action != nil {
-		note("%s", strings.Join(append([]string{offer.Action.Summary}, offer.Action.Notes...), "\n"))
-	}
-	return confirm(question)
+	return nil
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/signal"
@@ -19,14 +20,28 @@ import (
 
 func canPrompt() bool { return isTerminal(os.Stdin) && isTerminal(os.Stderr) }
 
+// menuMargin is the columns that a menu needs beside each option.
+const menuMargin = 3
+
+func screenSize() (width, height int) {
+	width, height, _ = term.GetSize(int(os.Stderr.Fd()))
+	return max(cmp.Or(width, 80), 40), max(cmp.Or(height, 24), 16)
+}
+
 // choose returns the index of the option picked. The first is the default.
 func choose(question string, options []string) (int, error) {
+	return chooseWithin(12, question, options)
+}
+
+// chooseWithin shows at most rows options at a time, each on one row.
+func chooseWithin(rows int, question string, options []string) (int, error) {
+	width, _ := screenSize()
 	shown := make([]string, len(options))
 	for i, option := range options {
-		shown[i] = strings.ReplaceAll(report.Printable(option), "\n", " ")
+		shown[i] = report.Shorten(option, width-menuMargin)
 	}
 	var picked int
-	err := ask(&survey.Select{Message: report.Printable(question), Options: shown, PageSize: 12}, &picked)
+	err := ask(&survey.Select{Message: report.Printable(question), Options: shown, PageSize: rows}, &picked)
 	return picked, err
 }
 

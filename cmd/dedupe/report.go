@@ -98,7 +98,7 @@ func runReport(opts reportOptions) error {
 		acknowledge(r, made)
 		return nil
 	case canPrompt() && isTerminal(os.Stdout):
-		return interview(r, opts.viewOptions)
+		return runInterview(r, opts.viewOptions)
 	}
 	page := r.Report(currentVersion(), true)
 	page.Next = r.NextCommand()

@@ -67,6 +67,7 @@ nothing changed; 4 the judge, a write or --verify failed; 130 interrupted.`,
 		newHookCommand(),
 		newReviewCommand(),
 	)
+	groupCommands(root)
 	addBuiltInExamples(root)
 	return root
 }

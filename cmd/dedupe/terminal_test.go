@@ -3,6 +3,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -118,7 +119,7 @@ func TestTerminalWalkthrough(t *testing.T) {
 	r.converse("report", 0, "Go through them?", enter,
 		"[1 of 3]", "version 1"+enter, "+Wait 45 minutes", "yes"+enter,
 		"[2 of 3]", "deliberate"+enter,
-		"+++ b/.claude/shared/", "approve"+enter)
+		"[3 of 3]", "whole"+enter, "+++ b/.claude/shared/", "approve"+enter)
 	r.converse("apply", 0, "Apply fc70a6f66e51?", "yes"+enter, "Apply e63bae653b1c?", enter)
 	if got := r.run("git", "status", "--porcelain"); got != " M .claude/commands/release.md\n" {
 		t.Errorf("want only the confirmed edit, got\n%s", got)
@@ -144,4 +145,34 @@ func TestTerminalMergeInEditor(t *testing.T) {
 	r.converse("report", 0, "Go through them?", enter, "[1 of 3]", "editor"+enter, "+Wait 60 minutes", "yes"+enter, "[2 of 3]", "quit"+enter)
 	r.run("dedupe", "apply", "--yes")
 	r.expectIn(r.run("git", "grep", "-c", "Wait 60 minutes"), "hotfix.md:1", "release.md:1")
+}
+
+func TestTerminalSettlesAGroupAndShowsALongEditBeforeApproval(t *testing.T) {
+	r := newSampleRepo(t)
+	write := func(name string, passages, sentences int) {
+		for _, side := range []string{"a", "b"} {
+			text := ""
+			for p := range passages {
+				text += fmt.Sprintf("## Topic %s%d\n\n", name, p)
+				for s := range sentences {
+					text += strings.ReplaceAll("Put one_ with two_ and three_ beside four_ under five_.\n", "_", fmt.Sprintf("%s%c%c%c", name, 'a'+p, 'a'+s/26, 'a'+s%26))
+				}
+				text += fmt.Sprintf("\n## Own %s%d\n\n%s\n\n", side, p, strings.Repeat(fmt.Sprintf("%s%s%c ", side, name, 'a'+p), 30))
+			}
+			if err := os.WriteFile(filepath.Join(r.dir, ".claude/commands", name+side+".md"), []byte(text), 0o644); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	write("many", 3, 5)
+	write("long", 1, 60)
+	r.run("sh", "-c", "dedupe setup && dedupe analyze")
+	r.converse("report", 0, "7 open findings", "3 to extract"+enter, "2 more in this group", enter, "1 more in this group", "keep all 2"+enter,
+		"4 open findings", "Topic long"+enter, "shortened", "approve"+enter, "-Put onelongach", "yes"+enter, "3 open findings", "quit"+enter)
+	decided := r.run("dedupe", "report", "--format", "json")
+	for decision, want := range map[string]int{"skip": 1, "keep": 2, "approve": 1} {
+		if got := strings.Count(decided, `"decision":"`+decision); got != want {
+			t.Errorf("%d findings have the decision %s, want %d", got, decision, want)
+		}
+	}
 }

@@ -87,7 +87,7 @@ func (r *Report) alertFor(f *Finding) alert {
 		a.rule = duplicateRule
 	}
 	sentences := []string{a.rule.title + ": " + f.title() + ".", f.reasons()}
-	for _, m := range f.misses() {
+	for _, m := range f.misses(defaultProgram) {
 		sentences = append(sentences, m.Text, "Run "+m.Command+".")
 	}
 	if variants := f.Variants(); len(variants) > 1 && !f.Sibling {

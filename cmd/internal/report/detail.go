@@ -15,12 +15,10 @@ import (
 // from 1 in the order of f.Sites. The planned edit is left to [WritePatch].
 func WriteFinding(w io.Writer, r *Report, f Finding, o Options) error {
 	t := newTerminal(bufio.NewWriter(w), o)
-	if f.Drift && r.History != nil {
-		f.History = r.History([]*Finding{&f})[0]
-	}
+	r.addHistory(&f)
 	t.title(&f)
 	t.paragraph("  ", plain, f.reasons())
-	t.misses(f.misses())
+	t.misses(f.misses(r.program()))
 	t.paragraph("  "+lossCaption, plain, f.loss())
 	for _, v := range r.versions(&f) {
 		t.line()
@@ -41,6 +39,12 @@ func WriteFinding(w io.Writer, r *Report, f Finding, o Options) error {
 	}
 	t.offer(&f)
 	return t.out.Flush()
+}
+
+func (r *Report) addHistory(f *Finding) {
+	if f.Drift && f.History == nil && r.History != nil {
+		f.History = r.History([]*Finding{f})[0]
+	}
 }
 
 func (t terminal) offer(f *Finding) {

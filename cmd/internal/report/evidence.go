@@ -31,11 +31,11 @@ type missView struct {
 	Command string `json:"command"`
 }
 
-func (f *Finding) misses() []missView {
+func (f *Finding) misses(program string) []missView {
 	return each(f.Missed, func(m classify.Miss) missView {
 		return missView{
 			Text:    fmt.Sprintf(`%.8s "%s" missed %s.`, oneLine(m.Commit), keepStart(oneLine(m.Subject), 72), firstFew(each(m.Paths, printablePath), screenListed)),
-			Command: fmt.Sprintf("dedupe sync --commit %.12s", oneLine(m.Commit)),
+			Command: fmt.Sprintf("%s sync --commit %.12s", program, oneLine(m.Commit)),
 		}
 	})
 }

@@ -53,6 +53,7 @@ type htmlReport struct {
 	Outcome      string             `json:"outcome"`
 	Offers       string             `json:"offers"`
 	Version      string             `json:"version"`
+	Program      string             `json:"program"`
 	Diverged     []string           `json:"diverged"`
 	Sections     []htmlSection      `json:"sections"`
 	Findings     []htmlFinding      `json:"findings"`
@@ -164,7 +165,7 @@ type htmlObstacle struct {
 func (r *Report) htmlReport(o Options) *htmlReport {
 	all := r.selectFindings(everything)
 	p := &htmlReport{
-		Scope: r.scope(), Outcome: r.outcome(), Offers: r.offers(), Version: oneLine(r.Version),
+		Scope: r.scope(), Outcome: r.outcome(), Offers: r.offers(), Program: r.program(), Version: oneLine(r.Version),
 		Diverged: each(r.Diverged, describeDivergence),
 		Findings: []htmlFinding{}, Mirrors: map[int]mirrorView{},
 		Left: orEmpty(r.omissions()),
@@ -206,7 +207,7 @@ func (r *Report) htmlReport(o Options) *htmlReport {
 func (p *htmlReport) finding(r *Report, f *Finding) htmlFinding {
 	pf := htmlFinding{
 		ID: f.ID, Section: f.section(), Title: f.title(), Status: p.intern(f.status()), Rationale: p.intern(f.reasons()),
-		Loss: f.loss(), Sibling: f.Sibling, History: story(f.History), Evidence: f.Evidence, Missed: f.misses(),
+		Loss: f.loss(), Sibling: f.Sibling, History: story(f.History), Evidence: f.Evidence, Missed: f.misses(r.program()),
 		NeedsHome: f.Offer.NeedsHome(),
 		Obstacles: each(f.Offer.Obstacles, func(o plan.Obstacle) htmlObstacle {
 			return htmlObstacle{string(o.Code), oneLine(o.Why), p.intern(oneLine(o.Instead))}

@@ -65,7 +65,7 @@ func writeMarkdown(out *bufio.Writer, r *Report, o Options) {
 func (m markdown) finding(r *Report, f *Finding, level string) {
 	m.block(level + " " + escapeMarkdown(f.title()))
 	m.block(codeSpan(f.ID) + " " + escapeMarkdown(f.status()+". "+f.reasons()))
-	m.bullets(each(f.misses(), func(v missView) string { return escapeMarkdown(v.Text) + " Run " + codeSpan(v.Command) + "." }))
+	m.bullets(each(f.misses(r.program()), func(v missView) string { return escapeMarkdown(v.Text) + " Run " + codeSpan(v.Command) + "." }))
 	if loss := f.loss(); loss != "" {
 		m.block(escapeMarkdown(lossCaption + loss))
 	}
@@ -86,7 +86,7 @@ func (m markdown) finding(r *Report, f *Finding, level string) {
 	for _, o := range f.Offer.Obstacles {
 		m.block("**" + f.obstacleCaption() + ": " + string(o.Code) + ".** " + escapeMarkdown(describeObstacle(o)))
 	}
-	if command := f.command(); command != "" {
+	if command := f.command(r.program()); command != "" {
 		m.block("To accept: " + codeSpan(command))
 	}
 }

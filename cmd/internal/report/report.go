@@ -6,6 +6,7 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -38,6 +39,7 @@ type Finding struct {
 	Baselined      bool
 	BaselineReason string
 	History        *history.Story
+	Text           []byte // of the first site, for a title; may be nil
 }
 
 // Stats counts what was read and what was asked of a model.
@@ -65,6 +67,7 @@ type Report struct {
 	Notes          []string // caps and filters that applied
 	Diverged       []baseline.Divergence
 	Stale          []baseline.Stale
+	Program        string // how a command starts if the shell is elsewhere, as in "dedupe -C DIR"
 	Next           string // the next command; may be empty
 	HistoryCommand string // the same run with history; may be empty
 
@@ -75,6 +78,10 @@ type Report struct {
 	// History returns the story of each finding. If it is nil, none is asked for.
 	History func([]*Finding) []*history.Story
 }
+
+const defaultProgram = "dedupe"
+
+func (r *Report) program() string { return printablePath(cmp.Or(r.Program, defaultProgram)) }
 
 // Options choose how much is shown, and how. JSON ignores them.
 type Options struct {

@@ -70,8 +70,8 @@ func (t terminal) heading(title string, s style) {
 	t.line(fragment{"── " + title + " " + strings.Repeat("─", max(2, 36-len(title))), s})
 }
 
-// brief shows a finding in a few lines.
-func (t terminal) brief(r *Report, f *Finding) {
+// brief shows a finding in a few lines, with about so many of its changes.
+func (t terminal) brief(r *Report, f *Finding, changes int) {
 	t.title(f)
 	variants := f.Variants()
 	switch {
@@ -82,7 +82,7 @@ func (t terminal) brief(r *Report, f *Finding) {
 		t.placeList("  ", places(f.Sites), 2)
 		t.quote(fragment{opening(r.source(f.Sites[0]), t.quoteWidth()), plain})
 	default:
-		t.briefVariants(r, f)
+		t.briefVariants(r, f, changes)
 	}
 	lines := story(f.History)
 	if len(lines) > screenListed {
@@ -94,7 +94,7 @@ func (t terminal) brief(r *Report, f *Finding) {
 	} else if f.Drift {
 		t.paragraph("  ", faint, f.evidence())
 	}
-	misses := f.misses()
+	misses := f.misses(r.program())
 	t.misses(misses[:min(len(misses), screenListed)])
 	for _, line := range lines {
 		t.paragraph("  ", faint, line)
@@ -119,14 +119,14 @@ func (t terminal) briefOffer(f *Finding, advised map[string]bool) {
 	}
 }
 
-func (t terminal) briefVariants(r *Report, f *Finding) {
+func (t terminal) briefVariants(r *Report, f *Finding, changes int) {
 	variants := f.Variants()
 	for i, sites := range variants[:min(len(variants), screenVariants)] {
 		t.placeList(fmt.Sprintf("  %d ", i+1), places(sites), 1)
 		if i == 0 {
 			continue
 		}
-		limit := max(1, screenChanges/(len(variants)-1))
+		limit := max(1, changes/(len(variants)-1))
 		lines, more := snippets(r.changes(f, f.Sites[0], sites[0]), t.quoteWidth()-len(" (+99 more)"), limit)
 		for j, line := range lines {
 			if j == len(lines)-1 && more > 0 {
@@ -179,7 +179,7 @@ func (t terminal) group(r *Report, g *group, o Options, shown map[*Finding]bool,
 		if g.mirrors != nil {
 			t.line()
 		}
-		t.brief(r, f)
+		t.brief(r, f, screenChanges)
 		t.briefOffer(f, advised)
 		shown[f] = true
 	}

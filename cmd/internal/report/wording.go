@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -172,22 +171,6 @@ func describeHidden(hidden []*Finding) string {
 	return "Not shown: " + tallyOf(hidden).String() + "."
 }
 
-// title names the text by its nearest heading.
-func (f *Finding) title() string {
-	for _, s := range f.Sites {
-		if n := len(s.HeadingChain); n > 0 && !f.Sibling {
-			return keepStart(oneLine(s.HeadingChain[n-1]), 80)
-		}
-	}
-	var names []string
-	for _, p := range f.paths() {
-		if name := printablePath(path.Base(p)); !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	return firstFew(names, 2)
-}
-
 // ruling gives the verdict and who is behind it.
 func (f *Finding) ruling() string {
 	if f.Source == classify.SourceUnjudged {
@@ -250,14 +233,14 @@ func describeObstacle(o plan.Obstacle) string {
 
 // command is how to accept the edit on offer, or empty. It names no copy for a
 // sync, because only the operator knows which is right.
-func (f *Finding) command() string {
+func (f *Finding) command(program string) string {
 	switch {
 	case f.Offer.Action == nil || f.Decision == Approve || f.Decision == Sync:
 		return ""
 	case f.Offer.Action.Kind == plan.Sync:
-		return "dedupe report --sync " + f.ID + "=PATH:LINE"
+		return program + " report --sync " + f.ID + "=PATH:LINE"
 	}
-	return "dedupe report --approve " + f.ID
+	return program + " report --approve " + f.ID
 }
 
 // story tells a finding's history, oldest first.

@@ -146,7 +146,7 @@ func (r *Results) planWith(decided map[string]Decision) {
 // history cost time, so the format asks for them as it needs them.
 func (r *Results) Report(version string, withHistory bool) *report.Report {
 	page := &report.Report{
-		Judge: r.Judge, Version: version, Stats: r.Stats, Notes: r.Notes,
+		Judge: r.Judge, Version: version, Program: r.Command(), Stats: r.Stats, Notes: r.Notes,
 		Skipped: r.Corpus.Skipped, Mirrors: r.Corpus.Twins().Mirrors, Warnings: Warnings(r.Corpus),
 		Diverged: r.divergences(), Stale: r.Baselined.Stale,
 		Findings: make([]report.Finding, len(r.Findings)), Text: r.SiteText, Diff: r.PlannedPatch,
@@ -196,7 +196,8 @@ func (r *Results) DecisionOn(id string) report.Decision {
 
 func (r *Results) Describe(f classify.Finding) report.Finding {
 	reason, baselined := r.Baselined.Known[f.ID]
-	return report.Finding{Finding: f, Offer: r.Plan.Offer(f.ID), Decision: r.DecisionOn(f.ID), Baselined: baselined, BaselineReason: reason}
+	first := f.Sites[0]
+	return report.Finding{Finding: f, Text: r.Corpus.Text(first.Path)[first.Start:first.End], Offer: r.Plan.Offer(f.ID), Decision: r.DecisionOn(f.ID), Baselined: baselined, BaselineReason: reason}
 }
 
 // Undecided counts the findings that have an edit on offer and await the operator.

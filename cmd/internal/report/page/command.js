@@ -16,7 +16,7 @@ function buildCommand(home) {
   // --home applies to every id that is approved with it, so those get a command of their own.
   const homed = home && chosen('home').length ? [...ids('home', 'approve'), '--home', shellQuote(home)] : [];
   return [[...ids('approve'), ...syncs, ...ids('keep')], homed]
-    .filter(flags => flags.length).map(flags => ['dedupe report', ...flags].join(' ')).join(' && ');
+    .filter(flags => flags.length).map(flags => [data.program, 'report', ...flags].join(' ')).join(' && ');
 }
 
 function showCommand() {
