@@ -4,6 +4,8 @@ package main
 
 import (
 	"fmt"
+	"hash/crc32"
+	"math/rand"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -149,15 +151,27 @@ func TestTerminalMergeInEditor(t *testing.T) {
 
 func TestTerminalSettlesAGroupAndShowsALongEditBeforeApproval(t *testing.T) {
 	r := newSampleRepo(t)
+	random := rand.New(rand.NewSource(1))
+	words := func(n int) (text string) {
+		for i := range n * 6 {
+			if i%6 == 0 {
+				text += " "
+			}
+			text += string(rune('a' + random.Intn(26)))
+		}
+		return text
+	}
 	write := func(name string, passages, sentences int) {
 		for _, side := range []string{"a", "b"} {
-			text := ""
+			text := "# " + name + side + "\n\nOnly" + words(30) + ".\n\n"
 			for p := range passages {
+				random.Seed(int64(crc32.ChecksumIEEE(fmt.Append(nil, name, p))))
 				text += fmt.Sprintf("## Topic %s%d\n\n", name, p)
 				for s := range sentences {
-					text += strings.ReplaceAll("Put one_ with two_ and three_ beside four_ under five_.\n", "_", fmt.Sprintf("%s%c%c%c", name, 'a'+p, 'a'+s/26, 'a'+s%26))
+					text += fmt.Sprintf("Line %d%s.\n", s, words(8))
 				}
-				text += fmt.Sprintf("\n## Own %s%d\n\n%s\n\n", side, p, strings.Repeat(fmt.Sprintf("%s%s%c ", side, name, 'a'+p), 30))
+				random.Seed(int64(crc32.ChecksumIEEE(fmt.Append(nil, name, p, side))))
+				text += fmt.Sprintf("\n##%s\n\nOwn%s.\n\n", words(2), words(30))
 			}
 			if err := os.WriteFile(filepath.Join(r.dir, ".claude/commands", name+side+".md"), []byte(text), 0o644); err != nil {
 				t.Fatal(err)
@@ -168,7 +182,7 @@ func TestTerminalSettlesAGroupAndShowsALongEditBeforeApproval(t *testing.T) {
 	write("long", 1, 60)
 	r.run("sh", "-c", "dedupe setup && dedupe analyze")
 	r.converse("report", 0, "7 open findings", "3 to extract"+enter, "2 more in this group", enter, "1 more in this group", "keep all 2"+enter,
-		"4 open findings", "Topic long"+enter, "shortened", "approve"+enter, "-Put onelongach", "yes"+enter, "3 open findings", "quit"+enter)
+		"4 open findings", "Topic long"+enter, "shortened", "approve"+enter, "-Line 59", "yes"+enter, "3 open findings", "quit"+enter)
 	decided := r.run("dedupe", "report", "--format", "json")
 	for decision, want := range map[string]int{"skip": 1, "keep": 2, "approve": 1} {
 		if got := strings.Count(decided, `"decision":"`+decision); got != want {
