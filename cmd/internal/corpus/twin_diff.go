@@ -203,15 +203,16 @@ func (c comparison) isName(token string) bool {
 
 // isForOneAgent reports whether the units, if there are any, open by naming the agent that they are for.
 func (c comparison) isForOneAgent(units []unit) bool {
-	const opening = 8
 	if len(units) == 0 {
 		return true
 	}
-	terms := termsOf(units[:1])
-	return agentOf(c.a.path) != agentOf(c.b.path) && slices.ContainsFunc(terms[:min(len(terms), opening)], func(t term) bool {
+	return agentOf(c.a.path) != agentOf(c.b.path) && slices.ContainsFunc(opening(termsOf(units[:1])), func(t term) bool {
 		return !t.inCode && isAgentName(t.text)
 	})
 }
+
+// opening returns the terms in which a passage says what it is about.
+func opening(terms []term) []term { return terms[:min(len(terms), 8)] }
 
 // judge compares the words. Between borrowed files, a rewording or anything
 // about either's own subject is no drift.
@@ -225,7 +226,7 @@ func (c comparison) judge(a, b []unit) (Difference, bool) {
 	exempt := func(t term) bool {
 		return c.names.has(t.text) || !t.inCode && OneOf(t.text, "a", "an", "the", "please")
 	}
-	aboutSubject := c.echoesName(onlyA) || c.echoesName(onlyB)
+	aboutSubject := c.echoesName(opening(onlyA)) || c.echoesName(opening(onlyB))
 	onlyA, onlyB = slices.DeleteFunc(onlyA, exempt), slices.DeleteFunc(onlyB, exempt)
 	gistA, gistB := strings.Join(texts(onlyA), " "), strings.Join(texts(onlyB), " ")
 	d := Difference{Why: "The twins are worded differently.", Gist: gistA + "\x00" + gistB}
@@ -233,7 +234,7 @@ func (c comparison) judge(a, b []unit) (Difference, bool) {
 	if material {
 		d.Why = "The twins differ in a command, a literal or a prohibition."
 	}
-	if c.kinship == borrowed && (aboutSubject || !material && len(a) > 0 && len(b) > 0 && max(len(onlyA), len(onlyB)) > longestTerm) {
+	if c.kinship == borrowed && (aboutSubject || !material && len(onlyA) > 0 && len(onlyB) > 0 && max(len(onlyA), len(onlyB)) > longestTerm) {
 		return d, false
 	}
 	// "set up" and "setup" are one word, but "1 5" and "15" are not. Equal gists are words that changed places.

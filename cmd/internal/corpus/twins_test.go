@@ -132,6 +132,7 @@ func TestDifferencesInOtherTwins(t *testing.T) {
 		"borrowed, a literal":     {borrowing(edited(lendingBody, "21", "28")), "28-28 28-28 " + material},
 		"borrowed, reworded":      {borrowing(edited(lendingBody, "Hand over the receipt", "Give them their printed slip of paper")), ""},
 		"borrowed, own subject":   {borrowing(edited(lendingBody, "21 days ahead", "7 days ahead when auditing")), ""},
+		"borrowed, says more":     {borrowing(edited(lendingBody, "the receipt", "the receipt with their card and bag")), "30-30 30-30 The twins are worded differently."},
 		"borrowed, lacks an item": {borrowing(edited(lendingBody, "- Hand over the receipt.\n", "")), "29-29 29-30 One twin lacks an item."},
 	} {
 		if got := describeDifferences(c.files.load(t)); got != c.want {

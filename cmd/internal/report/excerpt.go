@@ -34,26 +34,30 @@ func marked(p worddiff.Piece) []fragment {
 	return append(fragments, fragment{after, plain})
 }
 
-// snippets shows up to limit changes, one a line with the words around it, and
+// snippets shows changes on up to limit lines, with the words around them, and
 // says how many others there are.
 func snippets(rows []worddiff.Row, width, limit int) (lines [][]fragment, more int) {
 	changes, total := telling(rows)
-	for _, at := range changes[:min(limit, len(changes))] {
-		lines = append(lines, snippet(rows[at.row], at.piece, width))
+	last := position{row: -1}
+	for _, at := range changes {
+		if len(lines) < limit && (at.row != last.row || at.piece > last.piece) {
+			line, end := snippet(rows[at.row], at.piece, width)
+			lines, last, total = append(lines, line), position{at.row, end}, total-1-(end-at.piece)/2
+		}
 	}
-	return lines, total - len(lines)
+	return lines, total
 }
 
 type position struct{ row, piece int }
 
-// telling returns the changes of words or, if there are none, of punctuation, and counts both.
+// telling returns the changes of words or, if there are none, of punctuation and numbering, and counts both.
 func telling(rows []worddiff.Row) (changes []position, total int) {
 	var others []position
 	for i, r := range rows {
 		for j, p := range r {
 			switch {
 			case !p.Changed:
-			case letters(p.Old) != letters(p.New):
+			case letters(p.Old) != letters(p.New) && !renumbers(r, j):
 				changes = append(changes, position{i, j})
 			default:
 				others = append(others, position{i, j})
@@ -66,6 +70,20 @@ func telling(rows []worddiff.Row) (changes []position, total int) {
 	return changes, total
 }
 
+// startsLine reports whether only indentation stands before r[at] on its line.
+func startsLine(r worddiff.Row, at int) bool {
+	if at == 0 {
+		return true
+	}
+	before := strings.TrimRight(r[at-1].Shared(), " \t")
+	return strings.HasSuffix(before, "\n") || at == 1 && before == ""
+}
+
+// renumbers reports whether r[at] changes only the number of a list item.
+func renumbers(r worddiff.Row, at int) bool {
+	return startsLine(r, at) && at+1 < len(r) && strings.Trim(r[at].Old+r[at].New, "0123456789") == "" && strings.HasPrefix(r[at+1].Shared(), ". ")
+}
+
 func letters(s string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
@@ -76,10 +94,12 @@ func letters(s string) string {
 }
 
 // snippet fits the change r[at] and the rest of its line into width columns.
-func snippet(r worddiff.Row, at, width int) []fragment {
+// It takes in the line's next changes while they fit whole, and returns the index of the last.
+func snippet(r worddiff.Row, at, width int) (line []fragment, last int) {
 	if fragments := wholeLines(r, at, width); fragments != nil {
-		return fragments
+		return fragments, at
 	}
+	const minContext = 12
 	var before, after string
 	if at > 0 {
 		before = r[at-1].Shared()
@@ -89,24 +109,33 @@ func snippet(r worddiff.Row, at, width int) []fragment {
 			before = ellipsis + before
 		}
 	}
+	before = strings.TrimLeftFunc(strings.ReplaceAll(before, "\t", " "), unicode.IsSpace)
+	reserved := uniseg.StringWidth(keepEnd(before, minContext))
 	fragments := marked(r[at])
+	for last = at; last+2 < len(r) && r[last+2].Changed; last += 2 {
+		longer := slices.Concat(fragments, []fragment{{r[last+1].Shared(), plain}}, marked(r[last+2]))
+		if strings.ContainsAny(unstyled(longer), "\n\t") || reserved+widthOf(longer)+minContext > width {
+			break
+		}
+		fragments = longer
+	}
 	gap := fragments[len(fragments)-1].text
-	if at+1 < len(r) && !strings.Contains(gap, "\n") {
+	if last+1 < len(r) && !strings.Contains(gap, "\n") {
 		var ended bool
-		if after, _, ended = strings.Cut(gap+r[at+1].Shared(), "\n"); !ended && at+2 < len(r) {
+		if after, _, ended = strings.Cut(gap+r[last+1].Shared(), "\n"); !ended && last+2 < len(r) {
 			after += ellipsis
 		}
 	}
-	before = strings.TrimLeftFunc(strings.ReplaceAll(before, "\t", " "), unicode.IsSpace)
 	after = strings.TrimRightFunc(strings.ReplaceAll(after, "\t", " "), unicode.IsSpace)
 
-	const minContext = 12
-	reserved := uniseg.StringWidth(keepEnd(before, minContext)) + uniseg.StringWidth(keepStart(after, minContext))
-	change := fitChange(fragments, width-reserved)
+	change := fragments[1 : len(fragments)-1]
+	if last == at {
+		change = fitChange(fragments, width-reserved-uniseg.StringWidth(keepStart(after, minContext)))
+	}
 	room := width - widthOf(change)
 	before = keepEnd(before, room-uniseg.StringWidth(keepStart(after, room/2)))
 	after = keepStart(after, room-uniseg.StringWidth(before))
-	return slices.Concat([]fragment{{before, plain}}, change, []fragment{{after, plain}})
+	return slices.Concat([]fragment{{before, plain}}, change, []fragment{{after, plain}}), last
 }
 
 const (
@@ -122,8 +151,7 @@ func wholeLines(r worddiff.Row, at, width int) []fragment {
 	if p.Old == "" {
 		label, text = fragment{alsoHasLabel, faint}, fragment{p.New, green}
 	}
-	startsLine := at == 0 || strings.HasSuffix(strings.TrimRight(r[at-1].Shared(), " \t"), "\n")
-	if p.Old != "" && p.New != "" || !startsLine || !strings.HasSuffix(strings.TrimRight(text.text, " \t"), "\n") {
+	if p.Old != "" && p.New != "" || !startsLine(r, at) || !strings.HasSuffix(strings.TrimRight(text.text, " \t"), "\n") {
 		return nil
 	}
 	text.text = keepStart(oneLine(text.text), width-len(label.text))

@@ -23,6 +23,8 @@ func TestSnippet(t *testing.T) {
 		{"missing item", "- a\n- b\n- c\n", "- a\n- c\n", "lacks: - b"},
 		{"extra item", "- a\n- c\n", "- a\n- b\n- c\n", "also has: - b"},
 		{"words before punctuation", "a, b c d e f g 30\n", "a; b c d e f g 45\n", "…b c d e f g [-30-]{+45+}"},
+		{"two on a line", "1 up to 3\n", "2 up to 4\n", "[-1-]{+2+} up to [-3-]{+4+}"},
+		{"words before numbering", "1. Wait for 30\n", "2. Wait for 45\n", "…. Wait for [-30-]{+45+}"},
 		{"Chinese", "发布前等待三十分钟。\n", "发布前等待五十分钟。\n", "发布前等待[-三-]{+五+}十分钟。"},
 		{"Thai", "รอสามนาที\n", "รอสิบนาที\n", "รอ[-สาม-]{+สิบ+}นาที"},
 		{"Cyrillic", "ждите тридцать минут\n", "ждите сорок минут\n", "ждите [-тридцать-]{+сорок+} минут"},
