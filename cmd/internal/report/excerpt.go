@@ -114,7 +114,7 @@ func snippet(r worddiff.Row, at, width int) (line []fragment, last int) {
 	fragments := marked(r[at])
 	for last = at; last+2 < len(r) && r[last+2].Changed; last += 2 {
 		longer := slices.Concat(fragments, []fragment{{r[last+1].Shared(), plain}}, marked(r[last+2]))
-		if strings.ContainsAny(unstyled(longer), "\n\t") || reserved+widthOf(longer)+minContext > width {
+		if strings.ContainsAny(unstyled(longer[:len(longer)-1]), "\n\t") || reserved+widthOf(longer)+minContext > width {
 			break
 		}
 		fragments = longer
