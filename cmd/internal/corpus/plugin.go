@@ -25,12 +25,9 @@ func (c *Corpus) Plugin(p string) string {
 // stands, where a pointer may lead nowhere.
 func (c *Corpus) IsPasted(p string) bool {
 	name := strings.ToLower(stem(p))
-	switch c.KindOf(p) {
-	case Doc, Reference:
-		return c.isInManifest(p) || inFolder(p, "output-styles") || stem(p) == "REVIEW" || OneOf(p, "review.md") ||
-			OneOf(name, "bugbot") || name == "styleguide" && inFolder(p, ".gemini") || c.isSkillsPrompt(p, name)
-	}
-	return false
+	pasted := inFolder(p, "output-styles") || stem(p) == "REVIEW" || OneOf(p, "review.md") || name == "bugbot" ||
+		name == "styleguide" && inFolder(p, ".gemini") || c.isSkillsPrompt(p, name) || c.isInManifest(p)
+	return pasted && c.KindOf(p) <= Reference
 }
 
 // isSkillsPrompt reports whether p is a brief that a skill hands to a subagent.

@@ -121,7 +121,8 @@ func (p *Passage) addLine(at, end int, continues bool) {
 		}
 		f := Field{end - len(rest), end - len(rest) + fieldLength(rest)}
 		inLast := len(p.Sentences) > 0 && p.Sentences[len(p.Sentences)-1].Block == block
-		if !inLast || first && !continues || p.Blocks[block].Kind <= Item && startsSentence(p.Field(len(p.Fields)-1), rest, first) {
+		if !inLast || first && !continues || p.Blocks[block].Kind <= Item && startsSentence(p.Field(len(p.Fields)-1), rest, first) &&
+			!LeavesOpen(p.Between(p.Sentences[len(p.Sentences)-1].From, len(p.Fields))) {
 			p.Sentences = append(p.Sentences, Sentence{Block: block, From: len(p.Fields)})
 		}
 		p.Fields, at = append(p.Fields, f), f.End
@@ -153,6 +154,26 @@ func startsSentence(before, text string, startsLine bool) bool {
 	first, _ := utf8.DecodeRuneInString(text)
 	last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(before, `*_)"”`))
 	return strings.ContainsRune("。！？", last) || strings.ContainsRune(".!?", last) && (startsLine || !unicode.IsLower(first)) || startsLine && unicode.IsUpper(first)
+}
+
+// LeavesOpen reports whether text ends inside a code span or bold type.
+func LeavesOpen(text string) bool {
+	return strings.Count(text, "`")%2 == 1 || strings.Count(OutsideCodeSpans(text), "**")%2 == 1
+}
+
+// KeepsShapeOf reports whether p has as many blocks of each kind as the passage
+// that it was made from, and no more that leave something open.
+func (p *Passage) KeepsShapeOf(old *Passage) bool {
+	var gained [Frame + 1]int
+	opened := 0
+	for sign, passage := range map[int]*Passage{1: p, -1: old} {
+		for _, b := range passage.Blocks {
+			if gained[b.Kind] += sign; b.Kind != Fence && LeavesOpen(passage.Text[b.Start:b.End]) {
+				opened += sign
+			}
+		}
+	}
+	return slices.Min(gained[:]) >= 0 && opened <= 0
 }
 
 // Field returns the text of the nth field.

@@ -14,11 +14,12 @@ import (
 type file struct {
 	*corpus.File
 	*mdedit.Document
-	dir, name string
-	unit      string
-	skill     string // the folder of the skill that it is part of, if any
-	ignored   bool
-	regions   []corpus.Region // see splitsRegion
+	dir, name          string
+	unit               string
+	skill              string // the folder of the skill that it is part of, if any
+	isRecord, isPasted bool
+	ignored            bool
+	regions            []corpus.Region // see splitsRegion
 }
 
 // file returns the file that path leads to, or nil.
@@ -34,6 +35,7 @@ func (p *Plan) file(name string) *file {
 	default:
 		f = &file{
 			File: found, Document: mdedit.New(found.Doc), dir: path.Dir(found.Path), name: path.Base(found.Path),
+			isRecord: corpus.IsRecord(found.Path), isPasted: p.corpus.IsPasted(found.Path),
 			unit: p.corpus.Unit(found.Path), ignored: p.corpus.Ignored(found.Path),
 		}
 		f.skill = p.homes.skillFolder(f.dir)
@@ -53,10 +55,11 @@ type site struct {
 	// The rest is for a removal.
 	sound   bool        // it could be the copy that stays
 	refs    *references // what its text refers to
-	meaning string      // equal where those references lead to the same files
-	ifLeft  []hit       // why one kind of edit cannot take it, though another might
-	inline  bool        // its text may not go behind a pointer
-	hasKin  bool        // a drop or a hoist could involve it
+	wording *wording
+	meaning string // equal where those references lead to the same files
+	ifLeft  []hit  // why one kind of edit cannot take it, though another might
+	inline  bool   // its text may not go behind a pointer
+	hasKin  bool   // a drop or a hoist could involve it
 }
 
 // sites finds the parts of each site, or returns the draft of a blocked finding.
@@ -100,7 +103,7 @@ func (s *site) checkWritable() {
 
 func (f *file) unwritable() hit {
 	switch {
-	case corpus.IsRecord(f.Path):
+	case f.isRecord:
 		return hit{guard: record}
 	case f.Transcoded:
 		return hit{guard: notUTF8}

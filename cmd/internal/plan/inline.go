@@ -2,11 +2,11 @@ package plan
 
 import (
 	"bytes"
+	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+	"unicode"
 	"unicode/utf8"
 
 	"dedupe/cmd/internal/agents"
@@ -19,13 +19,14 @@ import (
 // even say what it leads to, so it must save more.
 const minSectionWords, minPassageWords = 30, 40
 
-var inlinePatterns = sync.OnceValue(func() (p struct{ stress, boldStress, example, component *regexp.Regexp }) {
-	p.stress = regexp.MustCompile(`\b(?:MUST|NEVER|ALWAYS|SHALL|NOT|DON['’]T|CANNOT|CRITICAL|MANDATORY|REQUIRED|FORBIDDEN|IMPORTANT|IMMEDIATELY|ONLY|EXACTLY|PROHIBITED|WARNING|STOP)\b`)
-	p.boldStress = regexp.MustCompile(`(?i)\b(?:must|never|always|do not|don['’]t)\b`)
-	p.example = regexp.MustCompile(`(?i)\b(?:example|sample)s?\b`)
-	p.component = regexp.MustCompile(`<[A-Z]\w*|\{[^}\n]*\}`)
-	return p
-})
+// A text is stressed by stressWords in capitals, and by boldWords in bold.
+var (
+	stressWords = []string{
+		"MUST", "NEVER", "ALWAYS", "SHALL", "NOT", "DON", "CANNOT", "ONLY", "EXACTLY", "IMMEDIATELY", "STOP",
+		"CRITICAL", "MANDATORY", "REQUIRED", "FORBIDDEN", "PROHIBITED", "IMPORTANT", "WARNING",
+	}
+	boldWords = []string{"must", "never", "always", "do not", "don't", "don’t"}
+)
 
 // checkPointer records whether the site's text must stay inline.
 func (s *site) checkPointer() {
@@ -37,32 +38,47 @@ func (s *site) checkPointer() {
 
 func (s *site) canPoint() bool { return s.free() && !s.inline }
 
+// A wording is what the guards ask of a text. Identical copies share one.
+type wording struct {
+	words    int    // exact only up to the number that a pointer needs
+	stressed string // a word that stresses it
+	wikiLink string // one to a heading of its own file
+	hasMDX   bool   // it would hold a component or an expression in an MDX file
+}
+
+func readWording(body mdedit.Span) *wording {
+	const enoughBytes = 40 * minPassageWords
+	prose, codeLines := body.Prose()
+	w := &wording{words: wordCount(prose[:min(len(prose), enoughBytes)]) + codeLines}
+	prose = mdedit.OutsideCodeSpans(prose)
+	w.stressed, w.hasMDX = stressedWord(prose), strings.ContainsAny(prose, "<{")
+	if _, rest, found := strings.Cut(prose, "[[#"); found {
+		heading, _, _ := strings.Cut(rest, "]]")
+		w.wikiLink = "[[#" + heading + "]]"
+	}
+	return w
+}
+
 // pointerGuard returns why the site's text may not go behind a pointer, though it might be dropped.
 func (s *site) pointerGuard() hit {
-	body, heading := s.Body(), ""
+	heading := ""
 	if len(s.HeadingChain) > 0 {
 		heading = s.HeadingChain[len(s.HeadingChain)-1]
 	}
-	prose, codeLines := body.Prose()
-	words, opens := wordCount(prose)+codeLines, s.opensSection()
-	if words < minSectionWords || !opens && words < minPassageWords {
+	isExample := func(word string) bool { return corpus.OneOf(word, "example", "examples", "sample", "samples") }
+	w, opens := s.wording, s.opensSection()
+	switch word := cmp.Or(stressedWord(heading), w.stressed); {
+	case w.words < minSectionWords || !opens && w.words < minPassageWords:
 		return hit{guard: tooShort}
-	}
-	if !opens && inlinePatterns().example.MatchString(heading) {
+	case !opens && slices.ContainsFunc(mdedit.Words(heading), isExample):
 		return hit{guard: partOfExample}
-	}
-	if s.hidesNumberedSection() {
+	case s.hidesNumberedSection():
 		return hit{guard: splitsList}
-	}
-	prose = mdedit.OutsideCodeSpans(prose)
-	if word := stressedWord(heading + "\n" + prose); word != "" {
+	case word != "":
 		return hit{guard: stressed, detail: `"` + word + `"`}
-	}
-	if link := strings.Index(prose, "[[#"); link >= 0 {
-		written, _, _ := strings.Cut(prose[link:], "]]")
-		return hit{guard: pathBreaks, detail: written + "]]"}
-	}
-	if corpus.OneOf(path.Ext(s.Path), ".mdx") && inlinePatterns().component.MatchString(prose) {
+	case w.wikiLink != "":
+		return hit{guard: pathBreaks, detail: w.wikiLink}
+	case w.hasMDX && corpus.OneOf(path.Ext(s.Path), ".mdx"):
 		return hit{guard: worksInPlace, detail: "an MDX component or expression"}
 	}
 	return hit{}
@@ -87,13 +103,26 @@ func (s *site) hidesNumberedSection() bool {
 
 // stressedWord returns a word of obligation that stands in capitals or in bold.
 func stressedWord(prose string) string {
-	word := inlinePatterns().stress.FindString(prose)
+	for start := 0; start < len(prose); start++ {
+		end := start
+		for end < len(prose) && ('A' <= prose[end] && prose[end] <= 'Z' || prose[end] == '_') {
+			end++
+		}
+		if word := strings.Trim(prose[start:end], "_"); len(word) > 2 && slices.Contains(stressWords, word) {
+			return strings.Replace(word, "DON", "DON'T", 1)
+		}
+		start = end
+	}
 	for n, piece := range strings.Split(strings.ReplaceAll(prose, "__", "**"), "**") {
-		if word == "" && n%2 == 1 {
-			word = inlinePatterns().boldStress.FindString(piece)
+		if n%2 == 0 {
+			continue
+		}
+		piece = " " + strings.ToLower(strings.TrimRight(piece, ".:!")) + " "
+		if i := slices.IndexFunc(boldWords, func(word string) bool { return strings.Contains(piece, " "+word+" ") }); i >= 0 {
+			return boldWords[i]
 		}
 	}
-	return word
+	return ""
 }
 
 // wordCount takes two letters for a word where a script has no spaces.
@@ -106,7 +135,7 @@ func wordCount(text string) int {
 				wide++
 			}
 		}
-		if len(mdedit.Words(field)) > 0 {
+		if strings.ContainsFunc(field, isNameRune) {
 			words += max(wide/2, 1)
 		}
 	}
@@ -131,7 +160,9 @@ func (s *site) placeholder() string {
 	return ""
 }
 
-func isNameRune(r rune) bool { return r == '_' || len(mdedit.Words(string(r))) > 0 }
+func isNameRune(r rune) bool {
+	return r == '_' || unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark)
+}
 
 // isUsedAsIs reports whether the file is copied, filled in or shown, not followed.
 func (f *file) isUsedAsIs() bool {

@@ -105,7 +105,7 @@ func (r *removal) checkSites() {
 		if s.file.isUsedAsIs() {
 			s.block(usedAsIs, "")
 		}
-		if r.corpus.IsPasted(s.Path) {
+		if s.file.isPasted {
 			s.block(pasted, "")
 		}
 		r.checkOverlap(r.rank, s, claim{s.Span, true})
@@ -114,9 +114,9 @@ func (r *removal) checkSites() {
 		}
 	}
 	for _, copies := range groupBy(r.sound, func(s *site) int { return s.Variant }) {
-		refs := readReferences(copies[0].Span)
+		refs, wording := readReferences(copies[0].Span), readWording(copies[0].Body())
 		for _, s := range copies {
-			s.refs = refs
+			s.refs, s.wording = refs, wording
 			s.meaning = r.meaningOf(s)
 			r.checkRemovable(s)
 		}

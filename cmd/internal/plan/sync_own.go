@@ -63,10 +63,14 @@ func (r *repair) rewrite(addsAtEdges bool) rewrite {
 			left = append(left, *c)
 		}
 	}
+	text := r.shared.applied(r.changes)
+	if !mdedit.Cut(text).KeepsShapeOf(r.shared.stale.Passage) {
+		left = r.changes
+	}
 	if len(left) == len(r.changes) && len(left) > 0 {
 		r.block(onlyOwnText, excerpt(cmp.Or(left[0].old, left[0].new)))
 	}
-	return rewrite{r.site, r.shared.applied(r.changes), left}
+	return rewrite{r.site, text, left}
 }
 
 // A witness is how one more wording of the text differs from the right copy.
@@ -183,7 +187,7 @@ func (r *repair) keepStructure(right *site) {
 		both := mdedit.OutsideCodeSpans(c.old) + mdedit.OutsideCodeSpans(c.new)
 		c.stays = c.stays || slices.ContainsFunc([]string{"{%", "%}", "{{#", "{{/", "{{<", "{#", "<!--", "-->", "</", "<a "}, func(sign string) bool { return strings.Contains(both, sign) }) ||
 			c.atEdge && (strings.HasSuffix(c.new, ":") || strings.Contains(nearby, strings.Join(strings.Fields(c.new), " "))) ||
-			whole.LacksTarget(c.new, right.Doc)
+			!c.addsBlocks && (strings.Contains(c.new, "```") || strings.Contains(c.new, "~~~")) || whole.LacksTarget(c.new, right.Doc)
 	}
 }
 

@@ -56,9 +56,11 @@ func TestSyncChangesOnlyWhatDiffersInTheSharedText(t *testing.T) {
 		"two sentences":      {"<F> Ship the signed build, and tell support afterwards.", "<F> <S> <T>", "<F> Ship the signed build, and tell support afterwards."},
 		"a line of code":     {"```\nmake lint\n  make test -j 4\nmake dist\n```", "- <F>\n  ```\n  make lint\n  make dist\n  ```", "- <F>\n  ```\n  make lint\n    make test -j 4\n  make dist\n  ```"},
 
-		"only an own item": {"- <F>\n- <T>", "- <F>\n- <S>\n- <T>", "-"},
-		"another order":    {"1. <F>\n2. <S>\n3. <T>", "1. <S>\n2. <F>\n3. <T>", "-"},
-		"nothing shared":   {"<F>", "<T>", "-"},
+		"a fence in a fence": {"````\nmake lint\n```\nmake dist\n````", "```\nmake lint\nmake dist\n```", "-"},
+		"half a code span":   {"Print `Done. Ship the signed build.` at last.", "Only on weekdays. Print `Ship the signed build.` at last.", "Only on weekdays. Print `Done. Ship the signed build.` at last."},
+		"only an own item":   {"- <F>\n- <T>", "- <F>\n- <S>\n- <T>", "-"},
+		"another order":      {"1. <F>\n2. <S>\n3. <T>", "1. <S>\n2. <F>\n3. <T>", "-"},
+		"nothing shared":     {"<F>", "<T>", "-"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			right, stale, want := fill(c.right, wait45), fill(c.stale, wait30), fill(cmp.Or(c.want, c.stale), wait45)
