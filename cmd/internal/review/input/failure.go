@@ -1,7 +1,6 @@
 package input
 
 import (
-	"bytes"
 	"cmp"
 	"strings"
 
@@ -12,10 +11,10 @@ var (
 	stackTrace = lazy.Regexp(`^\s*(?:Traceback \(most recent call last\)|panic: .*\n(?:.*\n){0,2}goroutine )`)
 	// crashed matches what a reviewer's program prints in place of a review.
 	crashed = lazy.Regexp(`(?i)^\s*(?:<!doctype html|<html|null\s*$|api error:|` +
-		`(?:(?:error|fatal):[^\n]{0,80}(?:timed out|rate.?limit|quota|overloaded|api key|\b(?:40[13]|429|5\d\d)\b)|[^\n]*: command not found|` +
+		`(?:(?:error|fatal):[^\n]{0,80}(?:timed out|rate.?limit|quota|overloaded|api key|\b(?:40[13]|429|5\d\d)\b)|(?:\S+: )+command not found|` +
 		`invalid api key|credit balance is too low|execution error)[^\n]*\s*$)`)
 	// gaveUp matches the notice that a review bot posts in place of a review.
-	gaveUp = lazy.Regexp(`(?i)^\W*(?:\w+ ){1,3}(?:encountered an error|(?:was|is) unable to review|wasn't able to review)|` +
+	gaveUp = lazy.Regexp(`(?i)^\W*\w+ (?:encountered an error|(?:was|is) unable to review|wasn't able to review)|` +
 		`^\W*you have reached your [\w ]*usage limit|(?m:^> #+ (?:review failed|rate limit exceeded|review limit reached)\s*$)`)
 )
 
@@ -44,10 +43,8 @@ func failure(o object) string {
 	}
 	status := strings.ToLower(o.shown("status"))
 	code, _ := parseNumber(status)
-	failed := failedStates.has(status) || code >= 400 || o.shown("is_error") == "true" || o.shown("success", "ok") == "false"
-	// A tool may call a run failed because it has findings.
-	if _, list := o.peek(findingLists...); !failed || bytes.Contains(list, []byte("{")) {
-		return ""
+	if failedStates.has(status) || code >= 400 || o.shown("is_error") == "true" || o.shown("success", "ok") == "false" {
+		return cmp.Or(o.shown("message", "detail", "result", "title"), status, "it gives no reason")
 	}
-	return cmp.Or(o.shown("message", "detail", "result", "title"), status, "it gives no reason")
+	return ""
 }

@@ -136,7 +136,7 @@ func (r *Review) readJSON(text string) {
 		if bad == "" || !ok {
 			return
 		}
-		at := len(text) - len(bad) + int(syntax.Offset) - 1
+		at := len(text) - len(bad) + max(0, int(syntax.Offset)-1)
 		r.problem(fmt.Errorf("line %d: invalid JSON: %w", 1+strings.Count(text[:at], "\n"), syntax))
 		// With a record a line, those after a bad one are still good.
 		_, rest, _ := strings.Cut(bad, "\n")

@@ -212,7 +212,7 @@ func TestAnUnknownSeverityIsNotedAndRanksHigh(t *testing.T) {
 func TestAReviewerThatSaysItFailed(t *testing.T) {
 	notice := comment("bot", "Reviewer encountered an error and stopped.", false)
 	for text, failed := range map[string]bool{
-		`{"findings":[],"status":"timeout"}`:                        true,
+		`{"findings":[{"claim":"c"}],"status":"timeout"}`:           true,
 		`{"findings":[],"success":false}`:                           true,
 		`{"findings":[{"claim":"c"}],"errors":["no credit"]}`:       true,
 		`{"title":"Forbidden","status":403}`:                        true,
@@ -228,9 +228,9 @@ func TestAReviewerThatSaysItFailed(t *testing.T) {
 
 		notice + comment("bot", "No issues found.", false):          false,
 		`{"findings":[],"error":null,"errors":[],"status":"ok"}`:    false,
-		`{"findings":[{"claim":"c"}],"status":"failed","errors":1}`: false,
+		`{"findings":[{"claim":"c"}],"status":"done","errors":1}`:   false,
 		`{"claim":"c","location":"a.go:1","error":"nil map"}`:       false,
-		"The client encountered an error at a.go:3 and hid it.\n":   false,
+		"The client encountered an error and hid it.\n":             false,
 		"API error handling is missing.\n":                          false,
 		`{"runs":[{"invocations":[{"executionSuccessful":true}]}]}`: false,
 	} {
