@@ -228,7 +228,6 @@ func makeFolderWithin(root, folder string) error {
 // A reviewJudge puts the questions of a review to a model, under one cost ceiling for all rounds.
 type reviewJudge struct {
 	*model
-	spent  cost
 	outage error // why the model was given up on
 }
 
@@ -246,24 +245,24 @@ func (o reviewOptions) openReviewJudge() (*reviewJudge, error) {
 	return &reviewJudge{model: m}, nil
 }
 
-func (j *reviewJudge) askPrompt(ctx context.Context, prompt review.Prompt) (string, error) {
-	reply, err := j.ask(ctx, llm.Request(prompt))
+func (j *reviewJudge) askPrompt(ctx context.Context, prompt llm.Request) (string, error) {
+	reply, err := j.ask(ctx, prompt)
 	if errors.Is(err, llm.ErrDeclined) {
 		return "", nil // which is an invalid reply
 	}
 	return reply, err
 }
 
-func (j *reviewJudge) round(ctx context.Context, label string, prompts []review.Prompt, ask func(context.Context) error) error {
+func (j *reviewJudge) round(ctx context.Context, label string, prompts []llm.Request, ask func(context.Context) error) error {
 	if j.outage != nil {
 		return nil //nolint:nilerr // it is reported once the report is written
 	}
-	before := j.spent.uncached
+	before := j.consulted.uncached
 	for _, prompt := range prompts {
-		j.spent.add(j.model, llm.Request(prompt))
+		j.consulted.add(j.model, prompt)
 	}
-	if j.spent.uncached > before {
-		if err := j.approve(j.spent); err != nil {
+	if j.consulted.uncached > before {
+		if err := j.approve(j.consulted); err != nil {
 			return err
 		}
 	}

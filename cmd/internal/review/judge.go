@@ -8,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/sourcegraph/conc/pool"
 
+	"dedupe/cmd/internal/llm"
 	"dedupe/cmd/internal/review/finding"
 )
 
@@ -15,19 +16,19 @@ import (
 type Judge struct {
 	// Ask returns the model's reply. After an error the question is unanswered
 	// and the review goes on, so reporting errors is up to Ask.
-	Ask func(context.Context, Prompt) (string, error)
+	Ask func(context.Context, llm.Request) (string, error)
 	// Round is given each batch of questions and the function that asks
 	// them. It can weigh the cost first. An error from it ends the review.
-	Round func(ctx context.Context, label string, prompts []Prompt, ask func(context.Context) error) error
+	Round func(ctx context.Context, label string, prompts []llm.Request, ask func(context.Context) error) error
 
 	Jobs         int // how many questions are asked at once
 	MaxQuestions int // over all rounds; 0 means all
 }
 
 // ask returns a reply for each prompt, or nil where there is none. Prompts come most useful first.
-func (r *run) ask(ctx context.Context, label string, prompts []Prompt) (replies []*string, err error) {
+func (r *run) ask(ctx context.Context, label string, prompts []llm.Request) (replies []*string, err error) {
 	// Equal findings make equal prompts, which are one question.
-	var questions []Prompt
+	var questions []llm.Request
 	number, unasked := map[string]int{}, 0 // counted from 1
 	for _, p := range prompts {
 		switch limit := r.Judge.MaxQuestions; {
@@ -58,7 +59,7 @@ func (r *run) ask(ctx context.Context, label string, prompts []Prompt) (replies 
 	if len(questions) > 0 {
 		err = r.Judge.Round(ctx, label, questions, work)
 	}
-	return each(prompts, func(p Prompt) *string { return answers[number[p.Key]] }), err
+	return each(prompts, func(p llm.Request) *string { return answers[number[p.Key]] }), err
 }
 
 // verify has the judge give a verdict to each live finding that lacks one.
@@ -115,7 +116,7 @@ func (r *run) accept(e *entry, reply verifyReply) {
 
 // settleDoubts asks the judge whether each pair of groups is one defect.
 func (r *run) settleDoubts(ctx context.Context, doubts [][2][]*entry) (same []bool, err error) {
-	prompts := each(doubts, func(d [2][]*entry) Prompt { return r.mergePrompt(r.rank(d[0])[0], r.rank(d[1])[0]) })
+	prompts := each(doubts, func(d [2][]*entry) llm.Request { return r.mergePrompt(r.rank(d[0])[0], r.rank(d[1])[0]) })
 	replies, err := r.ask(ctx, "merging", prompts)
 	same, invalid := make([]bool, len(doubts)), 0
 	for i, d := range doubts {

@@ -6,17 +6,19 @@ import (
 	"errors"
 	"strings"
 	"testing"
+
+	"dedupe/cmd/internal/llm"
 )
 
-func judged(t *testing.T, profile string, inputs []Input, limit int, reply func(Prompt) (string, error)) (*run, []Prompt) {
+func judged(t *testing.T, profile string, inputs []Input, limit int, reply func(llm.Request) (string, error)) (*run, []llm.Request) {
 	t.Helper()
-	var asked []Prompt
+	var asked []llm.Request
 	options := testOptions(t, profile)
-	options.Judge = &Judge{MaxQuestions: limit, Ask: func(_ context.Context, p Prompt) (string, error) {
+	options.Judge = &Judge{MaxQuestions: limit, Ask: func(_ context.Context, p llm.Request) (string, error) {
 		asked = append(asked, p)
 		return reply(p)
 	}}
-	options.Judge.Round = func(ctx context.Context, _ string, _ []Prompt, ask func(context.Context) error) error {
+	options.Judge.Round = func(ctx context.Context, _ string, _ []llm.Request, ask func(context.Context) error) error {
 		return ask(ctx)
 	}
 	r, err := process(t.Context(), inputs, options)
@@ -26,8 +28,8 @@ func judged(t *testing.T, profile string, inputs []Input, limit int, reply func(
 	return r, asked
 }
 
-func always(reply string) func(Prompt) (string, error) {
-	return func(Prompt) (string, error) { return reply, nil }
+func always(reply string) func(llm.Request) (string, error) {
+	return func(llm.Request) (string, error) { return reply, nil }
 }
 
 func TestReplies(t *testing.T) {
@@ -49,7 +51,7 @@ func TestReplies(t *testing.T) {
 }
 
 func TestAFailedCallIsNoVerdict(t *testing.T) {
-	r, _ := judged(t, "synthesis", document("", ""), 0, func(Prompt) (string, error) { return "", errors.New("down") })
+	r, _ := judged(t, "synthesis", document("", ""), 0, func(llm.Request) (string, error) { return "", errors.New("down") })
 	if outcome(r) != "a unverified" {
 		t.Error(outcome(r))
 	}
@@ -78,7 +80,7 @@ func TestTheWorstUnverifiedFindingIsAskedFirst(t *testing.T) {
 func TestTheJudgeCannotChainMerges(t *testing.T) {
 	const confirmed = `,"verdict":"confirmed","claim":`
 	for disputed, want := range map[string]string{"nothing": "a+b+c high", "Cents": "a+b high, c high"} {
-		r, _ := judged(t, "pipeline", document("", confirmed+`"Totals shrink"`, confirmed+`"Rounds down"`, confirmed+`"Cents vanish"`), 0, func(p Prompt) (string, error) {
+		r, _ := judged(t, "pipeline", document("", confirmed+`"Totals shrink"`, confirmed+`"Rounds down"`, confirmed+`"Cents vanish"`), 0, func(p llm.Request) (string, error) {
 			if strings.Contains(p.User, "Totals") && strings.Contains(p.User, disputed) {
 				return `{"reason":"r","verdict":"unsure"}`, nil
 			}
