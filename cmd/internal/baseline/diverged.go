@@ -18,7 +18,8 @@ type Divergence struct {
 	// The commands that carry the edit to the other copies, and accept it. They are left to the caller.
 	Command string `json:"sync_command"`
 	Accept  string `json:"accept_command"`
-	// Edited is a changed copy, and Other the copy that best shows what the edit did.
+	// Edited is a changed copy. Other shows what the edit did: it is that copy
+	// as it was, if that is known, or else the likest that lacks the edit.
 	Edited, Other Place `json:"-"`
 
 	entries  []*entryState
@@ -87,8 +88,8 @@ func (docs *documents) divergences(entries []*entryState) []Divergence {
 	return all
 }
 
-// describe fills in the places. The diff is best between copies that were identical.
-func (d *Divergence) describe(edited func(*recordedCopy) bool) {
+// describe fills in the places, and returns the copy that is Edited. The diff is best between copies that were identical.
+func (d *Divergence) describe(edited func(*recordedCopy) bool) (shown *recordedCopy) {
 	d.Changed, d.Unchanged = nil, nil
 	best := 0
 	for _, e := range d.entries {
@@ -103,7 +104,7 @@ func (d *Divergence) describe(edited func(*recordedCopy) bool) {
 				continue
 			}
 			if score := 1 + 2*count(!edited(c)) + count(c.text == e.live[first].text); score > best {
-				best, d.Edited, d.Other = score, e.live[first].placeWithText(), c.placeWithText()
+				best, shown, d.Edited, d.Other = score, e.live[first], e.live[first].placeWithText(), c.placeWithText()
 			}
 		}
 	}
@@ -112,6 +113,7 @@ func (d *Divergence) describe(edited func(*recordedCopy) bool) {
 		_, changed := slices.BinarySearchFunc(d.Changed, p, comparePlaces)
 		return changed
 	})
+	return shown
 }
 
 // comparePlaces calls places equal if they overlap.
@@ -136,7 +138,7 @@ func mergedPlaces(places []Place) []Place {
 // files. If so, the changed copies become those that have changed since then.
 func (d *Divergence) Since(earlier func(path string) *segment.Document) bool {
 	docs := newDocuments(Tree{Doc: earlier, IsRecord: d.isRecord, InScope: func(string) bool { return true }})
-	edited := map[*recordedCopy]bool{}
+	edited := map[*recordedCopy]*recordedCopy{} // what each was
 	for _, e := range d.entries {
 		renamed := map[string]string{}
 		for _, c := range e.copies {
@@ -150,12 +152,15 @@ func (d *Divergence) Since(earlier func(path string) *segment.Document) bool {
 		}
 		for n, c := range e.copies {
 			if was := then.copies[n]; c.doc != nil && was.doc != nil && was.version() != c.version() {
-				edited[c] = true
+				edited[c] = was
 			}
 		}
 	}
-	if len(edited) > 0 {
-		d.describe(func(c *recordedCopy) bool { return edited[c] })
+	if len(edited) == 0 {
+		return false
 	}
-	return len(edited) > 0
+	if shown := d.describe(func(c *recordedCopy) bool { return edited[c] != nil }); shown != nil {
+		d.Other = edited[shown].placeWithText()
+	}
+	return true
 }

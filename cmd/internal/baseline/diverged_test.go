@@ -30,7 +30,7 @@ func TestOnlyTheLastEditCountsAsTheChange(t *testing.T) {
 	if d.Since(scanOf(t, synced.replace("milestone", "sprint", "a.md"), "").tree.Doc) {
 		t.Error("copies that differed are said to have agreed")
 	}
-	if !d.Since(scanOf(t, synced, "").tree.Doc) || placesOf(d) != "[a.md:7 b.md:7] [c.md:7]" || !strings.Contains(d.Edited.Text, "sprint") || d.Other.Path != "c.md" {
+	if !d.Since(scanOf(t, synced, "").tree.Doc) || placesOf(d) != "[a.md:7 b.md:7] [c.md:7]" || !strings.Contains(d.Edited.Text, "sprint") || d.Other.Text != strings.Replace(d.Edited.Text, "sprint", "milestone", 1) {
 		t.Errorf("with history: %s, shown by %v against %v", placesOf(d), d.Edited, d.Other)
 	}
 }

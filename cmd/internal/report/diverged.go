@@ -13,7 +13,7 @@ func baselinePlaces(list []baseline.Place) []string {
 	return each(list, func(p baseline.Place) string { return place(p.Path, p.Line) })
 }
 
-// editOf compares the edited copy with one that lacks the edit.
+// editOf compares the edited copy with a text that lacks the edit.
 func editOf(d baseline.Divergence) []worddiff.Row {
 	text := func(p baseline.Place) string { return strings.TrimRight(Printable(p.Text), "\n") + "\n" }
 	return worddiff.Compare(text(d.Other), text(d.Edited))
