@@ -1,6 +1,9 @@
 package carry
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // A tie is why a place counts as a copy.
 type tie uint8
@@ -39,7 +42,7 @@ func compare(o *origin, t *text, at span) comparison {
 	return c
 }
 
-// extend walks away from the place, stepping over short differences.
+// extend walks away from the place, stepping over short differences. Text that the edit took away is shared no more.
 func (c comparison) extend(i, j, step int) (s side) {
 	const far, longestDifference, resumeTokens = 400, 16, 4
 	same := func(i, j int) bool {
@@ -59,6 +62,9 @@ func (c comparison) extend(i, j, step int) (s side) {
 walk:
 	for range far {
 		if same(i, j) {
+			if c.file.gone != nil && c.file.gone[i] {
+				break
+			}
 			score += int(c.a.tokens[i].weight)
 			if s.near, i, j = max(s.near, score), i+step, j+step; unbroken {
 				s.tokens, s.exact = s.tokens+1, score
@@ -67,7 +73,7 @@ walk:
 		}
 		for length := 1; length <= longestDifference && score > -2*longestDifference; length++ {
 			for other := range length + 1 {
-				for _, skip := range [][2]int{{length, other}, {other, length}} {
+				for _, skip := range [2][2]int{{length, other}, {other, length}} {
 					if resumes(i+skip[0]*step, j+skip[1]*step) {
 						i, j, score, unbroken = i+skip[0]*step, j+skip[1]*step, score-length*wordWeight*3/4, false
 						continue walk
@@ -81,25 +87,33 @@ walk:
 }
 
 // placement decides whether the place is a copy, and how much of the change it takes.
-func (c comparison) placement(minWords int) (placement, bool) {
+func (c comparison) placement(minWords int, ownFile bool) (placement, bool) {
 	pl := placement{origin: c.origin, in: c.file, changes: c.changes, at: c.at, tie: passage}
 	old, around := c.a.weight(c.old), c.left.near+c.right.near
-	switch whole := c.a.sentences(c.old); {
-	case !c.fits(), c.removesCopy(minWords):
+	switch {
+	case !c.fits(), c.removesCopy(minWords), ownFile && !c.repeatsItself(minWords):
 		return pl, false
 	case old+around >= minWords*wordWeight:
-	case c.a.weight(whole) >= sentenceWeight && c.sameSentence(whole):
+	case c.sameWhole(c.a.sentences(c.old)), c.sameWhole(c.a.blocks(c.old)):
 		pl.tie = sentence
 	default:
 		return pl, false
 	}
-	pl.changes = c.withinShared()
+	pl.changes = c.withinShared(minWords)
 	return pl, len(pl.changes) > 0 && !c.hasOwnVersion(pl.changes)
 }
 
-func (c comparison) sameSentence(whole span) bool {
+// sameWhole reports whether a sentence or item around the change is long enough to count, and is all there.
+func (c comparison) sameWhole(whole span) bool {
 	there := whole.shift(c.at.from - c.old.from)
-	return c.left.tokens >= c.old.from-whole.from && c.right.tokens >= whole.to-c.old.to && c.t.opensAt(there.from) && c.t.opensAt(there.to)
+	return c.a.weight(whole) >= sentenceWeight && c.left.tokens >= c.old.from-whole.from && c.right.tokens >= whole.to-c.old.to && c.t.opensAt(there.from) && c.t.opensAt(there.to)
+}
+
+// repeatsItself reports whether another place in the same file is a copy, and
+// not just the next of many entries that are built alike.
+func (c comparison) repeatsItself(minWords int) bool {
+	block := c.a.blocks(c.old)
+	return c.old.len() > 0 && c.a.weight(block) >= minWords*wordWeight && c.sameWhole(block)
 }
 
 // fits reports whether the new words would read there as they do at the origin:
@@ -113,11 +127,7 @@ func (c comparison) fits() bool {
 	if addsBlocks && (startsBlock && c.t.gapAt(c.at.from) < newLine || endsBlock && c.t.gapAt(c.at.to) < newLine) {
 		return false
 	}
-	leftFits, rightFits := c.neighbours(c.left, c.old.from, c.at.from, -1), c.neighbours(c.right, c.old.to, c.at.to, +1)
-	if c.a.weight(c.old) >= phraseWords*wordWeight || c.old.len() == 0 {
-		return leftFits && rightFits
-	}
-	return leftFits && rightFits
+	return c.neighbours(c.left, c.old.from, c.at.from, -1) && c.neighbours(c.right, c.old.to, c.at.to, +1)
 }
 
 // neighbours reports whether the next word is the same, or the sentence ends at the same point.
@@ -146,33 +156,49 @@ func (c comparison) removesCopy(minWords int) bool {
 	return c.left.near+c.right.near < min(c.a.weight(c.old)/2, minWords*wordWeight)
 }
 
-// withinShared cuts off what the edit added beside the shared text. At the end
-// of it a paragraph, list or section may go on; before its start, only a block.
-func (c comparison) withinShared() []change {
+// withinShared cuts off what the edit added beside the shared text rather than in it.
+func (c comparison) withinShared(minWords int) []change {
 	b, changes := c.file.after, slices.Clone(c.changes)
-	first, last := &changes[0], &changes[len(changes)-1]
-	if c.old.len() == 0 && c.left.near < sectionWeight {
-		startsApart := b.gapAt(first.new.to) >= blankLine && !b.continuesList(first.new.to)
-		if b.count(first.new, heading) > 0 || c.left.exact == 0 && startsApart {
-			return nil
-		}
+	last := &changes[len(changes)-1]
+	if c.old.len() == 0 && c.left.exact == 0 && (b.count(c.new, heading) > 0 || !c.opensBoth()) {
+		return nil
 	}
-	if c.right.near >= sectionWeight {
-		return changes
-	}
+	// A whole section is inside shared text only if much of that lies on each side of it.
+	flanked := min(c.left.near, c.right.near) >= 2*minWords*wordWeight
 	blocks := breaks(c.a, last.old)
 	for i := last.new.from; i < last.new.to; i++ {
 		if b.gapAt(i) < newLine || i == last.new.from && last.old.len() > 0 {
 			continue
 		}
-		beside := b.tokens[i].kind == heading || b.gapAt(i) >= blankLine && !b.continuesList(i) && c.right.exact == 0 && !c.t.endsSection(c.at.to)
-		if blocks--; blocks < 0 && beside && !b.tokens[i].code {
-			if last.new.to = i; last.old.len()+last.new.len() == 0 {
-				return changes[:len(changes)-1]
-			}
+		if blocks--; blocks >= 0 || b.tokens[i].code && i > last.new.from {
+			continue
+		}
+		beside := c.right.exact == 0 && !c.closesBoth(i)
+		if b.tokens[i].kind == heading {
+			beside = !flanked && (c.right.exact == 0 || b.endsSection(last.new.to) && b.blocks(span{i, i + 1}).to < last.new.to)
+		}
+		if !beside {
+			continue
+		}
+		if last.new.to = i; last.old.len()+last.new.len() == 0 {
+			return changes[:len(changes)-1]
 		}
 	}
 	return changes
+}
+
+// opensBoth reports whether added text joins the head of a list or paragraph that starts there in both files.
+func (c comparison) opensBoth() bool {
+	b := c.file.after
+	return (b.gapAt(c.new.to) < blankLine || b.continuesList(c.new.to)) && c.t.gapAt(c.at.from) >= newLine && !c.t.continuesList(c.at.from)
+}
+
+// closesBoth reports whether a block that is added at a token continues a list, or a section, which ends there in both files.
+func (c comparison) closesBoth(i int) bool {
+	if b := c.file.after; b.gapAt(i) < blankLine || b.continuesList(i) {
+		return !c.t.continuesList(c.at.to) && (c.t.gapAt(c.at.to) >= blankLine || c.t.endsSection(c.at.to) || c.t.tokens[c.at.to].kind == fence)
+	}
+	return c.t.endsSection(c.at.to) && c.a.endsSection(c.old.to)
 }
 
 // continuesList reports whether a token is an item that follows another.
@@ -181,7 +207,11 @@ func (t *text) continuesList(i int) bool {
 }
 
 func (t *text) endsSection(i int) bool {
-	return i == len(t.tokens) || t.tokens[i].kind == heading || t.tokenText(i) == "---" || t.tokenText(i) == "<" && i+1 < len(t.tokens) && t.tokenText(i+1) == "/"
+	return i == len(t.tokens) || t.tokens[i].kind == heading || t.tokenText(i) == "---" || t.closesTag(i)
+}
+
+func (t *text) closesTag(i int) bool {
+	return i < len(t.tokens) && strings.HasPrefix(t.source[t.tokens[i].start:], "</")
 }
 
 // hasOwnVersion reports whether the place already has most of the added text nearby, which the origin had not.

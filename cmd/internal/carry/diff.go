@@ -34,10 +34,73 @@ func diff(a, b *text) []stretch {
 	d := differ{a: a, b: b}
 	oldStarts, oldKeys := sentenceKeys(a)
 	newStarts, newKeys := sentenceKeys(b)
-	for _, run := range worddiff.KeyDifferences(oldKeys, newKeys) {
-		d.compare(oldStarts[run.Start:run.End+1], newStarts[run.ReplStart:run.ReplEnd+1])
+	runs, free := worddiff.KeyDifferences(oldKeys, newKeys), 0
+	for n, run := range runs {
+		old, new, limit := span{run.Start, run.End}, span{run.ReplStart, run.ReplEnd}, len(oldKeys)
+		if n+1 < len(runs) {
+			limit = runs[n+1].Start
+		}
+		by := 0
+		if old.len() == 0 {
+			by = slide(b, newStarts, newKeys, new, old.from-free, limit-old.to)
+		} else if new.len() == 0 {
+			by = slide(a, oldStarts, oldKeys, old, old.from-free, limit-old.to)
+		}
+		old, new = old.shift(by), new.shift(by)
+		d.compare(oldStarts[old.from:old.to+1], newStarts[new.from:new.to+1])
+		free = old.to
 	}
-	return d.stretches
+	return joinRewrites(a, d.stretches)
+}
+
+// joinRewrites makes one stretch of those that rewrite much of a paragraph or
+// item between them. What one drops, another may say in other words.
+func joinRewrites(a *text, stretches []stretch) (joined []stretch) {
+	for len(stretches) > 0 {
+		block, n, changed := a.blocks(stretches[0].old), 0, 0
+		for ; n < len(stretches) && (n == 0 || stretches[n].old.from < block.to && block.holds(stretches[n].old)); n++ {
+			for _, c := range stretches[n].changes {
+				changed += a.weight(c.old)
+			}
+		}
+		if n > 1 && 5*changed >= 2*a.weight(block) {
+			first, last := stretches[0], stretches[n-1]
+			joined = append(joined, stretch{change{span{first.old.from, last.old.to}, span{first.new.from, last.new.to}}, mappingOf(stretches[:n])})
+		} else {
+			joined = append(joined, stretches[:n]...)
+		}
+		stretches = stretches[n:]
+	}
+	return joined
+}
+
+// slide returns how far to move a run of added or removed sentences that could
+// as well start elsewhere, so that it starts and ends where blocks do.
+func slide(t *text, starts []int, keys []rune, run span, up, down int) (best int) {
+	score := func(by int) (sum int) {
+		for _, i := range []int{starts[run.from+by], starts[run.to+by]} {
+			if i == len(t.tokens) || !t.tokens[i].code {
+				sum += int(min(t.gapAt(i), blankLine))
+			}
+			if t.closesTag(i) {
+				sum--
+			} else if t.endsSection(i) {
+				sum++
+			}
+		}
+		return sum
+	}
+	for by := -1; by >= -up && keys[run.from+by] == keys[run.to+by]; by-- {
+		if score(by) > score(best) {
+			best = by
+		}
+	}
+	for by := 1; by <= down && keys[run.from+by-1] == keys[run.to+by-1]; by++ {
+		if score(by) > score(best) {
+			best = by
+		}
+	}
+	return best
 }
 
 // sentenceKeys returns where each sentence starts, and the end of the last. The
@@ -65,8 +128,8 @@ func sentenceKeys(t *text) (starts []int, keys []rune) {
 // compare records how a run of sentences, given by their bounds, became another.
 func (d *differ) compare(old, new []int) {
 	whole := change{span{old[0], old[len(old)-1]}, span{new[0], new[len(new)-1]}}
-	if d.same(whole) && !d.inCode(whole) {
-		return // only the breaks between sentences moved
+	if d.same(whole) && !d.inCode(whole) || d.a.excerpt(whole.old) == d.b.excerpt(whole.new) && !d.reindented(whole) {
+		return // only the breaks between sentences moved, or a fence that makes them code
 	}
 	at := change{span{old[0], old[0]}, span{new[0], new[0]}}
 	for _, pair := range d.pairSentences(old, new) {
@@ -210,7 +273,7 @@ func (d *differ) add(c change, together bool) {
 	switch final := &last.changes[len(last.changes)-1]; {
 	case between.len() == 0:
 		final.old.to, final.new.to = c.old.to, c.new.to
-	case together, d.a.weight(between) < apart && (oneBlock || d.inCode(c)):
+	case together, d.a.weight(between) < apart && (oneBlock || d.inCode(c) && c.old.from >= d.a.body):
 		last.changes = append(last.changes, c)
 	default:
 		d.stretches = append(d.stretches, stretch{c, []change{c}})

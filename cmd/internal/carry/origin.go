@@ -19,6 +19,7 @@ type editedFile struct {
 	before, after *text
 	origins       []*origin
 	regions       []region // of before
+	gone          []bool   // by token of before: it is in text that left the file
 }
 
 // An origin is a stretch where the operator made it.
@@ -36,6 +37,7 @@ type origin struct {
 type delta struct {
 	origins []*origin
 	rank    int
+	placed  bool // it has a copy somewhere
 }
 
 // A region is a [corpus.Region] in tokens.
@@ -107,6 +109,7 @@ func (p *Plan) readEdits(files []*File) {
 			p.byPath[e.Path] = e
 		}
 		e.pairFences()
+		e.markGone()
 		for _, o := range e.origins {
 			if o.own || !e.Carried {
 				continue
@@ -193,11 +196,26 @@ func findMoves(files []*editedFile) {
 	}
 }
 
+func (e *editedFile) markGone() {
+	const passage = 20 * wordWeight
+	for _, o := range e.origins {
+		if !o.removes() || !o.own && e.before.weight(o.old) < passage {
+			continue
+		}
+		if e.gone == nil {
+			e.gone = make([]bool, len(e.before.tokens))
+		}
+		for i := o.old.from; i < o.old.to; i++ {
+			e.gone[i] = true
+		}
+	}
+}
+
 // pairFences ties a change that opens a block of code to the one that closes it.
 func (e *editedFile) pairFences() {
 	var open *origin
 	for _, o := range e.origins {
-		if (e.before.count(o.old, fence)+e.after.count(o.new, fence))%2 == 0 {
+		if e.before.count(o.old, fence)%2 == 0 && e.after.count(o.new, fence)%2 == 0 {
 			continue
 		}
 		if open == nil {
@@ -208,13 +226,18 @@ func (e *editedFile) pairFences() {
 	}
 }
 
-// inSentences returns the two sides of a change, with the rest of the sentences that it is in.
+// inSentences returns the two sides of a change, each amid the rest of its old sentences.
 func (e *editedFile) inSentences(c change) (old, new string) {
-	whole := e.before.sentences(c.old)
-	grown := e.after.sentences(c.new)
-	left, right := max(c.old.from-whole.from, c.new.from-grown.from), max(whole.to-c.old.to, grown.to-c.new.to)
-	side := func(t *text, s span) string {
-		return t.excerpt(span{max(s.from-left, 0), min(s.to+right, len(t.tokens))})
+	a, whole := e.before, e.before.sentences(c.old)
+	if whole.len() == 0 && a.gapAt(whole.from) < newLine {
+		whole = a.sentences(span{whole.from - 1, whole.to})
 	}
-	return side(e.before, c.old), side(e.after, c.new)
+	left, right := a.excerpt(span{whole.from, c.old.from}), a.excerpt(span{c.old.to, whole.to})
+	if new = left; left != "" {
+		new += e.after.gapText(c.new.from)
+	}
+	if new += e.after.excerpt(c.new); right != "" && c.new.len() > 0 {
+		new += e.after.gapText(c.new.to)
+	}
+	return a.excerpt(whole), strings.TrimRight(new+right, " \r\n")
 }

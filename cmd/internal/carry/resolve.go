@@ -120,7 +120,7 @@ func (r resolver) settle(claims []claim, extent span) {
 		case !slices.ContainsFunc(c.rewordings(), func(w rewording) bool { return !made[w] }), len(own) > 0 && r.hasAlready(c, extent, edited):
 			r.add(c, edited, Done, "", nil)
 		case slices.ContainsFunc(own, func(o claim) bool {
-			return o.at.touches(c.at) && (o.own.own || o.own.removes() && o.at.holds(c.at) && o.at != c.at)
+			return o.at.touches(c.at) && (o.own.own || o.own.removes() && (o.own.delta == nil || !o.own.delta.placed))
 		}):
 			// The file gave that text up, or has words of its own for it.
 		default:

@@ -3,6 +3,7 @@ package carry
 import (
 	"cmp"
 	"iter"
+	"path"
 	"slices"
 	"strings"
 
@@ -76,7 +77,7 @@ func (p *Plan) newSearch() *search {
 			}
 			contexts[context] = true
 			for key, phrase := range o.anchorPhrases() {
-				s.anchors[key] = append(s.anchors[key], anchor{o, o.old.from - phrase.from})
+				s.addAnchor(key, phrase, o)
 				clues[a.longestWord(phrase)] = true
 			}
 		}
@@ -88,6 +89,27 @@ func (p *Plan) newSearch() *search {
 		}
 	}
 	return s
+}
+
+// addAnchor files an origin under a phrase. Once a phrase is crowded, as a stock
+// one is when hundreds of files are edited, a place must match more to be compared.
+func (s *search) addAnchor(key uint64, phrase span, o *origin) {
+	keys := []uint64{key}
+	if len(s.anchors[key]) == maxContexts {
+		keys = o.file.before.widerKeys(key, phrase)
+	}
+	for _, key := range keys {
+		if len(s.anchors[key]) < maxContexts {
+			s.anchors[key] = append(s.anchors[key], anchor{o, o.old.from - phrase.from})
+		}
+	}
+}
+
+// widerKeys returns the key of a phrase with the tokens before it, and with those after.
+func (t *text) widerKeys(key uint64, phrase span) []uint64 {
+	const more = 8
+	wide := t.widen(phrase, more)
+	return []uint64{key + fingerprint(t.keys[wide.from:phrase.from]), key - fingerprint(t.keys[phrase.to:wide.to])}
 }
 
 // anchorPhrases returns the longest phrase inside the old words. If they are too
@@ -143,6 +165,7 @@ type target struct {
 	regions    []region // of base
 	placements []placement
 	midMerge   bool
+	isNew      bool
 	// identical is a twin that was the same to the byte, so that the file can become so again.
 	identical *editedFile
 
@@ -172,7 +195,7 @@ func (s *search) in(path string) *target {
 	if t.edited != nil && t.edited.Before != "" {
 		source = t.edited.Before
 	} else {
-		t.edited = nil
+		t.edited, t.isNew = nil, t.edited != nil
 	}
 	bonds := s.bonds.of(path, source)
 	if len(bonds) == 0 && s.clues != nil && !slices.ContainsFunc(s.clues, func(clue string) bool { return strings.Contains(source, clue) }) {
@@ -208,13 +231,18 @@ func (s *search) placeByWords(t *target) {
 		taken[pl.delta] = append(taken[pl.delta], pl.at)
 	}
 	for key, phrase := range t.base.phrases(span{t.base.body, len(t.base.tokens)}) {
-		for _, a := range s.anchors[key] {
+		anchors := s.anchors[key]
+		if len(anchors) == maxContexts {
+			wider := t.base.widerKeys(key, phrase)
+			anchors = slices.Concat(anchors, s.anchors[wider[0]], s.anchors[wider[1]])
+		}
+		for _, a := range anchors {
 			at := a.old.shift(phrase.from + a.offset - a.old.from)
 			if at.from < t.base.body || at.to > len(t.base.tokens) || rivals[at.from] == maxRivals ||
 				!slices.Equal(t.base.keysOf(at), a.file.before.keysOf(a.old)) || slices.ContainsFunc(taken[a.delta], at.touches) {
 				continue
 			}
-			if pl, ok := compare(a.origin, t.base, at).placement(s.MinWords); ok {
+			if pl, ok := compare(a.origin, t.base, at).placement(s.MinWords, t.path == a.file.Path && s.Source != Elsewhere); ok {
 				t.placements, taken[a.delta] = append(t.placements, pl), append(taken[a.delta], at)
 				rivals[at.from]++
 			}
@@ -227,13 +255,16 @@ func (s *search) wanted(t *target, pl placement) bool {
 	if first := pl.delta.origins[0]; t.edited == first.file && pl.at.touches(first.old) || t.edited == pl.file && pl.at.touches(pl.old) {
 		return false
 	}
+	if name := path.Base(t.path); t.isNew && strings.Count(pl.file.After, name) > strings.Count(pl.file.Before, name) {
+		return false // a new file that the edited one now points to is where its text went
+	}
 	if source, isCopy := s.sourceOf(pl.file.Path); isCopy && source == t.path && s.Source == Here {
 		return false // the mirror carries it
 	}
 	if !pl.removes() && pl.new.len() > 0 || !pl.file.before.opensAt(pl.old.from) || !pl.file.before.opensAt(pl.old.to) {
 		return true
 	}
-	imports := strings.Contains(pl.file.After, "@"+t.path[strings.LastIndexByte(t.path, '/')+1:]) || strings.Contains(pl.file.After, "@../"+t.path)
+	imports := strings.Contains(pl.file.After, "@"+path.Base(t.path)) || strings.Contains(pl.file.After, "@../"+t.path)
 	return !imports && (pl.tie == declared || (t.path != pl.file.Path || s.Source == Elsewhere) && !(s.Loaded(t.path) && s.Loaded(pl.file.Path)))
 }
 
@@ -258,6 +289,9 @@ func dropUnsupported(targets []*target) {
 			}
 			before = len(t.placements)
 			t.placements = slices.DeleteFunc(t.placements, func(pl placement) bool { return pl.needs != nil && !placed[pl.needs.delta] })
+		}
+		for _, pl := range t.placements {
+			pl.delta.placed = true
 		}
 	}
 }

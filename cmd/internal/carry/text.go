@@ -171,7 +171,11 @@ func (r *lineReader) mark(k kind, at, size int) {
 	if r.gap != spaced { // else it follows a bullet
 		r.gap = max(r.gap, newLine)
 	}
-	r.add(token{start: int32(at), end: int32(at + size), kind: k}, rune(k))
+	key := rune(k)
+	if k == fence { // its length decides what it holds
+		key = hash(r.source[at : at+size])
+	}
+	r.add(token{start: int32(at), end: int32(at + size), kind: k}, key)
 	if r.gap = spaced; k == fence {
 		r.gap = glued
 	}
