@@ -14,7 +14,7 @@ func groupCommands(root *cobra.Command) {
 	}
 	for _, group := range []struct{ title, names string }{
 		{"Find copies and drift:", "scan where context"},
-		{"Keep copies in step:", "sync hook baseline"},
+		{"Keep copies in step:", "sync baseline hook skill"},
 		{"Consolidate, in four phases:", "setup analyze report apply"},
 		{"Undo:", "rollback log"},
 		{"Review:", "review"},

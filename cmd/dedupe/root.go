@@ -31,14 +31,15 @@ func newRootCommand() *cobra.Command {
 		Short: "Find copies and drift in agent instructions, and consolidate them safely",
 		Long: `Find copies and drift in the markdown that steers coding agents.
 
-scan looks and changes nothing. To consolidate, run the four phases in order:
-setup, analyze, report, apply. rollback undoes an apply, byte for byte.
+scan looks and changes nothing. After you edit one copy, sync edits the others.
+rollback undoes a sync or an apply, byte for byte. status says what to run next.
 
-Exit status: 0 done; 1 --fail-on matched; 2 bad usage or input; 3 refused and
-nothing changed; 4 the judge, a write or --verify failed; 130 interrupted.`,
+Exit status: 0 done; 1 --fail-on matched or a copy is behind; 2 bad usage or
+input; 3 refused and nothing changed; 4 the judge, a write or --verify failed;
+130 interrupted.`,
 		Example: `  dedupe scan
-  dedupe setup && dedupe analyze && dedupe report
-  dedupe apply`,
+  dedupe sync
+  dedupe setup && dedupe analyze && dedupe report && dedupe apply`,
 		Version:           currentVersion(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,

@@ -82,7 +82,13 @@ func (r *Results) RefuseAsOutput(path string) error {
 	}) {
 		return fmt.Errorf("%s is one of the files being read; choose another path for -o", path)
 	}
-	if inside, _ := filepath.Rel(r.Root.Dir, target); filepath.IsLocal(inside) && corpus.IsMarkdown(inside) && info.Size() > 0 && !isOwnReport(target) {
+	inside, _ := filepath.Rel(r.Root.Dir, target)
+	for _, m := range r.Corpus.Config.Mirrors {
+		if slices.ContainsFunc(append([]string{m.Source}, m.Copies...), func(side string) bool { return corpus.Within(filepath.ToSlash(inside), side) }) {
+			return fmt.Errorf("%s is part of a declared mirror; choose another path for -o", path)
+		}
+	}
+	if filepath.IsLocal(inside) && corpus.IsMarkdown(inside) && info.Size() > 0 && !isOwnReport(target) {
 		return fmt.Errorf("%s is markdown that dedupe did not write; choose another path for -o, or remove it first", path)
 	}
 	return nil

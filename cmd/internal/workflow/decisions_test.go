@@ -1,0 +1,76 @@
+package workflow
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"dedupe/cmd/internal/report"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// analyzed runs the first two phases on the files of a workspace.
+func analyzed(t *testing.T, w Workspace) *Results {
+	c := must(w.Load([]string{"."}, false))
+	m := NewManifest(c, []string{"."}, false)
+	if err := errors.Join(
+		w.WriteManifest(m, ManifestRows(c, must(Protected(c)))),
+		w.WriteVerdicts(NewVerdicts(c, must(Classify(c, false)), RulesJudge), m),
+	); err != nil {
+		t.Fatal(err)
+	}
+	return must(w.OpenDecided())
+}
+
+func sampleWorkspace(t *testing.T) Workspace {
+	t.Setenv("DEDUPE_CACHE_DIR", t.TempDir())
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS("../../../testdata/sample")); err != nil {
+		t.Fatal(err)
+	}
+	w, _, err := Locate([]string{dir}, func(warning string) { t.Error(warning) })
+	return must(w, err)
+}
+
+func decide(r *Results, rank int, kind report.Decision) error {
+	return r.Decide(map[string]Decision{r.Findings[rank].ID: {Kind: kind}})
+}
+
+func TestAnswersPlanAgainOnlyWhenDriftWasSetAside(t *testing.T) {
+	r := analyzed(t, sampleWorkspace(t))
+	first := r.Plan
+	if err := errors.Join(decide(r, 2, report.Approve), decide(r, 3, report.Keep), decide(r, 0, report.Skip)); err != nil || r.Plan != first {
+		t.Fatalf("planned again: %v, %v", r.Plan != first, err)
+	}
+	if r.Replan(); r.Plan == first {
+		t.Error("the drift that was skipped still goes first")
+	}
+}
+
+func TestAnOpenReportKeepsWhatAnotherDecides(t *testing.T) {
+	w := sampleWorkspace(t)
+	one, other := analyzed(t, w), must(w.OpenDecided())
+	if err := errors.Join(decide(one, 0, report.Keep), decide(other, 1, report.Keep), decide(one, 2, report.Approve)); err != nil {
+		t.Fatal(err)
+	}
+	if r := must(w.OpenDecided()); len(r.Decided) != 3 || len(r.keptIDs) != 2 {
+		t.Errorf("decided %v, kept %v", r.Decided, r.keptIDs)
+	}
+
+	if err := os.WriteFile(filepath.Join(w.Root.Dir, "new.md"), []byte("New.\n"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	if err := decide(analyzed(t, w), 2, report.Skip); err != nil {
+		t.Fatal(err)
+	}
+	if err := decide(one, 3, report.Skip); !errors.As(err, new(Refusal)) {
+		t.Errorf("an answer about replaced findings gave %v", err)
+	}
+}
