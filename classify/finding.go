@@ -44,10 +44,13 @@ type Finding struct {
 	Differs bool `json:"differs,omitempty"`
 	// NearlyIdentical means that some variant, though it shows no drift, is all but the same as the anchor.
 	NearlyIdentical bool `json:"nearly_identical,omitempty"`
-	// Sibling marks all that a CLAUDE.md or GEMINI.md shares with the AGENTS.md
-	// beside it. Each variant is then a different shared text, with a site in
-	// both files, and not a version of the anchor.
-	Sibling            bool   `json:"sibling,omitempty"`
+	// Sibling marks all that a CLAUDE.md or GEMINI.md shares with another agent's
+	// root file, such as the AGENTS.md beside it. Each variant is then a different
+	// shared text, with a site in that file and then one in the importer.
+	Sibling bool `json:"sibling,omitempty"`
+	// SingleRules marks a Sibling finding about the rules, however short, that one file
+	// repeats from those loaded with it. It is for callers that know what agents load.
+	SingleRules        bool   `json:"single_rules,omitempty"`
 	Rationale          string `json:"rationale"`
 	CounterfactualLoss string `json:"counterfactual_loss"`
 	Model              string `json:"model,omitempty"` // set, with PromptVersion, when a model was asked

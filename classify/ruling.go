@@ -52,8 +52,8 @@ func unjudged(rationale string) ruling {
 func (a *Analysis) ruleWithoutModel(q *question) ruling {
 	switch {
 	case q.sibling != nil:
-		copied := a.files[q.sibling.copied[0].file].doc.Path
-		return ruling{outcome{verdict: Extract, source: SourceRules}, "high", copied + " repeats the AGENTS.md beside it.", "nothing"}
+		copied, original := a.files[q.sibling.copied[0].file].doc.Path, a.files[q.sibling.original[0].file].doc.Path
+		return ruling{outcome{verdict: Extract, source: SourceRules}, "high", copied + " repeats " + original + ".", "nothing"}
 	case q.atEdges && !q.drifts():
 		return ruling{outcome{verdict: KeepContextual, source: SourceRules}, "medium",
 			"The same text stands in each place, run together with words of the file's own.", "what each file adds"}

@@ -7,38 +7,52 @@ import (
 	"strings"
 )
 
-// A siblingShare is all that a CLAUDE.md or GEMINI.md has in common with the
-// AGENTS.md beside it. original[i] and copied[i] are one text.
+// A siblingShare is all that a file which can import has in common with another
+// agent's root file in the same folder. original[i] and copied[i] are one text.
 type siblingShare struct{ original, copied []partRange }
 
+var (
+	importers = []string{".claude/claude.md", "claude.md", "gemini.md"}
+	// originals are in order of preference. No file can import one that could import it.
+	originals = []string{"agents.md", ".github/copilot-instructions.md", ".cursorrules", "claude.md"}
+)
+
 // findSiblings gathers each such pair's shared text, whatever its size or protection.
-func findSiblings(vs *variants, minWords int) []siblingShare {
+// Any share of AGENTS.md will do; another file must hold half of the importer.
+func findSiblings(vs *variants, minWords int) (shares []siblingShare) {
 	fs := vs.files
-	agents := map[string]int32{}
-	for f := range fs {
-		if folder, name := path.Split(fs[f].doc.Path); strings.EqualFold(name, "AGENTS.md") {
-			agents[folder] = int32(f)
-		}
-	}
-	originalOf := map[int32]int32{}
-	for f := range fs {
-		folder, name := path.Split(fs[f].doc.Path)
-		if original, found := agents[folder]; found && (strings.EqualFold(name, "CLAUDE.md") || strings.EqualFold(name, "GEMINI.md")) {
-			originalOf[int32(f)] = original
-		}
-	}
-	if len(originalOf) == 0 {
-		return nil
-	}
-	shared := vs.sitesSharedWith(originalOf)
-	var shares []siblingShare
+	byPath, folderOf := map[string]int32{}, map[int32]string{}
 	for f := range int32(len(fs)) {
-		if original, found := originalOf[f]; found {
-			if share := fs.mergeShared(append(shared[f], fs.identicalBlocks(original, f)...), minWords); share.copied != nil {
+		name := "/" + strings.ToLower(fs[f].doc.Path)
+		byPath[name] = f
+		if at := slices.IndexFunc(importers, func(importer string) bool { return strings.HasSuffix(name, "/"+importer) }); at >= 0 {
+			folderOf[f] = strings.TrimSuffix(name, importers[at])
+		}
+	}
+	for _, name := range originals {
+		originalOf := map[int32]int32{}
+		for f, folder := range folderOf {
+			// Claude Code loads both of its files anyway.
+			if original, found := byPath[folder+name]; found && !strings.EqualFold(path.Base(fs[f].doc.Path), name) {
+				originalOf[f] = original
+			}
+		}
+		if len(originalOf) == 0 {
+			continue
+		}
+		shared := vs.sitesSharedWith(originalOf)
+		for f, original := range originalOf {
+			least := minWords
+			if name != originals[0] {
+				least = max(least, fs.words(fs.whole(f))/2)
+			}
+			if share := fs.mergeShared(append(shared[f], fs.identicalBlocks(original, f)...), least); share.copied != nil {
 				shares = append(shares, share)
+				delete(folderOf, f)
 			}
 		}
 	}
+	slices.SortFunc(shares, func(a, b siblingShare) int { return cmp.Compare(a.copied[0].file, b.copied[0].file) })
 	return shares
 }
 

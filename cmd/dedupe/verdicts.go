@@ -18,6 +18,7 @@ func giveVerdicts(ctx context.Context, m *model, c *corpus.Corpus, analysis *cla
 	if m == nil {
 		return new(workflow.NewVerdicts(c, analysis, rulesJudge)), nil
 	}
+	workflow.PairRewordedRules(c, analysis)
 	outage := m.consult(ctx, "judging", analysis.Judge)
 	if outage != nil && (statusOf(outage) != statusFailed || errors.Is(outage, classify.ErrHalted)) {
 		return nil, outage

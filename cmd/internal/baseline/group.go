@@ -8,9 +8,10 @@ import (
 
 // Gated reports whether f can fail a gate: it is drift, its copies are all but
 // identical, or it has identical copies and is not just a pair of different
-// texts that nobody judged. What only history shows does not count.
+// texts that nobody judged. What only history shows does not count, nor do
+// single rules, which have a gate of their own in dedupe context.
 func Gated(f classify.Finding) bool {
-	return !f.OnlyMissed() && (f.Drift || f.NearlyIdentical || repeats(f))
+	return !f.OnlyMissed() && !f.SingleRules && (f.Drift || f.NearlyIdentical || repeats(f))
 }
 
 func repeats(f classify.Finding) bool {

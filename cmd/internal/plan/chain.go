@@ -18,75 +18,27 @@ func (f *file) isChained() bool {
 	return f.Kind == corpus.Memory && corpus.OneOf(f.name, agents.SharedFile, "CLAUDE.md") && (f.skill == "" || f.skill == ".")
 }
 
-// chainOption returns the best drop or hoist.
-func (r *removal) chainOption() *option {
-	var best *option
+// chainOption returns the best hoist.
+func (r *removal) chainOption() (best *option) {
 	chained := filter(r.sound, func(s *site) bool { return s.file.isChained() })
 	for _, kin := range groupBy(chained, func(s *site) string { return strings.ToLower(s.file.name) }) {
-		best = better(better(best, r.dropOption(kin)), r.hoistOption(kin))
-	}
-	return best
-}
-
-// dropOption returns the drop that removes the most copies below one ancestor.
-func (r *removal) dropOption(kin []*site) *option {
-	inDir := map[string]*site{}
-	for _, s := range slices.Backward(kin) {
-		inDir[s.file.dir] = s
-	}
-	var best *option
-	options := map[*site]*option{}
-	for _, s := range kin {
-		for dir := s.file.dir; dir != "."; {
-			dir = path.Dir(dir)
-			home := inDir[dir]
-			if home == nil {
-				continue
-			}
-			if s.hasKin, home.hasKin = true, true; !s.free() || s.meaning != home.meaning || !r.canRelyOn(s, home.file) {
-				continue
-			}
-			if !isAnchor(home) && home.Variant != s.Variant {
-				leave([]*site{s}, ancestorDiffers, home.Path)
-				continue
-			}
-			if options[home] == nil {
-				options[home] = &option{kind: Drop, text: home}
-			}
-			options[home].removed = append(options[home].removed, s)
-			best = better(best, options[home])
-		}
+		best = better(best, r.hoistOption(kin))
 	}
 	return best
 }
 
 // canRelyOn reports whether every agent that is given the site's file is given the ancestor too.
+// Whether the ancestor grows past a limit is for canTake.
 func (r *removal) canRelyOn(s *site, ancestor *file) bool {
-	if override := path.Join(ancestor.dir, agents.OverrideFile); corpus.OneOf(ancestor.name, agents.SharedFile) && r.exists(override) {
-		leave([]*site{s}, overridden, override)
+	if why := r.shortfallOf(s.file, ancestor, 0, r.loading()).why; why != "" {
+		leave([]*site{s}, readerLeftOut, why)
 		return false
 	}
-	routes := slices.Clone(s.file.Aliases)
-	for _, name := range agents.Importers {
-		if importer := r.file(path.Join(s.file.dir, name)); importer != nil && importer.imports(s.file) {
-			routes = append(routes, importer.Path)
-		}
-	}
-	for _, route := range routes {
-		above := r.file(path.Join(ancestor.dir, path.Base(route)))
-		if !corpus.Within(route, ancestor.dir) || above == nil || above != ancestor && !above.imports(ancestor) {
-			leave([]*site{s}, readerLeftOut, route)
-			return false
-		}
+	if between := r.overriderBetween(s.file, s.Span, ancestor); between != "" {
+		leave([]*site{s}, overridesAgain, between)
+		return false
 	}
 	return true
-}
-
-// imports reports whether the agent that reads the file is given the other with it.
-func (f *file) imports(other *file) bool {
-	return slices.ContainsFunc(agents.Imports(f.Doc, f.Doc.Parts), func(i agents.Import) bool {
-		return !path.IsAbs(i.Path) && path.Join(f.dir, i.Path) == other.Path && (i.Bare || !corpus.OneOf(f.name, "GEMINI.md"))
-	})
 }
 
 // hoistOption returns the best move to a common ancestor that lacks the text.
@@ -234,60 +186,22 @@ func hoisted(group []*site, text *site, ancestor *file) string {
 	return mdedit.WithLineEnds("\n"+added, ancestor.EOL)
 }
 
-// dropped returns what goes when a site is dropped: its text, with the heading
-// or tags that would be left empty, and without headings that others still need.
-func (r *removal) dropped(s *site) mdedit.Span {
-	f, gone := s.file, s.Body()
-	if gone.From > 0 && gone.To < len(f.Doc.Parts) && f.Doc.Parts[gone.From-1].Nesting > 0 && f.Doc.Parts[gone.To].Nesting < 0 {
-		gone.From, gone.To = gone.From-1, gone.To+1
-	} else if h := f.HeadingOver(gone.From - 1); f.Is(gone.From-1, segment.Heading) && !f.IsTitle(h) && h.Level >= levelAfter(gone) {
-		gone.From--
-		if f.IsRule(gone.To) {
-			gone.To++
-		}
-	}
-	_, held := r.claims.above(r.rank, claim{Span: gone})
-	if held || f.isManaged(gone) || r.linkerInto(f, gone, gone.Anchors()) != "" {
-		return s.Body()
-	}
-	return gone
-}
-
-// levelAfter is the level of the first thing that stays of, or after, the span.
-func levelAfter(s mdedit.Span) int {
-	if needed := s.StillNeeded(); len(needed) > 0 {
-		return s.Doc.LevelAt(needed[0])
-	}
-	return s.Doc.LevelAt(s.To)
-}
-
-func (r *removal) draftChain(o *option) *draft {
-	action := &Action{Home: o.text.Path}
+func (r *removal) draftHoist(o *option) *draft {
+	action := &Action{Home: o.ancestor.Path}
 	d := &draft{offer: Offer{Action: action}}
-	var edits []mdedit.Edit
-	for _, s := range o.removed {
-		gone := r.dropped(s)
-		d.claims, edits = append(d.claims, claim{Span: gone}), append(edits, gone.RemoveKeepingOutline())
-		// One session works in one folder, so it is spared one copy.
-		action.TokensSaved = max(action.TokensSaved, tokens(len(gone.Bytes())))
+	added, end := hoisted(o.removed, o.text, o.ancestor), len(o.ancestor.Doc.Source)
+	edits := append(r.dropAll(d, o.removed), mdedit.Edit{Path: o.ancestor.Path, Start: end, End: end, Text: added})
+	if corpus.OneOf(o.ancestor.name, agents.SharedFile) {
+		r.chains.grown[o.ancestor] += len(added)
 	}
-	nested := listed(pathsOf(o.removed))
-	if o.kind == Drop {
-		d.claims = append(d.claims, claim{o.text.Span, true})
-		action.Summary = fmt.Sprintf("Remove the text from %s, since %s already says it.", nested, action.Home)
-	} else {
-		added, end := hoisted(o.removed, o.text, o.ancestor), len(o.ancestor.Doc.Source)
-		edits = append(edits, mdedit.Edit{Path: o.ancestor.Path, Start: end, End: end, Text: added})
-		if corpus.OneOf(o.ancestor.name, agents.SharedFile) {
-			r.chains.grown[o.ancestor] += len(added)
-		}
-		action.Home, action.TokensSaved = o.ancestor.Path, 0
-		action.Summary = fmt.Sprintf("Move the text from %s to the end of %s.", nested, action.Home)
-		action.Notes = append(action.Notes, r.audienceNote(o, tokens(len(added))))
-	}
-	action.Notes = append(action.Notes, fmt.Sprintf("Agents get the text from %s, unless they are set to read only the nearest %s.", action.Home, o.text.file.name))
+	action.Summary = fmt.Sprintf("Move the text from %s to the end of %s.", listed(pathsOf(o.removed)), action.Home)
+	action.Notes = []string{r.audienceNote(o, agents.Tokens([]byte(added))), nearestOnly(action.Home, o.text.file)}
 	d.write = func() []mdedit.Edit { return edits }
 	return d
+}
+
+func nearestOnly(home string, nested *file) string {
+	return fmt.Sprintf("Agents get the text from %s, unless they are set to read only the nearest %s.", home, nested.name)
 }
 
 // audienceNote says who is given hoisted text for the first time. The corpus

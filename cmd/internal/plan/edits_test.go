@@ -87,12 +87,11 @@ func TestRemovals(t *testing.T) {
 			changed: tree{"a/AGENTS.md": "# Page 1\n\n" + own[1] + "\n", "a/b/AGENTS.md": "# Page 2\n\n" + own[2] + "\n\n## Next\n\nOne.\n"},
 		},
 		{
-			name: "drop keeps a heading with subsections or a link to it", kind: Drop, copies: 2, savesTokens: true,
+			name: "drop keeps a heading with subsections", kind: Drop, copies: 1, savesTokens: true,
 			files: tree{
 				"CLAUDE.md": page(0, release), "a/CLAUDE.md": page(1, release+"\n### More\n\nOne.\n"),
-				"b/CLAUDE.md": page(2, release), "README.md": "[b](b/CLAUDE.md#cutting-a-release)\n",
 			},
-			changed: tree{"a/CLAUDE.md": page(1, "### More\n\nOne.\n"), "b/CLAUDE.md": strings.TrimSuffix(page(2, ""), "\n")},
+			changed: tree{"a/CLAUDE.md": page(1, "### More\n\nOne.\n")},
 		},
 		{
 			name: "drop takes bullets out of a list", kind: Drop, copies: 1, savesTokens: true, text: bullets,

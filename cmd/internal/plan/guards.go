@@ -63,17 +63,19 @@ var (
 	cannotRead = &guard{codeAlwaysLoaded,
 		"The agent in {file} has no tool that reads files, so it could not follow a link.",
 		"Keep its copy, or add a file-reading tool to its tools."}
-	overridden = &guard{codeAlwaysLoaded,
-		"{detail} hides the ancestor that would keep the text.",
-		"Keep the nested copy, or remove the override file."}
 	readerLeftOut = &guard{codeAlwaysLoaded,
-		"Some agents get this text through {detail}, and no file of that name brings them the ancestor.",
-		"Add a file of that name beside the ancestor that imports it, or keep the nested copy."}
+		"The text at {site} must stay, because {detail}.",
+		"Keep the copies, or have that agent load both; dedupe context shows what each one loads."}
+	overridesAgain = &guard{codeAlwaysLoaded,
+		"The text at {site} overrides {detail}, which would win without it.", keepAndWatch}
+	otherSubject = &guard{codeAlwaysLoaded,
+		"The copy at {detail} stands under a heading that may not cover {site}.",
+		"Move one copy under a heading that covers both and delete the other, or keep the copies."}
 	chainTooLong = &guard{codeAlwaysLoaded,
 		"The AGENTS.md files down to {detail} would pass 32 KiB, where Codex stops reading.",
 		"Shorten those files first, or keep the copies."}
 	importNotRead = &guard{codeAlwaysLoaded,
-		"{file} is also read as {detail}, where an import of AGENTS.md would not work.", keepAndWatch}
+		"{file} is also read as {detail}, where an import would not work.", keepAndWatch}
 	importsBack = &guard{codeAlwaysLoaded,
 		"{detail} imports {file}, so an import the other way would be a loop.",
 		"Remove that import first, or delete the repeated text by hand."}
@@ -142,9 +144,12 @@ var (
 	onlyOwnText = &guard{codeDiffers,
 		"What differs at {site} may be a copy's own, such as {detail}, and a sync never overwrites that.",
 		"Edit that copy by hand, or write the merged text in the interactive report."}
-	ancestorDiffers = &guard{codeDiffers,
+	keeperDiffers = &guard{codeDiffers,
 		"The text at {site} is worded differently in {detail}, which would be the one to stay.",
 		"Name the right copy with --sync, apply, then analyze again."}
+	rulesDisagree = &guard{codeDiffers,
+		"{detail} disagree, and an import would give an agent both versions.",
+		"Make the two say the same, or delete one, then analyze again."}
 	driftStands = &guard{codeDiffers,
 		"The two files disagree in finding {detail}, and an import would give an agent both versions.",
 		"Sync finding {detail} and apply it, then analyze again."}

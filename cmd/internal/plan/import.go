@@ -1,24 +1,32 @@
 package plan
 
 import (
+	"bytes"
+	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
 	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/mdedit"
-	"dedupe/segment"
 )
 
-// An importPair is a CLAUDE.md or GEMINI.md and the AGENTS.md that it repeats.
+// An importPair is a file that can import, and the other agent's root file that it repeats.
 type importPair struct {
-	*Plan
-	importer, original *file
-	// match holds, for each part of the importer that can go, the parts of
-	// AGENTS.md that say the same.
-	match []mdedit.Span
-	gone  []bool
+	*trimming
+	original *file
+	imported bool // already
+	edits    []mdedit.Edit
+	after    *agents.Project
+	lost     shortfall
+}
+
+// splitSiblings returns the sites in the file that is to be imported, and those in the importer.
+func splitSiblings(sites []*site) (kept, own []*site) {
+	original := sites[0].file
+	return filter(sites, func(s *site) bool { return s.file == original }), filter(sites, func(s *site) bool { return s.file != original })
 }
 
 func (p *Plan) draftImport(rank int) *draft {
@@ -26,63 +34,37 @@ func (p *Plan) draftImport(rank int) *draft {
 	if failed != nil {
 		return failed
 	}
-	kept := filter(sites, func(s *site) bool { return corpus.OneOf(s.file.name, agents.SharedFile) })
-	copies := filter(sites, func(s *site) bool { return !corpus.OneOf(s.file.name, agents.SharedFile) })
-	if len(kept) == 0 || len(copies) == 0 {
+	kept, own := splitSiblings(sites)
+	if len(own) == 0 || !inOneFile(own) {
 		return &draft{}
 	}
-	byFile := groupBy(copies, func(s *site) *file { return s.file })
-	action := &Action{Kind: Import, Home: kept[0].Path}
-	d := &draft{}
-	var edits []mdedit.Edit
-	var done []*site
-	for _, own := range byFile {
-		t := &importPair{Plan: p, importer: own[0].file, original: kept[0].file}
-		if !t.check(rank, own, kept) {
-			continue
-		}
-		done = append(done, own[0])
-		action.CopiesRemoved += len(filter(own, (*site).free))
-		action.TokensSaved += t.tokensSaved()
-		action.Notes = append(action.Notes, t.notes(kept)...)
-		d.claims, edits = append(d.claims, t.held()...), append(edits, t.edits()...)
-	}
-	if len(done) == 0 {
-		return blocked(hitsOf(sites)...)
-	}
-	action.Summary = fmt.Sprintf("Replace what %s repeats with an import of %s.", listed(pathsOf(done)), action.Home)
-	d.offer, d.write = offering(action, sites), func() []mdedit.Edit { return edits }
-	return d
-}
-
-// check marks what can go from the importer, and reports whether anything can.
-func (t *importPair) check(rank int, own, kept []*site) bool {
+	t := &importPair{trimming: p.newTrimming(own[0].file), original: kept[0].file}
+	t.imported = t.file.imports(t.original)
 	h := t.fileGuard(own[0], kept[0])
 	if h.guard == nil {
 		t.markSites(own, kept)
 		t.markShortParts()
 		t.keepWhatIsNeeded()
 		t.markEmptyFrames()
-		for _, c := range t.held() {
-			if other, ok := t.claims.above(rank, c); ok {
-				h = hit{outranked, own[0], t.findings[other].ID}
-			}
-		}
+		t.write()
+		h = t.resultGuard(rank, own[0])
 	}
-	for _, s := range own {
-		switch {
-		case h.guard != nil:
-			s.hits = append(s.hits, h)
-		case slices.Contains(t.gone[s.From:s.To], true):
-		case s.file.isManaged(s.Span) || t.match[s.From].Doc != nil && t.original.isManaged(t.match[s.From]):
-			s.block(managedRegion, "")
-		case s.edgeGuard(false) != nil:
-			s.block(s.edgeGuard(false), "")
-		default:
-			s.block(linkedInto, "Another place")
-		}
+	if t.explain(own, h); !slices.ContainsFunc(own, (*site).free) {
+		return blocked(hitsOf(sites)...)
 	}
-	return slices.ContainsFunc(own, (*site).free)
+	action := &Action{Kind: Import, Home: t.original.Path, CopiesRemoved: len(filter(own, (*site).free)), Agents: p.tokensWith(t.file, t.after)}
+	for _, a := range action.Agents {
+		action.TokensSaved = max(action.TokensSaved, a.Before-a.After)
+	}
+	t.describe(action, kept)
+	return &draft{offer: offering(action, sites), claims: t.held(), write: func() []mdedit.Edit { return t.edits }}
+}
+
+// imports reports whether every agent that follows imports is given the other file with this one.
+func (f *file) imports(other *file) bool {
+	return slices.ContainsFunc(agents.Imports(f.Doc, f.Doc.Parts), func(i agents.Import) bool {
+		return i.Bare && !path.IsAbs(i.Path) && path.Join(f.dir, i.Path) == other.Path
+	})
 }
 
 func (t *importPair) fileGuard(own, kept *site) hit {
@@ -91,145 +73,204 @@ func (t *importPair) fileGuard(own, kept *site) hit {
 			return hit{h.guard, s, h.detail}
 		}
 	}
-	if t.importer.isUsedAsIs() {
+	if t.file.isUsedAsIs() {
 		return hit{usedAsIs, own, ""}
 	}
-	if t.original.imports(t.importer) {
+	if t.original.imports(t.file) {
 		return hit{importsBack, own, t.original.Path}
 	}
-	for _, alias := range t.importer.Aliases {
-		if !corpus.OneOf(strings.TrimPrefix(alias, strings.TrimSuffix(t.importer.Path, t.importer.name)), agents.Importers...) {
+	for _, alias := range t.file.Aliases {
+		if path.Dir(alias) != t.file.dir || !corpus.OneOf(path.Base(alias), agents.Importers...) {
 			return hit{importNotRead, own, alias}
 		}
 	}
-	if id := t.driftBetween(t.importer, t.original); id != "" {
+	if id := t.driftBetween(t.file, t.original); id != "" {
 		return hit{driftStands, own, id}
 	}
 	return hit{}
 }
 
-// driftBetween returns a finding in which the two files disagree, or "".
-func (p *Plan) driftBetween(a, b *file) string {
-	if p.drifting == nil {
-		p.drifting = map[string][]int{}
-		for rank := range p.findings {
-			if f := &p.findings[rank]; (f.Drift || f.Differs) && !f.Sibling {
-				for _, s := range f.Sites {
-					p.drifting[s.Path] = append(p.drifting[s.Path], rank)
-				}
-			}
+// resultGuard looks at what agents would be given after the edit.
+func (t *importPair) resultGuard(rank int, own *site) hit {
+	if other, held := t.outranked(rank); held {
+		return hit{outranked, own, t.findings[other].ID}
+	}
+	has := t.original.canonicalParts()
+	for _, d := range t.disagreements(t.file.Doc, t.original.Doc) {
+		if !t.gone[d.A.Part] && !has[string(t.file.Part(d.A.Part).Canonical())] {
+			return hit{rulesDisagree, own, fmt.Sprintf("%s:%d and %s:%d", t.file.Path, d.A.StartLine, t.original.Path, d.B.StartLine)}
 		}
 	}
-	for _, rank := range slices.Compact(slices.Clone(p.drifting[a.Path])) {
-		f, variants := &p.findings[rank], map[string][]int{}
-		for _, s := range f.Sites {
-			if s.Path == a.Path || s.Path == b.Path {
-				variants[s.Path] = append(variants[s.Path], s.Variant)
+	if len(t.loading().Readers(t.file.Path)) == 0 {
+		return hit{} // it is shipped, in a skill say, and loaded only where it is installed
+	}
+	t.lost = t.shortfallOf(t.file, t.original, len(t.original.Doc.Source), t.after)
+	if why := cmp.Or(t.lost.why, t.lostImport()); why != "" {
+		return hit{readerLeftOut, own, why}
+	}
+	return hit{}
+}
+
+// lostImport says which file would no longer load, as when one more hop takes it past the limit.
+func (t *importPair) lostImport() string {
+	for _, r := range t.loading().Readers(t.file.Path) {
+		after := t.after.View(r.View.Agent, r.View.Folder)
+		for _, f := range r.View.Files {
+			if f.Depth > 0 && f.State == agents.Loaded && t.loading().Uses(r.View.Agent) && !f.Brings(after.File(f.Path), 0) {
+				return fmt.Sprintf("%s would no longer load %s", readerName(after), f.Path)
 			}
-		}
-		if len(variants[b.Path]) > 0 && !slices.Equal(slices.Compact(variants[a.Path]), slices.Compact(variants[b.Path])) {
-			return f.ID
 		}
 	}
 	return ""
 }
 
-// runs returns the longest spans that go.
-func (t *importPair) runs() []mdedit.Span {
-	var runs []mdedit.Span
-	for i, gone := range t.gone {
+// explain blocks the importer's sites of which nothing can go.
+func (t *importPair) explain(own []*site, h hit) {
+	for _, s := range own {
 		switch {
-		case gone && i > 0 && t.gone[i-1]:
-			runs[len(runs)-1].To++
-		case gone:
-			runs = append(runs, t.importer.Part(i))
+		case h.guard != nil:
+			s.hits = append(s.hits, h)
+		case slices.Contains(t.gone[s.From:s.To], true):
+		case s.file.isManaged(s.Span) || t.match[s.From].isManaged():
+			s.block(managedRegion, "")
+		case s.edgeGuard(false) != nil:
+			s.block(s.edgeGuard(false), "")
+		default:
+			s.block(linkedInto, "Another place")
 		}
 	}
-	return runs
 }
 
-func (t *importPair) held() []claim {
-	var held []claim
-	for _, run := range t.runs() {
-		held = append(held, claim{Span: run})
-	}
-	for i, same := range t.match {
-		if t.gone[i] && same.Doc != nil && (i == 0 || !t.gone[i-1] || same != t.match[i-1]) {
-			held = append(held, claim{same, true})
-		}
-	}
-	return held
-}
-
-func (t *importPair) edits() []mdedit.Edit {
-	var edits []mdedit.Edit
-	if f := t.importer; !f.imports(t.original) {
-		line := "@" + t.original.name
+func (t *importPair) write() {
+	if f := t.file; !t.imported {
+		line := "@" + mdedit.RelativePath(f.dir, t.original.Path)
 		if slices.Contains(t.gone, false) {
 			line += f.EOL + f.EOL
 		} else if mdedit.EndsLine(f.Doc.Source) {
 			line += f.EOL
 		}
 		start := int(f.Doc.Parts[0].Start)
-		edits = append(edits, mdedit.Edit{Path: f.Path, Start: start, End: start, Text: line})
+		t.edits = append(t.edits, mdedit.Edit{Path: f.Path, Start: start, End: start, Text: line})
 	}
-	for _, run := range t.runs() {
-		edits = append(edits, run.Remove())
-	}
-	return edits
+	t.edits = append(t.edits, t.removals()...)
+	t.after = t.edited(t.file, t.edits)
 }
 
-// tokensSaved is nothing unless the agent was already given both files.
-func (t *importPair) tokensSaved() int {
-	size := 0
-	if t.importer.imports(t.original) {
-		for _, run := range t.runs() {
-			size += len(run.Bytes())
+// describe says what only the importer has, and what its readers now get for the first time.
+func (t *importPair) describe(action *Action, kept []*site) {
+	action.Summary = fmt.Sprintf("Replace what %s repeats with an import of %s.", t.file.Path, t.original.Path)
+	only := t.file.sectionsLacking(t.original, func(part int) bool { return t.match[part].file != nil })
+	if others := t.othersThanImporter(); len(only) > 0 && others != "" {
+		var names []string
+		for _, s := range only {
+			names = append(names, s.name)
+			action.Notes = append(action.Notes, fmt.Sprintf("Not given to %s, from %s", others, s.quote))
+		}
+		action.Summary = fmt.Sprintf("%s; only %s has %s, which stays out of reach of %s.", strings.TrimSuffix(action.Summary, "."), t.file.Path, listed(names), others)
+	}
+	if !t.imported {
+		isShared := func(part int) bool {
+			return slices.ContainsFunc(kept, func(s *site) bool { return s.From <= part && part < s.To })
+		}
+		for _, s := range t.original.sectionsLacking(t.file, isShared) {
+			action.Notes = append(action.Notes, fmt.Sprintf("New to readers of %s, from %s", t.file.Path, s.quote))
 		}
 	}
-	return tokens(size)
+	action.Notes = append(action.Notes, t.lost.note(t.file)...)
 }
 
-// notes say what only AGENTS.md had, which the importer's readers now get.
-func (t *importPair) notes(kept []*site) []string {
-	if t.importer.imports(t.original) {
-		return nil
-	}
-	had := map[string]bool{}
-	for _, part := range t.importer.Doc.Parts {
-		had[string(t.importer.Doc.Canonical(nil, part))] = true
-	}
-	shared := make([]bool, len(t.original.Doc.Parts))
-	for _, s := range kept {
-		for i := s.From; i < s.To; i++ {
-			shared[i] = true
+// othersThanImporter names the agents that count, read the original and do not read the importer.
+func (t *importPair) othersThanImporter() string {
+	var titles []string
+	for _, r := range t.loading().Readers(t.original.Path) {
+		if t.loading().Uses(r.View.Agent) && r.View.File(t.file.Path) == nil && r.View.Folder == r.File.Folder {
+			titles = append(titles, r.View.Agent.Title)
 		}
 	}
-	var notes []string
-	at, doc := 0, t.original.Doc
-	for _, block := range doc.Blocks {
+	return listed(slices.Compact(titles))
+}
+
+// An ownSection is a section with text that another file lacks.
+type ownSection struct{ name, quote string }
+
+func (f *file) sectionsLacking(other *file, isShared func(part int) bool) (sections []ownSection) {
+	has, at := other.canonicalParts(), 0
+	for _, block := range f.Doc.Blocks {
 		var fresh []int
-		for _, part := range block.Parts {
-			if t.original.IsContent(at) && !shared[at] && !had[string(doc.Canonical(nil, part))] {
+		for range block.Parts {
+			if text := f.Part(at).Canonical(); f.IsContent(at) && !isShared(at) && !has[string(text)] && (text[0] != '@' || bytes.ContainsRune(text, ' ')) {
 				fresh = append(fresh, at)
 			}
 			at++
 		}
-		if len(fresh) > 0 {
-			notes = append(notes, t.gainNote(block, fresh))
+		if len(fresh) == 0 {
+			continue
 		}
+		line := f.Doc.Parts[fresh[0]].StartLine
+		name, where := fmt.Sprint("line ", line), fmt.Sprintf("%s:%d", f.Path, line)
+		if n := len(block.HeadingChain); n > 0 {
+			name, where = fmt.Sprintf("text under %q", block.HeadingChain[n-1]), where+" ("+block.HeadingChain[n-1]+")"
+		}
+		first, more, _ := strings.Cut(strings.TrimSpace(mdedit.WithLF(f.Text(fresh[0]))), "\n")
+		if more != "" || len(fresh) > 1 {
+			first += " ..."
+		}
+		sections = append(sections, ownSection{name, where + ": " + first})
 	}
-	return notes
+	return sections
 }
 
-func (t *importPair) gainNote(block segment.Block, fresh []int) string {
-	where := fmt.Sprintf("%s:%d", t.original.Path, t.original.Doc.Parts[fresh[0]].StartLine)
-	if n := len(block.HeadingChain); n > 0 {
-		where += " (" + block.HeadingChain[n-1] + ")"
+func (f *file) canonicalParts() map[string]bool {
+	has := map[string]bool{}
+	for part := range f.Len() {
+		has[string(f.Part(part).Canonical())] = true
 	}
-	first, more, _ := strings.Cut(strings.TrimSpace(mdedit.WithLF(t.original.Text(fresh[0]))), "\n")
-	if more != "" || len(fresh) > 1 {
-		first += " ..."
+	return has
+}
+
+// markSites marks the prose, items and code of the sites as going.
+func (t *importPair) markSites(own, kept []*site) {
+	byVariant := map[int]mdedit.Span{}
+	for _, s := range slices.Backward(kept) {
+		byVariant[s.Variant] = s.Span
 	}
-	return fmt.Sprintf("New to readers of %s, from %s: %s", t.importer.Path, where, first)
+	for _, s := range own {
+		same, ok := byVariant[s.Variant]
+		for i := s.From; i < s.To && ok; i++ {
+			if t.match[i] = (passage{t.original, same}); same.To-same.From == s.To-s.From {
+				t.match[i] = t.original.passage(same.From + i - s.From)
+			}
+			t.gone[i] = t.file.IsContent(i)
+		}
+	}
+}
+
+// partKeys identifies each part by its text and the headings that it stands under.
+func (f *file) partKeys() []string {
+	keys := make([]string, 0, len(f.Doc.Parts))
+	for _, block := range f.Doc.Blocks {
+		chain := block.HeadingChain
+		if outline := f.Headings(); len(chain) > 0 && len(outline) > 0 && f.IsTitle(&outline[0]) && len(keys) >= outline[0].Part {
+			chain = chain[1:] // the title is the file's own
+		}
+		place := strings.ToLower(strings.Join(chain, "\x00")) + "\x00"
+		for _, part := range block.Parts {
+			keys = append(keys, string(f.Doc.Canonical([]byte(place), part)))
+		}
+	}
+	return keys
+}
+
+// markShortParts adds what is too short to be a site, where the original has the
+// same under the same headings.
+func (t *importPair) markShortParts() {
+	inOriginal := map[string]int{}
+	for i, key := range t.original.partKeys() {
+		inOriginal[key] = i
+	}
+	for i, key := range t.file.partKeys() {
+		if same, ok := inOriginal[key]; ok && !t.gone[i] && t.file.IsContent(i) {
+			t.match[i], t.gone[i] = t.original.passage(same), true
+		}
+	}
 }

@@ -28,6 +28,7 @@ func TestImport(t *testing.T) {
 		"its own title":                 {repeated, strings.Replace(repeated, "Page 0", "CLAUDE.md", 1), line},
 		"front matter":                  {repeated, "---\na: b\n---\n" + repeated, "---\na: b\n---\n" + line},
 		"already imports":               {repeated, line + "\n" + repeated, line},
+		"an import that may not work":   {repeated, "See @AGENTS.md.\n\n" + repeated, line + "\nSee @AGENTS.md.\n"},
 		"its own section":               {repeated, repeated + "\n## Hooks\n\nUse them.\n", line + "\n# Page 0\n\n## Hooks\n\nUse them.\n"},
 		"its own line in a shared part": {page(0, release), page(0, release+"\nAsk first.\n"), line + "\n# Page 0\n\n## Cutting a release\n\nAsk first.\n"},
 		"steps stay whole": {
@@ -42,15 +43,15 @@ func TestImport(t *testing.T) {
 			page(0, release) + "\n<!-- apm:start -->\nOne.\n<!-- apm:end -->\n", "<!-- apm:start -->\nOne.\n<!-- apm:end -->\n\n" + page(0, release),
 			line + "\n<!-- apm:start -->\nOne.\n<!-- apm:end -->\n",
 		},
-		"a linked heading stays": {
+		"a linked heading leads to the text": {
 			page(0, release), "See [it](#cutting-a-release).\n\n" + page(0, release),
-			line + "\nSee [it](#cutting-a-release).\n\n# Page 0\n\n## Cutting a release\n",
+			line + "\nSee [it](#cutting-a-release).\n\n# Page 0\n\n## Cutting a release\n\nSee [AGENTS.md](AGENTS.md#cutting-a-release).\n",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			x := analyze(t, tree{"AGENTS.md": c.agents, "CLAUDE.md": c.claude})
 			id, offer := x.sibling()
-			if a := offer.Action; a == nil || a.Kind != Import || a.TokensSaved > 0 != strings.HasPrefix(c.claude, line) {
+			if a := offer.Action; a == nil || a.Kind != Import || a.TokensSaved > 0 != strings.Contains(c.claude, "@AGENTS.md") {
 				t.Fatalf("got %+v, action %+v", offer, a)
 			}
 			x.expect(x.apply(approve(id)), tree{"CLAUDE.md": c.want})
@@ -79,16 +80,6 @@ func TestImportGuards(t *testing.T) {
 		_, offer := analyze(t, tree{"AGENTS.md": repeated, "CLAUDE.md": repeated}.with(c.files)).sibling()
 		if offer.Action != nil || !slices.Equal(offer.Blocked, []Code{c.want}) {
 			t.Errorf("%s: got %+v", name, offer)
-		}
-	}
-}
-
-func TestPunctuationEndsAnImportExceptForGemini(t *testing.T) {
-	repeated := page(0, release)
-	for name, want := range map[string]int{"CLAUDE.md": 1, "GEMINI.md": 2} {
-		x := analyze(t, tree{"AGENTS.md": repeated, name: "See @AGENTS.md.\n\n" + repeated})
-		if got := x.apply(approve(x.findings[0].ID))[name]; strings.Count(got, "@AGENTS.md") != want {
-			t.Errorf("%s is %q, want %d imports", name, got, want)
 		}
 	}
 }

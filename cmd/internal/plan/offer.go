@@ -12,9 +12,10 @@ type Action struct {
 	CopiesRemoved int    `json:"copies_removed"`
 	// TokensSaved estimates what leaves always-loaded context. Text that an
 	// agent is still sent, or is told to open, saves nothing.
-	TokensSaved int      `json:"tokens_saved"`
-	Summary     string   `json:"summary"`         // one sentence
-	Notes       []string `json:"notes,omitempty"` // what an agent will gain, lose or have to open
+	TokensSaved int           `json:"tokens_saved"`
+	Agents      []AgentTokens `json:"agents,omitempty"` // for a drop or an import
+	Summary     string        `json:"summary"`          // one sentence
+	Notes       []string      `json:"notes,omitempty"`  // what an agent will gain, lose or have to open
 }
 
 // A Kind is a kind of edit.

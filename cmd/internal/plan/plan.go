@@ -12,9 +12,12 @@ import (
 	"strings"
 
 	"dedupe/classify"
+	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/mdedit"
+	"dedupe/cmd/internal/survey"
 	"dedupe/journal"
+	"dedupe/segment"
 )
 
 // A Plan holds the edit on offer for each finding. It is not safe for
@@ -34,6 +37,9 @@ type Plan struct {
 	inbound  map[fragment][]origin
 	present  map[string]bool
 	drifting map[string][]int // by path, the ranks of the findings whose copies disagree
+
+	project     *agents.Project // see loading
+	disagreeing map[[2]*segment.Document][]survey.Disagreement
 
 	chosen   map[string]Choice
 	approved claims
@@ -56,7 +62,7 @@ func New(c *corpus.Corpus, findings []classify.Finding, chosen map[string]Choice
 		corpus: c, findings: findings,
 		ranks: make(map[string]int, len(findings)), files: map[string]*file{},
 		offered: make([]*draft, len(findings)), claims: claims{},
-		homes: newHomes(c), present: map[string]bool{},
+		homes: newHomes(c), present: map[string]bool{}, disagreeing: map[[2]*segment.Document][]survey.Disagreement{},
 	}
 	for rank := range findings {
 		p.ranks[findings[rank].ID] = rank
@@ -80,13 +86,14 @@ func (p *Plan) Choose(chosen map[string]Choice) {
 
 func (p *Plan) draftOffer(rank int) *draft {
 	switch f := &p.findings[rank]; {
-	case f.Sibling && keptByModel(f):
-	case f.Sibling:
+	case f.SingleRules:
+		return p.draftRules(rank)
+	case f.Sibling && !keptByModel(f):
 		return p.draftImport(rank)
-	case f.Drift:
+	case f.Drift && !f.Sibling:
 		return p.offerSync(rank)
-	case f.Verdict == classify.Extract && !f.InlineMandatory:
-		return p.draftRemoval(rank, "", "")
+	case !f.Sibling && !keptByModel(f):
+		return p.draftCopies(rank)
 	}
 	return &draft{}
 }

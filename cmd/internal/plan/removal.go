@@ -70,8 +70,8 @@ func (p *Plan) draftRemoval(rank int, homeDir, homeName string) *draft {
 		return blocked(hitsOf(sites)...)
 	}
 	var d *draft
-	if best.kind == Drop || best.kind == Hoist {
-		d = r.draftChain(best)
+	if best.kind == Hoist {
+		d = r.draftHoist(best)
 	} else {
 		d = r.draftPointers(best)
 	}

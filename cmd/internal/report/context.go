@@ -11,6 +11,7 @@ import (
 	"github.com/rivo/uniseg"
 
 	"dedupe/cmd/internal/agents"
+	"dedupe/cmd/internal/plan"
 	"dedupe/cmd/internal/survey"
 )
 
@@ -158,4 +159,18 @@ func treeOf(v *agents.View, all, nested bool) (rows []treeRow) {
 		trunk = append(trunk, under)
 	}
 	return rows
+}
+
+func (g *group) isOwn() bool {
+	return slices.ContainsFunc(g.members, func(f *Finding) bool { return f.Own })
+}
+
+// describeTokens is empty, or a sentence with a space before it.
+func describeTokens(costs []plan.AgentTokens) string {
+	if len(costs) == 0 {
+		return ""
+	}
+	return " Tokens before and after: " + strings.Join(each(costs, func(c plan.AgentTokens) string {
+		return c.Title + " " + number(c.Before) + " → " + number(c.After)
+	}), "; ") + "."
 }

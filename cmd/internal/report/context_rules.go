@@ -124,7 +124,7 @@ func (t terminal) ruleTitle(g *survey.Group) {
 	who := english.WordSeries(each(g.Agents, func(a *agents.Agent) string { return a.Title }), "and")
 	switch {
 	case g.Apart:
-		who = "no agent gets both"
+		who = "no agent is sure to get both"
 	case g.Wasted > 0:
 		who = count(g.Wasted, "token") + " wasted for " + who
 	default:

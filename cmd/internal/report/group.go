@@ -74,7 +74,9 @@ func fold(findings []*Finding, mirrors []corpus.Mirror) []*group {
 			mirror = corpus.MirrorOf(paths, mirrors)
 		}
 		g := cmp.Or(byFamily[f.Family], byFiles[files])
-		if mirror != nil {
+		if f.Sibling && f.Offer.Action != nil {
+			g = nil // the edit that settles two files is not to be hidden behind their drift
+		} else if mirror != nil {
 			g = byMirror[mirror.Source]
 		}
 		if g == nil {

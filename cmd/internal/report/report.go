@@ -38,6 +38,7 @@ type Finding struct {
 	Decision       Decision // empty while there is none
 	Baselined      bool
 	BaselineReason string
+	Own            bool // it is in an application's own instructions, and comes first
 	History        *history.Story
 	Text           []byte // of the first site, for a title; may be nil
 }
@@ -70,6 +71,7 @@ type Report struct {
 	Program        string // how a command starts if the shell is elsewhere, as in "dedupe -C DIR"
 	Next           string // the next command; may be empty
 	HistoryCommand string // the same run with history; may be empty
+	ContextCommand string // set in an application repository
 
 	// Text returns the source of a site. If it is nil, no source is shown.
 	Text func(classify.Site) string

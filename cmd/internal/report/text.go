@@ -20,6 +20,14 @@ const (
 
 // onScreen picks the groups that get an excerpt.
 func onScreen(groups []*group, o Options) []*group {
+	own := slices.DeleteFunc(slices.Clone(groups), func(g *group) bool { return !g.isOwn() })
+	if len(own) > 0 && len(own) < len(groups) {
+		shown := append(onScreen(own, o), onScreen(slices.DeleteFunc(slices.Clone(groups), (*group).isOwn), o)...)
+		if o.All {
+			return shown
+		}
+		return shown[:min(len(shown), screenGroups)]
+	}
 	if o.All {
 		return groups
 	}
@@ -75,6 +83,9 @@ func (t terminal) brief(r *Report, f *Finding, changes int) {
 	t.title(f)
 	variants := f.Variants()
 	switch {
+	case f.SingleRules:
+		t.placeList("  ", places(variants[0]), 2)
+		t.quote(fragment{opening(r.source(f.Sites[0]), t.quoteWidth()), plain})
 	case f.Sibling:
 		t.placeList("  ", places(variants[0]), 2)
 		t.paragraph("  ", plain, "These files share "+count(len(variants), "passage")+".")
@@ -206,6 +217,9 @@ func (t terminal) footer(r *Report, o Options, hidden []*Finding) {
 		lines = append(lines, describeHidden(hidden)+" Add --all to list them, or use --format html.")
 	}
 	lines = append(lines, r.omissions()...)
+	if r.ContextCommand != "" && o.Gate == "" {
+		lines = append(lines, "To see what each agent loads, and the single rules that repeat or conflict: "+r.ContextCommand)
+	}
 	if len(lines)+len(r.Warnings)+len(r.Stale) > 0 || r.Next+r.HistoryCommand != "" {
 		t.line()
 	}

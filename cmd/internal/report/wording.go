@@ -224,7 +224,7 @@ func describeAction(a *plan.Action) string {
 	if a.Kind == plan.Sync { // it buys agreement, which needs no figure
 		return oneLine(a.Summary)
 	}
-	return oneLine(a.Summary + " Result: " + savings(a) + ".")
+	return oneLine(a.Summary + " Result: " + savings(a) + "." + describeTokens(a.Agents))
 }
 
 func describeObstacle(o plan.Obstacle) string {

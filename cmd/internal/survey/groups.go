@@ -27,7 +27,7 @@ type Group struct {
 func (x *Context) Groups() (groups []*Group, doubtful int) {
 	// Of the pairs between two bullets, the one that says most stands for the rest.
 	order := []Kind{Conflict, Repeat, unsure}
-	pairs := slices.Clone(x.pairs)
+	pairs := slices.DeleteFunc(slices.Clone(x.pairs), func(p *pair) bool { return p.kind == parallel })
 	slices.SortStableFunc(pairs, func(p, q *pair) int {
 		return cmp.Or(slices.Index(order, p.kind)-slices.Index(order, q.kind), cmp.Compare(q.score(), p.score()))
 	})
@@ -114,8 +114,14 @@ func (x *Context) findReaders(g *Group) {
 	copies := map[*agents.Agent]int{}
 	for _, v := range views {
 		var costs []int
+		condition := "" // rules that wait for different things may never meet
 		for _, r := range g.Rules {
 			if f := v.File(r.Doc.Path); x.counts(f) && r.End <= f.End {
+				if f.State == agents.Conditional {
+					if condition = cmp.Or(condition, f.Why); f.Why != condition {
+						continue
+					}
+				}
 				costs = append(costs, agents.Tokens([]byte(r.Text)))
 			}
 		}
@@ -131,7 +137,7 @@ func (x *Context) findReaders(g *Group) {
 		return slices.DeleteFunc(agents.Modelled(), func(a *agents.Agent) bool { return copies[a] < least })
 	}
 	if g.Agents = getting(2); len(g.Agents) == 0 {
-		g.Agents, g.Apart, g.score = getting(1), true, g.score/2
+		g.Agents, g.Apart, g.score = getting(1), true, g.score*2/3
 	}
 }
 

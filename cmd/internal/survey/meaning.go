@@ -132,7 +132,26 @@ func Generalises(kept *segment.Document, keptPart int, other *segment.Document, 
 	}
 	a, b := at(kept, keptPart), at(other, otherPart)
 	text := string(other.Source[other.Parts[otherPart].Start:other.Parts[otherPart].End])
-	return (a.negated == b.negated || readWords(text).negated) && len(lacking(a.scopes, append(classify.Terms(text), b.scopes...))) == 0
+	terms := classify.Terms(text)
+	if kept == other && !oneTopic(kept.Blocks[BlockOf(kept, keptPart)].HeadingChain, kept.Blocks[BlockOf(kept, otherPart)].HeadingChain, len(terms)) {
+		return false
+	}
+	confined := len(lacking(a.scopes, append(terms, b.scopes...))) > 0
+	return (a.negated == b.negated || readWords(text).negated) && !confined
+}
+
+// oneTopic reports whether a rule of some length means the same under two headings of one file.
+// A short one takes its subject from its heading, and headings that are alike name two cases of one thing.
+func oneTopic(a, b []string, words int) bool {
+	const selfContained = 8
+	if slices.Equal(a, b) || len(a) == 0 {
+		return true
+	}
+	if len(b) == 0 || words < selfContained {
+		return false
+	}
+	ofA := readWords(a[len(a)-1]).terms
+	return len(lacking(ofA, readWords(b[len(b)-1]).terms)) == len(ofA)
 }
 
 // BlockOf returns the block that holds a part.

@@ -3,9 +3,13 @@ package workflow
 import (
 	"path"
 	"slices"
+	"strings"
 
+	"dedupe/classify"
 	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/plan"
+	"dedupe/cmd/internal/report"
 	"dedupe/cmd/internal/survey"
 )
 
@@ -43,4 +47,47 @@ func (w Workspace) Context(start, agentID string, all bool) (*survey.Context, er
 // straysOf returns the project's own instruction files that no modelled agent looks for.
 func straysOf(c *corpus.Corpus, project *agents.Project) []*corpus.File {
 	return slices.DeleteFunc(slices.Clone(c.Files), func(f *corpus.File) bool { return !c.IsOwnInstruction(f) || project.LooksFor(f.Path) })
+}
+
+// withRepeatedRules puts the findings about single rules before the first that is neither drift nor an EXTRACT.
+func withRepeatedRules(c *corpus.Corpus, findings []classify.Finding) []classify.Finding {
+	at := slices.IndexFunc(findings, func(f classify.Finding) bool { return !f.Drift && !f.Sibling && f.Verdict != classify.Extract })
+	if at < 0 {
+		at = len(findings)
+	}
+	return slices.Insert(findings, at, plan.RepeatedRules(c, findings)...)
+}
+
+// PairRewordedRules adds, for a model to judge, the single rules that an agent is given in two wordings.
+func PairRewordedRules(c *corpus.Corpus, analysis *classify.Analysis) {
+	for _, pair := range plan.RewordedRules(c, analysis.Findings()) {
+		analysis.Pair(pair.Kept, pair.Gone)
+	}
+}
+
+// putOwnFirst moves the findings in an application's own instructions ahead of those in its
+// skills and docs. A repository that ships skills, agents or commands is no application.
+func (r *Results) putOwnFirst(page *report.Report) {
+	own := map[string]bool{}
+	for _, f := range r.Corpus.Files {
+		if f.Kind > corpus.Reference && f.Kind < corpus.Rule && f.Importance() > 0 && !slices.ContainsFunc(strings.Split(f.Path, "/"), agents.IsFolder) {
+			return
+		}
+		if r.Corpus.IsOwnInstruction(f) {
+			own[f.Path] = true
+		}
+	}
+	if len(own) == 0 {
+		return
+	}
+	page.ContextCommand = r.Command("context")
+	var first, rest []report.Finding
+	for _, f := range page.Findings {
+		if f.Own = report.Listed(f) && slices.ContainsFunc(f.Sites, func(s classify.Site) bool { return own[s.Path] }); f.Own {
+			first = append(first, f)
+		} else {
+			rest = append(rest, f)
+		}
+	}
+	page.Findings = append(first, rest...)
 }

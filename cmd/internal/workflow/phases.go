@@ -107,7 +107,7 @@ type Verdicts struct {
 }
 
 func NewVerdicts(c *corpus.Corpus, analysis *classify.Analysis, judge string) Verdicts {
-	v := Verdicts{versioned: versioned{artifactSchema}, Judge: judge, Stats: CountBlocks(c), Findings: analysis.Findings()}
+	v := Verdicts{versioned: versioned{artifactSchema}, Judge: judge, Stats: CountBlocks(c), Findings: withRepeatedRules(c, analysis.Findings())}
 	v.Stats.Pairs = analysis.Pairs()
 	for _, f := range v.Findings {
 		if f.Source == classify.SourceUnjudged {

@@ -112,17 +112,17 @@ func (r *Results) annotate() error {
 	return err
 }
 
-// rank orders the findings for planning. Drift that the operator has set aside
-// goes last, so that its sync no longer blocks other edits of the same text.
+// rank orders the findings for planning. Drift or an import that the operator has set aside
+// goes last, so that it no longer blocks other edits of the same text.
 func (r *Results) rank(decided map[string]Decision) []classify.Finding {
 	var ordered, setAside []classify.Finding
-	for _, f := range r.Findings {
+	for _, f := range plan.ImportsFirst(r.Corpus, r.Findings) {
 		if _, unplanned := r.comparedOnly[f.ID]; unplanned {
 			f = classify.Finding{ID: f.ID} // with no sites, it gets no edit and blocks none
 		}
 		d, made := decided[f.ID]
 		_, baselined := r.Baselined.Known[f.ID]
-		if _, kept := r.keptIDs[f.ID]; f.Drift && !d.Edits() && d.Kind != report.Defer && (made || baselined || kept) {
+		if _, kept := r.keptIDs[f.ID]; (f.Drift || f.Sibling) && !d.Edits() && d.Kind != report.Defer && (made || baselined || kept) {
 			setAside = append(setAside, f)
 		} else {
 			ordered = append(ordered, f)
@@ -154,6 +154,7 @@ func (r *Results) Report(version string, withHistory bool) *report.Report {
 	for i, f := range r.Findings {
 		page.Findings[i] = r.Describe(f)
 	}
+	r.putOwnFirst(page)
 	if withHistory && r.Root.GitDir != "" {
 		page.History = r.trace
 	}
