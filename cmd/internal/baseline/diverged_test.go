@@ -129,7 +129,7 @@ func TestAcceptedEditsPassAndNothingElse(t *testing.T) {
 
 func TestDriftOutsideBodiesIsAcceptedByID(t *testing.T) {
 	s := scanOf(t, single, "")
-	script := classify.Finding{ID: "abc", Drift: true, Sites: []classify.Site{{Path: "a/run.sh"}, {Path: "b/run.sh", Variant: 1}}}
+	script := classify.Finding{ID: "abc", Family: "f", Drift: true, Sites: []classify.Site{{Path: "a/run.sh"}, {Path: "b/run.sh", Variant: 1}}}
 	s.findings = append(s.findings, script)
 	f := s.rewrite(t, Add(nil, []string{"abc"}, "meant", s.whole()))
 	if known := f.Match(s.findings, s.tree).Known; known["abc"] != "meant" || s.failures(f) != nil {
@@ -138,7 +138,13 @@ func TestDriftOutsideBodiesIsAcceptedByID(t *testing.T) {
 	if s.failures(Remove(f, []classify.Finding{script}, s.tree)) == nil {
 		t.Error("it is still known once removed")
 	}
-	if s.findings[1].ID = "abd"; s.failures(f) == nil {
+	if s.findings[1].ID = "renamed"; s.failures(f) != nil {
+		t.Error("it is not known after a rename")
+	}
+	if twice := (scan{append(s.findings, script), s.tree}); len(twice.failures(f)) != 1 {
+		t.Error("the same difference in more files passes")
+	}
+	if s.findings[1].Family = "g"; s.failures(f) == nil {
 		t.Error("another difference between the same files passes")
 	}
 }

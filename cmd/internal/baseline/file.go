@@ -51,13 +51,6 @@ type stored struct {
 	Similar map[string]marks `json:"similar,omitempty"`
 }
 
-// A difference is drift outside the body of a markdown file, known by its finding's id.
-type difference struct {
-	ID     string   `json:"id"`
-	Paths  []string `json:"paths"`
-	Reason string   `json:"reason"`
-}
-
 type acceptedEdit struct {
 	Path   string `json:"path"`
 	Digest string `json:"digest"`
@@ -147,14 +140,6 @@ func (f *File) Paths() []string {
 func (f *File) AcceptsUnread(path string) bool {
 	_, found := slices.BinarySearch(f.contents().Unread, path)
 	return found
-}
-
-func (f *File) differencesByID() map[string]difference {
-	byID := map[string]difference{}
-	for _, d := range f.contents().Differences {
-		byID[d.ID] = d
-	}
-	return byID
 }
 
 func (f *File) similarTexts() map[mark]bool {

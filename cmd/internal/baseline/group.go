@@ -55,14 +55,6 @@ func differ(sites []site) bool {
 	}) && len(versions(sites)) > 1
 }
 
-// knownByID reports whether f is drift in something that no entry can hold, such as front matter or a script.
-func (docs *documents) knownByID(f classify.Finding) bool {
-	return f.Drift && (len(f.Sites) < 2 || slices.ContainsFunc(f.Sites, func(s classify.Site) bool {
-		doc := docs.at(s.Path)
-		return doc == nil || doc.rangeOf(s).len() <= 0
-	}))
-}
-
 // wholeGroup has every site of f that an entry can hold.
 func (docs *documents) wholeGroup(f classify.Finding) group {
 	g := group{drift: f.Drift, gated: Gated(f), asked: f.Source == classify.SourceModel || f.Source == classify.SourceCoerced}

@@ -35,7 +35,7 @@ func (f *File) match(findings []classify.Finding, docs *documents) (Result, []*e
 	}
 	entries := docs.states(f, findings)
 	anyDiverged := slices.ContainsFunc(entries, func(e *entryState) bool { return e.diverged })
-	byID, similar := f.differencesByID(), f.similarTexts()
+	byID, similar := docs.knownDifferences(f, findings), f.similarTexts()
 	for _, finding := range findings {
 		if d, ok := byID[finding.ID]; ok {
 			result.Known[finding.ID] = d.Reason

@@ -36,7 +36,7 @@ func Rewrite(old *File, accepted []classify.Finding, scan Scan, unread []string)
 			next.Similar[path] = texts
 		}
 	}
-	docs.record(&next, old, accepted, "", func(e *entryState) bool { return e.partial })
+	docs.record(&next, docs.knownDifferences(old, scan.Findings), accepted, "", func(e *entryState) bool { return e.partial })
 	docs.recordShared(&next, scan.Findings)
 	return newFile(next)
 }
@@ -111,7 +111,7 @@ func Add(old *File, ids []string, reason string, scan Scan) *File {
 	for _, e := range entries {
 		next.Entries = append(next.Entries, docs.accepting(e, reason, func(c *recordedCopy) bool { return superseded[e] || accepted[c] })...)
 	}
-	docs.record(&next, old, findings, reason, func(e *entryState) bool { return !e.diverged && reason == "" })
+	docs.record(&next, docs.knownDifferences(old, scan.Findings), findings, reason, func(e *entryState) bool { return !e.diverged && reason == "" })
 	return newFile(next)
 }
 
@@ -167,9 +167,8 @@ func (e *entryState) without(dropped func(*recordedCopy) bool) []entry {
 }
 
 // record adds the findings, except where an entry that stays already has the
-// very same copies. Without a reason, they inherit old's.
-func (docs *documents) record(next *stored, old *File, findings []classify.Finding, reason string, stays func(*entryState) bool) {
-	byID := old.differencesByID()
+// very same copies. Without a reason, they inherit what was recorded for them.
+func (docs *documents) record(next *stored, byID map[string]difference, findings []classify.Finding, reason string, stays func(*entryState) bool) {
 	for _, f := range findings {
 		if docs.knownByID(f) {
 			next.Differences = append(slices.Clip(next.Differences), differenceOf(f, cmp.Or(reason, byID[f.ID].Reason)))
@@ -183,16 +182,6 @@ func (docs *documents) record(next *stored, old *File, findings []classify.Findi
 			}
 		}
 	}
-}
-
-func differenceOf(f classify.Finding, reason string) difference {
-	d := difference{ID: f.ID, Reason: reason}
-	for _, s := range f.Sites {
-		d.Paths = append(d.Paths, s.Path)
-	}
-	slices.Sort(d.Paths)
-	d.Paths = slices.Compact(d.Paths)
-	return d
 }
 
 // sameCopies is like overlap, for unchanged copies that are exactly a site.

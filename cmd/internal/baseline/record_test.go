@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"dedupe/classify"
 )
 
 func withReason(f *File, reason string) *File {
@@ -117,9 +119,28 @@ func TestKeptPairOfDifferentTextsIsKnownUntilOneChanges(t *testing.T) {
 	}
 }
 
-// The sample pins the fingerprints as well as the keys.
-func TestFormatVersion1(t *testing.T) {
-	data, err := os.ReadFile("../../../testdata/formats/baseline-v1.json")
+// The samples pin the fingerprints as well as the keys.
+func TestFormats(t *testing.T) {
+	for _, name := range []string{"baseline-v1.json", "baseline-v2.json"} {
+		t.Run(name, func(t *testing.T) { checkSample(t, readSample(t, name)) })
+	}
+}
+
+func TestFormatVersion2(t *testing.T) {
+	f := readSample(t, "baseline-v2.json")
+	s := scanOf(t, sharedSample.replace("'a'", `"a"`, "e.md").replace("*all*", "_all_", "e.md").replace("desktop", "tablet"), "")
+	s.findings = append(s.findings, classify.Finding{ID: "5c1d0e7a9b32", Drift: true})
+	if failures := s.failures(f); failures != nil || !f.Accepts("d.md", "0a1b2c3d") || !f.AcceptsUnread("legacy.md") {
+		t.Errorf("something was lost; the gate sees %q", failures)
+	}
+	if scanOf(t, sharedSample.replace("archives", "files", "e.md"), "").divergences(f) == nil {
+		t.Error("an edit to shared words passes")
+	}
+}
+
+func readSample(t *testing.T, name string) *File {
+	t.Helper()
+	data, err := os.ReadFile("../../../testdata/formats/" + name)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -127,6 +148,10 @@ func TestFormatVersion1(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	return f
+}
+
+func checkSample(t *testing.T, f *File) {
 	moved := files{"x.md": guide(0, tagging), "y.md": guide(1, tagging)}.replace("30", "45")
 	for _, fs := range []files{sampleFiles, sampleFiles.replace("milestone", "sprint").replace(tagging, tagging+"!", "a.md", "b.md")} {
 		s := scanOf(t, fs, "")
@@ -145,6 +170,11 @@ func TestFormatVersion1(t *testing.T) {
 var sampleFiles = passages.with(files{
 	"c.md": guide(2, steps+"\n\n"+closing),
 	"d.md": guide(3, strings.Replace(steps, "- Build the archives on a clean machine\n", "", 1)+"\n\n"+closing),
+})
+
+var sharedSample = sampleFiles.with(files{
+	"e.md": guide(4, mondays+" "+signing+" Check *all* of them.\n\n```js\nsign(['a'])\n```"),
+	"f.md": guide(5, fridays+" "+signing+" Check *all* of them.\n\n```js\nsign(['a'])\n```"),
 })
 
 func TestParse(t *testing.T) {

@@ -34,7 +34,7 @@ func WithComparedOnly(c *corpus.Corpus, findings []classify.Finding) ([]classify
 		if d.Editable {
 			continue
 		}
-		// The baseline knows such a finding by its id, which therefore follows the difference and not the files.
+		// The baseline knows such a finding by its id, or by its family once the twins are renamed. Both follow the difference alone.
 		id := shortDigest(corpus.TwinKey(d.Source.Path) + "\x00" + d.Gist)
 		at, taken := byID[id]
 		for taken && (added[at].Sites[0].Path != d.Source.Path || added[at].Sites[0].Start != d.Source.Start) {
@@ -44,7 +44,7 @@ func WithComparedOnly(c *corpus.Corpus, findings []classify.Finding) ([]classify
 		if !taken {
 			at, byID[id] = len(added), len(added)
 			added = append(added, classify.Finding{
-				ID: id, Family: id, Verdict: classify.ReconcileDrifted, Source: classify.SourceRules, Confidence: "high", Drift: true,
+				ID: id, Family: shortDigest(d.Gist), Verdict: classify.ReconcileDrifted, Source: classify.SourceRules, Confidence: "high", Drift: true,
 				Evidence: []classify.EvidenceKind{classify.EvidenceTwins}, Rationale: d.Why, Sites: []classify.Site{siteAt(d.Source, 0)},
 			})
 		}
