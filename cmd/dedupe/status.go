@@ -148,7 +148,8 @@ func describePhases(w workflow.Workspace) (next string, err error) {
 	if err != nil {
 		return stopsAt("analyze", w.Command("analyze"), err)
 	}
-	sayStatus("analyze", "%s, judged by %s", plural(len(v.Findings), "finding"), v.Judge)
+	findings, _ := workflow.WithComparedOnly(c, v.Findings)
+	sayStatus("analyze", "%s, judged by %s", plural(len(findings), "finding"), v.Judge)
 	r, err := w.ReadDecided(v, c)
 	if err != nil {
 		return stopsAt("report", w.Command("report"), err)
