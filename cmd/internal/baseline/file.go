@@ -81,9 +81,9 @@ const (
 // A text is one wording and the places that have it.
 type text struct {
 	Excerpt  string      `json:"excerpt"`
-	Copies   []record    `json:"copies"` // by path, then position
-	Parts    marks       `json:"parts"`
-	Sections int         `json:"sections"`
+	Copies   []record    `json:"copies"`          // by path, then position
+	Parts    marks       `json:"parts"`           // each paragraph, list item or fence
+	Sections int         `json:"sections"`        // how many the parts span
 	Plain    plainPrints `json:"plain,omitempty"` // one print, or one for each run of an entry of some words
 	Words    wordSum     `json:"words"`           // of the plain tokens, unless Plain is missing
 	Sketch   sketch      `json:"sketch"`
