@@ -42,7 +42,10 @@ type comparison struct {
 }
 
 func (c comparison) differences() []Difference {
-	if len(c.a.lineEnds) == 0 || len(c.b.lineEnds) == 0 {
+	if lacks := cmp.Or(c.a.problem(), c.b.problem()); lacks != "" && c.a.problem() != c.b.problem() {
+		return []Difference{{Source: c.a.start(), Copy: c.b.start(), Why: "One twin " + lacks + ".", Gist: lacks}}
+	}
+	if c.a.script != c.b.script { // TOML that keeps its prompt elsewhere
 		return nil
 	}
 	found := append(c.fieldDifferences(), c.bodyDifferences()...)
@@ -129,6 +132,10 @@ func (c comparison) trimmed(h lcs.Diff) lcs.Diff {
 		a, b := c.a.units[i:i+1], c.b.units[j:j+1]
 		_, differs := c.judgeUnits(a, b)
 		return !differs && c.names.without(a[0].key) == c.names.without(b[0].key)
+	}
+	// A prompt in TOML seldom has the title of its markdown twin.
+	if h.Start == 0 && h.End > 1 && h.ReplEnd > 0 && isHeading(c.a.units[0]) && !isHeading(c.b.units[0]) {
+		h.Start++
 	}
 	for h.Start < h.End && h.ReplStart < h.ReplEnd && alike(h.Start, h.ReplStart) {
 		h.Start, h.ReplStart = h.Start+1, h.ReplStart+1

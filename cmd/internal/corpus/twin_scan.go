@@ -161,7 +161,7 @@ func (c *Corpus) withNamedSources(finder *twinFinder, pairs []twinPair, generate
 }
 
 func (c *Corpus) compare(finder *twinFinder, pair twinPair, generated bool) []Difference {
-	if bytes.Equal(c.Text(pair.source), c.Text(pair.copy)) {
+	if a, b := c.Text(pair.source), c.Text(pair.copy); a == nil || b == nil || bytes.Equal(a, b) {
 		return nil
 	}
 	textAt := func(p string) *twinText {
@@ -172,9 +172,6 @@ func (c *Corpus) compare(finder *twinFinder, pair twinPair, generated bool) []Di
 		return newTwinText(p, c.Text(p), doc)
 	}
 	a, b := textAt(pair.source), textAt(pair.copy)
-	if a.script != b.script { // a TOML file that holds no prompt
-		return nil
-	}
 	b.generated = generated
 	names := namesOf(pair.source, pair.copy)
 	for from, to := range c.declared(pair.source, pair.copy).Replace {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"hash/maphash"
+	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -120,10 +121,11 @@ func (t *twinText) addParts(doc *segment.Document) {
 
 func (t *twinText) addLines() {
 	t.script = true
+	title := []string{path.Base(t.path)}
 	for n := range t.lineEnds {
 		text := strings.TrimPrefix(t.line(n+1), "\ufeff")
 		if key := strings.TrimRightFunc(text, unicode.IsSpace); key != "" {
-			t.units = append(t.units, unit{text: text, key: key, kind: segment.Code, startLine: n + 1, endLine: n + 1})
+			t.units = append(t.units, unit{text: text, key: key, kind: segment.Code, startLine: n + 1, endLine: n + 1, headings: title})
 		}
 	}
 }
@@ -158,6 +160,25 @@ func (t *twinText) addTOMLPrompt() bool {
 		t.units[n].startLine, t.units[n].endLine = lineOf(u.startLine), lineOf(u.endLine)
 	}
 	return true
+}
+
+// problem says why the file tells an agent nothing, or is empty.
+func (t *twinText) problem() string {
+	switch {
+	case len(t.units) == 0:
+		return "has no text"
+	case t.script && isTOML(t.path) && toml.Unmarshal(bytes.TrimPrefix(t.source, []byte("\ufeff")), &struct{}{}) != nil:
+		return "is not valid TOML"
+	}
+	return ""
+}
+
+// start returns the place of the first unit, or an empty one.
+func (t *twinText) start() Place {
+	if len(t.units) == 0 {
+		return Place{Path: t.path, StartLine: 1, EndLine: 1}
+	}
+	return t.unitsPlace(t.units[:1])
 }
 
 func (t *twinText) line(n int) string { return string(t.source[t.offset(n):t.lineEnds[n-1]]) }

@@ -76,6 +76,7 @@ func TestDifferencesInAMirror(t *testing.T) {
 		"a section":     {lending + "\n## Closing\n\nLock the till.\n", "19-19 19-23 One twin lacks a section."},
 		"description":   {edited(lending, "Use at the front desk.", ">\n  Use in the\n  van."), "3-3 3-5 The twins' front matter differs in description."},
 		"a dead path":   {edited(lending, "desk/CLAUDE", "desk/AGENTS"), "17-17 17-17 One twin names desk/AGENTS.md, which does not exist."},
+		"emptied":       {"", "5-5 1-1 One twin has no text."},
 		"a rewrite":     {lendingHead + "# Lending\n\nSend readers to the kiosk.\n", "7-19 7-7 The twins have been rewritten apart."},
 	} {
 		if got := describeDifferences(mirroredShelf.with(tree{agentsLend: c.copy}).load(t)); got != c.want {
@@ -105,6 +106,9 @@ func TestDifferencesInOtherTwins(t *testing.T) {
 	}{
 		"TOML in step": {tree{".claude/agents/lend.md": lending, ".codex/agents/lend.toml": inTOML(lendingBody)}, ""},
 		"TOML behind":  {tree{".claude/agents/lend.md": lending, ".codex/agents/lend.toml": inTOML(edited(lendingBody, "21", "28"))}, "11-11 7-7 " + material},
+		"broken TOML":  {tree{".claude/agents/lend.md": lending, ".codex/agents/lend.toml": inTOML(lendingBody) + "="}, "5-5 1-1 One twin is not valid TOML."},
+		"TOML without the title": {
+			tree{".claude/agents/a.md": manual(1), ".codex/agents/a.toml": "prompt = '''" + edited(manual(1), "# Manual 1\n\n", "", "Step 0", "Step 10") + "'''"}, "3-3 1-1 " + material},
 		"TOML on one line": {
 			tree{".claude/commands/lend.md": lending, ".gemini/commands/lend.toml": fmt.Sprintf("\nprompt = %q\n", edited(lendingBody, "21", "28"))}, "11-11 2-2 " + material},
 		"generated in step": {tree{"CLAUDE.md": lendingBody, "AGENTS.md": notice + lendingBody + "\nBuilt on Monday.\n"}, ""},
