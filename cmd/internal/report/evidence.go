@@ -34,7 +34,7 @@ type missView struct {
 func (f *Finding) misses(program string) []missView {
 	return each(f.Missed, func(m classify.Miss) missView {
 		return missView{
-			Text:    fmt.Sprintf(`%.8s "%s" missed %s.`, oneLine(m.Commit), keepStart(oneLine(m.Subject), 72), firstFew(each(m.Paths, printablePath), screenListed)),
+			Text:    fmt.Sprintf(`%.8s "%s" missed %s.`, oneLine(m.Commit), keepStart(oneLine(m.Subject), 72), firstFew(each(m.Paths, printablePath), 2)),
 			Command: fmt.Sprintf("%s sync --commit %.12s", program, oneLine(m.Commit)),
 		}
 	})

@@ -105,8 +105,13 @@ func (t terminal) brief(r *Report, f *Finding, changes int) {
 	} else if f.Drift {
 		t.paragraph("  ", faint, f.evidence())
 	}
-	misses := f.misses(r.program())
-	t.misses(misses[:min(len(misses), screenListed)])
+	if misses := f.misses(r.program()); len(misses) > 0 {
+		t.misses(misses[:min(len(misses), screenChanges)])
+		lines = nil // they would name the same commits again
+		if more := len(misses) - screenChanges; more > 0 {
+			lines = []string{"and " + count(more, "more commit")}
+		}
+	}
 	for _, line := range lines {
 		t.paragraph("  ", faint, line)
 	}
