@@ -79,26 +79,49 @@ func (j *rulesJudge) examine(s *rulesScratch, l link) drift.Comparison {
 	if j.inRecords(a) || j.inRecords(b) {
 		return drift.Comparison{}
 	}
-	shorter, longer := min(len(j.terms(a)), len(j.terms(b))), max(len(j.terms(a)), len(j.terms(b)))
-	// The score turned into a share of the shorter text's pairs of terms. Each changed word costs two.
-	kept := l.score * float32(shorter+longer) / float32(2*shorter)
-	// Changed numbers must not count against a pair, and any number may have changed.
-	numbers := countNumbers(j.files.source(j.text(a)))
-	if kept+float32(2*numbers)/float32(shorter) < max(minDriftResemblance, minLongResemblance-spareTermPairs/float32(shorter)) || 3*shorter < longer ||
-		len(s.Matches(j.terms(a), j.terms(b))) > maxBreaks+numbers+shorter/termsPerBreak {
+	if !s.mayBeEdited(j.terms(a), j.terms(b), l.score) {
 		return drift.Comparison{}
 	}
 	return s.Compare(j.textOf(j.all[a].sites...), j.textOf(j.all[b].sites...), j.inTwins(a, b))
 }
 
-func countNumbers(text []byte) (count int) {
-	isDigit := func(c byte) bool { return '0' <= c && c <= '9' }
-	for i, c := range text {
-		if isDigit(c) && (i == 0 || !isDigit(text[i-1])) {
+// mayBeEdited spares the word diff for texts that have plainly been rewritten.
+// Changed numbers do not count against a pair, however many there are.
+func (s *rulesScratch) mayBeEdited(a, b []term.Hash, score float32) bool {
+	shorter, longer := min(len(a), len(b)), max(len(a), len(b))
+	closeEnough := func(score float32, numbers int) bool {
+		// The score turned into a share of the shorter text's pairs of terms. Each changed word costs two.
+		kept := (score*float32(shorter+longer)/2 + float32(2*numbers)) / float32(shorter)
+		return kept >= max(minDriftResemblance, minLongResemblance-spareTermPairs/float32(shorter))
+	}
+	numbers := min(countNumbers(a), countNumbers(b))
+	if 3*shorter < longer || !closeEnough(score, numbers) {
+		return false
+	}
+	if numbers > 0 {
+		a, b = withNumbersAlike(a), withNumbersAlike(b)
+		score, _ = s.Resemblance(a, b)
+	}
+	return closeEnough(score, 0) && len(s.Matches(a, b)) <= maxBreaks+shorter/termsPerBreak
+}
+
+func countNumbers(terms []term.Hash) (count int) {
+	for _, t := range terms {
+		if term.IsNumber(t) {
 			count++
 		}
 	}
 	return count
+}
+
+func withNumbersAlike(terms []term.Hash) []term.Hash {
+	terms = slices.Clone(terms)
+	for i, t := range terms {
+		if term.IsNumber(t) {
+			terms[i] = 0
+		}
+	}
+	return terms
 }
 
 func (j *rulesJudge) inRecords(id int32) bool {

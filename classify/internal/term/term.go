@@ -14,7 +14,11 @@ const (
 	fnvOffset  = 2166136261
 	fnvPrime   = 16777619
 	stemLength = 6
+	numberBit  = 1 << 31
 )
+
+// IsNumber reports whether a term stands for a word that starts with a digit.
+func IsNumber(t Hash) bool { return t&numberBit != 0 }
 
 // asciiWord holds the ASCII letters and digits.
 var asciiWord = func() (table [256]bool) {
@@ -63,11 +67,17 @@ func Append(terms []Hash, text []byte) ([]Hash, int) {
 			i += wordLength(text[i:])
 		}
 		if i > start {
-			if word := text[start:i]; i == ascii && (len(word) <= stemLength || word[len(word)-1] > '9') {
-				terms = append(terms, asciiStemHash(word))
+			var hash Hash
+			word := text[start:i]
+			if i == ascii && (len(word) <= stemLength || word[len(word)-1] > '9') {
+				hash = asciiStemHash(word)
 			} else {
-				terms = append(terms, stemHash(word))
+				hash = stemHash(word)
 			}
+			if hash &^= numberBit; word[0] <= '9' {
+				hash |= numberBit
+			}
+			terms = append(terms, hash)
 			if !counted {
 				words, counted = words+1, true
 			}
@@ -79,7 +89,7 @@ func Append(terms []Hash, text []byte) ([]Hash, int) {
 			previous = 0
 			continue
 		}
-		terms = append(terms, ((fnvOffset^uint32(previous))*fnvPrime^uint32(r))*fnvPrime)
+		terms = append(terms, ((fnvOffset^uint32(previous))*fnvPrime^uint32(r))*fnvPrime&^numberBit)
 		previous, counted = r, false
 		letters++
 	}

@@ -25,8 +25,11 @@ var (
 // Mark is the byte-order mark in UTF-8.
 const Mark = "\ufeff"
 
-// Decode returns raw as UTF-8, without a byte-order mark.
+// Decode returns raw as UTF-8, without a byte-order mark. The result may share raw's bytes.
 func Decode(raw []byte) ([]byte, error) {
+	if utf8.Valid(raw) && bytes.IndexByte(raw, 0) < 0 {
+		return bytes.TrimPrefix(raw, []byte(Mark)), nil // nearly every file, and the library would copy it
+	}
 	// Behind a UTF-8 mark the library would replace bad bytes instead of refusing them.
 	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), bytes.TrimPrefix(raw, []byte(Mark)))
 	switch {
