@@ -8,7 +8,7 @@ import (
 // differsAtEdges reports whether a member is its anchor's text, with less than a site's worth of words added or left out at the edges.
 func (g *grouper) differsAtEdges(anchor, id int32) bool {
 	extra := g.files.words(g.text(anchor)) - g.files.words(g.text(id))
-	return g.rules.compare(anchor, id).EdgesOnly && max(extra, -extra) < g.minWords
+	return max(extra, -extra) < g.minWords && g.rules.compare(anchor, id).EdgesOnly
 }
 
 // edgeSites counts the sites in a family that differ from the anchor only at their edges.

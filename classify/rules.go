@@ -11,14 +11,6 @@ import (
 	"dedupe/segment"
 )
 
-const (
-	// Below this share of common wording two texts are not worth a diff.
-	// The bar rises with length, since drift is a few edits however long the text.
-	minDriftResemblance, minLongResemblance, spareTermPairs = 0.68, 0.9, 40
-	// Shared wording that breaks off more often than this has been rewritten, not edited.
-	maxBreaks, termsPerBreak = 7, 80
-)
-
 // The rulesJudge compares variants word by word, and remembers its answers.
 type rulesJudge struct {
 	*variants
@@ -79,49 +71,15 @@ func (j *rulesJudge) examine(s *rulesScratch, l link) drift.Comparison {
 	if j.inRecords(a) || j.inRecords(b) {
 		return drift.Comparison{}
 	}
-	if !s.mayBeEdited(j.terms(a), j.terms(b), l.score) {
+	matches := s.closeMatches(j.terms(a), j.terms(b), l.score)
+	if matches == nil {
 		return drift.Comparison{}
 	}
+	if isReworded(j.terms(a), j.terms(b), matches, j.files.source(j.text(a))) {
+		shared := float32(align.SharedTerms(matches)) / float32(max(len(j.terms(a)), len(j.terms(b))))
+		return drift.Comparison{NearlyIdentical: shared >= drift.MinSharedIfNearlyIdentical, Reworded: !j.inTwins(a, b)}
+	}
 	return s.Compare(j.textOf(j.all[a].sites...), j.textOf(j.all[b].sites...), j.inTwins(a, b))
-}
-
-// mayBeEdited spares the word diff for texts that have plainly been rewritten.
-// Changed numbers do not count against a pair, however many there are.
-func (s *rulesScratch) mayBeEdited(a, b []term.Hash, score float32) bool {
-	shorter, longer := min(len(a), len(b)), max(len(a), len(b))
-	closeEnough := func(score float32, numbers int) bool {
-		// The score turned into a share of the shorter text's pairs of terms. Each changed word costs two.
-		kept := (score*float32(shorter+longer)/2 + float32(2*numbers)) / float32(shorter)
-		return kept >= max(minDriftResemblance, minLongResemblance-spareTermPairs/float32(shorter))
-	}
-	numbers := min(countNumbers(a), countNumbers(b))
-	if 3*shorter < longer || !closeEnough(score, numbers) {
-		return false
-	}
-	if numbers > 0 {
-		a, b = withNumbersAlike(a), withNumbersAlike(b)
-		score, _ = s.Resemblance(a, b)
-	}
-	return closeEnough(score, 0) && len(s.Matches(a, b)) <= maxBreaks+shorter/termsPerBreak
-}
-
-func countNumbers(terms []term.Hash) (count int) {
-	for _, t := range terms {
-		if term.IsNumber(t) {
-			count++
-		}
-	}
-	return count
-}
-
-func withNumbersAlike(terms []term.Hash) []term.Hash {
-	terms = slices.Clone(terms)
-	for i, t := range terms {
-		if term.IsNumber(t) {
-			terms[i] = 0
-		}
-	}
-	return terms
 }
 
 func (j *rulesJudge) inRecords(id int32) bool {
@@ -147,7 +105,7 @@ func (j *rulesJudge) textOf(sites ...partRange) drift.Text {
 	s := sites[0]
 	whole, path := j.files.whole(s.file), j.files[s.file].doc.Path
 	return drift.Text{
-		Canonical: string(j.files.canonical(nil, s)), Path: path, Name: nameTerms(path), Headings: j.subjectTerms(sites), Exists: j.exists,
+		Canonical: string(j.files.canonical(make([]byte, 0, len(j.files.source(s))+1), s)), Path: path, Name: nameTerms(path), Headings: j.subjectTerms(sites), Exists: j.exists,
 		Before: j.files.terms(partRange{s.file, 0, s.first}), Terms: j.files.terms(s), After: j.files.terms(partRange{s.file, s.end, whole.end}),
 	}
 }

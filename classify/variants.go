@@ -33,7 +33,11 @@ type variants struct {
 }
 
 func collectBodies(fs files, minWords int) *variants {
-	vs := &variants{files: fs, minWords: minWords, byHash: map[uint64]int32{}, explained: map[pair]bool{}}
+	blocks := 0
+	for f := range fs {
+		blocks += len(fs[f].doc.Blocks)
+	}
+	vs := &variants{files: fs, minWords: minWords, all: make([]variant, 0, blocks), byHash: make(map[uint64]int32, blocks*2/3), explained: map[pair]bool{}}
 	for f := range fs {
 		for b := range fs[f].doc.Blocks {
 			if body := fs.body(int32(f), int32(b)); fs.words(body) >= minWords {

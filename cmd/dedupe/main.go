@@ -2,6 +2,28 @@
 // consolidates the ones an operator approves, and merges code-review findings.
 package main
 
-import "os"
+import (
+	"math"
+	"os"
+	"runtime"
+	"runtime/debug"
+)
 
-func main() { os.Exit(run(os.Args[1:])) }
+func main() {
+	delayFirstCollection()
+	os.Exit(run(os.Args[1:]))
+}
+
+// delayFirstCollection spares a dozen collections of a heap that is still small and mostly live.
+func delayFirstCollection() {
+	const firstHeap = 48 << 20
+	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") != "" {
+		return
+	}
+	usual := debug.SetGCPercent(-1)
+	debug.SetMemoryLimit(firstHeap)
+	runtime.AddCleanup(new([32]byte), func(percent int) {
+		debug.SetMemoryLimit(math.MaxInt64)
+		debug.SetGCPercent(percent)
+	}, usual)
+}

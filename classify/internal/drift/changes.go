@@ -3,6 +3,7 @@ package drift
 import (
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"dedupe/classify/internal/term"
@@ -67,6 +68,21 @@ var (
 	positionWords = setOf("step", "steps", "phase", "phases", "stage", "section", "chapter", "part", "figure", "table", "example", "option", "§")
 )
 
+// MayBeDetail reports whether a term may be a number, a negation or an obligation.
+func MayBeDetail(t term.Hash) bool { return term.IsNumber(t) || detailTerms()[t] }
+
+var detailTerms = sync.OnceValue(func() map[term.Hash]bool {
+	all := map[term.Hash]bool{}
+	for _, set := range append([]map[string]bool{negations, numberWords}, obligations...) {
+		for word := range set {
+			if terms, _ := term.Append(nil, []byte(word)); terms != nil {
+				all[terms[0]] = true
+			}
+		}
+	}
+	return all
+})
+
 func (p *pair) kindOf(h hunk) changeKind {
 	onlyA, onlyB := without(h.a, h.b), without(h.b, h.a)
 	if !hasContent(onlyA) && !hasContent(onlyB) || sameTerms(h.a, h.b) {
@@ -92,14 +108,16 @@ func (p *pair) isOwnSubject(onlyA, onlyB []word, kind changeKind) bool {
 		}
 		return !slices.Equal(p.a.Name, p.b.Name) && (own(termsA, &p.a, &p.b) || own(termsB, &p.b, &p.a))
 	}
-	ownA, ownB := p.a.echoesHeadings(termsA, termsB, &p.b), p.b.echoesHeadings(termsB, termsA, &p.a)
-	if kind != changedNumber {
-		ownA, ownB = ownA || p.a.echoesFile(termsA, termsB, &p.b), ownB || p.b.echoesFile(termsB, termsA, &p.a)
+	own := func(words, others []term.Hash, t, other *Text) bool {
+		return t.echoesHeadings(words, others, other) || kind != changedNumber && t.echoesFile(words, others, other)
 	}
 	about := func(words []term.Hash, t *Text) bool {
 		return slices.ContainsFunc(words, func(w term.Hash) bool { return slices.Contains(t.Headings, w) })
 	}
-	return ownA && (ownB || about(termsB, &p.b)) || ownB && about(termsA, &p.a)
+	if own(termsA, termsB, &p.a, &p.b) {
+		return about(termsB, &p.b) || own(termsB, termsA, &p.b, &p.a)
+	}
+	return about(termsA, &p.a) && own(termsB, termsA, &p.b, &p.a)
 }
 
 func hasContent(words []word) bool {

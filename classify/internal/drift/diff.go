@@ -255,7 +255,7 @@ func quote(words []word) string {
 	const maxRunes = 60
 	var text strings.Builder
 	for i, w := range words {
-		if utf8.RuneCountInString(text.String()) > maxRunes {
+		if text.Len() > maxRunes && utf8.RuneCountInString(text.String()) > maxRunes {
 			text.WriteString("…")
 			break
 		}

@@ -11,8 +11,8 @@ import (
 const (
 	// Near copies share this much of the shorter text, and of the longer.
 	minSharedOfShorter, minSharedOfLonger = 0.78, 0.5
-	// Texts that share this much of the longer are all but identical.
-	minSharedIfNearlyIdentical = 0.9
+	// MinSharedIfNearlyIdentical is how much of the longer text two that are all but identical share.
+	MinSharedIfNearlyIdentical = 0.9
 	// An edited copy may have one rewording, and another for every so many words.
 	wordsPerRewording = 80
 )
@@ -67,7 +67,7 @@ func (s *Comparer) Compare(a, b Text, twins bool) Comparison {
 	}
 	c := t.comparison(shared)
 	c.Drift = t.showsDrift(shared, p)
-	c.NearlyIdentical, c.Reworded = float32(shared) >= minSharedIfNearlyIdentical*longer, len(t.changes) > 0
+	c.NearlyIdentical, c.Reworded = float32(shared) >= MinSharedIfNearlyIdentical*longer, len(t.changes) > 0
 	c.EdgesOnly = t.edges && len(t.changes) == 0 && !c.Template
 	return c
 }
@@ -179,7 +179,7 @@ func (c Comparison) Reversed() Comparison {
 func (c Comparison) Describe(placeA, placeB string) string {
 	const named = 2
 	if len(c.changes) == 0 {
-		return "The texts differ in order, punctuation or formatting."
+		return "The texts differ in their wording."
 	}
 	var details []string
 	for _, ch := range c.changes[:min(len(c.changes), named)] {

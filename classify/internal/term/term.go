@@ -3,6 +3,7 @@ package term
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"unicode"
 	"unicode/utf8"
 )
@@ -58,6 +59,18 @@ func Append(terms []Hash, text []byte) ([]Hash, int) {
 			i++
 			continue
 		}
+		// Most words are a few letters and a space, which one load of eight bytes shows.
+		if i+8 <= len(text) && c > '9' {
+			packed := binary.LittleEndian.Uint64(text[i:])
+			if n := leadingLetters(packed); n > 0 && n < 8 && text[i+n] == ' ' {
+				terms = append(terms, packedHash(packed, len(WithoutEnding(text[i:i+n]))))
+				if !counted {
+					words++
+				}
+				i, counted, previous = i+n+1, false, 0
+				continue
+			}
+		}
 		start := i
 		for i < len(text) && IsASCIIWord(text[i]) {
 			i++
@@ -111,7 +124,6 @@ func wordLength(text []byte) int {
 
 // asciiStemHash does the job of stemHash for most words, in one multiplication.
 func asciiStemHash(word []byte) Hash {
-	const lowerCase = 0x2020202020202020
 	var packed uint64
 	if cap(word) >= 8 {
 		packed = binary.LittleEndian.Uint64(word[:8])
@@ -120,8 +132,23 @@ func asciiStemHash(word []byte) Hash {
 			packed |= uint64(c) << (8 * i)
 		}
 	}
-	kept := min(len(WithoutEnding(word)), stemLength)
-	return Hash((packed | lowerCase) << (64 - 8*kept) >> (64 - 8*kept) * 0x9e3779b97f4a7c15 >> 32)
+	return packedHash(packed, len(WithoutEnding(word)))
+}
+
+const eachByte, lowerCase = 0x0101010101010101, 0x20 * eachByte
+
+// packedHash hashes the first letters of a word of some length, whose bytes are the lowest.
+func packedHash(packed uint64, length int) Hash {
+	dropped := (64 - 8*min(length, stemLength)) & 63
+	return Hash((packed|lowerCase)<<dropped>>dropped*0x9e3779b97f4a7c15>>32) &^ numberBit
+}
+
+// leadingLetters counts the ASCII letters among eight bytes, from the lowest up to the first that is none.
+func leadingLetters(packed uint64) int {
+	lower := (packed | lowerCase) &^ (0x80 * eachByte)
+	// The top bit of each byte ends up set where the byte is a letter.
+	letters := (lower + (0x80-'a')*eachByte) &^ (lower + (0x7f-'z')*eachByte) &^ packed
+	return bits.TrailingZeros64(^letters&(0x80*eachByte)) / 8
 }
 
 // stemHash hashes the first letters of a word, less any common English ending,

@@ -129,6 +129,7 @@ func markers(text []byte) iter.Seq[marker] {
 	return func(yield func(marker) bool) {
 		var fences mdedit.Fences
 		end := 0
+		hasComments := slices.ContainsFunc(commentSyntax, func(syntax [2]string) bool { return bytes.Contains(text, []byte(syntax[0])) })
 		for line := range bytes.SplitAfterSeq(text, []byte{lineSeparator(text)}) {
 			start := end
 			if end += len(line); fences.Hold(line) {
@@ -137,7 +138,7 @@ func markers(text []byte) iter.Seq[marker] {
 			if content, ok := markerLine(line); ok && !yield(readMarker(content, start, end)) {
 				return
 			}
-			for at := 0; ; {
+			for at := 0; hasComments; {
 				content, from, to := nextComment(line, at)
 				if at = to; from < 0 {
 					break

@@ -71,11 +71,11 @@ func describeFile(c *corpus.Corpus, f *corpus.File) string {
 
 func describeStory(story *history.Story) []string {
 	if story == nil {
-		return []string{"- Git shows no commit that changed one text and not the other."}
+		return nil
 	}
-	lines := []string{"- The texts were never identical."}
+	lines := []string{"- These copies were never all identical."}
 	if last := story.LastIdentical; last != nil {
-		lines[0] = fmt.Sprintf("- The texts were identical on %s.", last.Date)
+		lines[0] = fmt.Sprintf("- These copies were all identical on %s.", last.Date)
 	}
 	for _, change := range story.Changes {
 		lines = append(lines, fmt.Sprintf("- %s, the text in %s was changed: %s", cmp.Or(change.Date, "Since the last commit"), change.Path, cmp.Or(change.Subject, "not committed yet")))
