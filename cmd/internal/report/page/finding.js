@@ -19,7 +19,7 @@ function findingSummary(f) {
     el('span.head',
       el('span.badge', data.sections[f.section].title),
       el('strong', {dir: 'auto'}, f.title),
-      f.evidence?.map(kind => el('span.tag.evidence', kind === 'commit' ? 'missed by a commit' : kind)),
+      f.evidence?.map(kind => el('span.tag', kind === 'commit' ? 'missed by a commit' : kind)),
       f.action ? el('span.tag.edit', f.action.kind) : f.obstacles?.map(o => el('span.tag', 'blocked: ' + o.code))),
     el('span.places', named.map(s => el('span', placeOf(s))), sites.length > 2 && el('span', `+${number(sites.length - 2)} more`)),
     f.excerpt && el('span.excerpt', styled(f.excerpt)),
