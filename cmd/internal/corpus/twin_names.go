@@ -120,8 +120,11 @@ func splitNames(text string) []string {
 
 // OwnKey reports whether twins at these paths may give a front-matter key different values.
 func OwnKey(key, pathA, pathB string) bool {
-	return OneOf(key, "name", "model", "color") ||
-		forDifferentAgents(pathA, pathB) && OneOf(key, "tools", "disallowedTools", "mode", "agent", "effort", "metadata", "hooks")
+	if forDifferentAgents(pathA, pathB) {
+		return OneOf(key, "name", "model", "color", "tools", "disallowedTools", "mode", "agent", "effort", "metadata", "hooks")
+	}
+	// Each of two plugins picks its own model; a project's installed copy of one does not.
+	return OneOf(key, "name") || agentOf(pathA) == agentOf(pathB) && OneOf(key, "model", "color")
 }
 
 // deadPath returns a path that one text names and that does not exist, where

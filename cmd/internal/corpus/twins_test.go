@@ -133,6 +133,9 @@ func TestDifferencesInOtherTwins(t *testing.T) {
 		"one agent's key, dropped for the same agent": {
 			tree{claudeLend: edited(lending, "name: lend\n", "name: lend\nallowed-tools: Read\n"), "plugin/skills/lend/SKILL.md": lending},
 			"1-1 3-3 The twins' front matter differs in allowed-tools."},
+		"another model, for the same agent": {
+			tree{claudeLend: edited(lending, "name: lend", "model: fast"), "plugin/skills/lend/SKILL.md": edited(lending, "name: lend", "model: slow")},
+			"2-2 2-2 The twins' front matter differs in model."},
 		"borrowed, a literal":     {borrowing(edited(lendingBody, "21", "28")), "28-28 28-28 " + material},
 		"borrowed, reworded":      {borrowing(edited(lendingBody, "Hand over the receipt", "Give them their printed slip of paper")), ""},
 		"borrowed, own subject":   {borrowing(edited(lendingBody, "21 days ahead", "7 days ahead when auditing")), ""},
