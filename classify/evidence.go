@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"dedupe/classify/internal/align"
 	"dedupe/classify/internal/drift"
 	"dedupe/segment"
 )
@@ -81,15 +82,28 @@ func (fs files) place(e *placedEvidence) bool {
 	if !foundA || !foundB {
 		return false
 	}
-	// A site is never empty, so missing text is shown with the part before it, or else the part after.
-	if e.a.first == e.a.end || e.b.first == e.b.end {
-		if e.a.first > 0 && e.b.first > 0 {
-			e.a.first, e.b.first = e.a.first-1, e.b.first-1
-		} else {
-			e.a.end, e.b.end = min(e.a.end+1, fs.whole(e.a.file).end), min(e.b.end+1, fs.whole(e.b.file).end)
-		}
+	if e.a.first == e.a.end {
+		fs.showGap(&e.a, &e.b)
+	} else if e.b.first == e.b.end {
+		fs.showGap(&e.b, &e.a)
 	}
 	return fs.canDrift(e.a) && fs.canDrift(e.b) && !e.a.overlaps(e.b) && fs.hash(e.a) != fs.hash(e.b)
+}
+
+// showGap widens the empty range where a file lacks some text, since a site is never empty.
+// It takes the part before, or else the part after, and so does the range that has the text.
+func (fs files) showGap(gap, text *partRange) {
+	if gap.first == 0 || text.first == 0 {
+		gap.end, text.end = min(gap.end+1, fs.whole(gap.file).end), min(text.end+1, fs.whole(text.file).end)
+		return
+	}
+	gap.first--
+	var bag align.Bag
+	inText, _ := bag.Overlap(fs.terms(*gap), fs.terms(partRange{text.file, text.first, min(text.first+1, text.end)}), 1)
+	before, _ := bag.Overlap(fs.terms(*gap), fs.terms(partRange{text.file, text.first - 1, text.first}), 1)
+	if before >= inText { // otherwise the text was added to the end of that very part
+		text.first--
+	}
 }
 
 // partsAt returns the parts that a place touches. Between two parts, the range is empty.

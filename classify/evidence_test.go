@@ -37,6 +37,8 @@ func TestEvidence(t *testing.T) {
 			"RECONCILE-drifted/rules! f0:5-5 f1:5-5' f2:5-5' f3:5-5'' [commit] [{c1 Fix [f1.md f2.md f3.md]}]"},
 		{"missing text takes the part before", under("A", "One.\n\nTwo.\n", "One.\n"), []Evidence{twins(lines("f0.md", 7, 7), lines("f1.md", 6, 5))},
 			"RECONCILE-drifted/rules! f0:5-7 f1:5-5' [twins] []"},
+		{"words added to the end of a paragraph", under("A", "Stir the pot. Then wait.\n", "Stir the pot.\n"), []Evidence{twins(lines("f0.md", 5, 5), lines("f1.md", 6, 5))},
+			"RECONCILE-drifted/rules! f0:5-5 f1:5-5' [twins] []"},
 		{"behind a floor", under("A", "NEVER use red.\n", "NEVER use blue.\n"), []Evidence{twins(lines("f0.md", 5, 5), lines("f1.md", 5, 5))},
 			"KEEP-contextual/mechanical_floor! f0:5-5 f1:5-5' [twins] []"},
 	} {
@@ -48,6 +50,28 @@ func TestEvidence(t *testing.T) {
 				t.Errorf("got\n%s\nwant\n%s", got, c.want)
 			}
 		})
+	}
+}
+
+func TestEvidenceIsRankedByWhatChanged(t *testing.T) {
+	files := tree{}
+	var evidence []Evidence
+	for i, pair := range [][3]string{
+		{"reworded", "Watch the rate.", "Observe the rate."}, {"wording", "Wait 30 minutes.", "Wait 45 minutes."}, {"command", "Run `make ship`.", "Run `make push`."},
+	} {
+		a, b := pair[0]+"/a.md", pair[0]+"/b.md"
+		if files[a], files[b] = filler(i, 30)+pair[1], filler(i, 30)+pair[2]; pair[0] != "wording" {
+			evidence = append(evidence, Evidence{Kind: EvidenceTwins, A: lines(a, 2, 2), B: lines(b, 2, 2)})
+		}
+	}
+	a := analyze(t, files, Options{})
+	a.AddEvidence(evidence)
+	var order []string
+	for _, f := range a.Findings() {
+		order = append(order, f.Sites[0].Path)
+	}
+	if want := []string{"command/a.md", "reworded/a.md", "wording/a.md"}; !slices.Equal(order, want) {
+		t.Errorf("order is %v, want %v", order, want)
 	}
 }
 

@@ -62,7 +62,7 @@ func (a *Analysis) quote(q *question) []quotation {
 	} else if !q.identical() {
 		quotations = append(quotations, a.quoteSide("B", sitesB, true)...)
 	}
-	facts := describeEvidence(q.evidence)
+	facts := describeEvidence(q)
 	if q.background != nil {
 		facts = append(facts, *q.background)
 	}
@@ -111,16 +111,24 @@ func (a *Analysis) surroundings(s, within partRange) (before, after string) {
 	return before, after
 }
 
-func describeEvidence(evidence []*placedEvidence) (lines []string) {
-	const maxLines = 8
-	for _, e := range evidence {
-		line := fmt.Sprintf("- %s and %s are twins: one file kept in two places. %s", e.A.Path, e.B.Path, e.Why)
+// describeEvidence has a line for the twins, one for each of the first few commits, and one for the wording.
+func describeEvidence(q *question) (lines []string) {
+	const maxLines = 6
+	described := map[string]bool{}
+	for _, e := range q.evidence {
+		if described[e.Commit] || len(lines) == maxLines {
+			continue
+		}
+		described[e.Commit] = true
 		if e.Kind == EvidenceCommit {
-			line = fmt.Sprintf("- The commit %q edited this text in %s and not in %s, which had the same words.", e.Subject, e.A.Path, e.B.Path)
+			lines = append(lines, fmt.Sprintf("- The commit %q edited this text in %s and not in %s, which had the same words. %s",
+				e.Subject, e.A.Path, e.B.Path, e.changes.Describe("the edited copy", "the unedited copy")))
+		} else {
+			lines = append(lines, fmt.Sprintf("- %s and %s are twins: one file kept in two places. %s", e.A.Path, e.B.Path, e.Why))
 		}
-		if !slices.Contains(lines, line) && len(lines) < maxLines {
-			lines = append(lines, line)
-		}
+	}
+	if q.comparison.Drift {
+		lines = append(lines, "- A word diff finds: "+q.comparison.Describe("A", "B"))
 	}
 	return lines
 }

@@ -16,7 +16,7 @@ const (
 	evidencedDrift
 )
 
-// importanceWeights leaves fixtures and changelogs behind everything else of their class.
+// importanceWeights leaves records behind everything else of their class.
 var importanceWeights = [maxImportance + 1]float32{1e-6, 0.3, 1, 1.6}
 
 // priorityOf ranks drift by the harm it can do, copies by the text they repeat,
@@ -37,7 +37,9 @@ func (a *Analysis) priorityOf(q *question) priority {
 		}
 		return priority{identicalText, weight * words * float32(len(sitesA)-1)}
 	case q.evidence != nil:
-		return priority{evidencedDrift, weight * weightiest(q.evidence).changes.Harm * a.commonOrigin(sitesA, sitesB)}
+		// Texts that have gone their own ways elsewhere too are seldom brought back in step.
+		alike, _ := a.bag.Overlap(a.files.terms(sitesA[0]), a.files.terms(sitesB[0]), 1)
+		return priority{evidencedDrift, weight * weightiest(q.evidence).changes.Harm * alike * alike * alike * a.commonOrigin(sitesA, sitesB)}
 	case q.comparison.Drift:
 		if q.floor == SourceSafety {
 			weight *= 1.15

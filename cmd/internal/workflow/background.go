@@ -8,12 +8,14 @@ import (
 	"strings"
 
 	"dedupe/classify"
+	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/history"
 )
 
 const (
 	describedSites = 4   // of each text
+	listedChanges  = 8   // the latest
 	tracedPairs    = 100 // the best; each costs a walk through git
 )
 
@@ -57,7 +59,7 @@ func describeFile(c *corpus.Corpus, f *corpus.File) string {
 	case f.Loading == corpus.Always:
 		loaded = "that agents always load"
 	case f.Kind == corpus.Doc:
-		loaded = "for people, which no agent loads"
+		loaded = "that no agent is known to load"
 	}
 	shipped := "is installed with all of " + c.Unit(f.Path) + " and nothing else"
 	switch c.Unit(f.Path) {
@@ -66,18 +68,22 @@ func describeFile(c *corpus.Corpus, f *corpus.File) string {
 	case f.Path:
 		shipped = "is installed on its own"
 	}
-	return fmt.Sprintf("- %s: %s file %s; it %s.", f.Path, f.Kind, loaded, shipped)
+	line := fmt.Sprintf("- %s: %s file %s; it %s.", f.Path, f.Kind, loaded, shipped)
+	if purpose := agents.ReadFrontMatter(f.Doc.Source[:f.Doc.Parts[0].Start])["description"]; purpose != "" {
+		line += fmt.Sprintf(" Its description: %.200s", strings.Join(strings.Fields(purpose), " "))
+	}
+	return line
 }
 
 func describeStory(story *history.Story) []string {
 	if story == nil {
 		return nil
 	}
-	lines := []string{"- These copies were never all identical."}
+	var lines []string
 	if last := story.LastIdentical; last != nil {
-		lines[0] = fmt.Sprintf("- These copies were all identical on %s.", last.Date)
+		lines = append(lines, fmt.Sprintf("- These copies were all identical on %s.", last.Date))
 	}
-	for _, change := range story.Changes {
+	for _, change := range story.Changes[max(0, len(story.Changes)-listedChanges):] {
 		lines = append(lines, fmt.Sprintf("- %s, the text in %s was changed: %s", cmp.Or(change.Date, "Since the last commit"), change.Path, cmp.Or(change.Subject, "not committed yet")))
 	}
 	return lines
