@@ -72,7 +72,7 @@ func runScan(ctx context.Context, opts scanOptions, paths []string) error {
 	if opts.since != "" {
 		keepTouching(page, changed, opts.since)
 	}
-	if slices.ContainsFunc(page.Findings, report.Listed) {
+	if len(page.Diverged) == 0 && slices.ContainsFunc(page.Findings, report.Listed) {
 		page.Next = w.SetupCommand(relative, false)
 	}
 	if !opts.history && opts.gate == "" && w.Root.GitDir != "" {

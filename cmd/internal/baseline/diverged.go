@@ -62,8 +62,11 @@ func (docs *documents) divergences(entries []*entryState) []Divergence {
 			leader[e] = find(byFinding[e.shownBy])
 		}
 		for _, c := range e.live {
-			for _, other := range (site{doc: c.doc, partRange: c.partRange}).copies() {
-				if c.stray && other.stray && leader[other.owner] != nil {
+			if !c.stray {
+				continue
+			}
+			for _, other := range c.site().copies() {
+				if other.stray && leader[other.owner] != nil {
 					leader[find(e)] = find(other.owner)
 				}
 			}

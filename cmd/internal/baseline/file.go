@@ -109,9 +109,6 @@ func (f *File) SharedPassages() (n int) {
 	return n
 }
 
-// Len returns the number of entries.
-func (f *File) Len() int { return len(f.contents().Entries) }
-
 func (f *File) contents() stored {
 	if f == nil {
 		return stored{}

@@ -80,8 +80,8 @@ func recordAll(t *testing.T, fs files) *File {
 	t.Helper()
 	before := scanOf(t, fs, "")
 	f := before.rewrite(t, nil)
-	if failures := before.failures(f); f.Len() == 0 || failures != nil {
-		t.Fatalf("a fresh baseline of %d entries leaves %q", f.Len(), failures)
+	if failures := before.failures(f); len(f.stored.Entries) == 0 || failures != nil {
+		t.Fatalf("a fresh baseline of %d entries leaves %q", len(f.stored.Entries), failures)
 	}
 	return f
 }

@@ -3,6 +3,7 @@ package baseline
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -77,7 +78,7 @@ func TestRewriteOfSomePaths(t *testing.T) {
 }
 
 func TestRewriteDropsStaleEntries(t *testing.T) {
-	if f := scanOf(t, single.with(files{"a.md": ""}), "").rewrite(t, recordAll(t, single)); f.Len() != 0 {
+	if f := scanOf(t, single.with(files{"a.md": ""}), "").rewrite(t, recordAll(t, single)); len(f.stored.Entries) != 0 {
 		t.Errorf("left:\n%s", f.Marshal())
 	}
 }
@@ -95,7 +96,7 @@ func TestAddAndRemove(t *testing.T) {
 	}
 	one := s.add(nil, first...)
 	both := s.add(s.add(one, second...), s.findings...)
-	got := fmt.Sprint(isKnown(nil), isKnown(one), isKnown(both), both.Len(), isKnown(Remove(both, first, s.tree)), isKnown(Remove(one, second, s.tree)))
+	got := fmt.Sprint(isKnown(nil), isKnown(one), isKnown(both), len(both.stored.Entries), isKnown(Remove(both, first, s.tree)), isKnown(Remove(one, second, s.tree)))
 	if want := "[false false] [true false] [true true] 2 [false true] [true false]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
@@ -226,15 +227,22 @@ func BenchmarkMatch(b *testing.B) {
 		for n := range copies {
 			page.WriteString("## Again\n\n" + tagging + "\n\n## Other\n\n" + prose(n) + "\n\n")
 		}
+		variants := maps.Clone(spread)
+		for n := 0; n < copies; n += 2 {
+			words := strings.Split(release, " ")
+			words[n%len(words)], words[n/len(words)%len(words)] = prose(n)[:6], prose(n)[7:13]
+			variants[fmt.Sprintf("a/%d.md", n)] = guide(10*n, strings.Join(words, " "))
+		}
 		oneFile := files{"a.md": page.String()}
 		for _, c := range []change{
 			{"unchanged", spread, spread}, {"renamed", spread, renamed}, {"edited", spread, spread.replace("30", "45")},
+			{"variants", variants, variants.replace("chat", "chart", "a/1.md")},
 			{"one-file", oneFile, oneFile.replace("30", "45")},
 		} {
 			b.Run(fmt.Sprint(c.name, "/", copies), func(b *testing.B) {
 				f, after := scanOf(b, c.before, "").rewrite(b, nil), scanOf(b, c.after, "")
 				for b.Loop() {
-					if result := f.Match(after.findings, after.tree); len(result.Known) == 0 {
+					if result := f.Match(after.findings, after.tree); len(result.Known)+len(result.Diverged) == 0 {
 						b.Fatal("nothing is known")
 					}
 				}

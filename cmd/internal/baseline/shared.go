@@ -8,6 +8,9 @@ import (
 const (
 	seedTokens = 3 // the shortest run that shows two texts to be shared
 	slotWords  = 6 // the most words of its own that a copy can have in one place
+	// A text with many copies and many variants would fill the square of their number.
+	// Past this many groups, this many copies stand for the rest, which their own entry watches.
+	maxRepeats = 4
 )
 
 // A run is a range of tokens.
@@ -189,7 +192,11 @@ func (docs *documents) sharedGroups(all [][]site) (groups []group, similar []sit
 			inAnchor, inOther := s.watched()
 			key := fmt.Sprint(inAnchor)
 			if _, seen := byRun[key]; !seen {
-				byRun[key], groups = len(groups), append(groups, group{sites: narrowed(all[0], inAnchor), gated: true})
+				holders := all[0]
+				if len(groups) >= maxRepeats {
+					holders = holders[:min(len(holders), maxRepeats)]
+				}
+				byRun[key], groups = len(groups), append(groups, group{sites: narrowed(holders, inAnchor), gated: true})
 			}
 			g := &groups[byRun[key]]
 			g.sites, g.slots = append(g.sites, narrowed(version, inOther)...), max(g.slots, s.slots)

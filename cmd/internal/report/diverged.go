@@ -43,9 +43,11 @@ func describeDivergence(d baseline.Divergence) string {
 	return strings.Join(append(sentences, "To accept it: `"+printablePath(d.Accept)+"`."), " ")
 }
 
-func (t terminal) divergences(r *Report, o Options) {
+// divergences returns the findings that they leave nothing to say about.
+func (t terminal) divergences(r *Report, o Options) map[*Finding]bool {
+	shown, ids := map[*Finding]bool{}, map[string]bool{}
 	if len(r.Diverged) == 0 {
-		return
+		return shown
 	}
 	t.heading(divergedTitle, alarm)
 	for i, d := range r.Diverged {
@@ -56,6 +58,7 @@ func (t terminal) divergences(r *Report, o Options) {
 		if i > 0 {
 			t.line()
 		}
+		ids[d.FindingID] = true
 		t.line(fragment{d.FindingID, yellow})
 		maxLines := screenListed
 		if o.All {
@@ -71,6 +74,10 @@ func (t terminal) divergences(r *Report, o Options) {
 		}
 		t.line(fragment{"  accept it  ", plain}, fragment{printablePath(d.Accept), bold})
 	}
+	for _, f := range r.selectFindings(func(f *Finding) bool { return ids[f.ID] }) {
+		shown[f] = !o.All && f.History == nil && f.Missed == nil
+	}
+	return shown
 }
 
 func (m markdown) divergences(r *Report) {

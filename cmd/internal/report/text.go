@@ -49,10 +49,9 @@ func writeText(t terminal, r *Report, o Options) {
 	t.paragraph("", plain, r.scope())
 	t.paragraph("", bold, r.outcome())
 	t.paragraph("", plain, r.offers())
-	t.divergences(r, o)
+	shown := t.divergences(r, o)
 
-	groups := fold(r.selectFindings(o.lists), r.Mirrors)
-	shown := map[*Finding]bool{}
+	groups := fold(r.selectFindings(func(f *Finding) bool { return o.lists(f) && !shown[f] }), r.Mirrors)
 	advised := map[string]bool{}
 	current := sectionCount
 	groups = onScreen(groups, o)

@@ -62,6 +62,27 @@ func (r *Results) matchBaseline() (err error) {
 	return nil
 }
 
+// readSparseCopies reads from the index the recorded files that a sparse checkout leaves out.
+func (r *Results) readSparseCopies() {
+	absent := slices.DeleteFunc(r.baseline.Paths(), func(path string) bool {
+		return r.Corpus.File(path) != nil || !r.Corpus.InScope(path) || r.Corpus.Exists(path)
+	})
+	if len(absent) == 0 || r.Root.GitDir == "" {
+		return
+	}
+	files := newStoredFiles(r.Root.Dir)
+	defer files.blobs.Close()
+	entries, _ := files.repo.Entries(context.Background(), false) // without git, an absent file is a removed one
+	r.sparse = map[string]*segment.Document{}
+	for _, e := range entries {
+		if _, recorded := slices.BinarySearch(absent, e.Path); recorded && e.Absent {
+			if r.sparse[e.Path] = files.parse(e.Path, e.Blob); r.sparse[e.Path] == nil {
+				r.unread = append(r.unread, corpus.NotCheckedOut(e.Path))
+			}
+		}
+	}
+}
+
 // Tree holds every copy that can be compared. One that cannot be read is not a removed one.
 func (r *Results) Tree() baseline.Tree {
 	return baseline.Tree{MinWords: r.Corpus.Config.MinWords, IsRecord: corpus.IsRecord, InScope: r.wasSeen, Doc: func(path string) *segment.Document {

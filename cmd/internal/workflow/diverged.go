@@ -30,7 +30,7 @@ func (r *Results) divergences() []baseline.Divergence {
 		return all
 	}
 	files := newStoredFiles(r.Root.Dir)
-	defer files.close()
+	defer files.blobs.Close()
 	for i := range all {
 		d := &all[i]
 		since := "origin/HEAD" // a guess that suits a shallow clone of a pull request
@@ -58,8 +58,10 @@ func (s *storedFiles) lastAgreed(d *baseline.Divergence, fallback string) string
 		return ""
 	}
 	for i, commit := range strings.Fields(out) {
-		blobs := s.list("ls-tree", "-r", "-z", commit)
-		if !d.Since(func(path string) *segment.Document { return s.parse(path, blobs[path].hash) }) {
+		if s.commits[commit] == nil {
+			s.commits[commit], _ = s.repo.FilesAt(context.Background(), commit)
+		}
+		if !d.Since(func(path string) *segment.Document { return s.parse(path, s.commits[commit][path]) }) {
 			continue
 		}
 		if i == 0 {
@@ -70,64 +72,17 @@ func (s *storedFiles) lastAgreed(d *baseline.Divergence, fallback string) string
 	return fallback
 }
 
-// readSparseCopies reads from the index the recorded files that a sparse checkout leaves out.
-func (r *Results) readSparseCopies() {
-	absent := slices.DeleteFunc(r.baseline.Paths(), func(path string) bool {
-		return r.Corpus.File(path) != nil || !r.Corpus.InScope(path) || r.Corpus.Exists(path)
-	})
-	if len(absent) == 0 || r.Root.GitDir == "" {
-		return
-	}
-	files := newStoredFiles(r.Root.Dir)
-	defer files.close()
-	index := files.list("ls-files", "-z", "--stage", "-t")
-	r.sparse = map[string]*segment.Document{}
-	for _, path := range absent {
-		if blob := index[path]; blob.sparse {
-			if r.sparse[path] = files.parse(path, blob.hash); r.sparse[path] == nil {
-				r.unread = append(r.unread, corpus.NotCheckedOut(path))
-			}
-		}
-	}
-}
-
 // storedFiles reads markdown from git's objects, each once. What cannot be read is absent.
 type storedFiles struct {
-	repo   git.Repo
-	blobs  *git.Blobs
-	lists  map[string]map[string]storedFile
-	parsed map[string]*segment.Document
-}
-
-type storedFile struct {
-	hash   string
-	sparse bool
+	repo    git.Repo
+	blobs   *git.Blobs                   // to be closed
+	commits map[string]map[string]string // the blob of each path
+	parsed  map[string]*segment.Document // by blob
 }
 
 func newStoredFiles(dir string) *storedFiles {
-	s := &storedFiles{repo: git.Repo{Dir: dir}, lists: map[string]map[string]storedFile{}, parsed: map[string]*segment.Document{}}
-	s.blobs = s.repo.Blobs(context.Background())
-	return s
-}
-
-func (s *storedFiles) close() {
-	s.blobs.Close()
-}
-
-// list runs a command whose items have a hash as their third field, and a path after a tab.
-func (s *storedFiles) list(args ...string) map[string]storedFile {
-	key := strings.Join(args, " ")
-	if s.lists[key] == nil {
-		s.lists[key] = map[string]storedFile{}
-		out, _ := s.repo.Run(context.Background(), "", args...)
-		for _, item := range git.Items(out) {
-			header, path, _ := strings.Cut(item, "\t")
-			if fields := strings.Fields(header); len(fields) > 2 {
-				s.lists[key][path] = storedFile{fields[2], fields[0] == "S"}
-			}
-		}
-	}
-	return s.lists[key]
+	repo := git.Repo{Dir: dir}
+	return &storedFiles{repo, repo.Blobs(context.Background()), map[string]map[string]string{}, map[string]*segment.Document{}}
 }
 
 func (s *storedFiles) parse(path, hash string) *segment.Document {
