@@ -107,22 +107,22 @@ func (r *syncRun) locate(paths []string) (err error) {
 	if r.reason != "" && !r.accept {
 		return errors.New("--reason goes with --accept")
 	}
-	if n := slices.IndexFunc(r.SyncOptions.Except, func(glob string) bool { return !doublestar.ValidatePattern(glob) }); n >= 0 {
-		return fmt.Errorf("--except %q is not a valid glob; close each [ and {", r.SyncOptions.Except[n])
+	if n := slices.IndexFunc(r.Except, func(glob string) bool { return !doublestar.ValidatePattern(glob) }); n >= 0 {
+		return fmt.Errorf("--except %q is not a valid glob; close each [ and {", r.Except[n])
 	}
 	var relative []string
 	if r.from, relative, err = locate(paths); err != nil {
 		return err
 	}
 	if r.to, r.IndexOnly = r.from, r.Staged && (r.check || r.dryRun) && r.into == ""; len(paths) > 0 {
-		r.SyncOptions.Paths = relative
+		r.Paths = relative
 	}
-	if winner := r.SyncOptions.From; winner != "" {
+	if winner := r.From; winner != "" {
 		w, relative, err := locate([]string{winner})
 		if info, _ := os.Stat(winner); err != nil || w.Root != r.from.Root || info == nil || info.IsDir() {
 			return fmt.Errorf("--from %s: there is no such file in %s; name the file whose edit is right", winner, r.from.Root.Dir)
 		}
-		r.SyncOptions.From = relative[0]
+		r.From = relative[0]
 	}
 	if r.into != "" {
 		if r.to, _, err = locate([]string{r.into}); err == nil && (r.to.Root.GitDir == "" || r.to.Root == r.from.Root) {
@@ -144,10 +144,10 @@ func (r *syncRun) command(file string, more ...string) string {
 	if r.Into != nil {
 		args = append(args, "--into", r.to.Root.Dir)
 	}
-	for _, glob := range r.SyncOptions.Except {
+	for _, glob := range r.Except {
 		args = append(args, "--except", glob)
 	}
-	return r.from.CommandOn(slices.DeleteFunc(append([]string{file}, r.SyncOptions.Paths...), func(p string) bool { return p == "" }), append(args, more...)...)
+	return r.from.CommandOn(slices.DeleteFunc(append([]string{file}, r.Paths...), func(p string) bool { return p == "" }), append(args, more...)...)
 }
 
 func (r *syncRun) behind() []*carry.Edit {

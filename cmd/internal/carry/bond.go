@@ -47,7 +47,7 @@ func (p *Plan) newBonds() *bonds {
 				b.regions[r.name] = append(known, bond{file: e, within: r.span, in: func(t *target) []span { return t.regionsNamed(r.name) }})
 			}
 		}
-		if brings && (len(b.twins[key]) < maxContexts || p.Source == past) {
+		if brings && len(b.twins[key]) < maxContexts && p.Source != past { // an excerpt cannot show a twin
 			b.twins[key] = append(b.twins[key], e)
 		}
 	}
@@ -140,7 +140,7 @@ func (b bond) place(t *target) {
 				continue
 			}
 			c := compare(s, t.base, at)
-			if len(differences) == 0 || (s.old.from < in.before.body || c.fits() && c.left.exact+c.right.exact > 0) && !c.hasOwnVersion(s.changes) {
+			if len(differences) == 0 && c.indentedAlike() || (s.old.from < in.before.body || c.fits() && c.left.exact+c.right.exact > 0) && !c.hasOwnVersion(s.changes) {
 				t.placements = append(t.placements, placement{o, in, s.changes, at, declared})
 			}
 		}

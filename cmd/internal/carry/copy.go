@@ -42,7 +42,8 @@ func compare(o *origin, t *text, at span) comparison {
 	return c
 }
 
-// extend walks away from the place, stepping over short differences. Text that the edit took away is shared no more.
+// extend walks away from the place, stepping over short differences. Text that
+// the edit took away is no reason to take more from a copy.
 func (c comparison) extend(i, j, step int) (s side) {
 	const far, longestDifference, resumeTokens = 400, 16, 4
 	same := func(i, j int) bool {
@@ -59,10 +60,11 @@ func (c comparison) extend(i, j, step int) (s side) {
 		return weight >= 2*wordWeight
 	}
 	score, unbroken := 0, true
+	shortens := c.file.gone != nil && c.file.after.weight(c.new) < c.a.weight(c.old)
 walk:
 	for range far {
 		if same(i, j) {
-			if c.file.gone != nil && c.file.gone[i] {
+			if shortens && c.file.gone[i] {
 				break
 			}
 			score += int(c.a.tokens[i].weight)
@@ -127,7 +129,34 @@ func (c comparison) fits() bool {
 	if addsBlocks && (startsBlock && c.t.gapAt(c.at.from) < newLine || endsBlock && c.t.gapAt(c.at.to) < newLine) {
 		return false
 	}
-	return c.neighbours(c.left, c.old.from, c.at.from, -1) && c.neighbours(c.right, c.old.to, c.at.to, +1)
+	if c.old.len() == 1 && c.new.len() == 1 && c.a.tokens[c.old.from].kind == heading && b.tokens[c.new.from].kind == heading {
+		// A heading's level is the file's own, unless the heading above is shared too.
+		if !slices.Equal(c.a.keysOf(c.a.headingAbove(c.old.from)), c.t.keysOf(c.t.headingAbove(c.at.from))) {
+			return false
+		}
+	}
+	return c.indentedAlike() && c.neighbours(c.left, c.old.from, c.at.from, -1) && c.neighbours(c.right, c.old.to, c.at.to, +1)
+}
+
+// indentedAlike reports, for an edit that indents code anew, whether the place is indented as the origin was.
+func (c comparison) indentedAlike() bool {
+	b := c.file.after
+	if c.old.len() == 0 || c.new.len() == 0 || !c.a.tokens[c.old.from].code || !slices.Equal(c.a.keysOf(c.old), b.keysOf(c.new)) && c.a.indent(c.old.from) == b.indent(c.new.from) {
+		return true
+	}
+	margin := func(t *text, i int) int {
+		for i > 0 && t.tokens[i].code {
+			i--
+		}
+		return len(t.indent(t.blocks(span{i, i + 1}).from))
+	}
+	shift := margin(c.t, c.at.from) - margin(c.a, c.old.from)
+	for n := range c.old.len() {
+		if i, j := c.old.from+n, c.at.from+n; c.a.gapAt(i) >= newLine && (c.t.gapAt(j) < newLine || len(c.t.indent(j))-len(c.a.indent(i)) != shift) {
+			return false
+		}
+	}
+	return true
 }
 
 // neighbours reports whether the next word is the same, or the sentence ends at the same point.
@@ -147,13 +176,10 @@ func (c comparison) neighbours(s side, i, j, step int) bool {
 
 // removesCopy reports whether the edit took the shared text out of its file, as opposed to out of the text.
 func (c comparison) removesCopy(minWords int) bool {
-	if !c.removes() {
-		return false
-	}
-	if c.a.count(c.old, heading) > c.file.after.count(c.new, heading) && min(c.left.near, c.right.near) < sectionWeight {
+	if c.a.count(c.old, heading) > c.file.after.count(c.new, heading) && (c.right.near < sectionWeight || c.removes() && c.left.near < sectionWeight) {
 		return true
 	}
-	return c.left.near+c.right.near < min(c.a.weight(c.old)/2, minWords*wordWeight)
+	return c.removes() && c.left.near+c.right.near < min(c.a.weight(c.old)/2, minWords*wordWeight)
 }
 
 // withinShared cuts off what the edit added beside the shared text rather than in it.
@@ -204,6 +230,16 @@ func (c comparison) closesBoth(i int) bool {
 // continuesList reports whether a token is an item that follows another.
 func (t *text) continuesList(i int) bool {
 	return 0 < i && i < len(t.tokens) && t.tokens[i].kind == item && t.tokens[t.blocks(span{i - 1, i}).from].kind == item
+}
+
+// headingAbove is empty if there is none.
+func (t *text) headingAbove(i int) span {
+	for i--; i >= 0; i-- {
+		if t.tokens[i].kind == heading {
+			return t.blocks(span{i, i + 1})
+		}
+	}
+	return span{}
 }
 
 func (t *text) endsSection(i int) bool {

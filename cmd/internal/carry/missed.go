@@ -13,48 +13,55 @@ type Miss struct {
 	Has, Lacks Place
 }
 
-// Missed looks, in one pass over the tree, for the copies that the edits of many commits left behind.
+// Missed looks, in one pass over the tree, for the copies that the edits of many
+// commits left behind. The edits may be excerpts. Changes to signs and spaces alone do not count.
 func Missed(edits []*File, tree Tree, options Options) []Miss {
 	options.Source = past
 	p := &Plan{Tree: tree, Options: options}
 	p.readEdits(edits)
-	targets := p.findTargets()
-	var files []*editedFile
-	seen := map[*editedFile]bool{}
-	for _, t := range targets {
-		t.placements = slices.DeleteFunc(t.placements, func(pl placement) bool {
-			line, _ := t.base.lineRange(pl.at)
-			return t.skipReason(p, pl, line) != ""
-		})
+	textOf := textCache()
+	return slices.Concat(iter.Map(p.findTargets(), func(target **target) (misses []Miss) {
+		t := *target
 		for _, pl := range t.placements {
-			if !seen[pl.file] {
-				seen[pl.file], files = true, append(files, pl.file)
+			if line, _ := t.base.lineRange(pl.at); !pl.changesWords() || t.skipReason(p, pl, line) != "" {
+				continue
 			}
-		}
-	}
-	type present struct {
-		*text
-		mapping
-	}
-	presents := map[*editedFile]present{}
-	for n, now := range iter.Map(files, func(e **editedFile) present {
-		source, _ := tree.Read((*e).Path)
-		now := newText(source)
-		return present{now, mappingOf(diff((*e).after, now))}
-	}) {
-		presents[files[n]] = now
-	}
-	var misses []Miss
-	for _, t := range targets {
-		for _, pl := range t.placements {
-			now := presents[pl.file]
-			at, intact := now.follow(pl.new)
-			if _, inContext := now.follow(pl.file.after.widen(pl.new, 2)); intact && (pl.new.len() > 0 || inContext) {
+			source, _ := tree.Read(pl.file.Path)
+			now := textOf(source)
+			if at, stands := pl.standsIn(now); stands && (pl.file.Path != t.path || !at.touches(pl.at)) {
 				misses = append(misses, Miss{pl.file.File, now.placeOrGap(pl.file.Path, at), t.base.placeOrGap(t.path, pl.at)})
 			}
 		}
+		return misses
+	})...)
+}
+
+func (o *origin) changesWords() bool {
+	return !slices.Equal(wordSets(o.file.before, []int{o.old.from, o.old.to})[0], wordSets(o.file.after, []int{o.new.from, o.new.to})[0])
+}
+
+// standsIn finds the new words in a later version of the file, with as much as it takes of what was around them.
+func (o *origin) standsIn(now *text) (span, bool) {
+	b := o.file.after
+	for _, context := range []int{24, 8, 2} {
+		wide := b.widen(o.new, context)
+		tries := []span{wide, {wide.from, o.new.to}, {o.new.from, wide.to}}
+		if o.new.len() == 0 { // one side of a removal stands whether or not it was undone
+			tries = tries[:1]
+		}
+		for _, s := range tries {
+			found := now.find(b.keysOf(s))
+			if len(found) > 0 && b.weight(s) >= 2*phraseWords*wordWeight && (s == wide || !o.undoneAt(now, o.new.shift(found[0].from-s.from))) {
+				return o.new.shift(found[0].from - s.from), true
+			}
+		}
 	}
-	return misses
+	return span{}, false
+}
+
+// undoneAt reports whether the old words are back around a place that has the new ones.
+func (o *origin) undoneAt(now *text, at span) bool {
+	return o.old.len() > 0 && slices.ContainsFunc(now.find(o.file.before.keysOf(o.old)), func(s span) bool { return s.holds(at) })
 }
 
 // placeOrGap is like place, but says so if the span lies between two blocks.

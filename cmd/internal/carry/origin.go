@@ -76,14 +76,18 @@ func newEditedFile(f *File, textOf func(string) *text) *editedFile {
 	return e
 }
 
-// readEdits works out what changed, and which of it is carried.
-func (p *Plan) readEdits(files []*File) {
-	// One commit's result is what the next starts from, and copies are often the same to the byte.
+// textCache returns a newText that reads each source once, since copies are often the same to the byte.
+func textCache() func(source string) *text {
 	var texts sync.Map
-	textOf := func(source string) *text {
+	return func(source string) *text {
 		once, _ := texts.LoadOrStore(source, sync.OnceValue(func() *text { return newText(source) }))
 		return once.(func() *text)()
 	}
+}
+
+// readEdits works out what changed, and which of it is carried.
+func (p *Plan) readEdits(files []*File) {
+	textOf := textCache()
 	p.edited = iter.Map(files, func(f **File) *editedFile {
 		e := newEditedFile(*f, textOf)
 		midMerge := hasConflictMarkers(e.After)
@@ -199,7 +203,7 @@ func findMoves(files []*editedFile) {
 func (e *editedFile) markGone() {
 	const passage = 20 * wordWeight
 	for _, o := range e.origins {
-		if !o.removes() || !o.own && e.before.weight(o.old) < passage {
+		if !o.removes() || !o.own && e.before.weight(o.old) < max(passage, 5*e.after.weight(o.new)) {
 			continue
 		}
 		if e.gone == nil {

@@ -177,19 +177,11 @@ func (r *renderer) words() string {
 
 // headingShift returns how much deeper the copy has the heading above, if it has the same one.
 func (r *renderer) headingShift() int {
-	above := func(t *text, i int) (level int, title []rune) {
-		for i--; i >= 0; i-- {
-			if t.tokens[i].kind == heading {
-				return len(t.tokenText(i)), t.keysOf(t.blocks(span{i, i + 1}))
-			}
-		}
-		return 0, nil
+	here, there := r.a.headingAbove(r.old.from), r.t.headingAbove(r.at.from)
+	if here.len() == 0 || there.len() == 0 || !slices.Equal(r.a.keysOf(here)[1:], r.t.keysOf(there)[1:]) {
+		return 0
 	}
-	here, title := above(r.a, r.old.from)
-	if there, other := above(r.t, r.at.from); slices.Equal(title, other) {
-		return there - here
-	}
-	return 0
+	return len(r.t.tokenText(there.from)) - len(r.a.tokenText(here.from))
 }
 
 func withLineEnds(text, lineEnd string) string {

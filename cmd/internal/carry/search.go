@@ -265,7 +265,7 @@ func (s *search) wanted(t *target, pl placement) bool {
 		return true
 	}
 	imports := strings.Contains(pl.file.After, "@"+path.Base(t.path)) || strings.Contains(pl.file.After, "@../"+t.path)
-	return !imports && (pl.tie == declared || (t.path != pl.file.Path || s.Source == Elsewhere) && !(s.Loaded(t.path) && s.Loaded(pl.file.Path)))
+	return !imports && (pl.tie == declared || (t.path != pl.file.Path || s.Source == Elsewhere) && (!s.Loaded(t.path) || !s.Loaded(pl.file.Path)))
 }
 
 // dropUnsupported removes the placements that rest on a sentence which too few

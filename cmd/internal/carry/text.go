@@ -14,7 +14,7 @@ import (
 )
 
 // A text is one version of a file as tokens. What a copy may have of its own
-// (wrapping, indentation, bullets, numbers, heading levels, link bases) is
+// (wrapping, indentation, bullets, numbers, link bases) is
 // either between the tokens or left out of their keys.
 type text struct {
 	source     string
@@ -172,7 +172,7 @@ func (r *lineReader) mark(k kind, at, size int) {
 		r.gap = max(r.gap, newLine)
 	}
 	key := rune(k)
-	if k == fence { // its length decides what it holds
+	if k != item {
 		key = hash(r.source[at : at+size])
 	}
 	r.add(token{start: int32(at), end: int32(at + size), kind: k}, key)

@@ -3,15 +3,21 @@ package history
 import (
 	"context"
 	"fmt"
+	"maps"
+	"runtime"
 	"slices"
+	"sync/atomic"
+
+	"github.com/dustin/go-humanize/english"
+	"github.com/sourcegraph/conc/iter"
 
 	"dedupe/cmd/internal/git"
 )
 
 const (
-	// maxEditCommits and maxEditBytes bound the search for edits, which starts at the newest commit.
+	// maxEditCommits and maxRevisions bound the search for edits, which starts at the newest commit.
 	maxEditCommits = 2000
-	maxEditBytes   = 96 << 20
+	maxRevisions   = 10_000
 )
 
 // A Revision is what one commit did to a file.
@@ -32,8 +38,8 @@ type Revisions struct {
 }
 
 // ReadRevisions follows the files at paths back through the first-parent history
-// of HEAD, and through renames. decode turns a blob into text, or fails.
-func ReadRevisions(ctx context.Context, root string, paths []string, decode func([]byte) (string, error)) (Revisions, error) {
+// of HEAD, and through renames. prepare turns two blobs into a revision's texts, and is called concurrently.
+func ReadRevisions(ctx context.Context, root string, paths []string, prepare func(before, after []byte) (string, string)) (Revisions, error) {
 	repo, r := git.Repo{Dir: root}, Revisions{Added: map[string]int{}}
 	t, err := readTimeline(ctx, repo, maxEditCommits+1)
 	if err != nil {
@@ -57,25 +63,9 @@ func ReadRevisions(ctx context.Context, root string, paths []string, decode func
 	for _, path := range paths {
 		now[path] = path
 	}
-	blobs, texts, size := repo.Blobs(ctx), map[string]string{}, 0
-	defer blobs.Close()
-	text := func(hash string) string {
-		if _, known := texts[hash]; !known {
-			raw, err := blobs.Read(hash, maxFileSize)
-			if texts[hash], size = "", size+len(raw); err == nil {
-				texts[hash], _ = decode(raw)
-			} else if r.Cut == "" {
-				r.Cut = "some versions could not be read: " + err.Error()
-			}
-		}
-		return texts[hash]
-	}
-	for n, c := range changes {
+	var blobs [][2]string
+	for _, c := range changes {
 		age, path := t.ages[c.Commit], now[c.Path]
-		if size > maxEditBytes && c.Commit != changes[n-1].Commit {
-			r.Cut = fmt.Sprintf("only the last %d commits were read, which changed %d MiB of text", age, maxEditBytes>>20)
-			break
-		}
 		switch {
 		case path == "":
 			continue
@@ -88,8 +78,46 @@ func ReadRevisions(ctx context.Context, root string, paths []string, decode func
 			now[c.From] = path
 		}
 		if c.Old != c.New && c.Old != "" && c.New != "" {
-			r.All = append(r.All, Revision{t.commits[age], age, path, text(c.Old), text(c.New)})
+			r.All, blobs = append(r.All, Revision{Commit: t.commits[age], Age: age, Path: path}), append(blobs, [2]string{c.Old, c.New})
 		}
 	}
+	if len(r.All) > maxRevisions {
+		r.All, r.Cut = r.All[:maxRevisions], fmt.Sprintf("only the last %d commits were read, which edited files %d times", r.All[maxRevisions].Age, maxRevisions)
+	}
+	r.read(ctx, repo, blobs, prepare)
 	return r, ctx.Err()
+}
+
+// read fills in the texts. Each file goes to one git process, which then has its last version at hand.
+func (r *Revisions) read(ctx context.Context, repo git.Repo, blobs [][2]string, prepare func(before, after []byte) (string, string)) {
+	shares, byPath := make([][]int, min(runtime.GOMAXPROCS(0), 8)), map[string][]int{}
+	for n, revision := range r.All {
+		byPath[revision.Path] = append(byPath[revision.Path], n)
+	}
+	for n, path := range slices.Sorted(maps.Keys(byPath)) {
+		shares[n%len(shares)] = append(shares[n%len(shares)], byPath[path]...)
+	}
+	var unread atomic.Int64
+	iter.ForEach(shares, func(share *[]int) {
+		reader := repo.Blobs(ctx)
+		defer reader.Close()
+		var before, after []byte
+		last := ""
+		for _, n := range *share {
+			var beforeErr, afterErr error
+			if after = before; blobs[n][1] != last {
+				after, afterErr = reader.Read(blobs[n][1], maxFileSize)
+			}
+			if before, beforeErr = reader.Read(blobs[n][0], maxFileSize); beforeErr != nil || afterErr != nil {
+				last = ""
+				unread.Add(1)
+				continue
+			}
+			last = blobs[n][0]
+			r.All[n].Before, r.All[n].After = prepare(before, after)
+		}
+	})
+	if unread.Load() > 0 && r.Cut == "" {
+		r.Cut = fmt.Sprintf("git could not give the files of %s; this clone may be partial, or they are over %d MiB", english.Plural(int(unread.Load()), "edit", ""), maxFileSize>>20)
+	}
 }

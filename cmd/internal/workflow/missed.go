@@ -22,7 +22,12 @@ func (w Workspace) AddMissed(ctx context.Context, c *corpus.Corpus, analysis *cl
 			paths = append(paths, f.Path)
 		}
 	}
-	revisions, err := history.ReadRevisions(ctx, w.Root.Dir, paths, corpus.TextOf)
+	revisions, err := history.ReadRevisions(ctx, w.Root.Dir, paths, func(before, after []byte) (string, string) {
+		// A version that is not text has no edits to carry.
+		old, _ := corpus.TextOf(before)
+		new, _ := corpus.TextOf(after)
+		return carry.Excerpt(old, new)
+	})
 	if err != nil {
 		return []string{"Commits that missed a copy were not looked for: " + err.Error() + "."}
 	}
