@@ -11,6 +11,8 @@ type Miss struct {
 	File *File // the edit, as given to Missed
 	// Has and Lacks are in the files as they are now. Where there are no words, EndLine is one less than StartLine.
 	Has, Lacks Place
+	// New and Old are the changed words, amid a few that stayed.
+	New, Old string
 }
 
 // Missed looks, in one pass over the tree, for the copies that the edits of many
@@ -29,7 +31,9 @@ func Missed(edits []*File, tree Tree, options Options) []Miss {
 			source, _ := tree.Read(pl.file.Path)
 			now := textOf(source)
 			if at, stands := pl.standsIn(now); stands && (pl.file.Path != t.path || !at.touches(pl.at)) {
-				misses = append(misses, Miss{pl.file.File, now.placeOrGap(pl.file.Path, at), t.base.placeOrGap(t.path, pl.at)})
+				const context = 4
+				old, new := pl.file.amid(pl.change, pl.file.before.widen(pl.old, context))
+				misses = append(misses, Miss{pl.file.File, now.placeOrGap(pl.file.Path, at), t.base.placeOrGap(t.path, pl.at), new, old})
 			}
 		}
 		return misses

@@ -236,6 +236,12 @@ func (e *editedFile) inSentences(c change) (old, new string) {
 	if whole.len() == 0 && a.gapAt(whole.from) < newLine {
 		whole = a.sentences(span{whole.from - 1, whole.to})
 	}
+	return e.amid(c, whole)
+}
+
+// amid returns a span of the old text that holds a change, without the change and with it.
+func (e *editedFile) amid(c change, whole span) (old, new string) {
+	a := e.before
 	left, right := a.excerpt(span{whole.from, c.old.from}), a.excerpt(span{c.old.to, whole.to})
 	if new = left; left != "" {
 		new += e.after.gapText(c.new.from)

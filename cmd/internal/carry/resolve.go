@@ -38,14 +38,25 @@ type rewording struct {
 func (c claim) rewordings() (all []rewording) {
 	if c.own != nil {
 		for _, ch := range c.own.changes {
-			all = append(all, rewording{ch.old, fingerprint(c.own.file.after.keysOf(ch.new))})
+			all = append(all, rewording{ch.old, fingerprint(c.own.file.after.levelless(ch.new))})
 		}
 		return all
 	}
 	for _, ch := range c.changes {
-		all = append(all, rewording{c.inTarget(ch), fingerprint(c.in.after.keysOf(ch.new))})
+		all = append(all, rewording{c.inTarget(ch), fingerprint(c.in.after.levelless(ch.new))})
 	}
 	return all
+}
+
+// levelless returns keys in which all headings are alike, since a copy gives a new one its own depth.
+func (t *text) levelless(s span) []rune {
+	keys := slices.Clone(t.keysOf(s))
+	for n := range keys {
+		if t.tokens[s.from+n].kind == heading {
+			keys[n] = rune(heading)
+		}
+	}
+	return keys
 }
 
 func (c claim) madeBy() *origin {
@@ -164,10 +175,10 @@ func (r resolver) hasAlready(c claim, extent, edited span) bool {
 	var wanted []rune
 	at := extent.from
 	for _, ch := range c.changes {
-		wanted = slices.Concat(wanted, r.base.keys[at:c.inTarget(ch).from], c.in.after.keysOf(ch.new))
+		wanted = slices.Concat(wanted, r.base.levelless(span{at, c.inTarget(ch).from}), c.in.after.levelless(ch.new))
 		at = c.inTarget(ch).to
 	}
-	wanted, has := append(wanted, r.base.keys[at:extent.to]...), after.keysOf(edited)
+	wanted, has := append(wanted, r.base.levelless(span{at, extent.to})...), after.levelless(edited)
 	if len(wanted) <= len(has) && slices.Equal(has[:len(wanted)], wanted) && (len(wanted) == len(has) || len(wanted) > 0 && after.gapAt(edited.from+len(wanted)) >= newLine) {
 		return true
 	}

@@ -58,13 +58,13 @@ func (w Workspace) AddMissed(ctx context.Context, c *corpus.Corpus, analysis *cl
 		r := revisionOf[m.File]
 		// A commit cannot have missed a file that came after it.
 		if added, known := revisions.Added[m.Lacks.Path]; !known || added > r.Age {
-			evidence = append(evidence, classify.Evidence{Kind: classify.EvidenceCommit, A: placeOf(m.Has), B: placeOf(m.Lacks), Commit: r.Hash, Subject: r.Subject})
+			evidence = append(evidence, classify.Evidence{Kind: classify.EvidenceCommit, A: placeOf(m.Has, m.New), B: placeOf(m.Lacks, m.Old), Commit: r.Hash, Subject: r.Subject})
 		}
 	}
 	analysis.AddEvidence(evidence)
 	return notes
 }
 
-func placeOf(p carry.Place) classify.Place {
-	return classify.Place{Path: p.Path, StartLine: p.StartLine, EndLine: p.EndLine}
+func placeOf(p carry.Place, text string) classify.Place {
+	return classify.Place{Path: p.Path, StartLine: p.StartLine, EndLine: p.EndLine, Text: text}
 }
