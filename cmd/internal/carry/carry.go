@@ -183,6 +183,7 @@ func (p *Plan) gather(targets []*target) []*Edit {
 			copies[found.delta] = append(copies[found.delta], found.Copy)
 		}
 	}
+	const onePassage = 60 // tokens between changes that are shown and asked about together
 	var edits []*Edit
 	var last *origin
 	var covered change
@@ -197,7 +198,7 @@ func (p *Plan) gather(targets []*target) []*Edit {
 		}
 		o := d.origins[0]
 		a, b := o.file.before, o.file.after
-		if n := len(edits) - 1; n >= 0 && o.file == last.file && o.old.from <= a.blocks(last.old).to+1 && sameCopies(edits[n].Copies, copies[d]) {
+		if n := len(edits) - 1; n >= 0 && o.file == last.file && o.old.from <= a.blocks(last.old).to+onePassage && sameCopies(edits[n].Copies, copies[d]) {
 			edits[n].join(copies[d])
 			covered.old.to, covered.new.to = o.old.to, o.new.to
 		} else {

@@ -191,6 +191,9 @@ func (p *Plan) skip(path string, line int) string {
 	if corpus.Matches(p.Except, path) {
 		return reasonExcept
 	}
+	if slices.ContainsFunc(p.Shared, func(s corpus.Shared) bool { return s.Source == path }) {
+		return "" // it is declared to be the master, even among fixtures
+	}
 	return p.Skip(path, line)
 }
 
