@@ -114,7 +114,7 @@ var (
 		"{detail} in the text at {site} means a different file at each copy.", keepAndWatch}
 	pathBreaks = &guard{codeLink,
 		"{detail} in the text at {site} is not a link that can be rewritten, and would not work from another folder.",
-		"Make it a markdown link or a path from the root, then analyze again."}
+		"Make it a relative link, or a path from the root in a code span, then analyze again."}
 	linkedInto = &guard{codeLink,
 		"{detail} links to a heading or anchor in the text at {site}.",
 		"Change that link first, or keep the copies."}

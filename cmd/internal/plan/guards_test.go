@@ -91,6 +91,7 @@ func TestGuardsBlockARemoval(t *testing.T) {
 		{"each skill's own script", nil, holding("Run `scripts/ship.sh`."), linkMeansAnother},
 		{"each file's own heading", nil, holding("See [the top](#page)."), linkMeansAnother},
 		{"a path that is no link", tree{".claude/skills/x.md": "x\n"}, holding("Read `../x.md`."), pathBreaks},
+		{"a link written from the root", commands(holding("See [it](docs/x.md).")).with(tree{"docs/x.md": "x\n"}), holding("See [it](docs/x.md)."), pathBreaks},
 		{"a link into the text", tree{"README.md": "See [it](" + skillA + "#rolling-back).\n"}, run, linkedInto},
 		{"a wiki link into the text", tree{"README.md": "See [[skill#Rolling back|it]].\n"}, run, linkedInto},
 		{"a wiki link to each file's own heading", nil, holding("See [[#Page]]."), pathBreaks},

@@ -135,6 +135,12 @@ func (p *Plan) firstDifference(a, b *site) string {
 
 // brokenPath returns a path in the site's text that would mean another file in dir.
 func (p *Plan) brokenPath(s *site, dir string) string {
+	for _, l := range s.refs.links {
+		// A command's links are often written from the root, where its reader stands.
+		if l.File != "" && !p.exists(l.Target(s.Path)) && p.exists(path.Clean(l.File)) {
+			return l.File
+		}
+	}
 	for _, name := range s.refs.paths {
 		if p.resolve(name, s.file.dir, s.file.skill) != p.resolve(name, dir, p.homes.skillFolder(dir)) {
 			return name
