@@ -50,9 +50,9 @@ func TestRemovals(t *testing.T) {
 			changed: tree{sharedHome: run, skillA: "# A\n\n## Cutting a release\n\n" + toRun + "\n## Migrations\n\n### Locks\n\nOne.\n", skillB: "# B\n\n## Cutting a release\n\n" + toRun},
 		},
 		{
-			name: "extract leaves a last line that introduces what follows", kind: Extract, copies: 1, text: release + "\nThen run:\n",
-			files:   skills(release+"\nThen run:\n\n    a\n", release+"\nThen run:\n\n    b\n"),
-			changed: skills(toShared+"\nThen run:\n\n    a\n", toShared+"\nThen run:\n\n    b\n").with(tree{sharedHome: sharedTitle + release}),
+			name: "extract leaves a last line that introduces what follows", kind: Extract, copies: 1, text: bullets + "\nThen run:\n",
+			files:   skills(bullets+"\nThen run:\n\n    a\n", bullets+"\nThen run:\n\n    b\n"),
+			changed: skills(toShared+"\nThen run:\n\n    a\n", toShared+"\nThen run:\n\n    b\n").with(tree{sharedHome: sharedTitle + bullets}),
 		},
 		{
 			name: "extract takes a paragraph from between two steps", kind: Extract, copies: 1,

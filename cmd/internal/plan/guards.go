@@ -57,7 +57,7 @@ var (
 	protectedText = &guard{codeAlwaysLoaded,
 		"The text at {site} is a safety rule, which never goes behind a link.", keepAndWatch}
 	stressed = &guard{codeAlwaysLoaded,
-		"The text at {site} stresses {detail}, and agents often skip what is behind a link.", keepAndWatch}
+		"The text at {site} is stressed with {detail}, and agents often skip what is behind a link.", keepAndWatch}
 	pasted = &guard{codeAlwaysLoaded,
 		"{file} is pasted into a prompt as it stands, where a link may lead nowhere.", keepAndWatch}
 	cannotRead = &guard{codeAlwaysLoaded,
@@ -104,7 +104,7 @@ var (
 		"No copy in {file} is a whole section, so there is no heading to link to.",
 		"Give one copy a heading of its own, then analyze again."}
 	usedAsIs = &guard{codeStructure,
-		"{file} is a template, example or README, which is used as it stands.", keepAndWatch}
+		"{file} is a template, example, README or page of a site, which is used as it stands.", keepAndWatch}
 	partOfExample = &guard{codeStructure,
 		"The text at {site} is part of an example, which a link would change.", keepAndWatch}
 	record = &guard{codeStructure,

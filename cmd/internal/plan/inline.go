@@ -67,11 +67,17 @@ func (s *site) pointerGuard() hit {
 	}
 	isExample := func(word string) bool { return corpus.OneOf(word, "example", "examples", "sample", "samples") }
 	w, opens := s.wording, s.opensSection()
-	switch word := cmp.Or(stressedWord(heading), w.stressed); {
+	lead, body := heading, s.Body()
+	if !opens && s.Doc.Is(s.From-1, segment.Prose) { // a passage shares the stress of the paragraph that leads to it
+		lead += "\n" + mdedit.OutsideCodeSpans(string(s.Doc.Text(s.From-1)))
+	}
+	switch word := cmp.Or(w.stressed, stressedWord(lead)); {
 	case w.words < minSectionWords || !opens && w.words < minPassageWords:
 		return hit{guard: tooShort}
 	case !opens && slices.ContainsFunc(mdedit.Words(heading), isExample):
 		return hit{guard: partOfExample}
+	case opens && body.To-body.From == 1 && s.Doc.Is(body.From, segment.Prose) && s.Doc.Is(s.To, segment.Prose):
+		return hit{guard: introducesRest} // the first paragraph says what the next ones speak of
 	case s.hidesNumberedSection():
 		return hit{guard: splitsList}
 	case word != "":
@@ -149,7 +155,7 @@ func (s *site) placeholder() string {
 	if found := agents.FindPlaceholder(text, takesArguments); found != "" || bytes.IndexByte(text, '$') < 0 {
 		return found
 	}
-	declared := agents.ReadFrontMatter(s.file.Doc.Source[:s.file.Doc.Parts[0].Start])["arguments"]
+	declared := s.file.frontMatter()["arguments"]
 	names := strings.FieldsFunc(declared, func(r rune) bool { return !isNameRune(r) })
 	for _, rest := range strings.Split(string(text), "$")[1:] {
 		rest = strings.TrimPrefix(rest, "{")
@@ -169,6 +175,9 @@ func (f *file) isUsedAsIs() bool {
 	if f.Kind > corpus.Reference && f.Kind != corpus.Memory {
 		return false
 	}
+	if f.isPublished() {
+		return true
+	}
 	inUnit := strings.ToLower(f.Path)
 	if f.unit != f.Path {
 		inUnit = strings.ToLower(corpus.Below(f.Path, f.unit))
@@ -182,6 +191,21 @@ func (f *file) isUsedAsIs() bool {
 	}
 	name := mdedit.Words(strings.TrimSuffix(path.Base(inUnit), path.Ext(inUnit)))
 	return len(name) > 0 && (corpus.OneOf(name[len(name)-1], "template", "tmpl", "tpl", "license") || name[0] == "readme")
+}
+
+// isPublished reports whether the file is a page of a site, where a shared file would be one more page.
+func (f *file) isPublished() bool {
+	inSite := slices.ContainsFunc(strings.Split(f.dir, "/"), func(name string) bool {
+		return corpus.OneOf(name, "website", "site", "blog", "cookbook", "tutorials")
+	})
+	return f.Kind == corpus.Doc && (inSite || f.frontMatter()["title"] != "")
+}
+
+func (f *file) frontMatter() agents.FrontMatter {
+	if f.Len() == 0 {
+		return nil
+	}
+	return agents.ReadFrontMatter(f.Doc.Source[:f.Doc.Parts[0].Start])
 }
 
 // splitsRegion reports whether the site holds one marker of a region without the other.
