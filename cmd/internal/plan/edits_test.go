@@ -133,7 +133,7 @@ func TestHomes(t *testing.T) {
 		"shared/cutting-a-release.md":                 skills(release, release).with(tree{".gitignore": ".claude/*\n!.claude/skills\n"}),
 		"docs/common/cutting-a-release.md":            skills(release, release).with(tree{".dedupe.toml": `home = "docs/common"`}),
 		".claude/shared/bump-version-manifest-add.md": skills(release, release).with(tree{sharedHome: "Taken.\n"}),
-		"skills/a/references/cutting-a-release.md":    pages(release+"\nOne.\n", "skills/a/SKILL.md", "skills/a/more.md"),
+		"skills/a/references/cutting-a-release.md":    pages(release+"\n- One.\n", "skills/a/SKILL.md", "skills/a/more.md"),
 	} {
 		x := load(t, files)
 		id := x.add(extract, release)

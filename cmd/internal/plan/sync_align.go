@@ -65,7 +65,7 @@ func (v version) block(sentence int) mdedit.Block { return v.Blocks[v.blockOf(se
 func (v version) role(sentence int) string {
 	switch text := v.text(run{sentence, sentence + 1}); v.block(sentence).Kind {
 	case mdedit.Title, mdedit.Frame:
-		return "frame " + text
+		return "frame " + strings.NewReplacer("-", "", " ", "").Replace(text) // a table's rule can be of any width
 	case mdedit.Row:
 		return "row " + strings.TrimSpace(text[:1+max(strings.IndexAny(text[1:], "|]"), 0)])
 	case mdedit.Fence:
@@ -74,10 +74,14 @@ func (v version) role(sentence int) string {
 	return "prose"
 }
 
+func (v version) isFrame(sentence int) bool { return v.block(sentence).Kind >= mdedit.Title }
+
 func (v version) keys() []string {
 	keys := make([]string, len(v.Sentences))
 	for n := range keys {
-		keys[n] = v.role(n) + "\x00" + strings.Join(strings.Fields(v.text(run{n, n + 1})), " ")
+		if keys[n] = v.role(n); !v.isFrame(n) {
+			keys[n] += "\x00" + strings.Join(strings.Fields(v.text(run{n, n + 1})), " ")
+		}
 	}
 	return keys
 }

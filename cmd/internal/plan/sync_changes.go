@@ -35,7 +35,7 @@ func (a *alignment) changes() []change {
 	var all []change
 	for n := range len(a.matches) + 1 {
 		all = append(all, a.gapChanges(n)...)
-		if n < len(a.matches) {
+		if n < len(a.matches) && !a.stale.isFrame(a.matches[n].stale.from) {
 			all = append(all, a.wordChanges(n)...)
 		}
 	}

@@ -96,22 +96,21 @@ func (p *Plan) witnesses(rank int, right *site) (all []witness) {
 	return all
 }
 
-// variesFreely reports whether each copy has words of its own where c would go:
-// no other file has this copy's, and some file has a third wording.
-func variesFreely(c change, witnesses []witness) bool {
-	alike, third := 0, false
+// poll counts the files that have this copy's words where c would go, and
+// reports whether any has a third wording there.
+func poll(c change, witnesses []witness) (alike int, third bool) {
 	for _, w := range witnesses {
 		for _, other := range w.changes {
-			switch overlaps := other.at.from < c.at.to && c.at.from < other.at.to; {
-			case !overlaps || other.old == "":
-			case other.old == c.old:
+			switch {
+			case other.stays:
+			case other.at == c.at && other.old == c.old:
 				alike += w.copies
-			default:
+			case other.at.from < c.at.to && c.at.from < other.at.to && other.old != "":
 				third = true
 			}
 		}
 	}
-	return third && alike <= 1 && !strings.ContainsAny(c.old, "0123456789")
+	return alike, third
 }
 
 // subject returns the terms that say what a file is about, and other does not share: those of its path and its title.
@@ -134,34 +133,36 @@ func mentions(text string, subject []uint32) bool {
 	return slices.ContainsFunc(wordTerms(text), func(term uint32) bool { return slices.Contains(subject, term) })
 }
 
-// keepSlots keeps the words that a copy has in the slots of a template. Where
-// only two copies show the template, it cannot be told which of several other
-// rewordings are slots too, and it keeps them all.
+// keepSlots keeps the words that a copy has in the slots of a template: those
+// that name either file's subject, or that every copy has differently. Beside a
+// slot, several rewordings that no other copy shares may be slots too, so they stay.
 func (r *repair) keepSlots(right *site, witnesses []witness) {
-	own, theirs := r.file.subject(right.file), right.file.subject(r.file)
+	subjects := append(r.file.subject(right.file), right.file.subject(r.file)...)
 	isTemplate := false
-	var rewordings []*change
+	var aboutSubject, unshared []*change
 	for i := range r.changes {
 		c := &r.changes[i]
 		// Words that both sides have, as in `deploy --wait=30`, say nothing about a slot.
-		ours, wanted := without(c.old, c.new), without(c.new, c.old)
-		switch {
-		case c.stays || c.old == "" || c.new == "" || max(wordCount(c.old), wordCount(c.new)) > maxSlotWords && c.sentence >= 0:
-		case mentions(ours, own) || mentions(wanted, theirs) || corpus.IsSubstitution(r.Path, right.Path, c.old, c.new):
+		words := strings.TrimSpace(without(c.old, c.new) + " " + without(c.new, c.old))
+		fitsSlot := c.old != "" && c.new != "" && (c.sentence < 0 || max(wordCount(c.old), wordCount(c.new)) <= maxSlotWords)
+		switch alike, third := poll(*c, witnesses); {
+		case c.stays || words == "":
+		case fitsSlot && (mentions(words, subjects) || corpus.IsSubstitution(r.Path, right.Path, c.old, c.new)):
 			c.stays, r.hasSlots, isTemplate = true, true, isTemplate || r.file.topic() != right.file.topic()
-		case variesFreely(*c, witnesses):
-			c.stays = true
-		case !strings.ContainsAny(ours+wanted, "0123456789"):
-			rewordings = append(rewordings, c)
+		case mentions(words, subjects):
+			aboutSubject = append(aboutSubject, c)
+		case alike > 1 || strings.ContainsAny(words, "0123456789"):
+		case fitsSlot && third:
+			c.stays, isTemplate = true, true
+		default:
+			unshared = append(unshared, c)
 		}
 	}
-	if !isTemplate {
-		return
+	if len(unshared) == 1 {
+		unshared = nil
 	}
-	for i := range r.changes {
-		c := &r.changes[i]
-		undecided := len(witnesses) <= 2 && slices.Contains(rewordings, c) && rewordings[0].sentence != rewordings[len(rewordings)-1].sentence
-		c.stays = c.stays || undecided || mentions(without(c.old, c.new), own) || mentions(without(c.new, c.old), theirs)
+	for _, c := range append(aboutSubject, unshared...) {
+		c.stays = isTemplate
 	}
 }
 

@@ -40,6 +40,7 @@ func TestSyncChangesOnlyWhatDiffersInTheSharedText(t *testing.T) {
 		"items in two places":  {right: "- <F>\n- Warm the cache.\n- <W>\n- <T>", stale: "- <F>\n- <W>\n- Page the database team.\n- <T>"},
 		"tick boxes":           {right: "- [ ] <W>\n- [ ] <S>", stale: "- <W>\n- [x] <S>"},
 		"own rows":             {right: table + "| beta | 5 days |\n| live | <W> |", stale: table + "| alpha | 5 days |\n| live | <W> |"},
+		"a wider table":        {right: "| Stage | Wait |\n| ----- | ---- |\n| live | <W> |", stale: table + "| live | <W> |"},
 		"own example":          {right: "<W>\n\n```\nmake\n```\n\n<S>", stale: "<W>\n\n```\njust ship\n```\n\n<S>"},
 		"containers":           {right: "<W>", stale: "{% if live %}\n:::note\n> <W>\n:::\n{% endif %}"},
 		"inline template":      {right: "<W> <S>", stale: "<W> {% if live %} <S> {% endif %}"},
