@@ -34,6 +34,7 @@ type group struct {
 	gated bool
 	mixed bool // the sites have different texts
 	slots int
+	twins bool // any difference between the sites is drift
 	asked bool // a model gave the verdict
 }
 
@@ -58,6 +59,7 @@ func differ(sites []site) bool {
 // wholeGroup has every site of f that an entry can hold.
 func (docs *documents) wholeGroup(f classify.Finding) group {
 	g := group{drift: f.Drift, gated: Gated(f), asked: f.Source == classify.SourceModel || f.Source == classify.SourceCoerced}
+	g.twins = slices.Contains(f.Evidence, classify.EvidenceTwins)
 	if docs.knownByID(f) {
 		return g
 	}
@@ -121,10 +123,15 @@ func (g group) wasSimilar(similar map[mark]bool) bool {
 		if len(version) > 1 && (group{sites: version, gated: true}).coveredBy() == nil {
 			return false
 		}
-		recorded := slices.ContainsFunc(version[0].copies(), func(c *recordedCopy) bool {
-			return !c.changed && c.holds(version[0].partRange) && c.owner.Extent != someWords
-		})
-		if !recorded && !similar[printOf(version[0].tokens()).mark()] || slices.ContainsFunc(version[0].copies(), func(c *recordedCopy) bool { return c.stray }) {
+		s := version[0]
+		stood := similar[printOf(s.tokens()).mark()]
+		for _, c := range s.copies() {
+			if c.stray || g.twins && c.owner.lostOne {
+				return false
+			}
+			stood = stood || !g.twins && !c.changed && c.holds(s.partRange) && c.owner.Extent != someWords
+		}
+		if !stood {
 			return false
 		}
 	}
@@ -170,7 +177,7 @@ func (g group) coveredBy() []*entryState {
 		return g.keptBy()
 	}
 	entries, reach := g.overlap(g.accepts)
-	if len(entries) == 0 || g.outgrewRecords() {
+	if len(entries) == 0 || g.outgrewRecords() || g.twins && g.differsAnew() {
 		return nil
 	}
 	whole := slices.DeleteFunc(slices.Clone(entries), func(e *entryState) bool { return reach[e] < len(g.sites) })
@@ -275,6 +282,28 @@ func (g group) outgrewRecords() bool {
 		}
 	}
 	return fresh && old
+}
+
+// differsAnew reports whether a part that some site lacks lies outside the copies that were recorded as different.
+func (g group) differsAnew() bool {
+	holders := map[plainPrint]int{}
+	printAt := func(s site, at int) plainPrint { return printOf(s.doc.tokensOf(partRange{at, at + 1})) }
+	for n, s := range g.sites {
+		for at := s.first; at < s.end; at++ {
+			if p := printAt(s, at); holders[p] == n {
+				holders[p]++
+			}
+		}
+	}
+	for _, s := range g.sites {
+		for at := s.first; at < s.end; at++ {
+			if g.mixed && holders[printAt(s, at)] < len(g.sites) &&
+				!slices.ContainsFunc(s.doc.copiesAt[at], func(c *recordedCopy) bool { return len(c.owner.Texts) > 1 }) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // unrecorded returns the pieces of the site that no copy overlaps, each within a section.
