@@ -16,7 +16,7 @@ func TestGuardsBlockARemoval(t *testing.T) {
 	nested := pages(release, "AGENTS.md", "api/AGENTS.md")
 	siblings := pages(release, "api/AGENTS.md", "web/AGENTS.md")
 	numbered := "### 1. Ship\n\n" + release + "\n### 2. Migrate\n\n" + bullets
-	listing := "```\n" + strings.Repeat(release, minSectionWords) + "```\n"
+	listing := "```\n" + strings.Repeat(release, minPointedWords) + "```\n"
 	commands := func(text string) tree {
 		const head = "---\narguments: [ticket, branch]\n---\n"
 		return tree{".claude/commands/x.md": head + page(0, text), ".claude/commands/y.md": head + page(1, text)}

@@ -15,9 +15,8 @@ import (
 	"dedupe/segment"
 )
 
-// A pointer costs the reader a hop. One to a passage without a heading cannot
-// even say what it leads to, so it must save more.
-const minSectionWords, minPassageWords = 30, 40
+// minPointedWords is the least text that is worth the hop to another file.
+const minPointedWords = 30
 
 // A text is stressed by stressWords in capitals, and by boldWords in bold.
 var (
@@ -47,7 +46,7 @@ type wording struct {
 }
 
 func readWording(body mdedit.Span) *wording {
-	const enoughBytes = 40 * minPassageWords
+	const enoughBytes = 40 * minPointedWords
 	prose, codeLines := body.Prose()
 	w := &wording{words: wordCount(prose[:min(len(prose), enoughBytes)]) + codeLines}
 	prose = mdedit.OutsideCodeSpans(prose)
@@ -72,7 +71,7 @@ func (s *site) pointerGuard() hit {
 		lead += "\n" + mdedit.OutsideCodeSpans(string(s.Doc.Text(s.From-1)))
 	}
 	switch word := cmp.Or(w.stressed, stressedWord(lead)); {
-	case w.words < minSectionWords || !opens && w.words < minPassageWords:
+	case w.words < minPointedWords:
 		return hit{guard: tooShort}
 	case !opens && slices.ContainsFunc(mdedit.Words(heading), isExample):
 		return hit{guard: partOfExample}
