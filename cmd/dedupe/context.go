@@ -75,7 +75,7 @@ func runContext(ctx context.Context, opts contextOptions, paths []string) error 
 	}
 	page := report.Context{Context: x, Judged: m != nil}
 	page.Groups, page.Doubtful = x.Groups()
-	if slices.ContainsFunc(page.Groups, func(g *survey.Group) bool { return g.Why == survey.WordForWord }) {
+	if slices.ContainsFunc(page.Groups, func(g *survey.Group) bool { return g.Why == survey.WordForWord && !g.Apart }) {
 		page.Next = w.Command("scan")
 	}
 	display := displayOptions(os.Stdout)

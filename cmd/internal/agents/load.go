@@ -43,14 +43,14 @@ func (p *Project) load(a *Agent, folder string) *View {
 		}
 	}
 	slices.SortStableFunc(l.later, func(a, b wanted) int { return cmp.Compare(a.State, b.State) })
-	for i := 0; i < len(l.later); i++ {
+	for i := 0; i < len(l.later); i++ { // imports add to it
 		l.add(l.later[i])
 	}
 	return l.View
 }
 
 func (l *loader) readSource(dir string, s Source) {
-	name := l.tree.Find(path.Join(dir, s.Path))
+	name := l.find(path.Join(dir, s.Path))
 	if name == "" {
 		return
 	}
@@ -74,7 +74,7 @@ func (l *loader) readSource(dir string, s Source) {
 func (l *loader) hider(dir string, s Source) string {
 	for _, folder := range l.chain {
 		for _, name := range s.HiddenBy {
-			if found := l.tree.Find(path.Join(folder, name)); found != "" && (s.Foreign || folder == dir) {
+			if found := l.find(path.Join(folder, name)); found != "" && (s.Foreign || folder == dir) {
 				return found
 			}
 		}
@@ -83,12 +83,7 @@ func (l *loader) hider(dir string, s Source) string {
 }
 
 func (l *loader) readRules(folder wanted, suffix string) {
-	names, known := l.below[folder.Path]
-	if !known {
-		names = l.tree.Below(folder.Path)
-		l.below[folder.Path] = names
-	}
-	for _, name := range names {
+	for _, name := range remembered(l.below, folder.Path, l.tree.Below) {
 		w := folder
 		w.Path = name
 		switch doc := l.tree.Markdown(name); {
@@ -98,7 +93,7 @@ func (l *loader) readRules(folder wanted, suffix string) {
 			}
 			w.State, w.Why = NotLoaded, "its name does not end in "+suffix
 		case doc != nil:
-			fields := ReadFrontMatter(Head(doc))
+			fields := remembered(l.heads, doc, func(doc *segment.Document) FrontMatter { return ReadFrontMatter(Head(doc)) })
 			trigger, why := fields.Trigger(name)
 			if w.Why = why; trigger != AtStart {
 				w.State = Conditional
@@ -179,8 +174,11 @@ func (l *loader) applyLimits(f *File) {
 // cost leaves out front matter, and comments where the agent does.
 func (l *loader) cost(f *File) int {
 	tokens := Tokens(f.Doc.Source[min(len(Head(f.Doc)), f.End):f.End])
+	if !l.Agent.DropsComments {
+		return tokens
+	}
 	for _, part := range f.Doc.Parts {
-		if text := f.Doc.Source[part.Start:part.End]; l.Agent.DropsComments && part.Kind != segment.Code && isComment(text) {
+		if text := f.Doc.Source[part.Start:part.End]; part.Kind != segment.Code && isComment(text) {
 			tokens -= Tokens(text)
 		}
 	}
@@ -188,11 +186,7 @@ func (l *loader) cost(f *File) int {
 }
 
 func (l *loader) addImports(importer *File, dir string) {
-	imports, known := l.imports[importer.Doc]
-	if !known {
-		imports = Imports(importer.Doc, importer.Doc.Parts)
-		l.imports[importer.Doc] = imports
-	}
+	imports := remembered(l.imports, importer.Doc, func(doc *segment.Document) []Import { return Imports(doc, doc.Parts) })
 	for _, i := range imports {
 		w := wanted{File: File{
 			Path: path.Join(dir, i.Path), Folder: importer.Folder, State: importer.State, Why: "imported by " + importer.Path,
@@ -207,7 +201,7 @@ func (l *loader) addImports(importer *File, dir string) {
 			w.Path, problem = i.Path, "outside the repository, so not counted"
 		case strings.HasPrefix(w.Path, "../"):
 			problem = "outside the repository, so not counted"
-		case l.tree.Find(w.Path) != w.Path:
+		case l.find(w.Path) != w.Path:
 			problem = "no such file"
 		case !i.Bare && l.Agent.BareImports:
 			problem = "the punctuation beside it is taken for part of the path"

@@ -33,6 +33,8 @@ type Project struct {
 	settings map[*Agent]settings
 	imports  map[*segment.Document][]Import
 	below    map[string][]string
+	found    map[string]string
+	heads    map[*segment.Document]FrontMatter
 }
 
 type start struct {
@@ -42,7 +44,10 @@ type start struct {
 
 // NewProject takes the paths of the tree's instruction files and rules.
 func NewProject(tree Tree, paths []string) *Project {
-	p := emptyProject(tree)
+	p := &Project{
+		tree: tree, used: map[*Agent]bool{}, views: map[start]*View{}, settings: map[*Agent]settings{},
+		imports: map[*segment.Document][]Import{}, below: map[string][]string{}, found: map[string]string{}, heads: map[*segment.Document]FrontMatter{},
+	}
 	p.Folders = []string{"."}
 	for _, file := range paths {
 		if folder, ok := folderOf(file); ok {
@@ -54,18 +59,11 @@ func NewProject(tree Tree, paths []string) *Project {
 	return p
 }
 
-func emptyProject(tree Tree) *Project {
-	return &Project{
-		tree: tree, used: map[*Agent]bool{}, views: map[start]*View{}, settings: map[*Agent]settings{},
-		imports: map[*segment.Document][]Import{}, below: map[string][]string{},
-	}
-}
-
 // With returns the project as it would be with these documents in place of those at their paths.
 func (p *Project) With(docs ...*segment.Document) *Project {
-	edited := emptyProject(editedTree{p.tree, docs})
-	edited.Folders, edited.settings, edited.imports, edited.below = p.Folders, p.settings, p.imports, p.below
-	return edited
+	edited := *p
+	edited.tree, edited.views, edited.readers = editedTree{p.tree, docs}, map[start]*View{}, nil
+	return &edited
 }
 
 type editedTree struct {
@@ -82,6 +80,18 @@ func (t editedTree) Markdown(p string) *segment.Document {
 	}
 	return doc
 }
+
+// remembered returns the value of a key, working it out only once.
+func remembered[K comparable, V any](known map[K]V, key K, work func(K) V) V {
+	value, ok := known[key]
+	if !ok {
+		value = work(key)
+		known[key] = value
+	}
+	return value
+}
+
+func (p *Project) find(name string) string { return remembered(p.found, name, p.tree.Find) }
 
 // folderOf returns the folder that an agent must work in to find a file.
 func folderOf(file string) (string, bool) {
@@ -109,24 +119,16 @@ func folderOf(file string) (string, bool) {
 
 // Uses reports whether the repository has a file or folder of the agent's own.
 func (p *Project) Uses(a *Agent) bool {
-	used, known := p.used[a]
-	if !known {
-		used = p.tree.Find(a.Folders[0]) != "" || slices.ContainsFunc(p.Folders, func(folder string) bool {
-			return slices.ContainsFunc(a.Reads, func(s Source) bool { return !s.Foreign && p.tree.Find(path.Join(folder, s.Path)) != "" })
+	return remembered(p.used, a, func(a *Agent) bool {
+		return p.find(a.Folders[0]) != "" || slices.ContainsFunc(p.Folders, func(folder string) bool {
+			return slices.ContainsFunc(a.Reads, func(s Source) bool { return !s.Foreign && p.find(path.Join(folder, s.Path)) != "" })
 		})
-		p.used[a] = used
-	}
-	return used
+	})
 }
 
 // View returns what a modelled agent is given when it starts in a folder.
 func (p *Project) View(a *Agent, folder string) *View {
-	v := p.views[start{a, folder}]
-	if v == nil {
-		v = p.load(a, folder)
-		p.views[start{a, folder}] = v
-	}
-	return v
+	return remembered(p.views, start{a, folder}, func(start) *View { return p.load(a, folder) })
 }
 
 // A Reader is a view that holds some file, and the file as it stands there.
@@ -168,13 +170,13 @@ type settings struct {
 }
 
 func (p *Project) settingsOf(a *Agent) settings {
-	s, known := p.settings[a]
-	if !known && a.Settings != "" {
-		// The agent itself complains of settings that are not JSON, and goes on without them.
-		_ = json.Unmarshal(p.tree.Text(a.Settings), &s)
-		p.settings[a] = s
-	}
-	return s
+	return remembered(p.settings, a, func(a *Agent) (s settings) {
+		if a.Settings != "" {
+			// The agent itself complains of settings that are not JSON, and goes on without them.
+			_ = json.Unmarshal(p.tree.Text(a.Settings), &s)
+		}
+		return s
+	})
 }
 
 // sources returns the agent's own sources, unless the settings name others.

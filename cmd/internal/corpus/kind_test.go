@@ -15,6 +15,8 @@ func TestKindAndUnit(t *testing.T) {
 		pkg/claude.md memory .
 		docs/agents.md doc .
 		.cursorrules memory .
+		.goosehints memory .
+		.roo/rules-code/x.txt rule .
 		.github/copilot-instructions.md memory .
 		.github/workflows/notes.md doc .
 		.github/prompts/x.md command .

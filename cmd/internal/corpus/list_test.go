@@ -16,6 +16,7 @@ import (
 func TestWhichFilesAreListed(t *testing.T) {
 	want := outcomes{
 		"a.md": read, "B.MD": read, "c.mdx": read, "d.markdown": read, ".cursor/rules/e.mdc": read, ".cursorrules": read,
+		".roorules": read, ".roorules-code": read, ".goosehints": read, ".clinerules/f.txt": read, ".roo/rules-code/g.txt": read,
 		"with space/文档.md": read, "sub/kept.local.md": read,
 	}
 	want.pages(tree{

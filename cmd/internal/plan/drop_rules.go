@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -39,7 +40,9 @@ func RepeatedRules(c *corpus.Corpus, findings []classify.Finding) (added []class
 			added = append(added, x.finding(t))
 		}
 	}
-	slices.SortStableFunc(added, func(a, b classify.Finding) int { return len(b.Sites) - len(a.Sites) })
+	slices.SortFunc(added, func(a, b classify.Finding) int {
+		return cmp.Or(len(b.Sites)-len(a.Sites), cmp.Compare(a.Sites[1].Path, b.Sites[1].Path))
+	})
 	return added
 }
 

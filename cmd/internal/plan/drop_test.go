@@ -46,6 +46,7 @@ func TestWhatGoesWhenAllIsApproved(t *testing.T) {
 		"a safety rule":              {tree{"AGENTS.md": guarded, ".cursor/rules/a.mdc": always + other + guarded}, tree{".cursor/rules/a.mdc": always + other}},
 		"twice under one heading":    {tree{"GEMINI.md": rule + other + rule}, tree{"GEMINI.md": rule + other}},
 		"under two headings":         {tree{"GEMINI.md": "## Shop\n\n" + rule + "\n## Blog\n\n" + rule}, nil},
+		"under the project's title":  {tree{"AGENTS.md": "# A Go service\n\n" + other, "a/AGENTS.md": rule + other}, tree{"a/AGENTS.md": rule}},
 		"for one language only":      {tree{"AGENTS.md": "## Python\n\n" + other, "a/AGENTS.md": rule + other}, nil},
 		"among things not to do":     {tree{"AGENTS.md": "## Avoid\n\n" + rule, "a/AGENTS.md": rule + other}, nil},
 		"under another lead-in":      {tree{"AGENTS.md": "On release day:\n\n" + other, "a/AGENTS.md": rule + other}, nil},

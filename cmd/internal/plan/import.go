@@ -95,11 +95,8 @@ func (t *importPair) resultGuard(rank int, own *site) hit {
 	if other, held := t.outranked(rank); held {
 		return hit{outranked, own, t.findings[other].ID}
 	}
-	has := t.original.canonicalParts()
-	for _, d := range t.disagreements(t.file.Doc, t.original.Doc) {
-		if !t.gone[d.A.Part] && !has[string(t.file.Part(d.A.Part).Canonical())] {
-			return hit{rulesDisagree, own, fmt.Sprintf("%s:%d and %s:%d", t.file.Path, d.A.StartLine, t.original.Path, d.B.StartLine)}
-		}
+	if places := t.disagreement(); places != "" {
+		return hit{rulesDisagree, own, places}
 	}
 	if len(t.loading().Readers(t.file.Path)) == 0 {
 		return hit{} // it is shipped, in a skill say, and loaded only where it is installed
@@ -109,6 +106,19 @@ func (t *importPair) resultGuard(rank int, own *site) hit {
 		return hit{readerLeftOut, own, why}
 	}
 	return hit{}
+}
+
+// disagreement names a rule that stays in the importer, and the original's rule that it is at odds with.
+func (t *importPair) disagreement() string {
+	if !slices.Contains(t.gone, false) {
+		return ""
+	}
+	for _, d := range t.disagreements(t.file.Doc, t.original.Doc) {
+		if !t.gone[d.A.Part] && !t.says(t.original, t.file.Part(d.A.Part)) {
+			return fmt.Sprintf("%s:%d and %s:%d", t.file.Path, d.A.StartLine, t.original.Path, d.B.StartLine)
+		}
+	}
+	return ""
 }
 
 // lostImport says which file would no longer load, as when one more hop takes it past the limit.
@@ -159,7 +169,7 @@ func (t *importPair) write() {
 // describe says what only the importer has, and what its readers now get for the first time.
 func (t *importPair) describe(action *Action, kept []*site) {
 	action.Summary = fmt.Sprintf("Replace what %s repeats with an import of %s.", t.file.Path, t.original.Path)
-	only := t.file.sectionsLacking(t.original, func(part int) bool { return t.match[part].file != nil })
+	only := t.sectionsLacking(t.file, t.original, func(part int) bool { return t.match[part].file != nil })
 	if others := t.othersThanImporter(); len(only) > 0 && others != "" {
 		var names []string
 		for _, s := range only {
@@ -172,7 +182,7 @@ func (t *importPair) describe(action *Action, kept []*site) {
 		isShared := func(part int) bool {
 			return slices.ContainsFunc(kept, func(s *site) bool { return s.From <= part && part < s.To })
 		}
-		for _, s := range t.original.sectionsLacking(t.file, isShared) {
+		for _, s := range t.sectionsLacking(t.original, t.file, isShared) {
 			action.Notes = append(action.Notes, fmt.Sprintf("New to readers of %s, from %s", t.file.Path, s.quote))
 		}
 	}
@@ -193,12 +203,12 @@ func (t *importPair) othersThanImporter() string {
 // An ownSection is a section with text that another file lacks.
 type ownSection struct{ name, quote string }
 
-func (f *file) sectionsLacking(other *file, isShared func(part int) bool) (sections []ownSection) {
-	has, at := other.canonicalParts(), 0
+func (p *Plan) sectionsLacking(f, other *file, isShared func(part int) bool) (sections []ownSection) {
+	at := 0
 	for _, block := range f.Doc.Blocks {
 		var fresh []int
 		for range block.Parts {
-			if text := f.Part(at).Canonical(); f.IsContent(at) && !isShared(at) && !has[string(text)] && (text[0] != '@' || bytes.ContainsRune(text, ' ')) {
+			if text := f.Part(at).Canonical(); f.IsContent(at) && !isShared(at) && !p.says(other, f.Part(at)) && (text[0] != '@' || bytes.ContainsRune(text, ' ')) {
 				fresh = append(fresh, at)
 			}
 			at++
@@ -220,12 +230,15 @@ func (f *file) sectionsLacking(other *file, isShared func(part int) bool) (secti
 	return sections
 }
 
-func (f *file) canonicalParts() map[string]bool {
-	has := map[string]bool{}
-	for part := range f.Len() {
-		has[string(f.Part(part).Canonical())] = true
+// says reports whether some part of f has the text of a one-part span.
+func (p *Plan) says(f *file, part mdedit.Span) bool {
+	if p.partTexts[f] == nil {
+		p.partTexts[f] = map[string]bool{}
+		for n := range f.Len() {
+			p.partTexts[f][string(f.Part(n).Canonical())] = true
+		}
 	}
-	return has
+	return p.partTexts[f][string(part.Canonical())]
 }
 
 // markSites marks the prose, items and code of the sites as going.

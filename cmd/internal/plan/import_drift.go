@@ -37,7 +37,6 @@ func (p *Plan) driftBetween(a, b *file) string {
 // bullets, paragraphs or sections that the other has. That is no disagreement.
 func (p *Plan) onlyOmits(f *classify.Finding, a, b *file) bool {
 	within := func(from, other *file) bool {
-		has := other.canonicalParts()
 		for i := range f.Sites {
 			s := site{Site: &f.Sites[i], file: from}
 			if s.Path != from.Path {
@@ -47,7 +46,7 @@ func (p *Plan) onlyOmits(f *classify.Finding, a, b *file) bool {
 				return false
 			}
 			for part := s.From; part < s.To; part++ {
-				if from.IsContent(part) && !has[string(from.Part(part).Canonical())] {
+				if from.IsContent(part) && !p.says(other, from.Part(part)) {
 					return false
 				}
 			}

@@ -39,6 +39,7 @@ type Plan struct {
 	drifting map[string][]int // by path, the ranks of the findings whose copies disagree
 
 	project     *agents.Project // see loading
+	partTexts   map[*file]map[string]bool
 	disagreeing map[[2]*segment.Document][]survey.Disagreement
 
 	chosen   map[string]Choice
@@ -62,7 +63,8 @@ func New(c *corpus.Corpus, findings []classify.Finding, chosen map[string]Choice
 		corpus: c, findings: findings,
 		ranks: make(map[string]int, len(findings)), files: map[string]*file{},
 		offered: make([]*draft, len(findings)), claims: claims{},
-		homes: newHomes(c), present: map[string]bool{}, disagreeing: map[[2]*segment.Document][]survey.Disagreement{},
+		homes: newHomes(c), present: map[string]bool{},
+		partTexts: map[*file]map[string]bool{}, disagreeing: map[[2]*segment.Document][]survey.Disagreement{},
 	}
 	for rank := range findings {
 		p.ranks[findings[rank].ID] = rank

@@ -223,7 +223,7 @@ func (r *removal) draftPointers(o *option) *draft {
 	for _, s := range o.removed {
 		d.claims = append(d.claims, claim{Span: s.Span})
 		if s.file.Loading == corpus.Always {
-			action.TokensSaved += tokens(len(s.Body().Bytes()) - len(r.pointer(s, to)))
+			action.TokensSaved += max(agents.Tokens(s.Body().Bytes())-agents.Tokens([]byte(r.pointer(s, to))), 0)
 		}
 	}
 	if opening := pathsOf(filter(o.removed, func(s *site) bool { return s.Path != to.path })); len(opening) > 0 {

@@ -11,11 +11,6 @@ import (
 	"dedupe/cmd/internal/mdedit"
 )
 
-// bytesPerToken is the usual rough figure for English prose.
-const bytesPerToken = 4
-
-func tokens(size int) int { return max(size, 0) / bytesPerToken }
-
 func isBlank(text []byte) bool { return len(bytes.TrimSpace(text)) == 0 }
 
 // listed names the first few of names and counts the rest.

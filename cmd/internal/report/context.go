@@ -33,7 +33,9 @@ func WriteContext(w io.Writer, format string, x Context, o Options) error {
 	t := newTerminal(out, o)
 	t.views(x)
 	t.ruleGroups(x, o)
-	t.line()
+	if len(x.notes()) > 0 || x.Next != "" {
+		t.line()
+	}
 	for _, text := range x.notes() {
 		t.paragraph("", plain, text)
 	}
@@ -63,6 +65,7 @@ func (x Context) notes() (notes []string) {
 // A treeRow is one line of a view's tree.
 type treeRow struct {
 	label  string
+	trunk  string // the lines of the tree that go on below it
 	tokens int
 	state  agents.State
 	why    string
@@ -87,6 +90,9 @@ func (t terminal) views(x Context) {
 			t.line()
 		}
 		title := []fragment{{v.Agent.Title, bold}, {": " + count(v.Tokens(agents.Loaded), "token"), plain}}
+		if len(v.Files) == 0 {
+			title[1].text = ": loads nothing here"
+		}
 		if v.Folder != "." {
 			title = slices.Insert(title, 1, fragment{" in " + printablePath(v.Folder) + "/", plain})
 		}
@@ -112,10 +118,15 @@ func (t terminal) treeRow(row treeRow, labelWidth, largest int) {
 	}
 	padding := strings.Repeat(" ", max(labelWidth-uniseg.StringWidth(row.label), 0))
 	line := []fragment{{row.label, cyan}, {fmt.Sprintf("%s %6s ", padding, size), plain}, drawn, {strings.Repeat(" ", barWidth-bar+1), plain}}
-	if reason := oneLine(row.why); row.state == agents.Conditional {
-		t.line(append(line, fragment{keepStart(reason, max(t.width-widthOf(line), 20)), why})...) // globs can run on and on
-	} else {
+	reason, room := oneLine(row.why), t.width-widthOf(line)
+	switch {
+	case uniseg.StringWidth(reason) <= room:
 		t.line(append(line, fragment{reason, why})...)
+	case row.state == agents.Conditional: // globs can run on and on
+		t.line(append(line, fragment{keepStart(reason, max(room, barWidth)), why})...)
+	default:
+		t.line(line[:3]...)
+		t.paragraph(row.trunk+"  ", why, reason)
 	}
 }
 
@@ -155,7 +166,7 @@ func treeOf(v *agents.View, all, nested bool) (rows []treeRow) {
 			branch, under = "├─ ", "│  "
 		}
 		trunk = trunk[:min(f.Depth, len(trunk))]
-		rows = append(rows, treeRow{strings.Join(trunk, "") + branch + printablePath(f.Path), f.Tokens, f.State, f.Reason()})
+		rows = append(rows, treeRow{strings.Join(trunk, "") + branch + printablePath(f.Path), strings.Join(trunk, "") + under, f.Tokens, f.State, f.Reason()})
 		trunk = append(trunk, under)
 	}
 	return rows

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"dedupe/classify"
-	"dedupe/segment"
 )
 
 // A Kind says how two rules relate.
@@ -26,7 +25,7 @@ const reworded = "reworded"
 
 // Bounds on [likeness].
 const (
-	sureRepeat = 0.45
+	sureRepeat = 0.44
 	worthALook = 0.35
 )
 
@@ -70,7 +69,7 @@ func (p *pair) needed() float64 {
 	case p.a.command || p.b.command:
 		return sureRepeat + 0.25
 	case p.shared() == 3:
-		return sureRepeat + 0.1
+		return sureRepeat + 0.15
 	}
 	return sureRepeat
 }
@@ -97,7 +96,7 @@ func (p *pair) contradiction() string {
 	case a.several || b.several: // their sentences speak for them
 	case a.command || b.command:
 		// Two commands may both be right, unless they pick different tools for one job.
-		if toolA != "" && a.command == b.command && slices.Equal(a.terms, b.terms) {
+		if toolA != "" && a.command == b.command && slices.Equal(commandOf(a)[1:], commandOf(b)[1:]) {
 			return toolA + " against " + toolB
 		}
 	case a.negated != b.negated:
@@ -110,7 +109,7 @@ func (p *pair) contradiction() string {
 		}
 	case toolA != "" && (!a.negated && sameFrame(a.terms, b.terms, 1) || p.shared() >= 5 && p.shared() == min(len(a.terms), len(b.terms))):
 		return toolA + " against " + toolB
-	case len(numbersA) > 0 && len(numbersB) > 0 && p.shared() >= 2 && sameFrame(a.terms, b.terms, 1):
+	case len(numbersA) > 0 && len(numbersB) > 0 && p.shared() >= 2 && sameFrame(a.terms, b.terms, 2):
 		return numbersA[0] + " against " + numbersB[0]
 	case len(literalsA) == 1 && len(literalsB) == 1 && len(lacking(a.literals, b.literals)) < len(a.literals) &&
 		words().number.ReplaceAllString(literalsA[0], "") == words().number.ReplaceAllString(literalsB[0], ""):
@@ -168,14 +167,16 @@ func (p *pair) otherValues() bool {
 	literalsA, literalsB := p.ownLiterals()
 	tool, _ := p.rivalTools()
 	if p.a.command && p.b.command {
-		commandOf := func(r *Rule) []string {
-			command, _, _ := strings.Cut(r.Text, " #")
-			return strings.Fields(command)
-		}
 		return !slices.Equal(commandOf(p.a), commandOf(p.b))
 	}
 	return tool != "" || len(literalsA) > 0 && len(literalsB) > 0 ||
 		len(lacking(p.a.numbers, p.b.numbers)) > 0 && len(lacking(p.b.numbers, p.a.numbers)) > 0
+}
+
+// commandOf returns the words of a command, less its comment and a "run" that only some tools need.
+func commandOf(r *Rule) []string {
+	command, _, _ := strings.Cut(r.Text, " #")
+	return strings.Fields(strings.Replace(command, " run ", " ", 1))
 }
 
 // otherSubjects reports whether the headings confine the two rules to different things.
@@ -189,59 +190,3 @@ func (p *pair) mayConflict() bool {
 	a, b := p.a.file, p.b.file
 	return a.folder == b.folder && (a.condition == b.condition || a.condition == "" || b.condition == "") && !p.otherSubjects()
 }
-
-// A version is what a rule says that the project's language or framework is at.
-type version struct {
-	rule    *Rule
-	number  string
-	minimum bool
-}
-
-// versionConflicts pairs the rules that give one tool two versions, however unlike they are otherwise.
-func versionConflicts(rules []*Rule) (pairs []*pair) {
-	first := map[string]version{}
-	for _, r := range rules {
-		found := words().version.FindAllStringSubmatch(r.Text, -1)
-		for _, m := range found {
-			name, v := strings.ToLower(m[2]), version{r, m[4], m[3]+m[5] != ""}
-			several := slices.ContainsFunc(found, func(other []string) bool { return strings.EqualFold(other[2], name) && other[4] != v.number })
-			if m[1] != "" || r.negated || r.command || several {
-				continue
-			}
-			earlier, seen := first[name]
-			if !seen {
-				first[name] = v
-				continue
-			}
-			p := &pair{a: earlier.rule, b: r, kind: Conflict, why: m[2] + " " + earlier.number + " against " + v.number}
-			agree := strings.HasPrefix(v.number+".", earlier.number+".") || strings.HasPrefix(earlier.number+".", v.number+".")
-			if !agree && v.minimum == earlier.minimum && !p.a.isBeside(p.b) && p.mayConflict() {
-				pairs = append(pairs, p)
-			}
-		}
-	}
-	return pairs
-}
-
-// A Disagreement is a rule of one file and a rule of another that an agent should not be given together.
-type Disagreement struct{ A, B *Rule }
-
-// Disagreements returns the conflicts between two files, and the sentences that are the same but
-// for a word or two that each has in place of the other's. The names of agents are no difference.
-func Disagreements(a, b *segment.Document) (found []Disagreement) {
-	x := &Context{All: true, files: []*file{{doc: a, folder: "."}, {doc: b, folder: "."}}}
-	x.compare()
-	own := func(r, other *Rule) int {
-		return len(slices.DeleteFunc(lacking(r.terms, other.terms), func(t term) bool { return words().agents[t] }))
-	}
-	for _, p := range x.pairs {
-		onlyA, onlyB := own(p.a, p.b), own(p.b, p.a)
-		swapped := min(onlyA, onlyB) > 0 && max(onlyA, onlyB) <= 2 && p.shared() >= 2*(onlyA+onlyB) && p.a.heading() == p.b.heading()
-		if p.a.Doc != p.b.Doc && (p.kind == Conflict || swapped) {
-			found = append(found, Disagreement{p.a, p.b})
-		}
-	}
-	return found
-}
-
-func (r *Rule) heading() string { return r.Doc.Blocks[r.Block].BucketKey }

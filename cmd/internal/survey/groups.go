@@ -69,7 +69,8 @@ func (x *Context) Groups() (groups []*Group, doubtful int) {
 
 // admitting returns the group, which may be nil, if a pair is about its rule and brings no neighbour of a member.
 func (g *Group) admitting(p *pair) *Group {
-	if g == nil {
+	const closeEnough = 0.6
+	if g == nil || p.likeness < closeEnough && (!g.members[p.a.whole] || !g.members[p.b.whole]) {
 		return nil
 	}
 	for _, r := range []*Rule{p.a, p.b} {

@@ -87,7 +87,7 @@ func similarPairs(files []*file, together func(a, b *file) bool) (pairs []*pair)
 		}
 	}
 	for _, folder := range slices.Sorted(maps.Keys(byFolder)) {
-		pairs = append(pairs, slices.DeleteFunc(versionConflicts(byFolder[folder]), func(p *pair) bool { return !together(p.a.file, p.b.file) })...)
+		pairs = append(pairs, slices.DeleteFunc(factConflicts(byFolder[folder]), func(p *pair) bool { return !together(p.a.file, p.b.file) })...)
 	}
 	return pairs
 }

@@ -26,7 +26,7 @@ const (
 	// fillers do not change what a rule is about.
 	fillers = `a an the and or of to in on for is are be it its this that these your you we our with as at by from then also please which
 		will do does use must should shall always ever all every each any keep ensure need required via into when so`
-	negations = `not no never dont doesnt cannot cant mustnt shouldnt avoid forbidden prohibited disallowed
+	negations = `not no never dont donts doesnt cannot cant mustnt shouldnt avoid forbidden prohibited disallowed
 		nicht kein keine keinen nie niemals ne pas jamais nunca não nao non niet nooit nej aldrig не нет никогда нельзя запрещено`
 	// closers make a list of values complete.
 	closers = `(?i)\b(?:one of|only|allowed|valid|exactly)\b|只|仅|のみ`
@@ -36,15 +36,15 @@ const (
 	// scopes are the words that, in a heading, confine the rules under it.
 	scopes = `frontend backend client server mobile desktop ios android windows macos linux staging production
 		python go golang rust typescript javascript java kotlin swift ruby php sql css shell bash cpp unit integration e2e legacy`
-	versioned = `go|node(?:\.js)?|python|java|jdk|ruby|rust|php|kotlin|swift|typescript|\.net|react|vue|angular|svelte|next\.js|django|rails|laravel|postgres(?:ql)?|pnpm`
 )
 
 type lexicon struct {
-	fillers, negations, scopes, agents map[term]bool
-	family                             map[term]term // each rival's first of its set
-	spelling                           map[term]string
+	fillers, scopes, agents map[term]bool
+	negations               map[string]bool // whole words, since "note" has the stem of "not"
+	family                  map[term]term   // each rival's first of its set
+	spelling                map[term]string
 
-	number, version, closer, unspacedNegation, unspacedFiller, caseStyle, proviso, folders, subordinate *regexp.Regexp
+	number, closer, unspacedNegation, unspacedFiller, caseStyle, proviso, folders, subordinate *regexp.Regexp
 }
 
 var words = sync.OnceValue(func() *lexicon {
@@ -60,10 +60,9 @@ var words = sync.OnceValue(func() *lexicon {
 		names += " " + a.ID()
 	}
 	l := &lexicon{
-		fillers: set(fillers), negations: set(negations), scopes: set(scopes), agents: set(names),
+		fillers: set(fillers), scopes: set(scopes), agents: set(names),
 		family: map[term]term{}, spelling: map[term]string{},
 		number:           regexp.MustCompile(`\b\d+(?:[.,]\d+)*`),
-		version:          regexp.MustCompile(`(?i)(\b(?:since|from|in|until|before|after) )?(?:^|[^\w.-])?\b(` + versioned + ")[ (*`:]{1,5}(>= ?|≥ ?)?v?" + `(\d+(?:\.\d+)*)(\+)?(?:$|[^\w%])`),
 		subordinate:      regexp.MustCompile(`(?i)\b(?:that|which|if|when|unless|so|because)\b[^,;.]*`),
 		proviso:          regexp.MustCompile(`(?i)\b(?:without|unless|except|until|only)\b`),
 		folders:          regexp.MustCompile(`(?:[\w.@*-]+/)+([\w.*-]+/[\w*-]+\.\w+|[\w.*-]+/(?:[^\w]|$))`),
@@ -71,6 +70,10 @@ var words = sync.OnceValue(func() *lexicon {
 		unspacedNegation: regexp.MustCompile(unspacedNegations),
 		unspacedFiller:   regexp.MustCompile(unspacedFillers),
 		caseStyle:        regexp.MustCompile(`(?i)\b(camel|pascal)(case)\b`),
+	}
+	l.negations = map[string]bool{}
+	for word := range strings.FieldsSeq(negations) {
+		l.negations[word] = true
 	}
 	for _, family := range rivals {
 		terms := classify.Terms(family)

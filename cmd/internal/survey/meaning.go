@@ -1,6 +1,7 @@
 package survey
 
 import (
+	"bytes"
 	"cmp"
 	"path"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"dedupe/classify"
+	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/mdedit"
 	"dedupe/segment"
 )
@@ -35,7 +37,12 @@ type setting struct {
 
 func settingOf(doc *segment.Document, block int) setting {
 	chain := doc.Blocks[block].HeadingChain
-	s := setting{}.under(path.Base(doc.Path) + " " + strings.Join(chain, " "))
+	name, first := path.Base(doc.Path), doc.Blocks[slices.IndexFunc(doc.Blocks, func(b segment.Block) bool { return len(b.HeadingChain) >= min(len(chain), 1) })]
+	// The title of an AGENTS.md names the project, and confines nothing.
+	if len(chain) > 0 && agents.IsFile(name) && chain[0] == first.HeadingChain[0] && bytes.HasPrefix(doc.Source[first.Parts[0].Start:], []byte("# ")) {
+		chain = chain[1:]
+	}
+	s := setting{}.under(name + " " + strings.Join(chain, " "))
 	s.negated = len(chain) > 0 && forbids(chain[len(chain)-1])
 	return s
 }
@@ -50,15 +57,23 @@ func (s setting) under(leadIn string) setting {
 	return s
 }
 
-// forbids reports whether a heading or lead-in turns what follows into things not to do.
+// forbids reports whether a heading or lead-in turns what follows into things not to do:
+// it is short, and starts or ends with a negation.
 func forbids(text string) bool {
-	const longest = 6
-	terms := classify.Terms(respelling.Replace(text))
-	if len(terms) == 0 || len(terms) > longest {
+	const longest = 4
+	l, said := words(), mdedit.Words(strings.ToLower(respelling.Replace(text)))
+	if len(said) == 0 || len(said) > longest || len(classify.Terms(text)) > 2*longest {
 		return false
 	}
-	atEdge := append(slices.Clone(terms[:min(2, len(terms))]), terms[len(terms)-1])
-	return slices.ContainsFunc(atEdge, func(t term) bool { return words().negations[t] }) || words().unspacedNegation.MatchString(text) || strings.Contains(text, "❌")
+	first, last := said[0], said[len(said)-1]
+	if first == "do" && len(said) > 1 {
+		if first = said[1]; first != "not" {
+			return false // "Do's and don'ts"
+		}
+	}
+	// "No secrets" and "Non-goals" name a topic, under which rules are written the right way round.
+	return l.negations[first] && !strings.HasPrefix(first, "no") || first == "not" || l.negations[last] && !slices.Contains(said, "and") ||
+		l.unspacedNegation.MatchString(text) || strings.Contains(text, "❌")
 }
 
 // forbidden returns the terms of the clause that holds a rule's negation. One in a condition forbids nothing.
@@ -96,7 +111,8 @@ func understand(text string, s setting) meaning {
 	return m
 }
 
-var respelling = strings.NewReplacer("n't", "nt", "n’t", "nt", "N'T", "NT", "Make sure", "", "make sure", "")
+// respelling makes one word of "don't" and of "non-empty", which forbids nothing.
+var respelling = strings.NewReplacer("n't", "nt", "n’t", "nt", "N'T", "NT", "Make sure", "", "make sure", "", "non-", "non", "no-", "no")
 
 func readWords(text string) (m meaning) {
 	l := words()
@@ -105,10 +121,11 @@ func readWords(text string) (m meaning) {
 	text = l.caseStyle.ReplaceAllString(l.number.ReplaceAllString(respelling.Replace(text), " "), "$1 $2")
 	m.negated = l.unspacedNegation.MatchString(text)
 	text = l.unspacedFiller.ReplaceAllString(l.unspacedNegation.ReplaceAllString(text, ""), "")
-	for _, t := range classify.Terms(text) {
+	said := mdedit.Words(strings.ToLower(text))
+	rest := slices.DeleteFunc(slices.Clone(said), func(word string) bool { return l.negations[word] })
+	m.negated = m.negated || len(rest) < len(said)
+	for _, t := range classify.Terms(strings.Join(rest, " ")) {
 		switch family, isRival := l.family[t]; {
-		case l.negations[t]:
-			m.negated = true
 		case isRival:
 			m.terms, m.tools = append(m.terms, family), append(m.tools, t)
 		case !l.fillers[t]:

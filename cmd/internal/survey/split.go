@@ -69,7 +69,7 @@ func split(doc *segment.Document) (rules []*Rule) {
 func (r *Rule) isRule() bool {
 	bare := strings.TrimRight(r.Text, "*_ ")
 	isLabel := strings.HasSuffix(bare, ":") || strings.HasSuffix(bare, "：")
-	return r.words >= 2 && len(r.terms) > 0 && !(isLabel && len(r.terms) < 5) && (r.Text[0] != '@' || strings.Contains(r.Text, " "))
+	return r.words >= 2 && len(r.terms) > 0 && (!isLabel || len(r.terms) >= 5) && (r.Text[0] != '@' || strings.Contains(r.Text, " "))
 }
 
 // leadIn returns the sentence or label that introduces the list or code at a part, or "".

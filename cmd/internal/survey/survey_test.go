@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"dedupe/segment"
 )
@@ -49,6 +50,8 @@ func TestHowTwoRulesRelate(t *testing.T) {
 		a, b string
 	}{
 		{Repeat, "- Use tabs.", "* Use tabs."},
+		{Repeat, "## Notes\n\n- Pin the base image.", "## No surprises\n\nNote: pin the base image."},
+		{Repeat, "Each plugin has a description field.", "Each plugin has a non-empty description field."},
 		{Repeat, "Never commit secrets to the repository.", "Don't commit any secret to this repository!"},
 		{Repeat, "Every migration needs a tested rollback script.", "Write and test a rollback script for each migration."},
 		{Repeat, "Format dates with `isoDate`.", "Format dates with `isoDate`, never by hand."},
@@ -68,6 +71,8 @@ func TestHowTwoRulesRelate(t *testing.T) {
 		{Conflict, "A label is one of `bug`, `chore`, when filing issues.", "A label is one of `bug`, `chore`, `docs`, when filing issues."},
 		{Conflict, "The service runs on Node 18.", "**Runtime:** Node 22"},
 		{Conflict, "```\nnpm install\n```", "```\nyarn install\n```"},
+		{Conflict, "```\nnpm run build # for release\n```", "```\npnpm build # for release\n```"},
+		{Conflict, "Black formats to a line length of 88.", "| Max line length | 120 |"},
 		{Conflict, "每个函数不超过50行。", "每个函数不超过80行。"},
 		{Conflict, "必须提交生成的代码。", "禁止提交生成的代码。"},
 		{Conflict, "Коммитьте сгенерированные файлы.", "Не коммитьте сгенерированные файлы."},
@@ -76,6 +81,7 @@ func TestHowTwoRulesRelate(t *testing.T) {
 		{"", "## Python\n\nIndent with spaces.", "## Go\n\nIndent with tabs."},
 		{"", "Never use npm.", "Never use yarn."},
 		{"", "Use pnpm.", "Never use npm."},
+		{"", "Use the slices package, there since Go 1.21.", "The module needs Go 1.25."},
 		{"", "Requires Node 18+.", "CI builds on Node 22."},
 		{"", "```\nmake test\n```", "```\nmake test-race\n```"},
 		{"", "- Unit tests carry the build tag small.\n- Slow tests carry the build tag large.", ""},
@@ -107,4 +113,22 @@ func BenchmarkCompare(b *testing.B) {
 	for b.Loop() {
 		surveyOf(b, texts...).Groups()
 	}
+}
+
+func FuzzRulesLieWhereTheySay(f *testing.F) {
+	f.Add("# A\n\nNever:\n\n- Use `npm` 18. Then stop.\n\n```\nnpm i # x\n```\n", "> Use pnpm, not 20.\n\n| a b | c |\n|-|-|\n| 先写 | d |\n")
+	f.Fuzz(func(t *testing.T, a, b string) {
+		for _, text := range []string{a, b} {
+			if _, err := segment.Parse("x.md", []byte(text)); err != nil || !utf8.ValidString(text) {
+				t.Skip()
+			}
+		}
+		x := surveyOf(t, a, b)
+		x.Groups()
+		for _, r := range slices.Concat(x.files[0].rules, x.files[1].rules) {
+			if part := r.Doc.Parts[r.Part]; r.Start < int(part.Start) || r.End > int(part.End) || r.StartLine < int(part.StartLine) || r.EndLine > int(part.EndLine) {
+				t.Fatalf("%q is outside its part", r.Text)
+			}
+		}
+	})
 }

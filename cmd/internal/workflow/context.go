@@ -29,8 +29,11 @@ func (w Workspace) Context(start, agentID string, all bool) (*survey.Context, er
 	var views []*agents.View
 	for _, a := range chosen {
 		views = append(views, project.View(a, start))
+		if !all {
+			continue
+		}
 		for _, folder := range below {
-			if v := project.View(a, folder); all && slices.ContainsFunc(v.Files, func(f *agents.File) bool { return f.Folder == folder }) {
+			if v := project.View(a, folder); slices.ContainsFunc(v.Files, func(f *agents.File) bool { return f.Folder == folder }) {
 				views = append(views, v)
 			}
 		}

@@ -248,7 +248,7 @@ func (r *Results) NextCommand() string {
 	if len(ApprovedChoices(r.Decided)) > 0 {
 		return r.Command("apply")
 	}
-	for _, f := range r.Findings {
+	for _, f := range plan.ImportsFirst(r.Corpus, r.Findings) {
 		if described := r.Describe(f); report.Listed(described) && described.Decision == "" {
 			return r.Command("report", "--show", f.ID)
 		}
