@@ -75,21 +75,21 @@ func (x *ruleIndex) read(files []*file) (repeats bool) {
 }
 
 // ruleKeys identifies each part by its text and by what it needs to be understood:
-// a list's lead-in, or what stands before code or a checklist. Numbered steps get no key.
+// its lead-in and, for code or a checklist, its heading. Numbered steps get no key.
 func (f *file) ruleKeys() []string {
 	keys, part := make([]string, f.Len()), -1
 	for _, block := range f.Doc.Blocks {
 		leadIn := ""
 		for range block.Parts {
 			part++
-			text := string(f.Part(part).Canonical())
-			if !f.IsContent(part-1) && f.Is(part, segment.Code) || strings.HasPrefix(text, "- [") {
-				leadIn = block.BucketKey
+			text, heading := string(f.Part(part).Canonical()), ""
+			if f.Is(part, segment.Code) || strings.HasPrefix(text, "- [") {
+				heading = block.BucketKey
 			} else if f.Is(part, segment.Prose) && !f.LeadsOn(part-1) {
 				leadIn = ""
 			}
 			if f.IsContent(part) && !block.Ignored && !f.Marker(part).Ordered() && !f.ContinuesSteps(part) && (f.LeadsOn(part) || len(classify.Terms(text)) > 1) {
-				keys[part] = leadIn + "\x00" + strings.TrimPrefix(text, "- ")
+				keys[part] = heading + "\x00" + leadIn + "\x00" + strings.TrimPrefix(text, "- ")
 			}
 			if f.LeadsOn(part) && !f.Is(part, segment.Item) {
 				leadIn = text

@@ -69,7 +69,7 @@ var (
 	overridesAgain = &guard{codeAlwaysLoaded,
 		"The text at {site} overrides {detail}, which would win without it.", keepAndWatch}
 	otherSubject = &guard{codeAlwaysLoaded,
-		"The copy at {detail} stands under a heading that may not cover {site}.",
+		"The copy at {detail} stands under a heading or lead-in that may not cover {site}.",
 		"Move one copy under a heading that covers both and delete the other, or keep the copies."}
 	chainTooLong = &guard{codeAlwaysLoaded,
 		"The AGENTS.md files down to {detail} would pass 32 KiB, where Codex stops reading.",

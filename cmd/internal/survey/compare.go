@@ -43,7 +43,7 @@ func (p *pair) judge() {
 	a, b := p.a, p.b
 	same := a.Text == b.Text
 	switch {
-	case a.whole == b.whole:
+	case a.whole == b.whole, a.isBeside(b) && a.leadIn != b.leadIn:
 	case same && a.negated == b.negated && !p.otherSubjects():
 		p.kind, p.why = Repeat, WordForWord
 	case a.isBeside(b):

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"path"
 	"slices"
-	"sort"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -139,39 +138,4 @@ func readWords(text string) (m meaning) {
 func distinct[T cmp.Ordered](list []T) []T {
 	slices.Sort(list)
 	return slices.Compact(list)
-}
-
-// Generalises reports whether the text at one part still says what it says at another: the
-// headings and lead-in of the first confine it no further, and do not turn it around.
-func Generalises(kept *segment.Document, keptPart int, other *segment.Document, otherPart int) bool {
-	at := func(doc *segment.Document, part int) setting {
-		return settingOf(doc, BlockOf(doc, part)).under(leadIn(mdedit.New(doc), part))
-	}
-	a, b := at(kept, keptPart), at(other, otherPart)
-	text := string(other.Source[other.Parts[otherPart].Start:other.Parts[otherPart].End])
-	terms := classify.Terms(text)
-	if kept == other && !oneTopic(kept.Blocks[BlockOf(kept, keptPart)].HeadingChain, kept.Blocks[BlockOf(kept, otherPart)].HeadingChain, len(terms)) {
-		return false
-	}
-	confined := len(lacking(a.scopes, append(terms, b.scopes...))) > 0
-	return (a.negated == b.negated || readWords(text).negated) && !confined
-}
-
-// oneTopic reports whether a rule of some length means the same under two headings of one file.
-// A short one takes its subject from its heading, and headings that are alike name two cases of one thing.
-func oneTopic(a, b []string, words int) bool {
-	const selfContained = 8
-	if slices.Equal(a, b) || len(a) == 0 {
-		return true
-	}
-	if len(b) == 0 || words < selfContained {
-		return false
-	}
-	ofA := readWords(a[len(a)-1]).terms
-	return len(lacking(ofA, readWords(b[len(b)-1]).terms)) == len(ofA)
-}
-
-// BlockOf returns the block that holds a part.
-func BlockOf(doc *segment.Document, part int) int {
-	return sort.Search(len(doc.Blocks), func(b int) bool { return doc.Blocks[b].EndLine >= int(doc.Parts[part].StartLine) })
 }

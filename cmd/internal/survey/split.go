@@ -26,6 +26,7 @@ type Rule struct {
 
 	whole   *Rule // the bullet or paragraph that it is a sentence of, or itself
 	file    *file
+	leadIn  string
 	command bool
 	several bool  // it has several sentences
 	lastMet *Rule // the rule that it was last compared with
@@ -45,8 +46,9 @@ func split(doc *segment.Document) (rules []*Rule) {
 			if block.Ignored || !md.IsContent(part) || bytes.HasPrefix(md.Text(part), []byte("<!--")) {
 				continue
 			}
+			intro := leadIn(md, part)
 			for _, whole := range statements(doc, part) {
-				whole.Block, whole.whole = b, whole
+				whole.Block, whole.whole, whole.leadIn = b, whole, intro
 				sentences := whole.sentences()
 				whole.several = sentences != nil
 				for _, r := range append([]*Rule{whole}, sentences...) {
@@ -54,7 +56,7 @@ func split(doc *segment.Document) (rules []*Rule) {
 						continue
 					}
 					r.Text = oneLine(feeds(doc, r.Start, r.End))
-					if r.meaning = understand(r.Text, setting.under(leadIn(md, part))); r.isRule() {
+					if r.meaning = understand(r.Text, setting.under(intro)); r.isRule() {
 						r.negated = r.negated && !r.command
 						rules = append(rules, r)
 					}
@@ -74,15 +76,20 @@ func (r *Rule) isRule() bool {
 
 // leadIn returns the sentence or label that introduces the list or code at a part, or "".
 func leadIn(md *mdedit.Document, part int) string {
+	if before := partBefore(md, part); md.Is(before, segment.Prose) && md.LeadsOn(before) {
+		return oneLine(md.Text(before))
+	}
+	return ""
+}
+
+// partBefore returns the part before another, or before the list that it is in.
+func partBefore(md *mdedit.Document, part int) int {
 	const longestList = 100
 	before := part - 1
 	for md.Is(part, segment.Item) && md.Is(before, segment.Item) && part-before < longestList {
 		before--
 	}
-	if !md.Is(before, segment.Prose) || !md.LeadsOn(before) {
-		return ""
-	}
-	return oneLine(md.Text(before))
+	return before
 }
 
 // statements cuts a part at its list markers, blank lines, table rows and lines of code.

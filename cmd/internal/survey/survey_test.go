@@ -82,6 +82,7 @@ func TestHowTwoRulesRelate(t *testing.T) {
 		{"", "Never use npm.", "Never use yarn."},
 		{"", "Use pnpm.", "Never use npm."},
 		{"", "Use the slices package, there since Go 1.21.", "The module needs Go 1.25."},
+		{"", "For tools:\n\n- Give it a name.\n\nFor docs:\n\n- Give it a name.", ""},
 		{"", "Requires Node 18+.", "CI builds on Node 22."},
 		{"", "```\nmake test\n```", "```\nmake test-race\n```"},
 		{"", "- Unit tests carry the build tag small.\n- Slow tests carry the build tag large.", ""},
