@@ -28,18 +28,17 @@ func newRootCommand() *cobra.Command {
 	var directories []string
 	root := &cobra.Command{
 		Use:   "dedupe",
-		Short: "Find copies and drift in agent instructions, and consolidate them safely",
-		Long: `Find copies and drift in the markdown that steers coding agents.
+		Short: "Keep the copies in agent instructions in step",
+		Long: `Keep the copies in the markdown that steers coding agents in step.
 
-scan looks and changes nothing. After you edit one copy, sync edits the others.
-rollback undoes a sync or an apply, byte for byte. status says what to run next.
+Fix one copy, and sync gives the fix to the rest. scan and context look and change
+nothing. To remove copies, run the four phases. rollback undoes any write.
 
-Exit status: 0 done; 1 --fail-on matched or a copy is behind; 2 bad usage or
-input; 3 refused and nothing changed; 4 the judge, a write or --verify failed;
-130 interrupted.`,
+Exit status: 0 done; 1 a gate failed or conflicts remain; 2 bad usage or input;
+3 refused and nothing changed; 4 the judge, a write or --verify failed; 130 interrupted.`,
 		Example: `  dedupe scan
   dedupe sync
-  dedupe setup && dedupe analyze && dedupe report && dedupe apply`,
+  dedupe status`,
 		Version:           currentVersion(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,
