@@ -33,7 +33,7 @@ type group struct {
 	drift bool
 	gated bool
 	mixed bool // the sites have different texts
-	slots int
+	slots int  // see entry
 	twins bool // any difference between the sites is drift
 	asked bool // a model gave the verdict
 }
@@ -124,14 +124,20 @@ func (g group) wasSimilar(similar map[mark]bool) bool {
 			return false
 		}
 		s := version[0]
-		stood := similar[printOf(s.tokens()).mark()]
-		for _, c := range s.copies() {
-			if c.stray || g.twins && c.owner.lostOne {
-				return false
-			}
-			stood = stood || !g.twins && !c.changed && c.holds(s.partRange) && c.owner.Extent != someWords
+		if slices.ContainsFunc(s.copies(), func(c *recordedCopy) bool { return c.stray || g.twins && c.owner.lostOne }) {
+			return false
 		}
-		if !stood {
+		if !similar[printOf(s.tokens()).mark()] && (g.twins || !s.isAsRecorded()) {
+			return false
+		}
+	}
+	return true
+}
+
+// isAsRecorded reports whether each of the site's parts lies in a copy, all of whose parts are intact.
+func (s site) isAsRecorded() bool {
+	for at := s.first; at < s.end; at++ {
+		if !slices.ContainsFunc(s.doc.copiesAt[at], func(c *recordedCopy) bool { return slices.Equal(c.marks(), c.text.Parts) }) {
 			return false
 		}
 	}

@@ -62,6 +62,17 @@ func TestSharedTextIsWatchedWhateverStandsAroundIt(t *testing.T) {
 	}
 }
 
+func TestNewCopyThatIsAllButIdenticalFails(t *testing.T) {
+	const chinese = "发布之前先给提交打上新版本的标签并推送，然后等待三十分钟让镜像同步完成，最后再到邮件列表和聊天室里宣布这次发布的内容。"
+	for _, c := range [][3]string{{tagging, "announce", "mention"}, {tagging, "mirrors", "mirrers"}, {chinese, "宣布", "不要提"}} {
+		f := scanOf(t, guides(c[0]), "").rewrite(t, nil)
+		after := scanOf(t, guides(c[0], strings.Replace(c[0], c[1], c[2], 1)), "")
+		if after.failures(f) == nil || after.failures(after.rewrite(t, f)) != nil {
+			t.Errorf("with %q for %q, the copy passes or cannot be accepted", c[2], c[1])
+		}
+	}
+}
+
 func TestRenamesThatChangeAVerdictAreQuiet(t *testing.T) {
 	for _, text := range []string{tagging + " Then run `ship NAME`.", slotted("NAME"), mondays + " Ask the NAME crew for `NAME.key`. " + signing} {
 		before := files{"orchid.md": guide(0, strings.ReplaceAll(text, "NAME", "orchid")), "tulip.md": guide(1, strings.ReplaceAll(text, "NAME", "tulip"))}
