@@ -6,15 +6,15 @@ import (
 )
 
 // differsAtEdges reports whether a member is its anchor's text, with less than a site's worth of words added or left out at the edges.
-func (g *grouper) differsAtEdges(anchor, id int32) bool {
-	extra := g.files.words(g.text(anchor)) - g.files.words(g.text(id))
-	return max(extra, -extra) < g.minWords && g.rules.compare(anchor, id).EdgesOnly
+func (g *grouper) differsAtEdges(anchor int32, m member) bool {
+	extra := g.files.words(g.text(anchor)) - g.files.words(g.text(m.variant))
+	return max(extra, -extra) < g.minWords && g.rules.compare(anchor, m.variant, m.score).EdgesOnly
 }
 
 // edgeSites counts the sites in a family that differ from the anchor only at their edges.
 func (g *grouper) edgeSites(anchor int32) (count int) {
 	for _, m := range g.familyOrEmpty(anchor).members {
-		if g.differsAtEdges(anchor, m.variant) {
+		if g.differsAtEdges(anchor, m) {
 			count += len(m.sites)
 		}
 	}
@@ -30,7 +30,7 @@ func (g *grouper) absorbEdged() {
 	for anchor, f := range g.families {
 		total := len(g.all[anchor].sites) + g.edgeSites(anchor)
 		for _, m := range f.members {
-			if g.differsAtEdges(anchor, m.variant) {
+			if g.differsAtEdges(anchor, m) {
 				places[m.variant] = max(places[m.variant], total)
 			}
 		}

@@ -60,12 +60,15 @@ func newGrouper(vs *variants, exists func(string) bool) *grouper {
 // groupNear forms the drift families first, so that two copies that disagree
 // are compared with each other and not each with some looser relative.
 func (g *grouper) groupNear(links []link) {
-	g.formFamilies(g.rules.prepare(links), func(a, b int32) bool { return g.rules.compare(a, b).Drift })
+	g.formFamilies(g.rules.prepare(links), func(l link) bool { return g.rules.compare(l.a, l.b, l.score).Drift })
 	for id := range g.membership {
 		g.drifted[id] = true
 	}
-	g.formFamilies(links, func(int32, int32) bool { return true })
+	g.formFamilies(links, func(link) bool { return true })
 }
+
+// maxLooseScore is the most that a link scores whose texts are not near copies.
+const maxLooseScore = (1 + bucketBonus) / 2
 
 // groupLoose adds the bodies that only share a vocabulary or a meaning, unless
 // closer links already show what they have in common.
@@ -81,7 +84,7 @@ func (g *grouper) groupLoose(links []link) {
 
 // formFamilies lets each variant in turn, most copied first, gather the free
 // variants that it can reach through links and that resemble it directly.
-func (g *grouper) formFamilies(links []link, fits func(anchor, other int32) bool) {
+func (g *grouper) formFamilies(links []link, fits func(link) bool) {
 	neighbours := neighboursOf(links)
 	order := make([]int32, 0, len(neighbours))
 	for id := range neighbours {
@@ -113,7 +116,7 @@ func neighboursOf(links []link) map[int32][]link {
 	return neighbours
 }
 
-func (g *grouper) gather(anchor int32, neighbours map[int32][]link, fits func(anchor, other int32) bool) {
+func (g *grouper) gather(anchor int32, neighbours map[int32][]link, fits func(link) bool) {
 	seen := map[int32]bool{anchor: true}
 	for queue := []int32{anchor}; len(queue) > 0; queue = queue[1:] {
 		for _, l := range neighbours[queue[0]] {
@@ -125,7 +128,7 @@ func (g *grouper) gather(anchor int32, neighbours map[int32][]link, fits func(an
 			if !near {
 				score, near = g.bag.Resemblance(g.terms(anchor), g.terms(l.b))
 			}
-			if near && fits(anchor, l.b) && g.join(anchor, l.b, score) {
+			if near && fits(link{pair{anchor, l.b}, score}) && g.join(anchor, l.b, score) {
 				queue = append(queue, l.b)
 			}
 		}

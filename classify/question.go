@@ -80,7 +80,7 @@ func (a *Analysis) allQuestions() []*question {
 		anchorSites := a.splitByFloor(a.all[anchor].sites)
 		for _, m := range a.families[anchor].members {
 			for _, q := range a.floorPair(a.text(anchor), anchorSites, m) {
-				q.comparison, q.atEdges = a.rules.compare(anchor, m.variant), a.differsAtEdges(anchor, m.variant)
+				q.comparison, q.atEdges = a.rules.compare(anchor, m.variant, m.score), a.differsAtEdges(anchor, m)
 				if q.atEdges && len(anchorSites.protected) > 1 && len(anchorSites.free) > 0 && q.floor == SourceSafety && !slices.ContainsFunc(m.sites, a.isProtected) {
 					continue // the protected copies have their own finding
 				}

@@ -158,7 +158,7 @@ func sharedTerms(vs *variants) []link {
 
 type termSearch struct {
 	partial   []float32 // by body
-	inBody    []bool    // by term
+	inBody    []float32 // by term: its weight, or 0 if the body lacks it
 	touched   []int32
 	rare      []uint64
 	shortlist []link
@@ -168,11 +168,11 @@ type termSearch struct {
 // each with the cosine of the two whole vocabularies.
 func (s *termSearch) neighbours(x *termIndex, body int32) []link {
 	if s.partial == nil {
-		s.partial, s.inBody = make([]float32, len(x.norm)), make([]bool, len(x.weight))
+		s.partial, s.inBody = make([]float32, len(x.norm)), make([]float32, len(x.weight))
 	}
 	s.rare, s.touched, s.shortlist = s.rare[:0], s.touched[:0], s.shortlist[:0]
 	for _, t := range x.of(body) {
-		s.inBody[t] = true
+		s.inBody[t] = x.weight[t]
 		if count := len(x.holdersOf(t)); count > 0 {
 			s.rare = append(s.rare, uint64(count)<<32|uint64(t))
 		}
@@ -200,14 +200,12 @@ func (s *termSearch) neighbours(x *termIndex, body int32) []link {
 	for i, l := range s.shortlist {
 		var shared float32
 		for _, t := range x.of(l.b) {
-			if s.inBody[t] {
-				shared += x.weight[t]
-			}
+			shared += s.inBody[t]
 		}
 		s.shortlist[i].score = shared / (x.norm[body] * x.norm[l.b])
 	}
 	for _, t := range x.of(body) {
-		s.inBody[t] = false
+		s.inBody[t] = 0
 	}
 	return s.shortlist
 }

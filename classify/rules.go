@@ -52,11 +52,14 @@ func (j *rulesJudge) prepare(links []link) (drifting []link) {
 func filesOf(a, b partRange) pair { return pair{min(a.file, b.file), max(a.file, b.file)} }
 
 // compare gives one answer for a pair, with the sides of its changes in the order asked.
-func (j *rulesJudge) compare(a, b int32) drift.Comparison {
+// The score is their resemblance, unless it is too low for near copies.
+func (j *rulesJudge) compare(a, b int32, score float32) drift.Comparison {
 	key := pair{min(a, b), max(a, b)}
 	c, found := j.known[key]
 	if !found {
-		score, _ := j.scratch.Resemblance(j.terms(a), j.terms(b))
+		if score <= maxLooseScore {
+			score, _ = j.scratch.Resemblance(j.terms(a), j.terms(b))
+		}
 		c = j.examine(&j.scratch, link{key, score})
 		j.known[key] = c
 	}

@@ -93,7 +93,8 @@ func (al *Aligner) index(b []term.Hash) {
 	if len(b) > 0 && len(b) == len(al.indexed) && &b[0] == &al.indexed[0] {
 		return
 	}
-	al.indexed, al.heads, al.next = b, zeroed(al.heads, 1<<bits.Len(uint(2*len(b)))), zeroed(al.next, len(b))
+	const slotsPerSeed = 8 // most look-ups miss, and an empty slot is the cheapest miss
+	al.indexed, al.heads, al.next = b, zeroed(al.heads, 1<<bits.Len(uint(slotsPerSeed*len(b)))), zeroed(al.next, len(b))
 	for j := len(b) - SeedTerms; j >= 0; j-- {
 		slot := seed(b[j:]) & uint32(len(al.heads)-1)
 		al.next[j], al.heads[slot] = al.heads[slot], int32(j+1)
