@@ -188,6 +188,7 @@ func (a *Analysis) questionsFor(evidence []*placedEvidence) []*question {
 		anchors  = map[uint64]partRange{} // so that one text heads one finding
 	)
 	for _, p := range a.files.joinedByBlock(evidence) {
+		p = a.files.withLeadIn(p)
 		key := texts{a.files.hash(p.a), a.files.hash(p.b)}
 		if key.a == key.b {
 			continue
@@ -219,6 +220,18 @@ func (a *Analysis) questionsFor(evidence []*placedEvidence) []*question {
 		q.fromEvidence = true
 	}
 	return questions
+}
+
+// withLeadIn takes in the heading or paragraph before a pair if both files have it,
+// since a changed line on its own often does not show what it is about.
+func (fs files) withLeadIn(p passagePair) passagePair {
+	wide := p
+	wide.a.first, wide.b.first = p.a.first-1, p.b.first-1
+	if min(wide.a.first, wide.b.first) < 0 || fs[p.a.file].parts[wide.a.first].hash != fs[p.b.file].parts[wide.b.first].hash ||
+		wide.a.overlaps(wide.b) || !fs.canDrift(wide.a) || !fs.canDrift(wide.b) || fs.kind(p.a.file, wide.a.first) == segment.Markup {
+		return p
+	}
+	return wide
 }
 
 // joinedByBlock returns the pairs of places, as one pair where several start in the same two blocks.

@@ -34,13 +34,13 @@ func TestEvidence(t *testing.T) {
 			"RECONCILE-drifted/rules! f0:5-7 f1:5-7'\nKEEP-contextual/unjudged f0:5-7 f1:5-7' [commit] [{c1 Fix [f0.md]}]"},
 		{"one text is one finding", under("A", "Use red.\n", "Use blue.\n", "Use blue.\n", "Use teal.\n"), []Evidence{
 			commit(lines("f0.md", 5, 5), lines("f1.md", 5, 5)), commit(lines("f0.md", 5, 5), lines("f2.md", 5, 5)), commit(lines("f0.md", 5, 5), lines("f3.md", 5, 5))},
-			"RECONCILE-drifted/rules! f0:5-5 f1:5-5' f2:5-5' f3:5-5'' [commit] [{c1 Fix [f1.md f2.md f3.md]}]"},
+			"RECONCILE-drifted/rules! f0:3-5 f1:3-5' f2:3-5' f3:3-5'' [commit] [{c1 Fix [f1.md f2.md f3.md]}]"},
 		{"missing text takes the part before", under("A", "One.\n\nTwo.\n", "One.\n"), []Evidence{twins(lines("f0.md", 7, 7), lines("f1.md", 6, 5))},
-			"RECONCILE-drifted/rules! f0:5-7 f1:5-5' [twins] []"},
+			"RECONCILE-drifted/rules! f0:3-7 f1:3-5' [twins] []"},
 		{"words added to the end of a paragraph", under("A", "Stir the pot. Then wait.\n", "Stir the pot.\n"), []Evidence{twins(lines("f0.md", 5, 5), lines("f1.md", 6, 5))},
-			"RECONCILE-drifted/rules! f0:5-5 f1:5-5' [twins] []"},
+			"RECONCILE-drifted/rules! f0:3-5 f1:3-5' [twins] []"},
 		{"behind a floor", under("A", "NEVER use red.\n", "NEVER use blue.\n"), []Evidence{twins(lines("f0.md", 5, 5), lines("f1.md", 5, 5))},
-			"KEEP-contextual/mechanical_floor! f0:5-5 f1:5-5' [twins] []"},
+			"KEEP-contextual/mechanical_floor! f0:3-5 f1:3-5' [twins] []"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			a := analyze(t, c.files, Options{})
@@ -50,6 +50,17 @@ func TestEvidence(t *testing.T) {
 				t.Errorf("got\n%s\nwant\n%s", got, c.want)
 			}
 		})
+	}
+}
+
+func TestACommitGivesTheDirection(t *testing.T) {
+	files := under("A", canary, strings.Replace(canary, "30", "45", 1))
+	for edited, want := range map[int]string{0: "45 became 30 in f0.md.", 1: "30 became 45 in f1.md."} {
+		a := analyze(t, files, Options{})
+		a.AddEvidence([]Evidence{{Kind: EvidenceCommit, A: lines(fmt.Sprintf("f%d.md", edited), 6, 6), B: lines(fmt.Sprintf("f%d.md", 1-edited), 6, 6)}})
+		if got := a.Findings()[0].Rationale; got != want {
+			t.Errorf("the rationale is %q, want %q", got, want)
+		}
 	}
 }
 

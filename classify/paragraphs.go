@@ -79,28 +79,40 @@ func (fs files) extendCopies(copies, bodies []partRange) {
 	}
 }
 
-// withoutDriftedParagraphs drops the questions about paragraphs whose copies one drift finding shows already.
-func withoutDriftedParagraphs(questions []*question) []*question {
-	drifted := map[int32][]*question{} // by each file of side B
-	for _, q := range questions {
-		for _, s := range q.other.sites {
-			if held := drifted[s.file]; q.drifts() && !q.onlyMissed() && (len(held) == 0 || held[len(held)-1] != q) {
-				drifted[s.file] = append(held, q)
+// withoutShownParagraphs drops the questions about paragraphs whose copies one
+// family shows already: as part of its drift, or as a small part of texts that are all but identical.
+func (fs files) withoutShownParagraphs(questions []*question) []*question {
+	type shown struct {
+		site, anchor partRange
+		drifts       bool
+	}
+	byFile, seen := map[int32][]shown{}, map[shown]bool{}
+	add := func(q *question, sites []partRange) {
+		for _, s := range sites {
+			entry := shown{s, q.anchor, q.drifts() && !q.onlyMissed()}
+			if seen[entry] {
+				return // these sites came with an earlier question
 			}
+			seen[entry], byFile[s.file] = true, append(byFile[s.file], entry)
+		}
+	}
+	for _, q := range questions {
+		if q.comparison.NearlyIdentical || q.drifts() && !q.onlyMissed() {
+			add(q, q.a)
+			add(q, q.other.sites)
 		}
 	}
 	return slices.DeleteFunc(questions, func(q *question) bool {
 		if !q.paragraph {
 			return false
 		}
-		var around *question
-		outside := slices.DeleteFunc(slices.Clone(q.a), func(s partRange) bool {
-			at := slices.IndexFunc(drifted[s.file], func(d *question) bool { return holds(d.other.sites, s) })
-			if at >= 0 {
-				around = drifted[s.file][at]
-			}
-			return at >= 0
+		shows := func(s shown, paragraph partRange) bool {
+			return s.site.contains(paragraph) && (s.drifts || 2*fs.words(paragraph) < fs.words(s.site))
+		}
+		return slices.ContainsFunc(byFile[q.a[0].file], func(first shown) bool {
+			return shows(first, q.a[0]) && !slices.ContainsFunc(q.a[1:], func(paragraph partRange) bool {
+				return !slices.ContainsFunc(byFile[paragraph.file], func(s shown) bool { return s.anchor == first.anchor && shows(s, paragraph) })
+			})
 		})
-		return around != nil && !slices.ContainsFunc(outside, func(s partRange) bool { return !holds(around.a, s) })
 	})
 }

@@ -122,7 +122,7 @@ func describeEvidence(q *question) (lines []string) {
 		described[e.Commit] = true
 		if e.Kind == EvidenceCommit {
 			lines = append(lines, fmt.Sprintf("- The commit %q edited this text in %s and not in %s, which had the same words. %s",
-				e.Subject, e.A.Path, e.B.Path, e.changes.Describe("the edited copy", "the unedited copy")))
+				e.Subject, e.A.Path, e.B.Path, e.changes.Reversed().Describe("the unedited copy", "the edited copy")))
 		} else {
 			lines = append(lines, fmt.Sprintf("- %s and %s are twins: one file kept in two places. %s", e.A.Path, e.B.Path, e.Why))
 		}

@@ -90,7 +90,7 @@ func (a *Analysis) allQuestions() []*question {
 			}
 		}
 	}
-	questions = withoutDriftedParagraphs(a.withEvidence(questions))
+	questions = a.files.withoutShownParagraphs(a.withEvidence(questions))
 	for _, q := range questions {
 		sitesA, sitesB := q.sides()
 		if q.identical() {

@@ -91,15 +91,16 @@ func (a *Analysis) describeDrift(q *question) string {
 		}
 		return text
 	}
-	changes := q.comparison
+	changes, nameA, nameB := q.comparison, name(q.a, q.other.sites[0]), name(q.other.sites, q.a[0])
 	if q.evidence != nil {
 		e := weightiest(q.evidence)
 		if e.Why != "" {
 			return e.Why
 		}
-		if changes = e.changes; !holds(q.a, e.a) {
-			changes = changes.Reversed()
+		// B is the stale side of a commit, so it goes first: its words became A's.
+		if changes = e.changes.Reversed(); holds(q.a, e.a) {
+			nameA, nameB = nameB, nameA
 		}
 	}
-	return changes.Describe(name(q.a, q.other.sites[0]), name(q.other.sites, q.a[0]))
+	return changes.Describe(nameA, nameB)
 }

@@ -16,7 +16,7 @@ func main() {
 
 // delayFirstCollection spares a dozen collections of a heap that is still small and mostly live.
 func delayFirstCollection() {
-	const firstHeap = 48 << 20
+	const firstHeap = 64 << 20
 	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
