@@ -54,7 +54,8 @@ type placedEvidence struct {
 
 // AddEvidence makes drift of each pair of places, in the finding that holds both
 // or else in a new one. Places in records, in ignored blocks or outside the
-// documents' blocks are passed over. Evidence of a commit only ever adds
+// documents' blocks are passed over, and so is a commit that changed only
+// a file's own subject. Evidence of a commit only ever adds
 // findings, and those have no other evidence. AddEvidence discards the verdicts
 // of an earlier [Analysis.Judge].
 func (a *Analysis) AddEvidence(evidence []Evidence) {
@@ -68,7 +69,10 @@ func (a *Analysis) AddEvidence(evidence []Evidence) {
 		if e.A.Text != "" || e.B.Text != "" {
 			textA.Canonical, textB.Canonical = e.A.Text, e.B.Text
 		}
-		e.changes, placed[i] = comparer.Weigh(textA, textB), e
+		// Twins have had their exemptions. A commit may only have fitted one copy to its subject.
+		if e.changes = comparer.Weigh(textA, textB); e.Kind != EvidenceCommit || e.changes.Reworded || !e.changes.Template {
+			placed[i] = e
+		}
 	})
 	a.evidence = append(a.evidence, slices.DeleteFunc(placed, func(e *placedEvidence) bool { return e == nil })...)
 	a.questions = nil

@@ -53,6 +53,14 @@ func TestEvidence(t *testing.T) {
 	}
 }
 
+func TestACommitMayFitACopyToItsSubject(t *testing.T) {
+	a := analyze(t, tree{"orders.md": canary, "refunds.md": strings.Replace(canary, "orders", "refunds", 1)}, Options{})
+	a.AddEvidence([]Evidence{{Kind: EvidenceCommit, A: lines("refunds.md", 1, 1), B: lines("orders.md", 1, 1)}})
+	if findings := a.Findings(); len(findings) != 1 || findings[0].Drift {
+		t.Errorf("findings are %s, want one without drift", summary(findings))
+	}
+}
+
 func TestACommitGivesTheDirection(t *testing.T) {
 	files := under("A", canary, strings.Replace(canary, "30", "45", 1))
 	for edited, want := range map[int]string{0: "45 became 30 in f0.md.", 1: "30 became 45 in f1.md."} {

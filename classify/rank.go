@@ -36,6 +36,8 @@ func (a *Analysis) priorityOf(q *question) priority {
 			weight /= 3
 		}
 		return priority{identicalText, weight * words * float32(len(sitesA)-1)}
+	case q.onlyMissed() && !weightiest(q.evidence).changes.Reworded:
+		return priority{driftedText, 0} // the commit only tidied one copy
 	case q.evidence != nil:
 		// Texts that have gone their own ways elsewhere too are seldom brought back in step.
 		alike, _ := a.bag.Overlap(a.files.terms(sitesA[0]), a.files.terms(sitesB[0]), 1)

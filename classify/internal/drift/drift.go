@@ -67,7 +67,7 @@ func (s *Comparer) Compare(a, b Text, twins bool) Comparison {
 	}
 	c := t.comparison(shared)
 	c.Drift = t.showsDrift(shared, p)
-	c.NearlyIdentical, c.Reworded = float32(shared) >= MinSharedIfNearlyIdentical*longer, len(t.changes) > 0
+	c.NearlyIdentical = float32(shared) >= MinSharedIfNearlyIdentical*longer
 	c.EdgesOnly = t.edges && len(t.changes) == 0 && !c.Template
 	return c
 }
@@ -82,7 +82,7 @@ func (s *Comparer) Weigh(a, b Text) Comparison {
 		t.add(h, p, p.kindOf(h))
 	}
 	if len(t.changes) == 0 {
-		return Comparison{changes: t.slight[:min(len(t.slight), 1)]}
+		return Comparison{Template: t.kinds[ownSubject] > 0, changes: t.slight[:min(len(t.slight), 1)]}
 	}
 	return t.comparison(shared)
 }
@@ -127,7 +127,7 @@ func (t *tally) showsDrift(sharedWords int, p *pair) bool {
 
 // comparison weighs the worst change, less as rewordings and each file's own subject surround it.
 func (t *tally) comparison(sharedWords int) Comparison {
-	c := Comparison{Template: t.kinds[ownSubject] > 0, changes: t.changes}
+	c := Comparison{Template: t.kinds[ownSubject] > 0, Reworded: len(t.changes) > 0, changes: t.changes}
 	if len(c.changes) > 0 {
 		slices.SortStableFunc(c.changes, func(x, y change) int { return cmp.Compare(y.harm, x.harm) })
 		noise := float32(t.kinds[reworded] + 2*t.kinds[ownSubject])
