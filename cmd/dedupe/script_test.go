@@ -36,7 +36,7 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exitsCommand, "commit": commitCommand, "finding": findingCommand,
+			"exits": exitsCommand, "commit": commitCommand, "finding": findingCommand, "transcript": transcriptCommand,
 		},
 	})
 }
