@@ -21,14 +21,14 @@ func (a *Analysis) Findings() []Finding {
 	type key struct {
 		anchor partRange
 		outcome
-		identical, sibling, fromEvidence, onlyMissed, nearlyIdentical bool
+		identical, sibling, fromEvidence, onlyMissed bool
 	}
 	var drafts []*draft
 	byKey := map[key]*draft{}
 	add := func(q *question) {
 		r := a.rule(q)
 		// Identical copies keep a finding of their own unless a model has let them go with the rest.
-		k := key{q.anchor, r.outcome, q.identical() && r.source != SourceModel && !q.atEdges, q.sibling != nil, q.fromEvidence, q.onlyMissed(), r.source == SourceUnjudged && q.comparison.NearlyIdentical}
+		k := key{q.anchor, r.outcome, q.identical() && r.source != SourceModel && !q.atEdges, q.sibling != nil, q.fromEvidence, q.onlyMissed()}
 		d := byKey[k]
 		if d == nil {
 			d = &draft{ruling: r, priority: q.priority}

@@ -133,8 +133,6 @@ func (a *Analysis) isProtected(s partRange) bool { return a.files.protected(s, a
 // floorSites are a variant's sites, sorted by what each floor makes of them.
 type floorSites struct {
 	all, protected, free []partRange
-	paragraph            bool // see variant.paragraph
-	atEdges              bool // one text, with different edges
 	oversized            bool
 	inSlot               map[string]int // how many free sites each template slot has
 }
