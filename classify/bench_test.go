@@ -36,6 +36,12 @@ var shapes = map[string]func(n int) tree{
 	"passages": func(n int) tree {
 		return generate(n, func(i int) string { return filler(n+i, 60) + "\n" + canary })
 	},
+	"shared paragraph": func(n int) tree {
+		return generate(n, func(i int) string {
+			return fmt.Sprintf("Team %s ships on Mondays from the main branch.\n\n", filler(i, 1)) + canary
+		})
+	},
+	"run-on words": func(n int) tree { return generate(n, func(i int) string { return canary + filler(i/2, 4) }) },
 	"sections": func(n int) tree {
 		return oneFile(n, func(i int) string { return fmt.Sprintf("## Part %d\n\n%s\n", i, filler(i, 30)) })
 	},

@@ -16,7 +16,7 @@ var (
 		"licensed under the", "contributor license agreements", "obtain a copy of the licen", "received a copy of the gnu",
 		"permission is hereby granted", `software is provided "as is"`, "is free software:", "is free software;",
 		"this permission notice shall be included", "distributed under the license is distributed", "in the hope that it will be useful")
-	linkHints = bytesOf("](", "][", "]: ", "//", "<img")
+	linkHints, urlHints = bytesOf("](", "][", "]: "), bytesOf("//", "<img")
 )
 
 func bytesOf(texts ...string) [][]byte {
@@ -33,8 +33,8 @@ func isBoilerplate(kind segment.Kind, text []byte, mayBeLicence bool) bool {
 	if kind != segment.Prose && kind != segment.Item {
 		return false
 	}
-	mayLink := bytes.IndexByte(text, '/') >= 0 || bytes.IndexByte(text, ']') >= 0
-	return mayLink && containsAny(text, linkHints) && isLinks(kind, text) ||
+	mayLink := bytes.IndexByte(text, ']') >= 0 && containsAny(text, linkHints) || bytes.IndexByte(text, '/') >= 0 && containsAny(text, urlHints)
+	return mayLink && isLinks(kind, text) ||
 		mayBeLicence && kind == segment.Prose && containsAny(text, licenceHints) && containsAny(bytes.ToLower(text), licencePhrases)
 }
 

@@ -1,7 +1,6 @@
 package classify
 
 import (
-	"bytes"
 	"slices"
 
 	"dedupe/classify/internal/align"
@@ -18,7 +17,7 @@ const (
 	// Shared wording that breaks off more often than this has been rewritten, not edited.
 	maxBreaks, termsPerBreak = 7, 80
 	// More swaps of plain words than this, and one for every termsPerBreak, are more than the rules allow.
-	maxPlainSwaps = 3
+	maxPlainSwaps = 2
 )
 
 // closeMatches returns the runs that two texts share, or nil if the texts are
@@ -79,11 +78,5 @@ func isReworded(a, b []term.Hash, matches []align.Match, source []byte) bool {
 		}
 	}
 	allowed := maxPlainSwaps + min(len(a), len(b))/termsPerBreak
-	if len(swaps) <= allowed || bytes.Contains(source, []byte("```")) {
-		return false
-	}
-	for _, mark := range []string{"`", "/", "_", "--"} {
-		allowed += bytes.Count(source, []byte(mark))
-	}
-	return len(swaps) > allowed
+	return len(swaps) > allowed && len(swaps) > allowed+drift.MaxLiterals(source)
 }

@@ -96,47 +96,63 @@ func sharedWording(vs *variants, minWords int) []pair {
 type share struct{ first, end int32 }
 
 type neighbourPicker struct {
-	meetings []uint64 // neighbour<<32 | index of the share
-	groups   [][]uint64
+	meetings []meeting
+	slots    []int32 // by body: one more than its index in meetings, or 0
 	covered  []bool
 }
 
-// pick chooses a body's closest earlier neighbours, and any further one that
-// shares a stretch of the body that those do not.
-func (p *neighbourPicker) pick(body int32, shares []share, holders []int32, minPrints int) []pair {
-	p.meetings, p.groups = p.meetings[:0], p.groups[:0]
+// A meeting is a neighbour, and the indexes of the shares that it is among.
+type meeting struct {
+	neighbour int32
+	shares    []int32
+}
+
+// meet returns the neighbours among some shares, those met most often first.
+func (p *neighbourPicker) meet(body int32, shares []share, holders []int32) []meeting {
+	p.slots = append(p.slots, make([]int32, max(0, int(body)-len(p.slots)))...)
+	count := 0
 	for i, s := range shares {
 		for at := s.first; at < s.end; at++ {
 			if at == s.first+firstHolders {
 				at = max(at, s.end-lastHolders)
 			}
-			p.meetings = append(p.meetings, uint64(holders[at])<<32|uint64(i))
+			slot := &p.slots[holders[at]]
+			if *slot == 0 {
+				if count++; count > len(p.meetings) {
+					p.meetings = append(p.meetings, meeting{})
+				}
+				*slot, p.meetings[count-1] = int32(count), meeting{holders[at], p.meetings[count-1].shares[:0]}
+			}
+			p.meetings[*slot-1].shares = append(p.meetings[*slot-1].shares, int32(i))
 		}
 	}
-	slices.Sort(p.meetings)
-	eachKey(p.meetings, func(run []uint64) {
-		if len(run) >= minPrints {
-			p.groups = append(p.groups, run)
-		}
-	})
-	slices.SortStableFunc(p.groups, func(a, b []uint64) int { return cmp.Compare(len(b), len(a)) })
+	met := p.meetings[:count]
+	for _, m := range met {
+		p.slots[m.neighbour] = 0
+	}
+	slices.SortFunc(met, func(a, b meeting) int { return cmp.Or(len(b.shares)-len(a.shares), int(a.neighbour-b.neighbour)) })
+	return met
+}
 
+// pick chooses a body's closest earlier neighbours, and any further one that
+// shares a stretch of the body that those do not.
+func (p *neighbourPicker) pick(body int32, shares []share, holders []int32, minPrints int) []pair {
 	var pairs []pair
 	p.covered = append(p.covered[:0], make([]bool, len(shares))...)
-	for rank, group := range p.groups {
+	for rank, m := range p.meet(body, shares, holders) {
 		fresh := 0
-		for _, meeting := range group {
-			if !p.covered[uint32(meeting)] {
+		for _, share := range m.shares {
+			if !p.covered[share] {
 				fresh++
 			}
 		}
-		if rank >= closestNeighbours && fresh < minPrints {
+		if len(m.shares) < minPrints || rank >= closestNeighbours && fresh < minPrints {
 			continue
 		}
-		for _, meeting := range group {
-			p.covered[uint32(meeting)] = true
+		for _, share := range m.shares {
+			p.covered[share] = true
 		}
-		pairs = append(pairs, pair{int32(group[0] >> 32), body})
+		pairs = append(pairs, pair{m.neighbour, body})
 	}
 	return pairs
 }

@@ -10,20 +10,21 @@ import (
 )
 
 func main() {
-	delayFirstCollection()
+	paceCollections()
 	os.Exit(run(os.Args[1:]))
 }
 
-// delayFirstCollection spares a dozen collections of a heap that is still small and mostly live.
-func delayFirstCollection() {
-	const firstHeap = 64 << 20
+// paceCollections skips a dozen collections of a heap that is still small and
+// mostly live, and spends some of that time on keeping a large heap tight.
+func paceCollections() {
+	const firstHeap, laterGrowthPercent = 64 << 20, 70
 	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
-	usual := debug.SetGCPercent(-1)
+	debug.SetGCPercent(-1)
 	debug.SetMemoryLimit(firstHeap)
 	runtime.AddCleanup(new([32]byte), func(percent int) {
 		debug.SetMemoryLimit(math.MaxInt64)
 		debug.SetGCPercent(percent)
-	}, usual)
+	}, laterGrowthPercent)
 }

@@ -66,6 +66,26 @@ func appendWords(words []word, canonical string) []word {
 	return words
 }
 
+// MaxLiterals estimates, on the high side, how many commands and paths some markdown holds outside examples.
+func MaxLiterals(source []byte) (count int) {
+	for i, stretch := range strings.Split(string(source), "```") {
+		language := "text"
+		if i%2 == 1 {
+			info, _, _ := strings.Cut(stretch, "\n")
+			language = strings.ToLower(strings.TrimSpace(info))
+		}
+		switch {
+		case proseFences[language]:
+			for _, mark := range []string{"`", "/", "_", "--"} {
+				count += strings.Count(stretch, mark)
+			}
+		case commandFences[language]:
+			count += len(strings.Fields(stretch))
+		}
+	}
+	return count
+}
+
 // appendField makes a word of each letter of a script without spaces, and of each stretch between them.
 func appendField(words []word, field string, w word) []word {
 	for field != "" {

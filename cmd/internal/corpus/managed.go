@@ -130,6 +130,9 @@ func markers(text []byte) iter.Seq[marker] {
 		var fences mdedit.Fences
 		end := 0
 		hasComments := slices.ContainsFunc(commentSyntax, func(syntax [2]string) bool { return bytes.Contains(text, []byte(syntax[0])) })
+		if !hasComments && !mayHaveMarkerLine(text) {
+			return
+		}
 		for line := range bytes.SplitAfterSeq(text, []byte{lineSeparator(text)}) {
 			start := end
 			if end += len(line); fences.Hold(line) {
@@ -149,6 +152,21 @@ func markers(text []byte) iter.Seq[marker] {
 			}
 		}
 	}
+}
+
+// mayHaveMarkerLine tries the line of each character that can open one, which is quicker than trying every line.
+func mayHaveMarkerLine(text []byte) bool {
+	separator := []byte{lineSeparator(text)}
+	for _, opener := range []byte("#<") {
+		for rest, at := text, bytes.IndexByte(text, opener); at >= 0; at = bytes.IndexByte(rest, opener) {
+			var line []byte
+			line, rest, _ = bytes.Cut(rest[at:], separator)
+			if _, ok := markerLine(line); ok {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // markerLine reads a line such as "# BEGIN name", or a tag that a tool owns.
