@@ -87,6 +87,7 @@ type Copy struct {
 	Reason string `json:"reason,omitempty"` // for a conflict or a skip
 
 	patches []patch
+	origin  *origin
 }
 
 // Behind reports whether the copy lacks an edit that it should have.
@@ -150,13 +151,24 @@ type Plan struct {
 	Options
 	edited  []*editedFile
 	byPath  map[string]*editedFile // empty unless the source is Here
+	follows map[string]string      // see echoes
 	deltas  []*delta
 	targets map[string]*target
 }
 
 // New finds the copies of what was edited.
 func New(edited []*File, tree Tree, options Options) *Plan {
-	p := &Plan{Tree: tree, Options: options, byPath: map[string]*editedFile{}, targets: map[string]*target{}}
+	p := find(edited, tree, options, nil)
+	if follows := p.echoes(); len(follows) > 0 {
+		p = find(edited, tree, options, follows)
+	}
+	p.checkShared()
+	p.checkMirrors()
+	return p
+}
+
+func find(edited []*File, tree Tree, options Options, follows map[string]string) *Plan {
+	p := &Plan{Tree: tree, Options: options, follows: follows, byPath: map[string]*editedFile{}, targets: map[string]*target{}}
 	p.readEdits(edited)
 	targets := p.findTargets()
 	iter.ForEach(targets, func(t **target) { p.resolve(*t) })
@@ -164,8 +176,6 @@ func New(edited []*File, tree Tree, options Options) *Plan {
 		p.targets[t.path] = t
 	}
 	p.Edits = p.gather(targets)
-	p.checkShared()
-	p.checkMirrors()
 	return p
 }
 
@@ -179,14 +189,16 @@ func (p *Plan) gather(targets []*target) []*Edit {
 		for _, d := range t.overruled {
 			overruled[d] = true
 		}
-		for _, found := range t.copies {
-			copies[found.delta] = append(copies[found.delta], found.Copy)
+		for _, c := range t.wholeCopies() {
+			copies[c.origin.delta] = append(copies[c.origin.delta], c)
 		}
 	}
+	spreadOverNeeds(conflicted)
+	spreadOverNeeds(overruled)
 	const onePassage = 60 // tokens between changes that are shown and asked about together
 	var edits []*Edit
 	var last *origin
-	var covered change
+	editOf := map[*origin]*Edit{}
 	for _, d := range p.deltas {
 		if len(copies[d]) == 0 || overruled[d] {
 			continue
@@ -197,16 +209,25 @@ func (p *Plan) gather(targets []*target) []*Edit {
 			}
 		}
 		o := d.origins[0]
-		a, b := o.file.before, o.file.after
-		if n := len(edits) - 1; n >= 0 && o.file == last.file && o.old.from <= a.blocks(last.old).to+onePassage && sameCopies(edits[n].Copies, copies[d]) {
-			edits[n].join(copies[d])
-			covered.old.to, covered.new.to = o.old.to, o.new.to
-		} else {
-			edits, covered = append(edits, &Edit{Copies: copies[d]}), o.change
+		e := editOf[last]
+		if n := slices.IndexFunc(o.needs, func(other *origin) bool { return editOf[other] != nil }); n >= 0 {
+			e = editOf[o.needs[n]]
+		} else if e != nil && (o.file != last.file || o.old.from > o.file.before.blocks(last.old).to+onePassage) {
+			e = nil
 		}
-		e := edits[len(edits)-1]
-		e.Place, e.deltas, last = b.place(o.file.Path, covered.new), append(e.deltas, d), o
-		e.Old, e.New = o.file.inSentences(covered)
+		if e != nil && sameCopies(e.Copies, copies[d]) {
+			e.join(copies[d])
+		} else {
+			e = &Edit{Copies: copies[d]}
+			edits = append(edits, e)
+		}
+		e.deltas, editOf[o], last = append(e.deltas, d), e, o
+	}
+	for _, e := range edits {
+		first, last := e.deltas[0].origins[0], e.deltas[len(e.deltas)-1].origins[0]
+		covered := change{span{first.old.from, last.old.to}, span{first.new.from, last.new.to}}
+		e.Place = first.file.after.place(first.file.Path, covered.new)
+		e.Old, e.New = first.file.inSentences(covered)
 	}
 	slices.SortStableFunc(edits, func(a, b *Edit) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.StartLine-b.StartLine) })
 	return edits

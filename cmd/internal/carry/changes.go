@@ -22,7 +22,7 @@ func (p *Plan) texts(chosen []*Edit) map[string]string {
 		}
 	}
 	paths, texts := slices.Collect(maps.Keys(patches)), make(map[string]string, len(patches))
-	for n, text := range iter.Map(paths, func(path *string) string { return p.targets[*path].patched(patches[*path]) }) {
+	for n, text := range iter.Map(paths, func(path *string) string { return p.patched(p.targets[*path], patches[*path]) }) {
 		texts[paths[n]] = text
 	}
 	return texts

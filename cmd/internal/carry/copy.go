@@ -108,14 +108,35 @@ func (c comparison) placement(minWords int, ownFile bool) (placement, bool) {
 // sameWhole reports whether a sentence or item around the change is long enough to count, and is all there.
 func (c comparison) sameWhole(whole span) bool {
 	there := whole.shift(c.at.from - c.old.from)
-	return c.a.weight(whole) >= sentenceWeight && c.left.tokens >= c.old.from-whole.from && c.right.tokens >= whole.to-c.old.to && c.t.opensAt(there.from) && c.t.opensAt(there.to)
+	return c.left.tokens >= c.old.from-whole.from && c.right.tokens >= whole.to-c.old.to && c.t.opensAt(there.from) &&
+		c.t.opensAt(there.to) && c.a.weight(whole) >= sentenceWeight
 }
 
 // repeatsItself reports whether another place in the same file is a copy, and
 // not just the next of many entries that are built alike.
 func (c comparison) repeatsItself(minWords int) bool {
 	block := c.a.blocks(c.old)
-	return c.old.len() > 0 && c.a.weight(block) >= minWords*wordWeight && c.sameWhole(block)
+	return c.old.len() > 0 && c.sameWhole(block) && c.a.weight(block) >= minWords*wordWeight
+}
+
+// hasCloserKin reports whether the place is more like another one in the edited file, which did not get this change.
+// Those are at the given offsets from the origin.
+func (c comparison) hasCloserKin(offsets []int, minWords int) bool {
+	for _, by := range offsets {
+		other := c.old.shift(by)
+		if by == 0 || other.from < c.a.body || other.to > len(c.a.keys) || !slices.Equal(c.a.keysOf(other), c.a.keysOf(c.old)) {
+			continue
+		}
+		kin := compare(&origin{stretch: stretch{change: change{old: other, new: c.new}}, file: c.file}, c.t, c.at)
+		if kin.left.near+kin.right.near <= c.left.near+c.right.near {
+			continue
+		}
+		_, unedited := c.file.changes.follow(other)
+		if _, getsIt := compare(c.origin, c.a, other).placement(minWords, true); !getsIt || !unedited {
+			return true
+		}
+	}
+	return false
 }
 
 // fits reports whether the new words would read there as they do at the origin:
@@ -134,6 +155,9 @@ func (c comparison) fits() bool {
 		if !slices.Equal(c.a.keysOf(c.a.headingAbove(c.old.from)), c.t.keysOf(c.t.headingAbove(c.at.from))) {
 			return false
 		}
+	}
+	if c.old.len() > 0 && c.new.len() > 0 && c.a.tokens[c.old.from].depth != b.tokens[c.new.from].depth && c.a.stepIn(c.old.from) != c.t.stepIn(c.at.from) {
+		return false // the copy nests that item in its own way
 	}
 	return c.indentedAlike() && c.neighbours(c.left, c.old.from, c.at.from, -1) && c.neighbours(c.right, c.old.to, c.at.to, +1)
 }
@@ -176,7 +200,7 @@ func (c comparison) neighbours(s side, i, j, step int) bool {
 
 // removesCopy reports whether the edit took the shared text out of its file, as opposed to out of the text.
 func (c comparison) removesCopy(minWords int) bool {
-	if c.a.count(c.old, heading) > c.file.after.count(c.new, heading) && (c.right.near < sectionWeight || c.removes() && c.left.near < sectionWeight) {
+	if c.a.headingsIn(c.old) > c.file.after.headingsIn(c.new) && (c.right.near < sectionWeight || c.removes() && c.left.near < sectionWeight) {
 		return true
 	}
 	return c.removes() && c.left.near+c.right.near < min(c.a.weight(c.old)/2, minWords*wordWeight)
@@ -186,7 +210,7 @@ func (c comparison) removesCopy(minWords int) bool {
 func (c comparison) withinShared(minWords int) []change {
 	b, changes := c.file.after, slices.Clone(c.changes)
 	last := &changes[len(changes)-1]
-	if c.old.len() == 0 && c.left.exact == 0 && (b.count(c.new, heading) > 0 || !c.opensBoth()) {
+	if c.old.len() == 0 && c.left.exact == 0 && (b.headingsIn(c.new) > 0 || !c.opensBoth()) {
 		return nil
 	}
 	// A whole section is inside shared text only if much of that lies on each side of it.
@@ -200,7 +224,7 @@ func (c comparison) withinShared(minWords int) []change {
 			continue
 		}
 		beside := c.right.exact == 0 && !c.closesBoth(i)
-		if b.tokens[i].kind == heading {
+		if b.opensHeading(i) {
 			beside = !flanked && (c.right.exact == 0 || b.endsSection(last.new.to) && b.blocks(span{i, i + 1}).to < last.new.to)
 		}
 		if !beside {
@@ -232,18 +256,25 @@ func (t *text) continuesList(i int) bool {
 	return 0 < i && i < len(t.tokens) && t.tokens[i].kind == item && t.tokens[t.blocks(span{i - 1, i}).from].kind == item
 }
 
+// stepIn returns how much deeper an item is than the one just above, or 0.
+func (t *text) stepIn(i int) int {
+	if !t.continuesList(i) {
+		return 0
+	}
+	return int(t.tokens[i].depth) - int(t.tokens[t.blocks(span{i - 1, i}).from].depth)
+}
+
 // headingAbove is empty if there is none.
 func (t *text) headingAbove(i int) span {
-	for i--; i >= 0; i-- {
-		if t.tokens[i].kind == heading {
-			return t.blocks(span{i, i + 1})
-		}
+	n, _ := slices.BinarySearch(t.headings(), i)
+	if n == 0 {
+		return span{}
 	}
-	return span{}
+	return t.blocks(span{t.headings()[n-1], t.headings()[n-1] + 1})
 }
 
 func (t *text) endsSection(i int) bool {
-	return i == len(t.tokens) || t.tokens[i].kind == heading || t.tokenText(i) == "---" || t.closesTag(i)
+	return i == len(t.tokens) || t.opensHeading(i) || t.tokenText(i) == "---" || t.closesTag(i)
 }
 
 func (t *text) closesTag(i int) bool {

@@ -106,15 +106,15 @@ func slide(t *text, starts []int, keys []rune, run span, up, down int) (best int
 // sentenceKeys returns where each sentence starts, and the end of the last. The
 // key of a line of code includes its indentation, which may be its meaning.
 func sentenceKeys(t *text) (starts []int, keys []rune) {
-	for i, token := range t.tokens {
-		if token.opens {
-			starts = append(starts, i)
-		}
-	}
-	starts = append(starts, len(t.tokens))
+	starts = append(slices.Clone(t.sentenceStarts()), len(t.tokens))
 	margin := 0
 	for n, from := range starts[:len(starts)-1] {
-		key := rune(fingerprint(t.keys[from:starts[n+1]]))
+		key := rune(fingerprint(t.keys[from:starts[n+1]])) + rune(t.tokens[from].depth)
+		for i := from + 1; i < starts[n+1]; i++ {
+			if t.gapAt(i) == glued {
+				key = 31*key + rune(i-from)
+			}
+		}
 		if token := t.tokens[from]; token.code {
 			key += rune(len(t.indent(from)) - margin)
 		} else if token.kind == fence {
@@ -129,7 +129,8 @@ func sentenceKeys(t *text) (starts []int, keys []rune) {
 func (d *differ) compare(old, new []int) {
 	whole := change{span{old[0], old[len(old)-1]}, span{new[0], new[len(new)-1]}}
 	if d.same(whole) && !d.inCode(whole) || d.a.excerpt(whole.old) == d.b.excerpt(whole.new) && !d.reindented(whole) {
-		return // only the breaks between sentences moved, or a fence that makes them code
+		d.respace(whole) // or only the breaks between sentences moved, or a fence that makes them code
+		return
 	}
 	at := change{span{old[0], old[0]}, span{new[0], new[0]}}
 	for _, pair := range d.pairSentences(old, new) {
@@ -148,6 +149,12 @@ func (d *differ) inCode(c change) bool {
 
 func (d *differ) reindented(c change) bool {
 	return d.inCode(c) && c.old.len() > 0 && c.new.len() > 0 && d.a.indent(c.old.from) != d.b.indent(c.new.from)
+}
+
+// renested reports whether two tokens are items at different depths.
+func (d *differ) renested(i, j int) bool {
+	old, new := d.a.tokens[i].depth, d.b.tokens[j].depth
+	return min(old, new) > 0 && old != new
 }
 
 // pairSentences matches, in order, the sentences that are rewordings of each other.
@@ -215,7 +222,15 @@ func likeness(a, b []rune) float64 {
 
 // reword records the changes inside one sentence. If they are much of it, they stand or fall together.
 func (d *differ) reword(pair change) {
+	if d.same(pair) {
+		d.respace(pair)
+		return
+	}
 	var changes []change
+	if d.renested(pair.old.from, pair.new.from) {
+		changes = append(changes, change{span{pair.old.from, pair.old.from + 1}, span{pair.new.from, pair.new.from + 1}})
+		pair.old.from, pair.new.from = pair.old.from+1, pair.new.from+1
+	}
 	changed := 0
 	for _, run := range worddiff.KeyDifferences(d.a.keysOf(pair.old), d.b.keysOf(pair.new)) {
 		c := change{span{run.Start, run.End}.shift(pair.old.from), span{run.ReplStart, run.ReplEnd}.shift(pair.new.from)}
@@ -233,13 +248,27 @@ func (d *differ) reword(pair change) {
 	}
 }
 
+// respace records, in words that stayed the same, each item that changed its depth
+// and each space that came or went within a line.
+func (d *differ) respace(c change) {
+	if !d.same(c) {
+		return
+	}
+	for n := range c.old.len() {
+		i, j := c.old.from+n, c.new.from+n
+		if old, new := d.a.gapAt(i), d.b.gapAt(j); d.renested(i, j) || n > 0 && old != new && max(old, new) == spaced && !d.a.inTable(i) && d.a.tokens[i-1].kind == word {
+			d.add(change{span{i, i + 1}, span{j, j + 1}}, false)
+		}
+	}
+}
+
 // replace records sentences that were removed, added or wholly replaced.
 func (d *differ) replace(c change) {
 	if d.reindented(c) || d.same(c) && d.inCode(c) {
 		d.add(c, false)
 		return
 	}
-	for c.old.len() > 0 && c.new.len() > 0 && d.a.keys[c.old.from] == d.b.keys[c.new.from] {
+	for c.old.len() > 0 && c.new.len() > 0 && d.a.keys[c.old.from] == d.b.keys[c.new.from] && !d.renested(c.old.from, c.new.from) {
 		c.old.from, c.new.from = c.old.from+1, c.new.from+1
 	}
 	// A shared ending stays only if it ends the same block.

@@ -1,6 +1,7 @@
 package carry
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -68,11 +69,15 @@ func restyleLists(before, after *text, applied []patch) []patch {
 		style
 		items list
 	}
+	growth := make([]int, len(applied)+1) // of the text, before each patch
+	for n, p := range applied {
+		growth[n+1] = growth[n] + len(p.text) - (p.end - p.start)
+	}
 	was := map[int]listed{} // by the offset that the item has after the patches
 	for _, l := range before.lists() {
 		s, regular := before.styleOf(l)
 		for _, i := range l {
-			if at, kept := followOffset(int(before.tokens[i].start), int(before.tokens[i].end), applied); kept && regular {
+			if at, kept := followOffset(int(before.tokens[i].start), int(before.tokens[i].end), applied, growth); kept && regular {
 				was[at] = listed{s, l}
 			}
 		}
@@ -104,13 +109,7 @@ func restyleLists(before, after *text, applied []patch) []patch {
 }
 
 // followOffset returns where some bytes stand after the patches, and false if a patch touched them.
-func followOffset(start, end int, applied []patch) (int, bool) {
-	at := start
-	for _, p := range applied {
-		if p.end > start {
-			return at, p.start >= end
-		}
-		at += len(p.text) - (p.end - p.start)
-	}
-	return at, true
+func followOffset(start, end int, applied []patch, growth []int) (int, bool) {
+	n, _ := slices.BinarySearchFunc(applied, start+1, func(p patch, at int) int { return p.end - at })
+	return start + growth[n], n == len(applied) || applied[n].start >= end
 }

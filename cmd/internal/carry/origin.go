@@ -18,8 +18,10 @@ type editedFile struct {
 	*File
 	before, after *text
 	origins       []*origin
-	regions       []region // of before
-	gone          []bool   // by token of before: it is in text that left the file
+	changes       mapping
+	regions       []region                // of before
+	phraseStarts  func() map[uint64][]int // in before
+	gone          []bool                  // by token of before: it is in text that left the file
 }
 
 // An origin is a stretch where the operator made it.
@@ -29,8 +31,8 @@ type origin struct {
 	delta *delta // nil if it is not carried
 	// own is set if it is meant for its file alone, so that the place is no copy any more.
 	own bool
-	// needs is the other half of a move or of a pair of fences. A copy takes both or neither.
-	needs *origin
+	// needs are the other parts of a move, a pair or a column. A copy takes all or none.
+	needs []*origin
 }
 
 // A delta is one change in one context, however many files made it.
@@ -68,11 +70,19 @@ func regionAround(regions []region, s span) (region, bool) {
 func newEditedFile(f *File, textOf func(string) *text) *editedFile {
 	e := &editedFile{File: f, before: textOf(f.Before), after: textOf(f.After)}
 	if f.Before != "" {
-		for _, s := range diff(e.before, e.after) {
+		stretches := diff(e.before, e.after)
+		for _, s := range stretches {
 			e.origins = append(e.origins, &origin{stretch: s, file: e})
 		}
-		e.regions = regionsOf(e.before)
+		e.changes, e.regions = mappingOf(stretches), regionsOf(e.before)
 	}
+	e.phraseStarts = sync.OnceValue(func() map[uint64][]int {
+		starts := map[uint64][]int{}
+		for key, phrase := range e.before.phrases(e.before.all()) {
+			starts[key] = append(starts[key], phrase.from)
+		}
+		return starts
+	})
 	return e
 }
 
@@ -112,10 +122,12 @@ func (p *Plan) readEdits(files []*File) {
 		if p.Source == Here {
 			p.byPath[e.Path] = e
 		}
-		e.pairFences()
+		e.tiePairs()
+		e.tieColumns()
+		e.tieNesting()
 		e.markGone()
 		for _, o := range e.origins {
-			if o.own || !e.Carried {
+			if o.own || !e.Carried || p.follows[e.Path] != "" {
 				continue
 			}
 			const context = 4
@@ -190,9 +202,7 @@ func findMoves(files []*editedFile) {
 			}
 			switch {
 			case 2*moved > all:
-				if o.needs = here; here.needs == nil {
-					here.needs = o
-				}
+				o.tieTo(here)
 			case 2*(moved+left) > all && o.removes():
 				o.own = true
 			}
@@ -211,21 +221,6 @@ func (e *editedFile) markGone() {
 		}
 		for i := o.old.from; i < o.old.to; i++ {
 			e.gone[i] = true
-		}
-	}
-}
-
-// pairFences ties a change that opens a block of code to the one that closes it.
-func (e *editedFile) pairFences() {
-	var open *origin
-	for _, o := range e.origins {
-		if e.before.count(o.old, fence)%2 == 0 && e.after.count(o.new, fence)%2 == 0 {
-			continue
-		}
-		if open == nil {
-			open = o
-		} else {
-			open.needs, o.needs, open = o, open, nil
 		}
 	}
 }

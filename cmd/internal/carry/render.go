@@ -1,8 +1,6 @@
 package carry
 
 import (
-	"net/url"
-	"path"
 	"slices"
 	"strings"
 
@@ -25,33 +23,24 @@ type renderer struct {
 	indents map[string]string
 	// margins are the indentation of the block that the change is in, at the origin and in the copy.
 	margins [2]string
-	unwrap  bool // the copy keeps a paragraph on one line, and the origin does not
+	// itemGaps are what parts the nearest two items, at the origin and in the copy.
+	itemGaps [2]gap
+	unwrap   bool // the copy keeps a paragraph on one line, and the origin does not
 }
 
 func (on resolver) render(pl *placement, c change, t *text, at span) patch {
 	r := renderer{change: c, a: pl.in.before, b: pl.in.after, t: t, at: at, indents: map[string]string{}}
-	r.relink = func(destination string) string { return on.relink(destination, pl.file.Path, on.path) }
+	r.relink = func(destination string) string {
+		if moved, works := on.relink(destination, pl.file.Path, on.path); works {
+			return moved
+		}
+		return r.withOwnBase(destination)
+	}
 	r.learnLayout()
 	start, _ := t.gapBytes(at.from)
 	_, end := t.gapBytes(at.to)
 	left, right := r.gaps()
 	return patch{start, end, left + r.words() + right}.trimmed(t.source)
-}
-
-// relink returns a destination that leads, from the file to, where it led from the
-// file from. One that works as it is, or that never worked, is left alone.
-func (p *Plan) relink(destination, from, to string) string {
-	exists := func(file string) bool {
-		n, found := slices.BinarySearch(p.Paths, file)
-		inside, _ := slices.BinarySearch(p.Paths[n:], file+"/")
-		return found || n+inside < len(p.Paths) && strings.HasPrefix(p.Paths[n+inside], file+"/")
-	}
-	name, err := url.PathUnescape(destination)
-	meant := path.Join(path.Dir(from), name)
-	if err != nil || !exists(meant) || exists(path.Join(path.Dir(to), name)) {
-		return destination
-	}
-	return mdedit.EscapePath(mdedit.RelativePath(path.Dir(to), meant))
 }
 
 // trimmed leaves out the bytes at each end that stay as they are.
@@ -71,6 +60,9 @@ func (r *renderer) learnLayout() {
 		for n := 0; n < far && min(i, j) >= 0 && i < len(r.a.keys) && j < len(r.t.keys) && r.a.keys[i] == r.t.keys[j]; n++ {
 			if _, known := r.indents[r.a.indent(i)]; !known && r.a.gapAt(i) >= wrapped && r.t.gapAt(j) >= wrapped {
 				r.indents[r.a.indent(i)] = r.t.indent(j)
+			}
+			if r.itemGaps[0] == glued && r.a.continuesList(i) && r.t.continuesList(j) {
+				r.itemGaps = [2]gap{r.a.gapAt(i), r.t.gapAt(j)}
 			}
 			i, j = i+step, j+step
 		}
@@ -133,6 +125,8 @@ func (r *renderer) newGap(i int) string {
 	switch gap := r.b.gapAt(i); {
 	case gap == edge && (i == 0 && r.at.from > 0 || i > 0 && r.at.to < len(r.t.tokens)):
 		lines = []string{"", "", r.margins[0]}
+	case gap == r.itemGaps[0] && gap >= newLine && r.itemGaps[1] >= newLine && gap != r.itemGaps[1] && r.b.continuesList(i):
+		lines = append(make([]string, 1+r.itemGaps[1]-newLine), lines[len(lines)-1]) // as loose or tight as the copy's list
 	case gap == wrapped && r.unwrap && !strings.HasSuffix(lines[0], "  "):
 		return " "
 	}
@@ -178,7 +172,7 @@ func (r *renderer) words() string {
 // headingShift returns how much deeper the copy has the heading above, if it has the same one.
 func (r *renderer) headingShift() int {
 	here, there := r.a.headingAbove(r.old.from), r.t.headingAbove(r.at.from)
-	if here.len() == 0 || there.len() == 0 || !slices.Equal(r.a.keysOf(here)[1:], r.t.keysOf(there)[1:]) {
+	if here.len() == 0 || there.len() == 0 || r.a.tokens[here.from].kind != heading || r.t.tokens[there.from].kind != heading || !slices.Equal(r.a.keysOf(here)[1:], r.t.keysOf(there)[1:]) {
 		return 0
 	}
 	return len(r.t.tokenText(there.from)) - len(r.a.tokenText(here.from))
@@ -203,22 +197,15 @@ func splice(source string, patches []patch) (string, []patch) {
 	return out.String() + source[end:], applied
 }
 
-// patched returns the target with some of its patches.
-func (t *target) patched(patches []patch) string {
+// patched returns a target with some of its patches.
+func (p *Plan) patched(t *target, patches []patch) string {
 	source, applied := splice(t.now.source, patches)
 	after := newText(source)
-	if t.identical != nil && slices.Equal(after.keys, t.identical.after.keys) && slices.Equal(linksOf(after), linksOf(t.identical.after)) {
-		return t.identical.After
-	}
-	source, _ = splice(source, restyleLists(t.now, after, applied))
-	return source
-}
-
-func linksOf(t *text) (links []string) {
-	for i, token := range t.tokens {
-		if token.kind == link {
-			links = append(links, t.tokenText(i))
+	if t.identical != nil {
+		if b := t.identical.after; slices.Equal(after.keys, b.keys) && slices.Equal(after.links(after.all()), b.links(b.all())) {
+			return b.source
 		}
 	}
-	return links
+	source, _ = splice(source, append(t.relayout(after), restyleLists(t.now, after, applied)...))
+	return p.withDefinitions(t, source)
 }

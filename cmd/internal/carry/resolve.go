@@ -11,16 +11,11 @@ const (
 	reasonEdited   = "edited differently"
 	reasonContests = "two different edits reach it"
 	reasonWaits    = "waits for the conflict"
+	reasonPart     = "part of the edit is not written"
 	reasonExcept   = "left out"
 	reasonRegion   = "in a marked region"
 	reasonMerging  = "has merge-conflict markers"
 )
-
-// A found is a copy with the change that it is a copy for.
-type found struct {
-	Copy
-	*delta
-}
 
 // A claim is what a placement, or the target's own edit, does to the target's base.
 type claim struct {
@@ -90,9 +85,9 @@ func (p *Plan) resolve(t *target) {
 	}
 	if t.edited != nil {
 		for _, o := range t.edited.origins {
-			claims, r.toAfter = append(claims, claim{at: o.old, own: o}), append(r.toAfter, o.changes...)
+			claims = append(claims, claim{at: o.old, own: o})
 		}
-		if t.now != t.edited.after {
+		if r.toAfter = t.edited.changes; t.now != t.edited.after {
 			r.toNow = mappingOf(diff(t.edited.after, t.now))
 		}
 	}
@@ -128,7 +123,8 @@ func (r resolver) settle(claims []claim, extent span) {
 	}
 	for _, c := range carried {
 		switch {
-		case !slices.ContainsFunc(c.rewordings(), func(w rewording) bool { return !made[w] }), len(own) > 0 && r.hasAlready(c, extent, edited):
+		case !slices.ContainsFunc(c.rewordings(), func(w rewording) bool { return !made[w] }), len(own) > 0 && r.hasAlready(c, extent, edited),
+			c.delta.madeIn(r.follows[r.path]):
 			r.add(c, edited, Done, "", nil)
 		case slices.ContainsFunc(own, func(o claim) bool {
 			return o.at.touches(c.at) && (o.own.own || o.own.removes() && (o.own.delta == nil || !o.own.delta.placed))
@@ -182,7 +178,7 @@ func (r resolver) hasAlready(c claim, extent, edited span) bool {
 	if len(wanted) <= len(has) && slices.Equal(has[:len(wanted)], wanted) && (len(wanted) == len(has) || len(wanted) > 0 && after.gapAt(edited.from+len(wanted)) >= newLine) {
 		return true
 	}
-	added := span{c.changes[0].new.from, c.changes[len(c.changes)-1].new.to}
+	added := c.added()
 	return c.in.after.weight(added) >= phraseWords*wordWeight &&
 		slices.ContainsFunc(after.find(c.in.after.keysOf(added)), func(s span) bool { return s.touches(edited) })
 }
@@ -285,5 +281,5 @@ func (r resolver) patch(c claim, made map[rewording]bool) {
 
 func (r resolver) add(c claim, edited span, state State, reason string, patches []patch) {
 	at, _ := r.toNow.follow(edited)
-	r.copies = append(r.copies, found{Copy{r.now.place(r.path, at), state, reason, patches}, c.delta})
+	r.copies = append(r.copies, Copy{r.now.place(r.path, at), state, reason, patches, c.origin})
 }

@@ -35,6 +35,16 @@ type anchor struct {
 	offset int // from the phrase to the origin's first token
 }
 
+// repeats returns how far from the anchor its file has the same phrase, for the few that are nearest to a token.
+func (a anchor) repeats(key uint64, near int) (offsets []int) {
+	starts := a.file.phraseStarts()[key]
+	n, _ := slices.BinarySearch(starts, near)
+	for _, start := range starts[max(n-maxRepeats, 0):min(n+maxRepeats, len(starts))] {
+		offsets = append(offsets, start+a.offset-a.old.from)
+	}
+	return offsets
+}
+
 // A search looks for the copies of all origins in one pass over each file.
 type search struct {
 	*Plan
@@ -49,6 +59,8 @@ const (
 	maxContexts = 16
 	// maxRivals bounds the different changes that are kept for one place. Two are a conflict already.
 	maxRivals = 4
+	// maxRepeats bounds, on each side, the places in an edited file that a copy is weighed against.
+	maxRepeats = 4
 	// maxClues is where looking for each clue costs more than reading every word once.
 	maxClues = 48
 )
@@ -169,7 +181,7 @@ type target struct {
 	// identical is a twin that was the same to the byte, so that the file can become so again.
 	identical *editedFile
 
-	copies                []found
+	copies                []Copy
 	conflicted, overruled []*delta
 }
 
@@ -180,6 +192,11 @@ type placement struct {
 	changes []change    // from in.before to in.after
 	at      span        // in the target's base
 	tie     tie
+}
+
+// added returns the new tokens, from the first of the changes to the last.
+func (pl placement) added() span {
+	return span{pl.changes[0].new.from, pl.changes[len(pl.changes)-1].new.to}
 }
 
 // inTarget returns the tokens of the target that one of the changes replaces.
@@ -226,9 +243,19 @@ func (s *search) in(path string) *target {
 
 // placeByWords adds the places that share enough text with an origin.
 func (s *search) placeByWords(t *target) {
-	taken, rivals := map[*delta][]span{}, map[int]int{}
+	type point struct {
+		*delta
+		at int
+	}
+	// Two places of one change are equally long, so if they touch, one has an end of the other.
+	taken, rivals := map[point]bool{}, map[int]int{}
+	take := func(pl placement) {
+		for i := pl.at.from; i <= pl.at.to; i++ {
+			taken[point{pl.delta, i}] = true
+		}
+	}
 	for _, pl := range t.placements {
-		taken[pl.delta] = append(taken[pl.delta], pl.at)
+		take(pl)
 	}
 	for key, phrase := range t.base.phrases(span{t.base.body, len(t.base.tokens)}) {
 		anchors := s.anchors[key]
@@ -239,11 +266,13 @@ func (s *search) placeByWords(t *target) {
 		for _, a := range anchors {
 			at := a.old.shift(phrase.from + a.offset - a.old.from)
 			if at.from < t.base.body || at.to > len(t.base.tokens) || rivals[at.from] == maxRivals ||
-				!slices.Equal(t.base.keysOf(at), a.file.before.keysOf(a.old)) || slices.ContainsFunc(taken[a.delta], at.touches) {
+				taken[point{a.delta, at.from}] || taken[point{a.delta, at.to}] || !slices.Equal(t.base.keysOf(at), a.file.before.keysOf(a.old)) {
 				continue
 			}
-			if pl, ok := compare(a.origin, t.base, at).placement(s.MinWords, t.path == a.file.Path && s.Source != Elsewhere); ok {
-				t.placements, taken[a.delta] = append(t.placements, pl), append(taken[a.delta], at)
+			c := compare(a.origin, t.base, at)
+			if pl, ok := c.placement(s.MinWords, t.path == a.file.Path && s.Source != Elsewhere); ok && !c.hasCloserKin(a.repeats(key, phrase.from), s.MinWords) {
+				t.placements = append(t.placements, pl)
+				take(pl)
 				rivals[at.from]++
 			}
 		}
@@ -288,7 +317,7 @@ func dropUnsupported(targets []*target) {
 				placed[pl.delta] = true
 			}
 			before = len(t.placements)
-			t.placements = slices.DeleteFunc(t.placements, func(pl placement) bool { return pl.needs != nil && !placed[pl.needs.delta] })
+			t.placements = slices.DeleteFunc(t.placements, func(pl placement) bool { return pl.lacks(placed) })
 		}
 		for _, pl := range t.placements {
 			pl.delta.placed = true

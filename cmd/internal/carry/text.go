@@ -1,6 +1,8 @@
 package carry
 
 import (
+	"iter"
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -22,6 +24,8 @@ type text struct {
 	keys       []rune // a hash for each token
 	body       int    // the first token after the front matter
 	lineStarts func() []int
+	// The first tokens of each.
+	sentenceStarts, blockStarts, runStarts, headings func() []int
 }
 
 type token struct {
@@ -29,6 +33,7 @@ type token struct {
 	kind       kind
 	gap        gap   // before it
 	weight     uint8 // in half words
+	depth      uint8 // of an item, from 1
 	code       bool
 	opens      bool // a sentence, an item or a line that stands alone
 }
@@ -74,6 +79,9 @@ func (s span) shift(by int) span { return span{s.from + by, s.to + by} }
 func newText(source string) *text {
 	t := &text{source: source, tokens: make([]token, 0, len(source)/4), keys: make([]rune, 0, len(source)/4)}
 	t.lineStarts = sync.OnceValue(func() []int { return lineStarts(source) })
+	t.sentenceStarts, t.headings = t.index(t.opensAt), t.index(t.opensHeading)
+	t.blockStarts = t.index(func(i int) bool { return t.gapAt(i) >= newLine })
+	t.runStarts = t.index(func(i int) bool { return t.gapAt(i) >= blankLine })
 	at := len(source) - len(strings.TrimPrefix(source, textfile.Mark))
 	r := lineReader{text: t, gap: edge, matterEnd: frontMatterEnd(source, at)}
 	for line := range strings.Lines(source[at:]) {
@@ -105,6 +113,7 @@ type lineReader struct {
 	*text
 	matterEnd int
 	gap       gap    // before the next token
+	margins   []int  // of the items that are open
 	fence     string // that opened the code being read
 }
 
@@ -119,12 +128,18 @@ func (r *lineReader) read(offset int, line string) {
 	}
 	at, end := offset+len(line)-len(rest), offset+len(line)
 	verbatim := r.fence != "" || offset < r.matterEnd
-	alone := verbatim || rest[0] == '|' || rest[0] == '<' && line[len(line)-1] == '>' || strings.HasPrefix(rest, "---")
+	alone := verbatim || rest[0] == '|' || rest[0] == '<' && line[len(line)-1] == '>' || strings.HasPrefix(rest, "---") || strings.HasPrefix(rest, "===")
 	if alone {
 		r.gap = max(r.gap, newLine)
 	}
+	if at == offset && r.gap >= newLine && !verbatim {
+		r.margins = r.margins[:0]
+	}
 	if n := markerLength(rest); n > 0 && (!verbatim || n > 1) {
 		r.mark(item, at, n)
+		if !verbatim {
+			r.tokens[len(r.tokens)-1].depth = r.nest(at - offset)
+		}
 		rest = strings.TrimLeft(rest[n:], " \t")
 		at = end - len(rest)
 	}
@@ -141,10 +156,22 @@ func (r *lineReader) read(offset int, line string) {
 		r.mark(heading, at, len(run))
 		at, alone = at+len(run), true
 	}
-	r.readWords(at, end)
+	first := len(r.keys)
+	if r.readWords(at, end); strings.HasPrefix(rest, "|") && strings.Trim(rest, "|-: \t") == "" {
+		for i := first; i < len(r.keys); i++ { // the length of a table's rule is padding
+			r.keys[i] = hash(r.tokenText(i)[:1])
+		}
+	}
 	if r.gap = wrapped; alone {
 		r.gap = newLine
 	}
+}
+
+// nest returns the depth of an item that stands at a column.
+func (r *lineReader) nest(column int) uint8 {
+	n, _ := slices.BinarySearch(r.margins, column)
+	r.margins = append(r.margins[:n], column)
+	return uint8(min(n+1, math.MaxUint8))
 }
 
 // markerLength returns the size of the bullet or number that a line opens with, or 0.
@@ -262,15 +289,6 @@ func (t *text) weight(s span) (sum int) {
 	return sum
 }
 
-func (t *text) count(s span, k kind) (n int) {
-	for _, token := range t.tokens[s.from:s.to] {
-		if token.kind == k {
-			n++
-		}
-	}
-	return n
-}
-
 // gapAt returns the gap before a token, or the one after the last.
 func (t *text) gapAt(i int) gap {
 	if i == len(t.tokens) {
@@ -314,22 +332,67 @@ func (t *text) indent(i int) string {
 	return space[strings.LastIndexByte(space, '\n')+1:]
 }
 
-// grow widens a span until each end satisfies a test.
-func (t *text) grow(s span, boundary func(i int) bool) span {
-	for s.from > 0 && !boundary(s.from) {
-		s.from--
-	}
-	for s.to < len(t.tokens) && !boundary(s.to) {
-		s.to++
-	}
-	return s
+// index lists, when first asked, the tokens that pass a test.
+func (t *text) index(test func(i int) bool) func() []int {
+	return sync.OnceValue(func() (all []int) {
+		for i := range t.tokens {
+			if test(i) {
+				all = append(all, i)
+			}
+		}
+		return all
+	})
 }
 
-func (t *text) sentences(s span) span { return t.grow(s, t.opensAt) }
+// grow widens a span until each end is at one of some starts, or at the end of the text.
+func (t *text) grow(s span, starts []int) span {
+	if n, found := slices.BinarySearch(starts, s.from); !found && s.from < len(t.tokens) {
+		s.from = starts[n-1]
+	}
+	if n, _ := slices.BinarySearch(starts, s.to); n < len(starts) {
+		return span{s.from, starts[n]}
+	}
+	return span{s.from, len(t.tokens)}
+}
+
+func (t *text) sentences(s span) span { return t.grow(s, t.sentenceStarts()) }
 
 // blocks widens a span to whole paragraphs, list items or lines that stand alone.
-func (t *text) blocks(s span) span {
-	return t.grow(s, func(i int) bool { return t.gapAt(i) >= newLine })
+func (t *text) blocks(s span) span { return t.grow(s, t.blockStarts()) }
+
+// runs widens a span to the blank lines around it.
+func (t *text) runs(s span) span { return t.grow(s, t.runStarts()) }
+
+func (t *text) eachRun(s span) iter.Seq[span] {
+	return func(yield func(span) bool) {
+		for s.len() > 0 {
+			run := t.runs(span{s.from, s.from + 1})
+			if s.from = run.to; !yield(run) {
+				return
+			}
+		}
+	}
+}
+
+func (t *text) inTable(i int) bool { return t.tokenText(t.blocks(span{i, i + 1}).from) == "|" }
+
+// underlines reports whether a token is a line of = or - that makes a heading of the line above.
+func (t *text) underlines(i int) bool {
+	if i == 0 || i >= len(t.tokens) || t.tokens[i].code || t.gapAt(i) != newLine || t.gapAt(i+1) < newLine {
+		return false
+	}
+	return strings.HasPrefix(t.tokenText(i), "===") || strings.HasPrefix(t.tokenText(i), "---")
+}
+
+// opensHeading reports whether a heading, of either style, starts at a token.
+func (t *text) opensHeading(i int) bool {
+	return t.tokens[i].kind == heading || t.tokens[i].kind == word && t.gapAt(i) >= blankLine && t.underlines(t.blocks(span{i, i + 1}).to)
+}
+
+func (t *text) headingsIn(s span) int {
+	from, _ := slices.BinarySearch(t.headings(), s.from)
+	to, _ := slices.BinarySearch(t.headings(), s.to)
+	return to - from
 }
 
 // between returns the tokens that lie between two offsets.

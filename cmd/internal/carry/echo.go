@@ -1,0 +1,53 @@
+package carry
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
+
+// echoes finds the edited files that hold just what a sync would have made of
+// them, each with the file that it follows. Where only part of a rewrite was
+// carried, the two diffs need not line up, and they would seem to be rival edits.
+func (p *Plan) echoes() map[string]string {
+	const maxLeaders = 3 // each costs a search
+	sizes := map[*editedFile]int{}
+	for _, e := range p.Edits {
+		for _, c := range e.Copies {
+			if other := p.byPath[c.Path]; c.Behind() && other != nil && other.Before != "" {
+				sizes[other], sizes[e.deltas[0].origins[0].file] = 0, 0
+			}
+		}
+	}
+	for e := range sizes {
+		for _, c := range e.changes {
+			sizes[e] += c.old.len() + c.new.len()
+		}
+	}
+	leaders := slices.SortedFunc(maps.Keys(sizes), func(a, b *editedFile) int { return cmp.Or(sizes[b]-sizes[a], cmp.Compare(a.Path, b.Path)) })
+	follows := map[string]string{}
+	for _, leader := range leaders[:min(len(leaders), maxLeaders)] {
+		if follows[leader.Path] != "" {
+			continue
+		}
+		unsynced := p.Tree
+		unsynced.Read = func(path string) (string, bool) {
+			if e := p.byPath[path]; e != nil && e != leader && e.Before != "" {
+				return e.Before, true
+			}
+			return p.Read(path)
+		}
+		alone := find([]*File{leader.File}, unsynced, p.Options, nil)
+		for path, text := range alone.texts(alone.Edits) {
+			if e := p.byPath[path]; e != nil && e != leader && plain(text) == plain(e.After) {
+				follows[path] = leader.Path
+			}
+		}
+	}
+	return follows
+}
+
+// madeIn reports whether a file is one of those that made the change.
+func (d *delta) madeIn(path string) bool {
+	return path != "" && slices.ContainsFunc(d.origins, func(o *origin) bool { return o.file.Path == path })
+}

@@ -1,0 +1,84 @@
+package carry
+
+import (
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+
+	"dedupe/cmd/internal/mdedit"
+)
+
+// relink returns a destination that leads, from the file to, where it led from the
+// file from. One that works as it is stays. It reports false for one that never worked.
+func (p *Plan) relink(destination, from, to string) (string, bool) {
+	exists := func(file string) bool {
+		n, found := slices.BinarySearch(p.Paths, file)
+		inside, _ := slices.BinarySearch(p.Paths[n:], file+"/")
+		return found || n+inside < len(p.Paths) && strings.HasPrefix(p.Paths[n+inside], file+"/")
+	}
+	name, err := url.PathUnescape(destination)
+	meant := path.Join(path.Dir(from), name)
+	if err != nil || !exists(meant) {
+		return destination, false
+	} else if exists(path.Join(path.Dir(to), name)) {
+		return destination, true
+	}
+	return mdedit.EscapePath(mdedit.RelativePath(path.Dir(to), meant)), true
+}
+
+// withOwnBase gives a destination the base of the copy's link that it replaces, if the edit left the base alone.
+func (r *renderer) withOwnBase(destination string) string {
+	base := func(link string) string { return strings.TrimSuffix(link, strings.TrimLeft(link, "./")) }
+	if old, own := r.a.links(r.old), r.t.links(r.at); len(old) > 0 && len(own) > 0 && base(old[0]) == base(destination) {
+		return base(own[0]) + strings.TrimLeft(destination, "./")
+	}
+	return destination
+}
+
+func (t *text) links(s span) (links []string) {
+	for i := s.from; i < s.to; i++ {
+		if t.tokens[i].kind == link {
+			links = append(links, t.tokenText(i))
+		}
+	}
+	return links
+}
+
+// definitions returns what follows each "[label]:" that opens a line, by that label in its brackets.
+func definitions(source string) map[string]string {
+	all := map[string]string{}
+	for line := range strings.Lines(source) {
+		if label, rest, ok := strings.Cut(line, "]: "); ok && line[0] == '[' {
+			all[label+"]"] = strings.TrimSpace(rest)
+		}
+	}
+	return all
+}
+
+// withDefinitions adds to a patched text those of the reference links and footnotes that it has just gained.
+func (p *Plan) withDefinitions(t *target, patched string) string {
+	var added []string
+	var has map[string]string
+	seen, eol := map[*editedFile]bool{}, lineEnd(patched)
+	for _, pl := range t.placements {
+		if seen[pl.in] || !strings.Contains(pl.in.after.excerpt(pl.in.after.widen(pl.added(), 1)), "]") {
+			continue
+		}
+		if seen[pl.in] = true; has == nil {
+			has = definitions(patched)
+		}
+		for label, rest := range definitions(pl.in.After) {
+			if _, defined := has[label]; !defined && strings.Contains(patched, label) && !strings.Contains(t.now.source, label) && !strings.Contains(patched, label+"(") {
+				has[label], _ = p.relink(rest, pl.file.Path, t.path)
+				added = append(added, label+": "+has[label])
+			}
+		}
+	}
+	if len(added) == 0 {
+		return patched
+	}
+	slices.Sort(added)
+	body := strings.TrimRight(patched, "\r\n")
+	return body + eol + eol + strings.Join(added, eol) + patched[len(body):]
+}
