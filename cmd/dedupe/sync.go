@@ -141,6 +141,9 @@ func (r *syncRun) command(file string, more ...string) string {
 			args = append(args, flag[:]...)
 		}
 	}
+	if r.OnlyStaged { // otherwise left out, since a refused `git commit -a` leaves nothing staged
+		args = append(args, "--staged")
+	}
 	if r.Into != nil {
 		args = append(args, "--into", r.to.Root.Dir)
 	}
@@ -217,10 +220,10 @@ func (r *syncRun) refuseIfBehind() error {
 	}
 	advice := r.summary()
 	if countCopies(behind, carry.Patch) > 0 {
-		advice += fmt.Sprintf("\n  to carry the edits:         %s", r.command(""))
+		advice += fmt.Sprintf("\n  to carry the edits:          %s", r.command(""))
 	}
 	if n := slices.IndexFunc(behind, func(e *carry.Edit) bool { return e.Contested() }); n >= 0 {
-		advice += fmt.Sprintf("\n  to let one file's edit win: %s", r.command(behind[n].Path, "--from"))
+		advice += fmt.Sprintf("\n  to let one file's edit win:  %s", r.command(behind[n].Path, "--from"))
 	}
 	if r.Into == nil && slices.ContainsFunc(behind, func(e *carry.Edit) bool { return !e.Declared }) {
 		advice += fmt.Sprintf("\n  if they are meant to differ: %s", r.command("", "--accept"))

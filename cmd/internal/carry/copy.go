@@ -116,7 +116,8 @@ func (c comparison) sameWhole(whole span) bool {
 // not just the next of many entries that are built alike.
 func (c comparison) repeatsItself(minWords int) bool {
 	block := c.a.blocks(c.old)
-	return c.old.len() > 0 && c.sameWhole(block) && c.a.weight(block) >= minWords*wordWeight
+	long := c.left.exact+c.right.exact >= 2*minWords*wordWeight
+	return c.old.len() > 0 && c.sameWhole(block) && (long || c.a.weight(block) >= minWords*wordWeight)
 }
 
 // hasCloserKin reports whether the place is more like another one in the edited file, which did not get this change.

@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"dedupe/cmd/internal/corpus"
@@ -155,28 +156,66 @@ func (p *Plan) open(file string, files map[string]*draft) (*draft, error) {
 
 // merge returns the source's text with the edits that were made to its copies, or else a copy that is in conflict.
 func (p *Plan) merge(m mirrored, source string, copies map[string]*draft) (merged, rival string) {
-	merged = source
-	for _, file := range m.copies {
+	merged, back := source, m.inSourceTerms(source)
+	order, settled := m.copies, m.source == p.From
+	if n := slices.Index(order, p.From); n >= 0 { // the winner goes last
+		order, settled = slices.Concat(order[:n], order[n+1:], order[n:n+1]), true
+	}
+	for _, file := range order {
 		d := copies[file]
 		if d == nil || d.missing || corpus.Matches(p.Except, file) || plain(d.text) == inTerms(m.out, merged) {
 			continue
 		}
 		was, edited := p.Was(file)
-		if !edited || plain(string(was)) == plain(d.text) {
+		base, ours := back(plain(string(was))), back(plain(d.text))
+		edited = edited && base != ours
+		switch {
+		case !edited && file == p.From && merged == source && !p.isEdited(m.source, source):
+			merged = ours // it went its own way in an earlier commit
+			continue
+		case !edited:
 			continue
 		}
-		base, ours := inTerms(m.back, plain(string(was))), inTerms(m.back, plain(d.text))
-		text, clean := worddiff.Merge(base, ours, merged)
-		switch clean = clean && len(was) > 0 && (isText(ours) || base == merged); {
-		case clean:
-			merged = text
-		case file == p.From:
-			return ours, ""
-		case m.source != p.From && !slices.Contains(m.copies, p.From):
+		winner, loser := merged, ours
+		if file == p.From {
+			winner, loser = ours, merged
+		}
+		text, clean := worddiff.Merge(base, winner, loser)
+		if len(was) == 0 || !isText(ours) && base != merged { // there are no words to go by
+			text, clean = winner, false
+		}
+		if merged = text; !clean && !settled {
 			rival = file
 		}
 	}
 	return merged, rival
+}
+
+func (p *Plan) isEdited(file, text string) bool {
+	was, edited := p.Was(file)
+	return edited && plain(string(was)) != text
+}
+
+// inSourceTerms returns a function that takes a copy's replacements back. The source may
+// have some of the copies' terms itself, so a line that came from it goes back as it was.
+func (m mirrored) inSourceTerms(source string) func(copy string) string {
+	lines := sync.OnceValue(func() map[string]string {
+		lines := map[string]string{}
+		for line := range strings.Lines(source) {
+			lines[m.out.Replace(line)] = line
+		}
+		return lines
+	})
+	return func(copy string) string {
+		if !isText(copy) {
+			return copy
+		}
+		var text strings.Builder
+		for line := range strings.Lines(copy) {
+			text.WriteString(cmp.Or(lines()[line], m.back.Replace(line)))
+		}
+		return text.String()
+	}
 }
 
 func isText(data string) bool { return utf8.ValidString(data) && !strings.Contains(data, "\x00") }

@@ -122,10 +122,10 @@ func TextOf(raw []byte) (string, error) {
 	return string(text), err
 }
 
-// Unread lists the files that Text could not read, and says whether the system was the cause for any.
+// Unread lists the files that Text could not read, and says whether the system was the cause for any that is checked out.
 func (t *Tree) Unread() (all []Skipped, failed bool) {
 	for _, s := range t.unread {
-		all, failed = append(all, s), failed || s.Reason == reasonUnreadable
+		all, failed = append(all, s), failed || s.Reason == reasonUnreadable && !t.entries[s.Path].Absent
 	}
 	slices.SortFunc(all, func(a, b Skipped) int { return strings.Compare(a.Path, b.Path) })
 	return all, failed
@@ -135,7 +135,7 @@ func (t *Tree) Unread() (all []Skipped, failed bool) {
 func (t *Tree) Frozen(p string, line int) string {
 	if IsRecord(p) {
 		return "a record"
-	} else if t.entries[p].Absent && !t.staged {
+	} else if t.entries[p].Absent {
 		return "not checked out"
 	}
 	a := t.admitted.get(p, func() (a admission) {

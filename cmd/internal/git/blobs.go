@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
-	"strings"
 	"sync"
 
 	"dedupe/cmd/internal/textfile"
@@ -15,18 +14,20 @@ import (
 
 // Blobs is one `git cat-file` that serves every request, started at the first. It is safe for concurrent use.
 type Blobs struct {
-	mu  sync.Mutex
-	cmd *exec.Cmd
-	in  io.WriteCloser
-	out *bufio.Reader
+	mu      sync.Mutex
+	command func() *exec.Cmd
+	cmd     *exec.Cmd
+	in      io.WriteCloser
+	out     *bufio.Reader
 }
 
 // Blobs returns a reader, which the caller must close.
 func (r Repo) Blobs(ctx context.Context) *Blobs {
-	return &Blobs{cmd: r.command(ctx, "cat-file", "--batch")}
+	return &Blobs{command: func() *exec.Cmd { return r.command(ctx, "cat-file", "--batch") }}
 }
 
 func (b *Blobs) start() error {
+	b.cmd = b.command()
 	in, inErr := b.cmd.StdinPipe()
 	out, outErr := b.cmd.StdoutPipe()
 	if err := cmp.Or(inErr, outErr, b.cmd.Start()); err != nil {
@@ -49,9 +50,12 @@ func (b *Blobs) Read(hash string, limit int) ([]byte, error) {
 		return nil, err
 	}
 	header, err := b.out.ReadString('\n')
+	if err != nil { // some versions of git quit at a blob that they may not fetch
+		b.Close()
+	}
 	var size int
 	if _, scanErr := fmt.Sscanf(header, hash+" blob %d", &size); err != nil || scanErr != nil {
-		return nil, fmt.Errorf("git cannot read blob %s (%q); if this is a partial clone, fetch it whole", hash, strings.TrimSpace(header))
+		return nil, fmt.Errorf("git cannot read blob %s; if this is a partial clone, fetch it whole", hash)
 	}
 	if size > limit {
 		_, err := b.out.Discard(size + 1)
@@ -68,5 +72,6 @@ func (b *Blobs) Close() {
 		_ = b.in.Close()
 		_, _ = io.Copy(io.Discard, b.out)
 		_ = b.cmd.Wait()
+		b.in = nil
 	}
 }

@@ -12,27 +12,32 @@ type replacement struct {
 }
 
 // Merge applies to base what both ours and theirs changed in it, word by word.
-// It reports false, and no text, if different changes overlap or touch: that
-// includes two insertions at one point, and an insertion inside a deletion.
-func Merge(base, ours, theirs string) (string, bool) {
+// Different changes conflict if they overlap or touch: that includes two insertions
+// at one point, and an insertion inside a deletion. Ours is then taken, and clean is false.
+func Merge(base, ours, theirs string) (merged string, clean bool) {
 	switch {
 	case ours == theirs, theirs == base:
 		return ours, true
 	case ours == base:
 		return theirs, true
 	}
-	all := append(replacements(base, ours), replacements(base, theirs)...)
-	slices.SortStableFunc(all, func(a, b replacement) int { return a.start - b.start })
-	var merged strings.Builder
-	end := 0
-	for n, r := range slices.Compact(all) {
-		if n > 0 && r.start <= end {
-			return "", false
+	own := replacements(base, ours)
+	all, clean := slices.Clone(own), true
+	for _, r := range replacements(base, theirs) {
+		if n, _ := slices.BinarySearchFunc(own, r.start, func(o replacement, start int) int { return o.end - start }); n == len(own) || own[n].start > r.end {
+			all = append(all, r)
+		} else if own[n] != r {
+			clean = false
 		}
-		merged.WriteString(base[end:r.start] + r.text)
+	}
+	slices.SortFunc(all, func(a, b replacement) int { return a.start - b.start })
+	var out strings.Builder
+	end := 0
+	for _, r := range all {
+		out.WriteString(base[end:r.start] + r.text)
 		end = r.end
 	}
-	return merged.String() + base[end:], true
+	return out.String() + base[end:], clean
 }
 
 // replacements returns what turns a into b, white space included. No two touch.

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/sourcegraph/conc/iter"
 	"golang.org/x/sync/errgroup"
@@ -39,6 +41,8 @@ type Sync struct {
 	// Unread are the files that may hold copies and could not be read. Blind is set if that is no fault of their content.
 	Unread []corpus.Skipped
 	Blind  bool
+	// OnlyStaged is set if the work tree no longer has some file as it was staged.
+	OnlyStaged bool
 	// Close ends the reading of git's objects, which Changes may still need.
 	Close func()
 }
@@ -72,12 +76,22 @@ func (w Workspace) Sync(ctx context.Context, o SyncOptions) (_ *Sync, err error)
 		return nil, err
 	}
 	if !o.Staged && o.Commit == "" {
-		changes = append(changes, untracked...)
+		changes = followMoves(tree, changes, untracked)
+	}
+	if o.Paths = slices.Clone(o.Paths); o.From != "" {
+		o.From = tree.Resolve(o.From)
+	}
+	for n, p := range o.Paths {
+		o.Paths[n] = tree.Resolve(p)
 	}
 	edited, err := o.read(tree, changes)
 	if err != nil {
 		return nil, err
 	}
+	s.OnlyStaged = o.Staged && slices.ContainsFunc(edited, func(f *carry.File) bool {
+		text, _ := textfile.Read(filepath.Join(w.Root.Dir, f.Path), corpus.MaxFileBytes)
+		return !slices.Equal(strings.Fields(string(text)), strings.Fields(strings.TrimPrefix(f.After, textfile.Mark)))
+	})
 	options := carry.Options{From: o.From, Except: o.Except}
 	if o.Into != nil {
 		for _, f := range edited {
@@ -118,6 +132,45 @@ func (w Workspace) openTree(ctx context.Context, repo git.Repo, blobs *git.Blobs
 	}
 	tree, err = corpus.Open(w.Root, entries, blobs, staged)
 	return tree, untracked, err
+}
+
+// followMoves adds the untracked files to the changes. One that has most of the
+// lines of a removed file is that file, moved without telling git.
+func followMoves(tree *corpus.Tree, changes, untracked []git.Change) []git.Change {
+	const maxHolders = 16 // of one line; more tell nothing about which file it was
+	holders, sizes := map[string][]int{}, map[int]int{}
+	linesOf := func(text string) []string {
+		return slices.Compact(slices.Sorted(strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' })))
+	}
+	for n, c := range changes {
+		if c.Removed && len(untracked) > 0 && tree.Reads(c.Path) {
+			text, _ := blobText(tree, c.Old) // without it, the file counts as new
+			for _, line := range linesOf(text) {
+				if sizes[n] += len(line); len(holders[line]) < maxHolders {
+					holders[line] = append(holders[line], n)
+				}
+			}
+		}
+	}
+	for _, c := range untracked {
+		if len(sizes) > 0 {
+			text, _ := tree.Text(c.Path)
+			shared, best := map[int]int{}, -1
+			for _, line := range linesOf(text) {
+				for _, n := range holders[line] {
+					if shared[n] += len(line); shared[n] > shared[best] && sizes[n] > 0 {
+						best = n
+					}
+				}
+			}
+			if 2*shared[best] > max(sizes[best], len(text)) {
+				c = git.Change{Path: c.Path, From: changes[best].Path, Old: changes[best].Old}
+				delete(sizes, best)
+			}
+		}
+		changes = append(changes, c)
+	}
+	return changes
 }
 
 func (o SyncOptions) changes(ctx context.Context, repo git.Repo) ([]git.Change, error) {
