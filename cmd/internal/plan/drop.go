@@ -76,6 +76,16 @@ func (p *Plan) draftDrop(rank int, reworded bool) (d *draft, weak bool) {
 // dropOption returns the drop that removes the most copies, and the sites that are loaded with another.
 func (r *removal) dropOption(reworded bool) (best *option, related []*site) {
 	r.checkMirrors(r.all)
+	paths := map[string]int{}
+	for _, s := range r.all {
+		paths[s.Path]++
+	}
+	// Most copies are never loaded together, and reading what each refers to is costly.
+	if !slices.ContainsFunc(r.all, func(s *site) bool {
+		return r.canLoseText(s.file) && slices.ContainsFunc(r.loadedWith(s.file), func(name string) bool { return paths[name] > 1 || name != s.Path && paths[name] > 0 })
+	}) {
+		return nil, nil
+	}
 	inFile := map[string][]*site{}
 	for _, s := range filter(r.all, func(s *site) bool { return s.file.Loading == corpus.Always }) {
 		s.checkWritable()
