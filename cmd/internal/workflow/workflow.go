@@ -22,15 +22,7 @@ import (
 // RulesJudge names the judge that needs no model.
 const RulesJudge = "rules"
 
-// Scan runs the line with the rules judge and stores nothing.
-func (w Workspace) Scan(paths []string) (*Results, error) {
-	c, err := w.Load(paths, false)
-	if err != nil {
-		return nil, err
-	}
-	return w.scanCorpus(c)
-}
-
+// scanCorpus runs the line with the rules judge and stores nothing.
 func (w Workspace) scanCorpus(c *corpus.Corpus) (*Results, error) {
 	analysis, err := Classify(c, false)
 	if err != nil {
