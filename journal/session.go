@@ -1,5 +1,7 @@
 package journal
 
+import "slices"
+
 // A session is one apply or rollback: the work tree and its locked journal.
 type session struct {
 	repo  repository
@@ -42,4 +44,37 @@ func Log(root string) ([]Entry, error) {
 		entries = append(entries, r.entry())
 	}
 	return entries, nil
+}
+
+// Synced returns what the last few syncs did to each file, latest first, leaving
+// out those that were rolled back. It creates nothing.
+func Synced(root string) ([]Change, error) {
+	const most = 20
+	repo, err := findRepository(root)
+	if err != nil {
+		return nil, nil //nolint:nilerr // no repository, so no syncs
+	}
+	s, err := openStore(repo.gitDir, readOnly)
+	if err != nil {
+		return nil, err
+	}
+	defer s.close()
+	var changes []Change
+	for _, r := range slices.Backward(s.records[max(len(s.records)-most, 0):]) {
+		if r.kind() != KindSync || r.State != stateApplied {
+			continue
+		}
+		files, err := s.files(r)
+		if err != nil {
+			return nil, err
+		}
+		for _, f := range files {
+			change := Change{Path: f.Path, Create: !f.Old.Exists, Old: f.Old.Data}
+			for _, e := range f.Edits {
+				change.Edits = append(change.Edits, Edit{Start: e.Start, End: e.End, Text: e.Text})
+			}
+			changes = append(changes, change)
+		}
+	}
+	return changes, nil
 }

@@ -36,6 +36,8 @@ type Tree struct {
 	Bytes func(path string) (data []byte, runs bool, err error)
 	// Was returns what a file of a mirror held before the edits, if it may have been edited.
 	Was func(path string) (data []byte, ok bool)
+	// Synced reports whether syncs alone made one text of a file into another. It may be nil.
+	Synced func(path string, before, after string) bool
 }
 
 // Options say how edits are carried.

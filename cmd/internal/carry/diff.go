@@ -28,6 +28,7 @@ const (
 type differ struct {
 	a, b      *text
 	stretches []stretch
+	spacings  []stretch // one for each sentence in which only spaces came or went
 }
 
 func diff(a, b *text) []stretch {
@@ -50,7 +51,15 @@ func diff(a, b *text) []stretch {
 		d.compare(oldStarts[old.from:old.to+1], newStarts[new.from:new.to+1])
 		free = old.to
 	}
-	return joinRewrites(a, d.stretches)
+	stretches := joinRewrites(a, d.stretches)
+	all := slices.Clone(stretches)
+	for _, s := range d.spacings { // they stand alone, so that they hold no words back
+		if n, _ := slices.BinarySearchFunc(stretches, s.old.from, func(s stretch, from int) int { return s.old.to - from }); n == len(stretches) || !stretches[n].old.touches(s.old) {
+			all = append(all, s)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b stretch) int { return a.old.from - b.old.from })
+	return all
 }
 
 // joinRewrites makes one stretch of those that rewrite much of a paragraph or
@@ -254,10 +263,20 @@ func (d *differ) respace(c change) {
 	if !d.same(c) {
 		return
 	}
+	joins := false
 	for n := range c.old.len() {
 		i, j := c.old.from+n, c.new.from+n
-		if old, new := d.a.gapAt(i), d.b.gapAt(j); d.renested(i, j) || n > 0 && old != new && max(old, new) == spaced && !d.a.inTable(i) && d.a.tokens[i-1].kind == word {
-			d.add(change{span{i, i + 1}, span{j, j + 1}}, false)
+		one, old, new := change{span{i, i + 1}, span{j, j + 1}}, d.a.gapAt(i), d.b.gapAt(j)
+		joins = joins && !d.a.opensAt(i)
+		switch {
+		case d.renested(i, j):
+			d.add(one, false)
+		case n == 0, old == new, max(old, new) != spaced, d.a.inTable(i), d.a.tokens[i-1].kind != word:
+		case joins:
+			last := &d.spacings[len(d.spacings)-1]
+			last.old.to, last.new.to, last.changes[0].old.to, last.changes[0].new.to = i+1, j+1, i+1, j+1
+		default:
+			d.spacings, joins = append(d.spacings, stretch{one, []change{one}}), true
 		}
 	}
 }

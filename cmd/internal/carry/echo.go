@@ -51,3 +51,8 @@ func (p *Plan) echoes() map[string]string {
 func (d *delta) madeIn(path string) bool {
 	return path != "" && slices.ContainsFunc(d.origins, func(o *origin) bool { return o.file.Path == path })
 }
+
+// wasSynced reports whether a file's changes are only what earlier syncs wrote. They give way to a newer edit.
+func (p *Plan) wasSynced(path, before, after string) bool {
+	return p.Synced != nil && p.Source == Here && p.Synced(path, before, after)
+}

@@ -176,15 +176,20 @@ func (p *Plan) merge(m mirrored, source string, copies map[string]*draft) (merge
 		case !edited:
 			continue
 		}
+		if file != p.From && p.wasSynced(file, string(was), d.text) {
+			continue
+		}
 		winner, loser := merged, ours
-		if file == p.From {
+		sourceWas, _ := p.Was(m.source)
+		follows := merged == source && p.From != m.source && p.wasSynced(m.source, string(sourceWas), source)
+		if file == p.From || follows {
 			winner, loser = ours, merged
 		}
 		text, clean := worddiff.Merge(base, winner, loser)
 		if len(was) == 0 || !isText(ours) && base != merged { // there are no words to go by
 			text, clean = winner, false
 		}
-		if merged = text; !clean && !settled {
+		if merged = text; !clean && !settled && !follows {
 			rival = file
 		}
 	}

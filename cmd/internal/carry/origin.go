@@ -17,6 +17,7 @@ import (
 type editedFile struct {
 	*File
 	before, after *text
+	synced        func() bool // see wasSynced
 	origins       []*origin
 	changes       mapping
 	regions       []region                // of before
@@ -39,7 +40,14 @@ type origin struct {
 type delta struct {
 	origins []*origin
 	rank    int
-	placed  bool // it has a copy somewhere
+	byHand  func() bool // some file has it that no sync wrote
+	placed  bool        // it has a copy somewhere
+}
+
+func newDelta(rank int) *delta {
+	d := &delta{rank: rank}
+	d.byHand = sync.OnceValue(func() bool { return slices.ContainsFunc(d.origins, func(o *origin) bool { return !o.file.synced() }) })
+	return d
 }
 
 // A region is a [corpus.Region] in tokens.
@@ -100,6 +108,7 @@ func (p *Plan) readEdits(files []*File) {
 	textOf := textCache()
 	p.edited = iter.Map(files, func(f **File) *editedFile {
 		e := newEditedFile(*f, textOf)
+		e.synced = sync.OnceValue(func() bool { return p.wasSynced(e.Path, e.Before, e.After) })
 		midMerge := hasConflictMarkers(e.After)
 		for _, o := range e.origins {
 			within, _ := regionAround(e.regions, o.old)
@@ -133,7 +142,7 @@ func (p *Plan) readEdits(files []*File) {
 			const context = 4
 			signature := [2]uint64{fingerprint(e.before.keysOf(e.before.widen(o.old, context))), fingerprint(e.after.keysOf(o.new)) + uint64(o.old.len())}
 			if o.delta = bySignature[signature]; o.delta == nil {
-				o.delta = &delta{rank: len(p.deltas)}
+				o.delta = newDelta(len(p.deltas))
 				bySignature[signature], p.deltas = o.delta, append(p.deltas, o.delta)
 			}
 			o.delta.origins = append(o.delta.origins, o)
@@ -228,7 +237,7 @@ func (e *editedFile) markGone() {
 // inSentences returns the two sides of a change, each amid the rest of its old sentences.
 func (e *editedFile) inSentences(c change) (old, new string) {
 	a, whole := e.before, e.before.sentences(c.old)
-	if whole.len() == 0 && a.gapAt(whole.from) < newLine {
+	if whole.from == c.old.from && whole.from > 0 && (whole.len() == 0 && a.gapAt(whole.from) < newLine || c.new.len() > 0 && e.after.gapAt(c.new.from) == glued) {
 		whole = a.sentences(span{whole.from - 1, whole.to})
 	}
 	return e.amid(c, whole)

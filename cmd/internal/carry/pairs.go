@@ -59,9 +59,11 @@ func (t *text) pairAt(i int) (pair, int) {
 // unbalanced returns by how much a change alters the depth of each pair.
 func (o *origin) unbalanced() map[pair]int {
 	depths := map[pair]int{}
+	// Where tags and headings take each other's place, every section marks itself.
+	restyles := o.file.before.headingsIn(o.old) != o.file.after.headingsIn(o.new) && o.old.len() > 0 && o.new.len() > 0
 	add := func(t *text, s span, sign int) {
 		for i := s.from; i < s.to; i++ {
-			if p, step := t.pairAt(i); step != 0 {
+			if p, step := t.pairAt(i); step != 0 && (!restyles || p.name[0] != '<') {
 				if depths[p] += sign * step; depths[p] == 0 || p.alike && depths[p]%2 == 0 {
 					delete(depths, p)
 				}
@@ -149,9 +151,11 @@ func (e *editedFile) tieColumns() {
 
 // tieNesting ties together the items of a list that changed their depth, since each may be the parent of the next.
 func (e *editedFile) tieNesting() {
+	d := differ{a: e.before, b: e.after}
+	renests := func(c change) bool { return c.old.len() > 0 && c.new.len() > 0 && d.renested(c.old.from, c.new.from) }
 	first := map[span]*origin{}
 	for _, o := range e.origins {
-		if o.old.len() > 0 && o.new.len() > 0 && (&differ{a: e.before, b: e.after}).renested(o.old.from, o.new.from) {
+		if slices.ContainsFunc(o.changes, renests) {
 			run := e.before.runs(span{o.old.from, o.old.from + 1})
 			first[run] = cmp.Or(first[run], o)
 			o.tieTo(first[run])

@@ -70,6 +70,12 @@ func agree(a, b claim) bool {
 	return !a.at.touches(b.at) || !slices.ContainsFunc(x, func(r rewording) bool { return !slices.Contains(y, r) })
 }
 
+func allAgree(claims, others []claim) bool {
+	return !slices.ContainsFunc(claims, func(c claim) bool {
+		return slices.ContainsFunc(others, func(other claim) bool { return !agree(c, other) })
+	})
+}
+
 // A resolver settles the claims on one target.
 type resolver struct {
 	*Plan
@@ -143,10 +149,7 @@ func (r resolver) settle(claims []claim, extent span) {
 		r.add(pending[0], edited, Skipped, reason, nil)
 		return
 	}
-	rivals := slices.Concat(own, pending)
-	if slices.ContainsFunc(pending, func(c claim) bool {
-		return slices.ContainsFunc(rivals, func(other claim) bool { return !agree(c, other) })
-	}) {
+	if !allAgree(pending, slices.Concat(own, pending)) {
 		r.contest(own, pending, extent, edited)
 		return
 	}
@@ -208,15 +211,23 @@ func (t *target) skipReason(p *Plan, pl placement, line int) string {
 	return ""
 }
 
-// contest records a conflict, unless the file that wins them is party to it.
+// contest records a conflict, unless the file that wins them is party to it, or one side is only what a sync wrote.
 func (r resolver) contest(own, pending []claim, extent, edited span) {
 	wins := func(c claim) bool {
 		o := c.madeBy()
 		return o.file.Path == r.From || o.delta != nil && o.delta.origins[0].file.Path == r.From
 	}
+	claims := slices.Concat(own, pending)
+	byHand := func(c claim) bool {
+		o := c.madeBy()
+		return !o.file.synced() || o.delta != nil && o.delta.byHand()
+	}
+	if edits := slices.DeleteFunc(slices.Clone(claims), func(c claim) bool { return !byHand(c) }); !slices.ContainsFunc(claims, wins) && allAgree(edits, edits) {
+		wins = byHand
+	}
 	var deltas []*delta
 	var winners []claim
-	for _, c := range slices.Concat(own, pending) {
+	for _, c := range claims {
 		if wins(c) {
 			winners = append(winners, c)
 		} else if d := c.madeBy().delta; d != nil {

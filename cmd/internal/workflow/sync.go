@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/sourcegraph/conc/iter"
 	"golang.org/x/sync/errgroup"
@@ -18,6 +19,7 @@ import (
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/git"
 	"dedupe/cmd/internal/textfile"
+	"dedupe/journal"
 )
 
 // defaultMinWords is how much shared text makes a copy, as in scan.
@@ -112,7 +114,9 @@ func (w Workspace) Sync(ctx context.Context, o SyncOptions) (_ *Sync, err error)
 		return nil, err
 	}
 	options.MinWords, options.Shared, options.Mirrors = cmp.Or(tree.Config.MinWords, defaultMinWords), tree.Config.Shared, tree.Config.Mirrors
-	s.Plan = carry.New(edited, copiesIn(tree, changes), options)
+	copies := copiesIn(tree, changes)
+	copies.Synced = w.syncedAlone()
+	s.Plan = carry.New(edited, copies, options)
 	s.Unread, s.Blind = tree.Unread()
 	return s, nil
 }
@@ -251,6 +255,32 @@ func copiesIn(tree *corpus.Tree, changes []git.Change) carry.Tree {
 	return carry.Tree{Paths: tree.Paths, Read: tree.Text, Skip: tree.Frozen, Loaded: tree.Loaded, Bytes: tree.Bytes, Was: was}
 }
 
+// syncedAlone returns a [carry.Tree.Synced], which opens the journal when it is first asked.
+func (w Workspace) syncedAlone() func(path, before, after string) bool {
+	written := sync.OnceValue(func() map[string][]journal.Change {
+		changes, _ := journal.Synced(w.Root.Dir) // without it, every change counts as the operator's
+		byPath := map[string][]journal.Change{}
+		for _, c := range changes {
+			byPath[c.Path] = append(byPath[c.Path], c)
+		}
+		return byPath
+	})
+	plain := func(text []byte) string {
+		return strings.TrimPrefix(strings.ReplaceAll(string(text), "\r\n", "\n"), textfile.Mark)
+	}
+	return func(path, before, after string) bool {
+		before, after = plain([]byte(before)), plain([]byte(after))
+		for _, c := range written()[path] {
+			if text, err := c.New(); err == nil && plain(text) == after {
+				if after = plain(c.Old); after == before {
+					return true
+				}
+			}
+		}
+		return false
+	}
+}
+
 // acceptedEdits reads the baseline from the same place as the files.
 func acceptedEdits(tree *corpus.Tree) (func(path, digest string) bool, error) {
 	data, _, err := tree.Bytes(baseline.Name)
@@ -271,6 +301,15 @@ func checkSources(tree *corpus.Tree) error {
 		overlaps := func(p string) bool { return corpus.Within(p, m.Source) || corpus.Within(m.Source, p) }
 		if !slices.ContainsFunc(slices.Concat(tree.Paths, written), overlaps) {
 			return fmt.Errorf("%s: the [[mirror]] source %q has no files that git knows; correct it or remove the entry", corpus.ConfigName, m.Source)
+		}
+		isFile := func(p string) bool { _, _, err := tree.Bytes(p); return err == nil }
+		isFolder := func(p string) bool {
+			return slices.ContainsFunc(tree.Paths, func(file string) bool { return strings.HasPrefix(file, p+"/") })
+		}
+		for _, p := range m.Copies {
+			if isFile(m.Source) && isFolder(p) || isFile(p) && isFolder(m.Source) {
+				return fmt.Errorf("%s: of the [[mirror]] source %q and its copy %q, one is a file and one a folder; name two files or two folders", corpus.ConfigName, m.Source, p)
+			}
 		}
 		written = append(written, m.Copies...)
 	}
