@@ -76,15 +76,15 @@ func (d *Document) ID(block int) string {
 
 func (d *Document) identify(blocks []int) {
 	seen := map[[sha256.Size]byte]int{}
+	key := make([]byte, 0, 1024)
 	for _, i := range blocks {
-		fields := []string{d.Path, d.Blocks[i].BucketKey, strings.Join(d.Blocks[i].HeadingChain, "/")}
+		key = append(key[:0], d.Path+fieldSeparator+d.Blocks[i].BucketKey+fieldSeparator+strings.Join(d.Blocks[i].HeadingChain, "/")...)
 		for _, line := range d.FirstLines(i) {
-			fields = append(fields, strings.ToLower(line))
+			key = append(append(key, fieldSeparator...), strings.ToLower(line)...)
 		}
-		key := strings.Join(fields, fieldSeparator)
-		sum := sha256.Sum256([]byte(key))
+		sum := sha256.Sum256(key)
 		if seen[sum]++; seen[sum] > 1 {
-			sum = sha256.Sum256([]byte(key + fieldSeparator + strconv.Itoa(seen[sum]-1)))
+			sum = sha256.Sum256(append(key, fieldSeparator+strconv.Itoa(seen[sum]-1)...))
 		}
 		d.ids.byBlock[i] = hex.EncodeToString(sum[:idBytes])
 	}

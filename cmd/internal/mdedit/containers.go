@@ -67,7 +67,7 @@ type containerMark struct {
 }
 
 func containerMarks(text []byte) (marks []containerMark) {
-	if !bytes.ContainsAny(text, "{<") && !bytes.Contains(text, []byte(":::")) && !bytes.Contains(text, []byte("///")) {
+	if !slices.ContainsFunc([]string{"{", "<", ":::", "///"}, func(mark string) bool { return bytes.Contains(text, []byte(mark)) }) {
 		return nil
 	}
 	var fences Fences

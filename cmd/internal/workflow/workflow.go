@@ -107,7 +107,8 @@ func (r *Results) annotate() error {
 // rank orders the findings for planning. Drift or an import that the operator has set aside
 // goes last, so that it no longer blocks other edits of the same text.
 func (r *Results) rank(decided map[string]Decision) []classify.Finding {
-	var ordered, setAside []classify.Finding
+	ordered := make([]classify.Finding, 0, len(r.Findings))
+	var setAside []classify.Finding
 	for _, f := range plan.ImportsFirst(r.Corpus, r.Findings) {
 		if _, unplanned := r.comparedOnly[f.ID]; unplanned {
 			f = classify.Finding{ID: f.ID} // with no sites, it gets no edit and blocks none
