@@ -141,7 +141,7 @@ func (r *syncRun) command(file string, more ...string) string {
 			args = append(args, flag[:]...)
 		}
 	}
-	if r.OnlyStaged { // otherwise left out, since a refused `git commit -a` leaves nothing staged
+	if r.StaysStaged {
 		args = append(args, "--staged")
 	}
 	if r.Into != nil {

@@ -106,11 +106,15 @@ func (t *Tree) Text(p string) (string, bool) {
 		text, err = TextOf(raw)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, textfile.ErrIrregular) && t.corpus.skipByPath(p) == nil {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		t.unread[p] = *unusable(p, err)
+		t.noteUnread(*unusable(p, err))
 	}
 	return text, err == nil
+}
+
+func (t *Tree) noteUnread(s Skipped) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.unread[s.Path] = s
 }
 
 // TextOf decodes a file. UTF-8 keeps its byte-order mark, so that offsets are those on disk.
@@ -144,6 +148,9 @@ func (t *Tree) Frozen(p string, line int) string {
 	})
 	switch {
 	case a.skipped != nil:
+		if a.skipped.Reason == reasonLimit { // or an edit to it would go unmentioned
+			t.noteUnread(*a.skipped)
+		}
 		return strings.TrimSuffix(a.skipped.Reason+": "+a.skipped.Detail, ": ")
 	case a.file.Transcoded:
 		return "not UTF-8"

@@ -53,3 +53,6 @@ func (r Repo) Committing(gitDir string) Repo {
 	}
 	return r
 }
+
+// IndexIsTemporary reports whether the index that is read exists for one commit only.
+func (r Repo) IndexIsTemporary() bool { return r.index != "" && filepath.Base(r.index) != "index" }

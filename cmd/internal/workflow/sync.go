@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -43,8 +42,8 @@ type Sync struct {
 	// Unread are the files that may hold copies and could not be read. Blind is set if that is no fault of their content.
 	Unread []corpus.Skipped
 	Blind  bool
-	// OnlyStaged is set if the work tree no longer has some file as it was staged.
-	OnlyStaged bool
+	// StaysStaged is set if the edits are in an index that will outlast a refused commit.
+	StaysStaged bool
 	// Close ends the reading of git's objects, which Changes may still need.
 	Close func()
 }
@@ -59,7 +58,7 @@ func (w Workspace) Sync(ctx context.Context, o SyncOptions) (_ *Sync, err error)
 		repo = repo.Committing(w.Root.GitDir)
 	}
 	blobs := repo.Blobs(ctx)
-	s := &Sync{Close: blobs.Close}
+	s := &Sync{Close: blobs.Close, StaysStaged: o.Staged && !repo.IndexIsTemporary()}
 	defer func() {
 		if err != nil {
 			s.Close()
@@ -90,10 +89,6 @@ func (w Workspace) Sync(ctx context.Context, o SyncOptions) (_ *Sync, err error)
 	if err != nil {
 		return nil, err
 	}
-	s.OnlyStaged = o.Staged && slices.ContainsFunc(edited, func(f *carry.File) bool {
-		text, _ := textfile.Read(filepath.Join(w.Root.Dir, f.Path), corpus.MaxFileBytes)
-		return !slices.Equal(strings.Fields(string(text)), strings.Fields(strings.TrimPrefix(f.After, textfile.Mark)))
-	})
 	options := carry.Options{From: o.From, Except: o.Except}
 	if o.Into != nil {
 		for _, f := range edited {
