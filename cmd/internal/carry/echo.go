@@ -14,7 +14,7 @@ func (p *Plan) echoes() map[string]string {
 	sizes := map[*editedFile]int{}
 	for _, e := range p.Edits {
 		for _, c := range e.Copies {
-			if other := p.byPath[c.Path]; c.Behind() && other != nil && other.Before != "" {
+			if other := p.byPath[c.Path]; c.Behind() && other != nil && other.Before != "" && len(p.edited) > 1 {
 				sizes[other], sizes[e.deltas[0].origins[0].file] = 0, 0
 			}
 		}
