@@ -38,18 +38,55 @@ var (
 // partReader turns goldmark's top-level nodes into parts.
 type partReader struct {
 	original, plain lines
-	skipped         int // lines of front matter, which plain leaves out
+	skipped         int   // lines of front matter, which plain leaves out
+	parsedFrom      int32 // the offset of the parser's input
 	parts           []Part
 	labels          []label // parallel to parts
 	warnings        []string
 }
 
 func readParts(original lines) ([]Part, []label, []string) {
-	r := partReader{original: original, skipped: original.bodyStart()}
-	r.plain = original.forParser(r.skipped)
-	root := blockParser.Parse(text.NewReader(r.plain.src[r.plain.starts[0]:]))
+	r := newPartReader(original)
+	for first := 0; first < r.plain.count(); {
+		node, end := r.plain.plainBlock(first)
+		if node == nil {
+			end = r.parseFrom(first)
+		} else {
+			r.add(node, first, end-1)
+		}
+		first = end
+	}
+	return r.parts, r.labels, r.warnings
+}
 
-	nodes := make([]ast.Node, 0, 2*root.ChildCount())
+func newPartReader(original lines) *partReader {
+	r := &partReader{original: original, skipped: original.bodyStart()}
+	r.plain = original.forParser(r.skipped)
+	usual := r.plain.count()/2 + 1
+	r.parts, r.labels = make([]Part, 0, usual), make([]label, 0, usual)
+	return r
+}
+
+// parseFrom has goldmark read from a line to one where nothing is open, and returns that.
+func (r *partReader) parseFrom(first int) int {
+	// Doubling keeps the cost of reading a long fence again linear.
+	for end := r.plain.nextStart(first); ; end = r.plain.nextStart(2*end - first) {
+		root := r.parse(first, end)
+		if last := root.LastChild(); end == r.plain.count() || last == nil || last.Kind() != ast.KindFencedCodeBlock && last.Kind() != ast.KindHTMLBlock {
+			r.addAll(root, first, end)
+			return end
+		}
+	}
+}
+
+func (r *partReader) parse(first, end int) ast.Node {
+	r.parsedFrom = r.plain.starts[first]
+	return blockParser.Parse(text.NewReader(r.plain.src[r.parsedFrom:r.plain.starts[end]]))
+}
+
+// addAll records the top-level nodes, and the items of lists, that were parsed from some lines.
+func (r *partReader) addAll(root ast.Node, first, end int) {
+	var nodes []ast.Node
 	for node := root.FirstChild(); node != nil; node = node.NextSibling() {
 		if node.Kind() != ast.KindList {
 			nodes = append(nodes, node)
@@ -59,22 +96,19 @@ func readParts(original lines) ([]Part, []label, []string) {
 			nodes = append(nodes, item)
 		}
 	}
-	r.parts, r.labels = make([]Part, 0, len(nodes)), make([]label, 0, len(nodes))
-	first := 0
 	for i, node := range nodes {
-		next := r.plain.count()
+		next := end
 		if i+1 < len(nodes) {
 			next = max(first, r.lineOf(nodes[i+1].Pos()))
 		}
 		r.add(node, first, next-1)
 		first = next
 	}
-	return r.parts, r.labels, r.warnings
 }
 
 // lineOf returns the line of an offset in the parser's input.
 func (r *partReader) lineOf(offset int) int {
-	n, exact := slices.BinarySearch(r.plain.starts, r.plain.starts[0]+int32(offset))
+	n, exact := slices.BinarySearch(r.plain.starts, r.parsedFrom+int32(offset))
 	if !exact {
 		n--
 	}
