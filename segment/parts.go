@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
@@ -45,8 +46,16 @@ type partReader struct {
 	warnings        []string
 }
 
-func readParts(original lines) ([]Part, []label, []string) {
-	r := newPartReader(original)
+// readers lends out buffers, since a file's number of parts is not known beforehand.
+var readers = sync.Pool{New: func() any { return new(partReader) }}
+
+// start prepares the reader for a file, keeping its buffers.
+func (r *partReader) start(original lines) {
+	*r = partReader{original: original, skipped: original.bodyStart(), parts: r.parts[:0], labels: r.labels[:0]}
+	r.plain = original.forParser(r.skipped)
+}
+
+func (r *partReader) readParts() {
 	for first := 0; first < r.plain.count(); {
 		node, end := r.plain.plainBlock(first)
 		if node == nil {
@@ -56,15 +65,6 @@ func readParts(original lines) ([]Part, []label, []string) {
 		}
 		first = end
 	}
-	return r.parts, r.labels, r.warnings
-}
-
-func newPartReader(original lines) *partReader {
-	r := &partReader{original: original, skipped: original.bodyStart()}
-	r.plain = original.forParser(r.skipped)
-	usual := r.plain.count()/2 + 1
-	r.parts, r.labels = make([]Part, 0, usual), make([]label, 0, usual)
-	return r
 }
 
 // parseFrom has goldmark read from a line to one where nothing is open, and returns that.

@@ -21,6 +21,7 @@ const (
 	opensBullet
 	opensStep
 	opensProse
+	dashes
 )
 
 // These stand in for goldmark's nodes, and are only read.
@@ -28,6 +29,7 @@ var (
 	plainHeadings = [...]ast.Node{ast.NewHeading(1), ast.NewHeading(2), ast.NewHeading(3), ast.NewHeading(4), ast.NewHeading(5), ast.NewHeading(6)}
 	plainCode     = ast.NewFencedCodeBlock(nil)
 	plainItem     = ast.NewListItem(0)
+	plainBreak    = ast.NewThematicBreak()
 	plainProse    = ast.NewParagraph()
 )
 
@@ -50,6 +52,8 @@ func (l lines) openingOf(n int) (opening, int) {
 		return indented, run
 	case first == '#' && run <= len(plainHeadings) && len(rest) > 0 && rest[0] == ' ':
 		return opensHeading, run
+	case first == '-' && run >= 3 && len(bytes.TrimLeft(rest, "\r\n")) == 0:
+		return dashes, 0
 	case first == '`' && run >= 3 && bytes.IndexByte(rest, '`') < 0:
 		return opensCode, run
 	case (first == '-' || first == '*') && len(line) > 2 && line[1] == ' ' && opensWords(line[2:]):
@@ -67,7 +71,7 @@ func opensWords(text []byte) bool {
 	} else if len(text) > 1 && text[0] == '`' {
 		return text[1] != '`'
 	}
-	return 'a' <= text[0]|0x20 && text[0]|0x20 <= 'z' || text[0] > 0xc2 || text[0] == '|' || text[0] == '['
+	return 'a' <= text[0]|0x20 && text[0]|0x20 <= 'z' || text[0] > 0xc2 || text[0] == '|' || text[0] == '[' || text[0] == '"'
 }
 
 // plainBlock returns the block that starts at a line where nothing is open, and the line after it. It returns nil in doubt.
@@ -78,6 +82,8 @@ func (l lines) plainBlock(first int) (ast.Node, int) {
 		return plainProse, first + 1
 	case opensHeading:
 		return plainHeadings[width-1], first + 1
+	case dashes:
+		return plainBreak, first + 1
 	case opensCode:
 		return l.plainFence(first, width)
 	case doubtful, indented:
@@ -110,7 +116,7 @@ func hasFenceMark(line []byte) bool {
 
 func (l lines) plainFence(first, width int) (ast.Node, int) {
 	for n := first + 1; n < l.count(); n++ {
-		if line := l.at(n); line[0] == '`' || line[0] == ' ' && bytes.IndexByte(line[:min(len(line), 4)], '`') >= 0 {
+		if line := l.at(n); (line[0] == '`' || line[0] == ' ') && bytes.Contains(line[:min(len(line), 6)], []byte("```")) {
 			if marks := bytes.TrimRight(line, "\r\n"); len(marks) < width || len(bytes.Trim(marks, "`")) > 0 {
 				break
 			}

@@ -136,9 +136,12 @@ func checkLeanParsers(t failer, source []byte) {
 	if got, want := starts(blockParser), starts(stockParser); !slices.Equal(got, want) {
 		t.Fatalf("%q gives %v, but goldmark itself gives %v", source, got, want)
 	}
-	whole := newPartReader(indexLines(source))
+	var whole, r partReader
+	whole.start(indexLines(source))
 	whole.addAll(whole.parse(0, whole.plain.count()), 0, whole.plain.count())
-	parts, labels, warnings := readParts(indexLines(source))
+	r.start(indexLines(source))
+	r.readParts()
+	parts, labels, warnings := r.parts, r.labels, r.warnings
 	if !slices.Equal(parts, whole.parts) || !slices.Equal(labels, whole.labels) || !slices.Equal(warnings, whole.warnings) {
 		t.Fatalf("%q gives %v %q, but %v %q when it is parsed whole", source, parts, warnings, whole.parts, whole.warnings)
 	}
@@ -146,7 +149,7 @@ func checkLeanParsers(t failer, source []byte) {
 
 func TestLeanParsersAgreeWithGoldmark(t *testing.T) {
 	lines := append([]string{"```", "```sh", "~~~", "  ```", "    code", "- `a` b", "- **a** b", "-", "* * *", "\t- tab",
-		"* star", "2. next", "   under a step", "  more", " - one in", "  <!--", "<!--", "-->", "<pre>", "````", "``` ", "  ", "**bold**", "[a]: b", "3) other", "", ""}, markdownLines...)
+		"* star", "2. next", "   under a step", "  more", " - one in", "  <!--", "<!--", "-->", "<pre>", "````", "``` ", "  ", "**bold**", "[a]: b", "3) other", "  `a`", "`a` b", "----", "\"quoted\"", "", ""}, markdownLines...)
 	rapid.Check(t, func(t *rapid.T) {
 		checkLeanParsers(t, []byte(strings.Join(rapid.SliceOfN(rapid.SampledFrom(lines), 0, 60).Draw(t, "lines"), "\n")))
 	})

@@ -61,9 +61,12 @@ func Parse(path string, src []byte) (*Document, error) {
 		return nil, err
 	}
 	doc := &Document{Path: path, Source: src}
-	var labels []label
-	doc.Parts, labels, doc.Warnings = readParts(text)
-	doc.Warnings = append(doc.Warnings, pairTags(doc.Parts, labels)...)
-	doc.Blocks = groupBlocks(doc.Parts, labels)
+	r := readers.Get().(*partReader)
+	defer readers.Put(r)
+	r.start(text)
+	r.readParts()
+	doc.Parts = append(make([]Part, 0, len(r.parts)), r.parts...)
+	doc.Warnings = append(r.warnings, pairTags(doc.Parts, r.labels)...)
+	doc.Blocks = groupBlocks(doc.Parts, r.labels)
 	return doc, nil
 }

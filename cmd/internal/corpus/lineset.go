@@ -60,8 +60,10 @@ func sameLines(a, b []byte) bool {
 }
 
 func cutLine(text []byte) (line, rest []byte) {
-	if n := bytes.IndexAny(text, "\r\n"); n >= 0 {
-		return text[:n], text[n+1:]
+	for n, b := range text {
+		if b <= '\r' && (b == '\n' || b == '\r') {
+			return text[:n], text[n+1:]
+		}
 	}
 	return text, nil
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"syscall"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
@@ -58,7 +59,7 @@ func ReadBytes(name string, limit int) ([]byte, error) {
 	case info.Size() > int64(limit):
 		return nil, TooLarge(limit)
 	}
-	file, err := os.Open(name)
+	file, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // else os.Open sets and clears that flag, in four more calls
 	if err != nil {
 		return nil, err
 	}
