@@ -9,7 +9,8 @@ import (
 type tie uint8
 
 const (
-	sentence tie = iota // it is the same sentence, which counts only if enough files have it
+	unproven tie = iota // it is none, unless it shares a passage with another copy
+	sentence            // it is the same sentence, which counts only if enough files have it
 	passage             // enough text around it is shared
 	declared            // a twin, a region or the configuration says so
 )
@@ -88,16 +89,21 @@ walk:
 	return s
 }
 
+func (c comparison) sharesPassage(minWords int) bool {
+	return c.a.weight(c.old)+c.left.near+c.right.near >= minWords*wordWeight
+}
+
 // placement decides whether the place is a copy, and how much of the change it takes.
 func (c comparison) placement(minWords int, ownFile bool) (placement, bool) {
 	pl := placement{origin: c.origin, in: c.file, changes: c.changes, at: c.at, tie: passage}
-	old, around := c.a.weight(c.old), c.left.near+c.right.near
 	switch {
 	case !c.fits(), c.removesCopy(minWords), ownFile && !c.repeatsItself(minWords):
 		return pl, false
-	case old+around >= minWords*wordWeight:
+	case c.sharesPassage(minWords):
 	case c.sameWhole(c.a.sentences(c.old)), c.sameWhole(c.a.blocks(c.old)):
 		pl.tie = sentence
+	case c.sharesPassage(minWords / 3):
+		pl.tie = unproven
 	default:
 		return pl, false
 	}
@@ -133,7 +139,7 @@ func (c comparison) hasCloserKin(offsets []int, minWords int) bool {
 			continue
 		}
 		_, unedited := c.file.changes.follow(other)
-		if _, getsIt := compare(c.origin, c.a, other).placement(minWords, true); !getsIt || !unedited {
+		if pl, getsIt := compare(c.origin, c.a, other).placement(minWords, true); !getsIt || pl.tie == unproven || !unedited {
 			return true
 		}
 	}

@@ -61,6 +61,8 @@ const (
 	maxRivals = 4
 	// maxRepeats bounds, on each side, the places in an edited file that a copy is weighed against.
 	maxRepeats = 4
+	// maxUnproven bounds the places of one file that wait for another copy to vouch for them.
+	maxUnproven = 64
 	// maxClues is where looking for each clue costs more than reading every word once.
 	maxClues = 48
 )
@@ -73,7 +75,12 @@ func (p *Plan) findTargets() []*target {
 	s := p.newSearch()
 	targets := slices.DeleteFunc(parallel.Map(p.Paths, func(path *string) *target { return s.in(*path) }), func(t *target) bool { return t == nil })
 	dropUnsupported(targets)
-	return targets
+	p.relay(targets)
+	dropUnsupported(targets)
+	for _, t := range targets {
+		slices.SortStableFunc(t.placements, func(a, b placement) int { return cmp.Or(a.at.from-b.at.from, a.delta.rank-b.delta.rank) })
+	}
+	return slices.DeleteFunc(targets, func(t *target) bool { return len(t.placements) == 0 })
 }
 
 func (p *Plan) newSearch() *search {
@@ -176,6 +183,7 @@ type target struct {
 	base, now  *text
 	regions    []region // of base
 	placements []placement
+	unproven   []placement
 	midMerge   bool
 	isNew      bool
 	// identical is a twin that was the same to the byte, so that the file can become so again.
@@ -227,10 +235,10 @@ func (s *search) in(path string) *target {
 		b.place(t)
 	}
 	s.placeByWords(t)
-	if t.placements = slices.DeleteFunc(t.placements, func(pl placement) bool { return !s.wanted(t, pl) }); len(t.placements) == 0 {
+	unwanted := func(pl placement) bool { return !s.wanted(t, pl) }
+	if t.placements, t.unproven = slices.DeleteFunc(t.placements, unwanted), slices.DeleteFunc(t.unproven, unwanted); len(t.placements)+len(t.unproven) == 0 {
 		return nil
 	}
-	slices.SortStableFunc(t.placements, func(a, b placement) int { return cmp.Or(a.at.from-b.at.from, a.delta.rank-b.delta.rank) })
 	t.midMerge = hasConflictMarkers(now)
 	switch t.now = t.base; {
 	case t.edited != nil && now == t.edited.After:
@@ -270,7 +278,11 @@ func (s *search) placeByWords(t *target) {
 				continue
 			}
 			c := compare(a.origin, t.base, at)
-			if pl, ok := c.placement(s.MinWords, t.path == a.file.Path && s.Source != Elsewhere); ok && !c.hasCloserKin(a.repeats(key, phrase.from), s.MinWords) {
+			switch pl, ok := c.placement(s.MinWords, t.path == a.file.Path && s.Source != Elsewhere); {
+			case !ok, pl.tie == unproven && (s.Source == past || len(t.unproven) == maxUnproven), c.hasCloserKin(a.repeats(key, phrase.from), s.MinWords):
+			case pl.tie == unproven:
+				t.unproven = append(t.unproven, pl)
+			default:
 				t.placements = append(t.placements, pl)
 				take(pl)
 				rivals[at.from]++

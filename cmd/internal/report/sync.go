@@ -102,6 +102,7 @@ func (t terminal) quoteWrapped(fragments []fragment) {
 	for _, f := range fragments {
 		for word := range strings.SplitAfterSeq(f.text, " ") {
 			if used > 0 && used+uniseg.StringWidth(strings.TrimSuffix(word, " ")) > t.quoteWidth() {
+				line[len(line)-1].text = strings.TrimSuffix(line[len(line)-1].text, " ")
 				t.quote(line...)
 				line, used = nil, 0
 			}
