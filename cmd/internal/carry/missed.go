@@ -2,6 +2,7 @@ package carry
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/sourcegraph/conc/iter"
 )
@@ -21,15 +22,21 @@ func Missed(edits []*File, tree Tree, options Options) []Miss {
 	options.Source = past
 	p := &Plan{Tree: tree, Options: options}
 	p.readEdits(edits)
-	textOf := textCache()
+	// A file may have thousands of edits, and is read once for all of them.
+	current := map[string]func() *text{}
+	for _, f := range edits {
+		current[f.Path] = sync.OnceValue(func() *text {
+			source, _ := tree.Read(f.Path)
+			return newText(source)
+		})
+	}
 	return slices.Concat(iter.Map(p.findTargets(), func(target **target) (misses []Miss) {
 		t := *target
 		for _, pl := range t.placements {
 			if line, _ := t.base.lineRange(pl.at); !pl.changesWords() || t.skipReason(p, pl, line) != "" {
 				continue
 			}
-			source, _ := tree.Read(pl.file.Path)
-			now := textOf(source)
+			now := current[pl.file.Path]()
 			if at, stands := pl.standsIn(now); stands && (pl.file.Path != t.path || !at.touches(pl.at)) {
 				const context = 4
 				old, new := pl.file.amid(pl.change, pl.file.before.widen(pl.old, context))
