@@ -4,14 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"dedupe/cmd/internal/plan"
-	"dedupe/cmd/internal/report"
 	"dedupe/cmd/internal/workflow"
 	"dedupe/journal"
 )
@@ -117,10 +114,7 @@ func printPatch(r *workflow.Results, chosen map[string]plan.Choice) error {
 	if err != nil {
 		return err
 	}
-	if isTerminal(os.Stdout) {
-		return writeOutput("", func(w io.Writer) error { return report.WritePatch(w, patch, displayOptions(os.Stdout)) })
-	}
-	return writeOutput("", writeBytes([]byte(patch)))
+	return writePatch(patch)
 }
 
 // confirmEach removes from chosen whatever the operator turns down.

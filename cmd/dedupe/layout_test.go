@@ -124,12 +124,9 @@ func TestImportsFlowOneWay(t *testing.T) {
 		"cmd/internal/mdedit":   {"segment"},
 		"cmd/internal/plan":     {"cmd/internal/survey", "cmd/internal/agents", "segment", "classify", "journal", "cmd/internal/mdedit", "cmd/internal/corpus"},
 		"cmd/internal/survey":   {"segment", "classify", "cmd/internal/agents", "cmd/internal/corpus", "cmd/internal/mdedit"},
-		"cmd/internal/workflow": {"cmd/internal/agents", "cmd/internal/survey", "segment", "classify", "journal", "cmd/internal/corpus", "cmd/internal/plan", "cmd/internal/baseline", "cmd/internal/history", "cmd/internal/report"},
-		"cmd/internal/report":   {"cmd/internal/agents", "cmd/internal/survey", "classify", "cmd/internal/corpus", "cmd/internal/plan", "cmd/internal/baseline", "cmd/internal/history"},
-	}
-	mayImport["cmd/internal/carry"] = []string{"journal", "cmd/internal/corpus", "cmd/internal/mdedit"}
-	for _, user := range []string{"cmd/internal/workflow", "cmd/internal/report"} {
-		mayImport[user] = append(mayImport[user], "cmd/internal/carry")
+		"cmd/internal/carry":    {"journal", "cmd/internal/corpus", "cmd/internal/mdedit"},
+		"cmd/internal/workflow": {"cmd/internal/carry", "cmd/internal/agents", "cmd/internal/survey", "segment", "classify", "journal", "cmd/internal/corpus", "cmd/internal/plan", "cmd/internal/baseline", "cmd/internal/history", "cmd/internal/report"},
+		"cmd/internal/report":   {"cmd/internal/carry", "cmd/internal/agents", "cmd/internal/survey", "classify", "cmd/internal/corpus", "cmd/internal/plan", "cmd/internal/baseline", "cmd/internal/history"},
 	}
 	pure := []string{"cmd/internal/carry", "references", "segment", "classify", "cmd/internal/agents", "cmd/internal/mdedit", "cmd/internal/plan", "cmd/internal/baseline"}
 	for folder, files := range sources(t) {

@@ -61,3 +61,11 @@ func writeOutput(path string, write func(io.Writer) error) error {
 }
 
 var replaceFile, writeBytes = workflow.ReplaceFile, workflow.WriteBytes
+
+// writePatch prints a patch for a reader on a terminal, and otherwise as git apply takes it.
+func writePatch(patch string) error {
+	if isTerminal(os.Stdout) {
+		return writeOutput("", func(w io.Writer) error { return report.WritePatch(w, patch, displayOptions(os.Stdout)) })
+	}
+	return writeOutput("", writeBytes([]byte(patch)))
+}

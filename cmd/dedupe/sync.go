@@ -245,10 +245,7 @@ func (r *syncRun) printPatch() error {
 	if n := countCopies(r.Edits, carry.Conflict); n > 0 {
 		note("Left out %s in conflict, which `%s` lists.", plural(n, "copy"), r.command("", "--check"))
 	}
-	if isTerminal(os.Stdout) {
-		return writeOutput("", func(w io.Writer) error { return report.WritePatch(w, string(patch), displayOptions(os.Stdout)) })
-	}
-	return writeOutput("", writeBytes(patch))
+	return writePatch(string(patch))
 }
 
 func (r *syncRun) acceptEdits(ctx context.Context, edits []*carry.Edit) error {

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"dedupe/cmd/internal/mdedit"
-	"dedupe/cmd/internal/textfile"
 	"dedupe/cmd/internal/worddiff"
 )
 
@@ -48,7 +47,7 @@ func Excerpt(before, after string) (string, string) {
 // cutLines marks the lines before which a text can be cut: blank ones and items, outside code and front matter.
 func cutLines(source string, lines []string) []bool {
 	var fences mdedit.Fences
-	cuts, at, matterEnd := make([]bool, len(lines)+1), 0, frontMatterEnd(source, len(source)-len(strings.TrimPrefix(source, textfile.Mark)))
+	cuts, at, matterEnd := make([]bool, len(lines)+1), 0, frontMatterEnd(source, textStart(source))
 	for n, line := range lines {
 		inCode := fences.Hold([]byte(line[:min(len(line), 40)]))
 		cuts[n], at = !inCode && at >= matterEnd && (strings.TrimSpace(line) == "" || markerLength(line) > 0), at+len(line)

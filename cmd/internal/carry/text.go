@@ -82,7 +82,7 @@ func newText(source string) *text {
 	t.sentenceStarts, t.headings = t.index(t.opensAt), t.index(t.opensHeading)
 	t.blockStarts = t.index(func(i int) bool { return t.gapAt(i) >= newLine })
 	t.runStarts = t.index(func(i int) bool { return t.gapAt(i) >= blankLine })
-	at := len(source) - len(strings.TrimPrefix(source, textfile.Mark))
+	at := textStart(source)
 	r := lineReader{text: t, gap: edge, matterEnd: frontMatterEnd(source, at)}
 	for line := range strings.Lines(source[at:]) {
 		r.read(at, strings.TrimRight(line, " \t\r\n"))
@@ -91,6 +91,11 @@ func newText(source string) *text {
 		}
 	}
 	return t
+}
+
+// textStart returns the offset after a byte-order mark.
+func textStart(source string) int {
+	return len(source) - len(strings.TrimPrefix(source, textfile.Mark))
 }
 
 // frontMatterEnd returns the offset after the front matter that starts at an offset, or 0.
@@ -301,7 +306,7 @@ func (t *text) opensAt(i int) bool { return i == len(t.tokens) || t.tokens[i].op
 
 // gapBytes returns the offsets of the gap at a token.
 func (t *text) gapBytes(i int) (start, end int) {
-	start, end = len(t.source)-len(strings.TrimPrefix(t.source, textfile.Mark)), len(t.source)
+	start, end = textStart(t.source), len(t.source)
 	if i > 0 {
 		start = int(t.tokens[i-1].end)
 	}

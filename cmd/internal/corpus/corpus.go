@@ -146,7 +146,7 @@ func (c *Corpus) search(path string) (int, bool) {
 // even a skipped one. For a symlink it returns the target, under its own Path.
 // It returns nil if the file is absent, unreadable or not markdown.
 func (c *Corpus) Lookup(path string) *File {
-	if f := c.File(path); f != nil || !isMarkdown(path) {
+	if f := c.File(path); f != nil || !IsMarkdown(path) {
 		return f
 	}
 	target, err := c.disk.resolve(path)

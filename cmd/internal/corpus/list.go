@@ -76,7 +76,7 @@ func (c *Corpus) explainAbsent(listed []string) {
 		case !exists && c.Exists(p):
 			c.skip(p, reasonUnreadable, "the name is spelled differently on disk")
 		case !exists:
-		case !mode.IsDir() && !isMarkdown(p):
+		case !mode.IsDir() && !IsMarkdown(p):
 			c.skip(p, reasonNotMarkdown, "")
 		case isListed:
 		case !c.opts.IncludeGitignored && c.ignores.match(p, mode.IsDir()):
@@ -113,7 +113,7 @@ func (c *Corpus) choose(listed []string) []string {
 			if c.isRepository(p) || len(c.disk.folder(p).entries) == 0 {
 				c.skip(p, reasonRepository, "run dedupe inside it")
 			}
-		case isMarkdown(p):
+		case IsMarkdown(p):
 			chosen[p] = true
 		}
 	}
@@ -123,7 +123,7 @@ func (c *Corpus) choose(listed []string) []string {
 // explainMissing lists a tracked file that its folder does not show, unless it
 // was just deleted.
 func (c *Corpus) explainMissing(p string) {
-	if _, err := c.disk.Type(p); isMarkdown(p) && errors.Is(err, fs.ErrPermission) {
+	if _, err := c.disk.Type(p); IsMarkdown(p) && errors.Is(err, fs.ErrPermission) {
 		c.skip(p, reasonUnreadable, cause(err))
 	}
 }
@@ -134,13 +134,13 @@ func (c *Corpus) followLink(link string, listed []string, chosen map[string]bool
 	wanted := c.scope.holds(link) && matchingGlob(c.Config.Exclude, link) == ""
 	target, err := c.disk.resolve(link)
 	if err != nil {
-		if wanted && (isMarkdown(link) || workTreeSource(c.Root.Dir).leadsToFolder(link)) {
+		if wanted && (IsMarkdown(link) || workTreeSource(c.Root.Dir).leadsToFolder(link)) {
 			c.skip(link, reasonSymlink, "not followed: "+cause(err))
 		}
 		return
 	}
 	mode, _ := c.disk.typeOf(target)
-	if !mode.IsDir() && !isMarkdown(link) {
+	if !mode.IsDir() && !IsMarkdown(link) {
 		return
 	}
 	c.linksTo[target] = append(c.linksTo[target], link)
@@ -171,7 +171,7 @@ func (c *Corpus) chooseFolder(folder string, listed []string, chosen map[string]
 	first, _ := slices.BinarySearch(listed, folder+"/")
 	end, _ := slices.BinarySearch(listed, folder+afterSlash)
 	for _, p := range listed[first:end] {
-		if mode, ok := c.disk.typeOf(p); ok && mode.IsRegular() && isMarkdown(p) {
+		if mode, ok := c.disk.typeOf(p); ok && mode.IsRegular() && IsMarkdown(p) {
 			chosen[p] = true
 		}
 	}

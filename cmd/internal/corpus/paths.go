@@ -87,7 +87,8 @@ func hasName(p string, names ...string) bool {
 	return false
 }
 
-func isMarkdown(p string) bool {
+// IsMarkdown reports whether a file of this name would be read.
+func IsMarkdown(p string) bool {
 	return OneOf(path.Ext(p), ".md", ".mdc", ".mdx", ".markdown") || isLegacyRules(path.Base(p)) || isTextRule(p)
 }
 

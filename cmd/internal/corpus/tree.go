@@ -60,7 +60,7 @@ func Open(root Root, entries []git.Entry, blobs *git.Blobs, staged bool) (*Tree,
 }
 
 // Reads reports whether a file at p would be read as instructions.
-func (t *Tree) Reads(p string) bool { return isMarkdown(p) && matchingGlob(t.Config.Exclude, p) == "" }
+func (t *Tree) Reads(p string) bool { return IsMarkdown(p) && matchingGlob(t.Config.Exclude, p) == "" }
 
 // Bytes returns a regular file, of any kind, and whether it is executable.
 func (t *Tree) Bytes(p string) (data []byte, runs bool, err error) {
@@ -167,7 +167,10 @@ func (t *Tree) Frozen(p string, line int) string {
 }
 
 // Loaded reports whether agents get a file at p without asking for it.
-func (t *Tree) Loaded(p string) bool { return t.corpus.KindOf(p) >= Rule }
+func (c *Corpus) Loaded(p string) bool { return c.KindOf(p) >= Rule }
+
+// Loaded is [Corpus.Loaded].
+func (t *Tree) Loaded(p string) bool { return t.corpus.Loaded(p) }
 
 // Matches reports whether one of some globs matches p or a folder above it, as the config's do.
 func Matches(globs []string, p string) bool { return matchingGlob(globs, p) != "" }

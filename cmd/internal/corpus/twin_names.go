@@ -148,7 +148,7 @@ func (c *Corpus) deadPath(names ownNames, from, text, otherFrom, otherText strin
 func pathsIn(text string) []string {
 	var paths []string
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !isWordRune(r) && !strings.ContainsRune("._-/~$*{}", r) }) {
-		if word = strings.TrimRight(strings.Trim(word, "*"), "."); strings.Contains(strings.Trim(word, "/"), "/") || isMarkdown(word) {
+		if word = strings.TrimRight(strings.Trim(word, "*"), "."); strings.Contains(strings.Trim(word, "/"), "/") || IsMarkdown(word) {
 			paths = append(paths, word)
 		}
 	}

@@ -102,7 +102,7 @@ func (c *Corpus) comparable(finder *twinFinder) (files []string, generated map[s
 		}
 	}
 	for _, p := range others {
-		if isMarkdown(p) || !c.InScope(p) {
+		if IsMarkdown(p) || !c.InScope(p) {
 			continue
 		}
 		if skipped := c.skipByPath(p); skipped == nil || skipped.Reason == reasonGenerated {

@@ -41,7 +41,7 @@ func promptOf(p string, text []byte) []byte {
 			return []byte(prompt)
 		}
 	}
-	if rest, ok := bytes.CutPrefix(text, []byte("---")); ok && isMarkdown(p) {
+	if rest, ok := bytes.CutPrefix(text, []byte("---")); ok && IsMarkdown(p) {
 		if _, rest, ok = bytes.Cut(rest, []byte("\n---")); ok {
 			return rest
 		}

@@ -65,7 +65,7 @@ func withoutFormat(p string) string {
 	return strings.ReplaceAll(p, "_", "-")
 }
 
-func isPrompt(p string) bool { return isMarkdown(p) || isTOML(p) }
+func isPrompt(p string) bool { return IsMarkdown(p) || isTOML(p) }
 
 func isScript(p string) bool {
 	return OneOf(path.Ext(p), ".sh", ".bash", ".ps1", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb")
@@ -126,7 +126,7 @@ func (t *twinFinder) address(p string) address {
 			return address{path.Dir(folder), Below(p, path.Dir(folder)), Skill, true}
 		}
 		name := path.Base(folder)
-		if kind := treeKind(name); nearest.tree == "" && (kind != Doc || agents.IsFolder(name) && (isMarkdown(p) || isScript(p))) {
+		if kind := treeKind(name); nearest.tree == "" && (kind != Doc || agents.IsFolder(name) && (IsMarkdown(p) || isScript(p))) {
 			nearest = address{tree: folder, name: withoutFormat(Below(p, folder)), kind: kind}
 		}
 	}
@@ -169,7 +169,7 @@ func (t *twinFinder) kinship(a, b string) kinship {
 
 // canBeBorrowed leaves out settings and licences, which are alike because their format is.
 func canBeBorrowed(p string) bool {
-	return isMarkdown(p) && !isReadme(p) || isScript(p) && inFolder(p, "skills")
+	return IsMarkdown(p) && !isReadme(p) || isScript(p) && inFolder(p, "skills")
 }
 
 // pointsAt reports whether a is a stub that sends its reader to b.

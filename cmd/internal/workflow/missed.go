@@ -50,7 +50,7 @@ func (w Workspace) AddMissed(ctx context.Context, c *corpus.Corpus, analysis *cl
 			return "", false
 		},
 		Skip:   func(string, int) string { return "" },
-		Loaded: func(path string) bool { return c.KindOf(path) >= corpus.Rule },
+		Loaded: c.Loaded,
 	}
 	misses := carry.Missed(edits, tree, carry.Options{MinWords: cmp.Or(c.Config.MinWords, defaultMinWords), Accepted: accepted.Accepts})
 	var evidence []classify.Evidence
