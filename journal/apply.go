@@ -1,14 +1,9 @@
 package journal
 
 import (
-	"cmp"
-	"crypto/rand"
 	"fmt"
 	"os"
-	"path"
 	"path/filepath"
-	"slices"
-	"time"
 )
 
 // Apply writes the changes into the git work tree whose top folder is root.
@@ -16,7 +11,8 @@ import (
 // It refuses unless [Check] passes, every file to be edited is committed and
 // still holds its Old bytes, and every file to be created is new and would not
 // be ignored by git. It never writes through a symbolic link, into a git
-// directory or into a submodule. A change that alters nothing is checked and
+// directory or into a submodule, and makes no link that leads out of the tree.
+// A folder goes with its last file. A change that alters nothing is checked and
 // left out.
 //
 // verify, unless nil, is called once every file is written. If it or a write
@@ -67,125 +63,11 @@ func write(kind Kind, root string, changes []Change, verify func() error) (Entry
 	return r.entry(), nil
 }
 
-// admit runs every check and returns the files in the order they will be written.
-func (s *session) admit(kind Kind, changes []Change) ([]*file, error) {
-	if err := gate(kind, s.repo, s.store.records); err != nil {
-		return nil, err
-	}
-	var files []*file
-	seen, token := map[string]bool{}, rand.Text()[:8]
-	for i, c := range changes {
-		if seen[c.Path] {
-			return nil, refuse("%s has two changes in one %s; %s", shown(c.Path), kind, advice[kind].twice)
-		}
-		seen[c.Path] = true
-		f, err := s.admitChange(kind, c)
-		if err != nil {
-			return nil, err
-		}
-		if !f.with(edit.live).same(f.Old) {
-			f.Temp = path.Join(path.Dir(c.Path), fmt.Sprintf(".dedupe-%s-%d.tmp", token, i))
-			files = append(files, f)
-		}
-	}
-	if len(files) == 0 {
-		return nil, refuse("there is nothing to change; %s", advice[kind].nothing)
-	}
-	slices.SortStableFunc(files, func(a, b *file) int { return cmp.Compare(a.turn(), b.turn()) })
-	if kind == KindSync {
-		return files, gateSparse(s.repo, files)
-	}
-	return files, gateTargets(s.repo, files)
-}
-
-// turn orders the writes so that moved text arrives before it leaves: new
-// files, then files that only gain text, then the rest.
-func (f *file) turn() int {
-	switch {
-	case !f.Old.Exists:
-		return 0
-	case !slices.ContainsFunc(f.Edits, func(e edit) bool { return e.End > e.Start }):
-		return 1
-	}
-	return 2
-}
-
-func (s *session) admitChange(kind Kind, c Change) (*file, error) {
-	if _, err := c.New(); err != nil {
-		return nil, refuse("%v", err)
-	}
-	now, err := s.disk.read(c.Path)
-	switch {
-	case err != nil && c.Create:
-		return nil, refuse("cannot create %s: %v; %s", shown(c.Path), err, advice[kind].create)
-	case err != nil:
-		return nil, refuse("cannot edit %s: %v; %s", shown(c.Path), err, advice[kind].edit)
-	case c.Create && now.Exists:
-		return nil, refuse("cannot create %s: it already exists; %s", shown(c.Path), advice[kind].create)
-	case !now.sameBytes(content{Exists: !c.Create, Data: c.Old}):
-		return nil, refuse("%s has changed since the edit was planned; %s", shown(c.Path), advice[kind].stale)
-	}
-	f := &file{Path: c.Path, Old: now}
-	for _, e := range c.Edits {
-		f.Edits = append(f.Edits, edit{Finding: e.Finding, Start: e.Start, End: e.End, Text: e.Text})
-	}
-	// An edit of no bytes stands for a run bit, or for a new file that is empty.
-	if c.RunBit.on(now.Mode) != now.Mode || kind == KindSync && c.Create && len(c.Edits) == 0 {
-		e := edit{Finding: c.Path, Start: len(c.Old), End: len(c.Old), RunBit: c.RunBit}
-		if len(c.Edits) > 0 {
-			e.Finding = c.Edits[0].Finding
-		}
-		f.Edits = append(f.Edits, e)
-	}
-	for i, e := range f.Edits {
-		if kind == KindSync && e.Finding == "" {
-			f.Edits[i].Finding = c.Path
-		}
-	}
-	return f, nil
-}
-
-func (s *session) newRecord(kind Kind, files []*file) *record {
-	r := &record{Number: len(s.store.records) + 1, Kind: kind, Time: time.Now().UTC().Truncate(time.Second), State: stateUnfinished}
-	shared := s.foldersMade()
-	for _, f := range files {
-		r.Paths = append(r.Paths, f.Path)
-		if kind == KindSync || f.changesRunBit() {
-			r.Format = syncFormat
-		}
-		for _, e := range f.Edits {
-			r.Findings = append(r.Findings, e.Finding)
-		}
-		for _, folder := range parents(f.Path) {
-			if !f.Old.Exists && (s.disk.lookAt(folder) == nil || shared[folder]) {
-				r.Folders = append(r.Folders, folder)
-			}
-		}
-	}
-	for _, names := range []*[]string{&r.Paths, &r.Findings, &r.Folders} {
-		slices.Sort(*names)
-		*names = slices.Compact(*names)
-	}
-	return r
-}
-
-// foldersMade lets applies share a folder, which goes with whichever of them is
-// rolled back last.
-func (s *session) foldersMade() map[string]bool {
-	made := map[string]bool{}
-	for _, r := range s.store.records {
-		for _, folder := range r.Folders {
-			made[folder] = made[folder] || r.State != stateRolledBack
-		}
-	}
-	return made
-}
-
 func (s *session) carryOut(r *record, files []*file, verify func() error) error {
-	if written, err := s.writeAll(files); err != nil {
+	if written, err := s.writeAll(r, files); err != nil {
 		// Whatever these hold now is not our doing, and must be left alone.
 		for _, f := range files[written:] {
-			if now, err := s.disk.read(f.Path); err != nil || !now.sameBytes(f.with(edit.live)) {
+			if now, err := s.disk.current(f); err != nil || !now.sameBytes(f.with(edit.live)) {
 				f.choose(every)
 				f.settle(true)
 			}
@@ -206,7 +88,7 @@ func (s *session) carryOut(r *record, files []*file, verify func() error) error 
 	return nil
 }
 
-func (s *session) writeAll(files []*file) (written int, err error) {
+func (s *session) writeAll(r *record, files []*file) (written int, err error) {
 	moves := make([]*move, len(files))
 	for i, f := range files {
 		moves[i] = &move{file: f, from: f.Old, to: f.with(edit.live)}
@@ -214,7 +96,7 @@ func (s *session) writeAll(files []*file) (written int, err error) {
 	s.disk.stageAhead(moves)
 	for i, f := range files {
 		if i > 0 && f.turn() != files[i-1].turn() {
-			if err := s.disk.sync(); err != nil {
+			if err := s.endTurn(r, files[i-1]); err != nil {
 				return i, err
 			}
 		}
@@ -222,7 +104,17 @@ func (s *session) writeAll(files []*file) (written int, err error) {
 			return i, fail("cannot write %s: %v", shown(f.Path), cause(err))
 		}
 	}
-	return len(files), s.disk.sync()
+	return len(files), s.endTurn(r, files[len(files)-1])
+}
+
+// endTurn makes the writes so far durable. If they were the deletions, it first removes the folders that they emptied.
+func (s *session) endTurn(r *record, last *file) error {
+	if last.Becomes == Absent {
+		if err := s.disk.removeEmpty(r.emptiedPaths()); err != nil {
+			return err
+		}
+	}
+	return s.disk.sync()
 }
 
 // verify runs the check and journals what it did to the files, which a rollback
@@ -230,13 +122,14 @@ func (s *session) writeAll(files []*file) (written int, err error) {
 func (s *session) verify(r *record, files []*file, check func() error) error {
 	before := make([]content, len(files))
 	for i, f := range files {
-		before[i], _ = s.disk.read(f.Path) // for the mode; the bytes are known
-		before[i].Data = f.with(edit.live).Data
+		now, _ := s.disk.current(f) // for the mode; the rest is known
+		before[i] = f.with(edit.live)
+		before[i].Mode = now.Mode
 	}
 	failure := check()
 	var changed []*file
 	for i, f := range files {
-		if now, err := s.disk.read(f.Path); err == nil && !now.same(before[i]) {
+		if now, err := s.disk.current(f); err == nil && !now.same(before[i]) {
 			f.Verified, f.HasVerified = now, true
 			changed = append(changed, f)
 		}

@@ -38,7 +38,7 @@ func TestNewRejectsBadEdits(t *testing.T) {
 		"past the end":     {Edits: []Edit{{Start: 2, End: 5}}},
 		"overlapping":      {Edits: []Edit{{Start: 0, End: 2}, {Start: 1, End: 3}}},
 		"unsorted":         {Edits: []Edit{{Start: 2, End: 3}, {Start: 0, End: 1}}},
-		"created with old": {Create: true},
+		"created with old": {Was: Absent},
 	} {
 		c.Path, c.Old = "x.md", []byte("abcd")
 		if _, err := c.New(); err == nil || !strings.Contains(err.Error(), "x.md") {

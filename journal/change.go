@@ -18,17 +18,32 @@ type Edit struct {
 type Change struct {
 	// Path is relative to the root, with forward slashes.
 	Path string
-	// Create says that the file must not exist yet. Old is then empty, and the
-	// content is given by edits at 0,0.
-	Create bool
-	// Old is the content that the operator saw.
+	// Was and Becomes say what stands at Path before and after. A file is deleted
+	// only while all of its edits stand, so they must leave nothing of it. A new
+	// link may take the place of a folder whose files the same finding deletes.
+	Was, Becomes Type
+	// Old is the content that the operator saw. That of a link is its target.
 	Old []byte
-	// Edits are sorted by Start and do not overlap.
+	// Edits are sorted by Start and do not overlap. A link has just one.
 	Edits []Edit
 	// RunBit, unless zero, makes the file executable or not. It needs no Edits,
 	// and does nothing on Windows.
 	RunBit RunBit
+	// Perm, unless zero, is the most that a new file may permit. The umask may take more away.
+	Perm fs.FileMode
+	// InStepWith names the files that a sync leaves with the same text. [Synced] hands it back.
+	InStepWith []string
 }
+
+// A Type is what stands at a path.
+type Type int
+
+// The types of file.
+const (
+	Regular Type = iota
+	Absent
+	Symlink
+)
 
 // A RunBit is a change to whether a file is executable.
 type RunBit int
@@ -56,8 +71,11 @@ func (b RunBit) on(mode fs.FileMode) fs.FileMode {
 // New returns the content of the file after the change. It fails if an edit is
 // out of range, out of order or overlaps another.
 func (c Change) New() ([]byte, error) {
-	if c.Create && len(c.Old) > 0 {
+	if c.Was == Absent && len(c.Old) > 0 {
 		return nil, fmt.Errorf("%s: a file to be created cannot have old content", c.Path)
+	}
+	if c.Becomes == Symlink && len(c.Edits) != 1 {
+		return nil, fmt.Errorf("%s: a link must be made by one edit", c.Path)
 	}
 	end := 0
 	for _, e := range c.Edits {
@@ -67,7 +85,11 @@ func (c Change) New() ([]byte, error) {
 		}
 		end = e.End
 	}
-	return splice(c.Old, c.Edits), nil
+	text := splice(c.Old, c.Edits)
+	if c.Becomes == Absent && len(text) > 0 {
+		return nil, fmt.Errorf("%s: a file to be deleted still has text", c.Path)
+	}
+	return text, nil
 }
 
 // splice applies edits that are known to be in order and in range.

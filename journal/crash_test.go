@@ -24,16 +24,18 @@ func onStep(t *testing.T, hook func(name string, write func() error) error) (rem
 type job struct {
 	Root     string
 	Rollback *Undo
-	Sync     bool
-	KillAt   int // the step before which the child process dies; 0 for none
+	Changes  string // "sync" or "links"; else those of the fixture
+	KillAt   int    // the step before which the child process dies; 0 for none
 }
 
 func (j job) run(t tester) (err error) {
 	switch {
 	case j.Rollback != nil:
 		_, err = Rollback(j.Root, *j.Rollback)
-	case j.Sync:
+	case j.Changes == "sync":
 		_, err = Sync(j.Root, (&tree{t, j.Root}).syncChanges())
+	case j.Changes == "links":
+		_, err = Apply(j.Root, (&tree{t, j.Root}).linkChanges(), nil)
 	default:
 		_, err = Apply(j.Root, (&tree{t, j.Root}).changes(), nil)
 	}
@@ -130,7 +132,8 @@ func (w *tree) wantWhole(one, other snapshot) {
 	w.t.Helper()
 	got := w.snapshot()
 	for name := range one {
-		if _, ok := got[name]; !ok && other[name] != "" {
+		// A folder cannot become a link in one step.
+		if _, ok := got[name]; !ok && other[name] != "" && name != linkedFolder {
 			w.t.Fatalf("%s is gone", name)
 		}
 	}
@@ -148,9 +151,10 @@ func TestFaultAtEveryStep(t *testing.T) {
 	template := newTree(t)
 	applied := func(w *tree) { w.apply(w.changes()...) }
 	synced := func(w *tree) { w.work(); w.sync(w.syncChanges()...) }
+	linked := func(w *tree) { w.addLinkFixture(); w.apply(w.linkChanges()...) }
 	for name, c := range map[string]struct {
 		prepare  func(*tree)
-		job      *Undo // nil to apply, or to sync if the name says so
+		job      *Undo // nil to write the changes that the name stands for
 		recovery Undo
 	}{
 		"apply":                        {func(*tree) {}, nil, Undo{}},
@@ -162,6 +166,9 @@ func TestFaultAtEveryStep(t *testing.T) {
 		"sync":                         {(*tree).work, nil, Undo{}},
 		"rollback of a sync":           {synced, &Undo{}, Undo{}},
 		"one run bit, then all":        {synced, &Undo{Finding: "other.txt"}, Undo{}},
+		"links":                        {(*tree).addLinkFixture, nil, Undo{}},
+		"rollback of links":            {linked, &Undo{}, Undo{}},
+		"one deletion, then all":       {linked, &Undo{Finding: "delete"}, Undo{}},
 		"rollback of a killed apply": {func(w *tree) {
 			job{Root: w.root, KillAt: 22}.inChild(w)
 			if state := w.snapshot(); !strings.Contains(state["a/one.md"], pointer) || strings.Contains(state["b/two.md"], pointer) {
@@ -175,7 +182,7 @@ func TestFaultAtEveryStep(t *testing.T) {
 		prepared := calm.clone(t)
 		calm = prepared.clone(t)
 		start := calm.snapshot()
-		calm.must(job{Root: calm.root, Rollback: c.job, Sync: name == "sync"}.run(t))
+		calm.must(job{Root: calm.root, Rollback: c.job, Changes: name}.run(t))
 		end := calm.snapshot()
 		calm.rollback(c.recovery)
 		recovered := calm.snapshot()
@@ -184,7 +191,7 @@ func TestFaultAtEveryStep(t *testing.T) {
 			t.Run(name+"/"+kind, func(t *testing.T) {
 				for n := 1; ; n++ {
 					w := prepared.clone(t)
-					if !inject(t, w, job{Root: w.root, Rollback: c.job, Sync: name == "sync"}, n) {
+					if !inject(t, w, job{Root: w.root, Rollback: c.job, Changes: name}, n) {
 						if n < 8 {
 							t.Fatalf("only %d steps", n-1)
 						}

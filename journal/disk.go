@@ -1,13 +1,13 @@
 package journal
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
@@ -18,6 +18,11 @@ import (
 var step = func(_ string, write func() error) error { return write() }
 
 const modeBits = fs.ModePerm | fs.ModeSetuid | fs.ModeSetgid | fs.ModeSticky
+
+// maxFileBytes bounds a file that is read or written. It is twice what dedupe plans edits for.
+const maxFileBytes = 16 << 20
+
+var errTooLarge = fmt.Errorf("it is larger than %d MiB", maxFileBytes>>20)
 
 // A disk reads and writes the files of a work tree. os.Root keeps it inside the
 // tree even if a folder is swapped for a link after it was checked.
@@ -53,16 +58,24 @@ func parents(name string) []string {
 	return folders
 }
 
-// reach fails unless the way to name leads through plain folders of this work
-// tree. It returns the folders on the way that do not exist.
-func (d *disk) reach(name string) (missing []string, err error) {
+// checkPath judges a path by its spelling alone.
+func checkPath(name string) error {
 	if _, err := filepath.Localize(name); err != nil || name == "." {
-		return nil, errors.New("it is not a plain path inside the work tree")
+		return errors.New("it is not a plain path inside the work tree")
 	}
 	for part := range strings.SplitSeq(name, "/") {
 		if strings.EqualFold(strings.TrimRight(part, ". "), ".git") {
-			return nil, errors.New("it is inside a git directory")
+			return errors.New("it is inside a git directory")
 		}
+	}
+	return nil
+}
+
+// reach fails unless the way to name leads through plain folders of this work
+// tree. It returns the folders on the way that do not exist.
+func (d *disk) reach(name string) (missing []string, err error) {
+	if err := checkPath(name); err != nil {
+		return nil, err
 	}
 	folders := parents(name)
 	for i, folder := range folders {
@@ -84,7 +97,7 @@ func (d *disk) reach(name string) (missing []string, err error) {
 	return nil, nil
 }
 
-// read returns what is at name, which must be a regular file or nothing.
+// read returns what is at name, which must be a regular file, a symbolic link or nothing.
 func (d *disk) read(name string) (content, error) {
 	if _, err := d.reach(name); err != nil {
 		return content{}, err
@@ -95,8 +108,13 @@ func (d *disk) read(name string) (content, error) {
 		return content{}, nil
 	case err != nil:
 		return content{}, cause(err)
+	case info.Mode()&fs.ModeSymlink != 0:
+		target, err := d.root.Readlink(name)
+		return content{Exists: true, Link: true, Data: []byte(filepath.ToSlash(target))}, cause(err)
 	case !info.Mode().IsRegular():
-		return content{}, errors.New("it is a symbolic link, a folder or a device, not a regular file")
+		return content{}, errors.New("it is a folder or a device, not a regular file")
+	case info.Size() > maxFileBytes:
+		return content{}, errTooLarge
 	}
 	data, err := d.root.ReadFile(name)
 	return content{Exists: true, Data: data, Mode: info.Mode() & modeBits}, cause(err)
@@ -106,9 +124,14 @@ func (d *disk) read(name string) (content, error) {
 // after the next sync.
 func (d *disk) swap(m *move) error {
 	f, from, to := m.file, m.from, m.to
+	isNewLink := to.Link && !from.Exists // which is made in one step that fails if the name is taken
 	if _, staged := d.staged.LoadAndDelete(f.Temp); to.Exists && !staged {
 		if err := d.makeFolders(f); err != nil {
 			return err
+		}
+		if isNewLink {
+			d.unsynced[path.Dir(f.Path)] = true
+			return d.symlink(to, f.Path)
 		}
 		if err := d.stage(f, to); err != nil {
 			return err
@@ -142,7 +165,7 @@ func (d *disk) stageAhead(moves []*move) {
 	var group errgroup.Group
 	group.SetLimit(atOnce)
 	for _, m := range moves {
-		if m.to.Exists && m.writes() && d.makeFolders(m.file) == nil {
+		if m.to.fileType() == Regular && m.writes() && d.makeFolders(m.file) == nil {
 			group.Go(func() error {
 				if d.stage(m.file, m.to) != nil {
 					return d.root.Remove(m.Temp)
@@ -155,28 +178,12 @@ func (d *disk) stageAhead(moves []*move) {
 	_ = group.Wait()
 }
 
-func (d *disk) makeFolders(f *file) error {
-	missing, err := d.reach(f.Path)
-	if err != nil {
-		return err
-	}
-	for _, folder := range missing {
-		d.unsynced[path.Dir(folder)] = true
-		if err := step("mkdir", func() error { return d.root.Mkdir(folder, 0o777) }); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // stage makes c durable under the file's temporary name.
 func (d *disk) stage(f *file, c content) error {
-	perm := c.Mode.Perm()
-	if perm == 0 {
-		if perm = 0o666; c.runs {
-			perm |= runBits
-		}
+	if c.Link {
+		return d.symlink(c, f.Temp)
 	}
+	perm := cmp.Or(c.Mode.Perm(), c.perm, 0o666)
 	var temp *os.File
 	err := step("create", func() (err error) {
 		temp, err = d.root.OpenFile(f.Temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
@@ -201,6 +208,10 @@ func (d *disk) stage(f *file, c content) error {
 		return err
 	}
 	return temp.Close()
+}
+
+func (d *disk) symlink(c content, name string) error {
+	return step("symlink", func() error { return d.root.Symlink(filepath.FromSlash(string(c.Data)), name) })
 }
 
 // renameNew is a rename that fails if the new name is taken.
@@ -230,24 +241,6 @@ func (d *disk) removeTemp(f *file) error {
 	}
 	d.unsynced[path.Dir(f.Temp)] = true
 	return step("unlink", func() error { return d.root.Remove(f.Temp) })
-}
-
-// removeEmpty removes those of the folders, given parents first, that are empty.
-func (d *disk) removeEmpty(folders []string) error {
-	for _, folder := range slices.Backward(folders) {
-		if info := d.lookAt(folder); info == nil || !info.IsDir() {
-			continue
-		}
-		if inside, err := fs.ReadDir(d.root.FS(), folder); err != nil || len(inside) > 0 {
-			continue
-		}
-		if err := step("rmdir", func() error { return d.root.Remove(folder) }); err != nil {
-			return fail("cannot remove the folder %s: %v", shown(folder), cause(err))
-		}
-		delete(d.unsynced, folder)
-		d.unsynced[path.Dir(folder)] = true
-	}
-	return nil
 }
 
 // lookAt returns nil for what is absent or no longer within reach.

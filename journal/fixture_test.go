@@ -107,7 +107,7 @@ func (w *tree) change(path string, edits ...[3]string) Change {
 }
 
 func creation(path, finding, text string) Change {
-	return Change{Path: path, Create: true, Edits: []Edit{{Finding: finding, Text: []byte(text)}}}
+	return Change{Path: path, Was: Absent, Edits: []Edit{{Finding: finding, Text: []byte(text)}}}
 }
 
 func (w *tree) must(err error) {
@@ -191,6 +191,8 @@ func (w *tree) snapshot() snapshot {
 		s[name] = info.Mode().String()
 		if info.Mode().IsRegular() {
 			s[name] += " " + w.read(name)
+		} else if target, err := os.Readlink(w.path(name)); err == nil {
+			s[name] += " " + target
 		}
 		return nil
 	}))

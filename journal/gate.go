@@ -186,11 +186,11 @@ func gateTarget(repo repository, f *file, head map[string]headEntry) error {
 	}
 	entry, tracked := head[f.Path]
 	switch {
-	case !f.Old.Exists && tracked:
+	case !f.Old.Exists && tracked && !f.replacesFolder():
 		return refuse("cannot create %s: git has a file of that name that is not checked out; %s", shown(f.Path), adviceHome)
 	case !f.Old.Exists:
 		return nil
-	case !tracked || !entry.mode.IsFile() || entry.mode == filemode.Symlink:
+	case !tracked || !entry.mode.IsFile() || (entry.mode == filemode.Symlink) != f.Old.Link:
 		return refuse("%s is not a committed file, so git could not restore it; commit it, or leave it out with `dedupe report --skip ID`", shown(f.Path))
 	case isBlob(entry.hash, f.Old.Data), isBlob(entry.hash, bytes.ReplaceAll(f.Old.Data, []byte("\r\n"), []byte("\n"))):
 		return nil

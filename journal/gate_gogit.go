@@ -161,6 +161,9 @@ func (g goGit) ignoreRules() (rules gitignore.Matcher, complete bool, err error)
 	global, complete := g.excludesFile(common)
 	var patterns []gitignore.Pattern
 	for _, name := range []string{global, filepath.Join(common, "info", "exclude")} {
+		if info, err := os.Stat(name); err == nil && info.Size() > maxSettingsBytes {
+			return nil, false, fmt.Errorf("%s is larger than %d MiB", name, maxSettingsBytes>>20)
+		}
 		for line := range strings.Lines(string(readIfThere(name))) {
 			if line = strings.TrimRight(line, "\r\n"); line != "" && line[0] != '#' {
 				patterns = append(patterns, gitignore.ParsePattern(line, nil))

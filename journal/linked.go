@@ -15,7 +15,7 @@ import (
 func (s *session) noteNames(files []*file) {
 	created := map[string]*file{}
 	for _, f := range files {
-		if !f.Old.Exists {
+		if !f.Old.Exists && !f.replacesFolder() {
 			created[f.Path] = f
 		}
 	}
@@ -34,7 +34,7 @@ func (s *session) noteNames(files []*file) {
 func (s *session) keepLinked(r *record, files []*file, moves []*move) {
 	going, after, before := map[string]*move{}, map[string]content{}, map[string][]byte{}
 	for _, m := range moves {
-		if after[m.Path] = m.to; m.from.Exists && !m.to.Exists {
+		if after[m.Path] = m.to; m.from.Exists && !m.to.Exists && !m.replacesFolder() {
 			going[m.Path] = m
 		}
 	}

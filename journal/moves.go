@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 )
@@ -56,7 +57,10 @@ func (s *session) plan(r *record, files []*file, want intent) ([]*move, error) {
 		}
 		// The user has already agreed to keep what an earlier rollback kept.
 		lenient := want.KeepLaterEdits || f.Kept
-		now, err := s.disk.read(f.Path)
+		now, err := s.disk.current(f)
+		if err == nil && now.Link && f.staysRegular() {
+			err = errors.New("it is now a symbolic link")
+		}
 		if err != nil && !lenient {
 			return nil, refuse("cannot restore %s: %v; fix that, or run `%s` to restore the other files", shown(f.Path), err, r.command(intent{want.Findings, true}))
 		}
@@ -75,6 +79,7 @@ func (s *session) plan(r *record, files []*file, want intent) ([]*move, error) {
 		keepAdditions(moves)
 	}
 	s.keepLinked(r, files, moves)
+	keepBehindLinks(files, moves)
 	return moves, nil
 }
 
@@ -99,7 +104,7 @@ func (m *move) aim() {
 	m.to = m.from
 	f := m.asIn(m.from)
 	switch {
-	case m.edited && (!m.Old.Exists || !m.from.Exists):
+	case m.edited && (!m.staysRegular() || m.from.fileType() != Regular):
 		m.keep(every)
 	case m.edited:
 		m.to.Data = f.reverseWithin(m.from.Data)
@@ -111,11 +116,11 @@ func (m *move) aim() {
 		m.to = f.with(edit.stays)
 	case m.from.sameBytes(f.Old): // never written, or restored by other means
 	default:
-		if m.to = f.with(edit.stays); m.to.Exists && m.from.Exists {
+		if m.to = f.with(edit.stays); m.to.fileType() == Regular && m.from.fileType() == Regular {
 			m.to.Mode = m.from.Mode // a later chmod is the user's own
 		}
 	}
-	if m.Old.Exists && m.to.Exists && m.changesRunBit() && m.Edits[len(m.Edits)-1].Undoing {
+	if m.staysRegular() && m.to.Exists && m.changesRunBit() && m.Edits[len(m.Edits)-1].Undoing {
 		m.to.Mode = m.to.Mode&^runBits | m.Old.Mode&runBits
 	}
 }

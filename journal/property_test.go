@@ -58,8 +58,8 @@ func TestApplyThenRollbackIsTheIdentity(t *testing.T) {
 		var changes []Change
 		for i := range rapid.IntRange(1, 5).Draw(rt, "files") {
 			folder := rapid.SampledFrom([]string{"", "a/", "a/b c/", "é/x/y/", "empty/"}).Draw(rt, "folder")
-			c := Change{Path: fmt.Sprintf("%s-%d.md", folder, i), Create: rapid.Bool().Draw(rt, "create")}
-			if !c.Create {
+			c := Change{Path: fmt.Sprintf("%s-%d.md", folder, i), Was: rapid.SampledFrom([]Type{Regular, Absent}).Draw(rt, "was")}
+			if c.Was == Regular {
 				c.Old = someBytes.Draw(rt, "old")
 				w.write(c.Path, string(c.Old))
 				w.must(os.Chmod(w.path(c.Path), rapid.SampledFrom([]fs.FileMode{0o600, 0o644, 0o666, 0o755}).Draw(rt, "mode")))
@@ -75,7 +75,7 @@ func TestApplyThenRollbackIsTheIdentity(t *testing.T) {
 		order = order[:rapid.IntRange(0, len(order)).Draw(rt, "one by one")]
 		for i := 0; ; i++ {
 			for _, c := range changes {
-				if want := without(c, order[:i]); want != "" || !c.Create {
+				if want := without(c, order[:i]); want != "" || c.Was == Regular {
 					w.wantFile(c.Path, want)
 				}
 			}

@@ -30,7 +30,13 @@ type record struct {
 	State                             string
 	Findings, RolledBack, Paths, Kept []string
 	Folders                           []string // that the apply made, parents first
+	Emptied                           []folder // that it removed with their last file, parents first
 	Undoing                           intent   // set in stateUndoing
+}
+
+type folder struct {
+	Path string
+	Mode fs.FileMode
 }
 
 // An intent is a rollback that was begun.
@@ -45,6 +51,12 @@ type file struct {
 	Temp  string // where new content waits for its rename
 	Old   content
 	Edits []edit
+	// Becomes, Perm and InStepWith are those of the Change.
+	Becomes    Type
+	Perm       fs.FileMode
+	InStepWith []string
+	// Folder, if set, gives way to a link: the file is that link, or lay in the folder.
+	Folder string
 	// Verified, if HasVerified, is what the verify command made of the file.
 	Verified    content
 	HasVerified bool
@@ -70,13 +82,24 @@ type edit struct {
 // A content is the state of one path. The zero value is an absent file.
 type content struct {
 	Exists bool
+	Link   bool // Data is the target of a symbolic link
 	Data   []byte
-	Mode   fs.FileMode // zero in a file yet to be created, which the umask decides
-	runs   bool        // whether a file yet to be created is executable
+	Mode   fs.FileMode // zero in a link, and in a file yet to be created
+	perm   fs.FileMode // what such a file is created with, less the umask
+}
+
+func (c content) fileType() Type {
+	switch {
+	case !c.Exists:
+		return Absent
+	case c.Link:
+		return Symlink
+	}
+	return Regular
 }
 
 func (c content) sameBytes(other content) bool {
-	return c.Exists == other.Exists && bytes.Equal(c.Data, other.Data)
+	return c.fileType() == other.fileType() && bytes.Equal(c.Data, other.Data)
 }
 
 func (c content) same(other content) bool { return c.sameBytes(other) && c.Mode == other.Mode }
@@ -87,6 +110,9 @@ func (f *file) digest(c content) []byte {
 		return []byte("absent")
 	}
 	sum := sha256.Sum256(c.Data)
+	if c.Link {
+		return append(sum[:], "link"...)
+	}
 	if f.changesRunBit() {
 		return append(sum[:], byte(c.Mode&runBits))
 	}
@@ -111,11 +137,31 @@ func (f *file) with(chosen func(edit) bool) content {
 	if len(edits) == 0 {
 		return f.Old
 	}
-	c := content{Exists: true, Data: splice(f.Old.Data, edits), runs: bit == RunBitSet}
-	if f.Old.Exists {
+	c := content{Exists: true, Link: f.Becomes == Symlink, Data: splice(f.Old.Data, edits)}
+	switch {
+	case f.Becomes == Absent && len(edits) == len(f.Edits):
+		return content{}
+	case c.Link:
+	case f.Old.fileType() == Regular:
 		c.Mode = bit.on(f.Old.Mode)
+	default:
+		c.perm = bit.on(cmp.Or(f.Perm, 0o666))
 	}
 	return c
+}
+
+// staysRegular reports whether the file is one of lines both before and after its change.
+func (f *file) staysRegular() bool { return f.Old.fileType() == Regular && f.Becomes == Regular }
+
+// format returns the oldest format whose readers would undo the change whole.
+func (f *file) format() int {
+	switch {
+	case f.Becomes != Regular, f.Old.Link:
+		return linkFormat
+	case f.changesRunBit():
+		return syncFormat
+	}
+	return firstFormat
 }
 
 func (f *file) changesRunBit() bool {

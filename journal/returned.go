@@ -14,7 +14,7 @@ func (s *session) revive(r *record, files []*file) {
 		if later[f.Path] || !slices.ContainsFunc(f.Edits, func(e edit) bool { return e.Undone }) {
 			continue
 		}
-		if now, err := s.disk.read(f.Path); err == nil && f.isBackIn(now) {
+		if now, err := s.disk.current(f); err == nil && f.isBackIn(now) {
 			f.Edits, f.Kept = f.allLive().Edits, false
 		}
 	}
@@ -42,7 +42,7 @@ func (f *file) isBackIn(now content) bool {
 	if now.sameBytes(all.with(every)) || all.HasVerified && now.sameBytes(all.Verified) && !now.sameBytes(all.Old) {
 		return true
 	}
-	if !f.Missed || !f.Old.Exists || !now.Exists {
+	if !f.Missed || !f.staysRegular() || now.fileType() != Regular {
 		return false
 	}
 	all.choose(every)

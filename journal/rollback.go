@@ -108,7 +108,7 @@ func (r *record) command(want intent) string {
 func (s *session) undo(r *record, files []*file, want intent) ([]string, error) {
 	for _, f := range files {
 		if f.Next != nil {
-			now, err := s.disk.read(f.Path)
+			now, err := s.disk.current(f)
 			f.settle(err == nil && bytes.Equal(f.digest(now), f.Next))
 		}
 	}
@@ -147,6 +147,9 @@ func (s *session) restore(r *record, files []*file, want intent, moves []*move) 
 		return nil, err
 	}
 	if err := s.disk.removeEmpty(r.Folders); err != nil {
+		return nil, err
+	}
+	if err := s.disk.restoreModes(r.Emptied); err != nil {
 		return nil, err
 	}
 	if err := s.disk.sync(); err != nil {

@@ -69,8 +69,9 @@ func Synced(root string) ([]Change, error) {
 			return nil, err
 		}
 		for _, f := range files {
-			change := Change{Path: f.Path, Create: !f.Old.Exists, Old: f.Old.Data}
+			change := Change{Path: f.Path, Was: f.Old.fileType(), Becomes: f.Becomes, Old: f.Old.Data, InStepWith: f.InStepWith}
 			for _, e := range f.Edits {
+				change.RunBit = max(change.RunBit, e.RunBit)
 				change.Edits = append(change.Edits, Edit{Start: e.Start, End: e.End, Text: e.Text})
 			}
 			changes = append(changes, change)

@@ -19,9 +19,11 @@ import (
 
 const (
 	// A journal moves to syncFormat with its first sync or run bit, which a
-	// reader of firstFormat would undo only in part.
+	// reader of firstFormat would undo only in part, and to linkFormat with its
+	// first deletion or symbolic link.
 	firstFormat = 1
 	syncFormat  = 2
+	linkFormat  = 3
 
 	bucketName = "journal"
 	headerKey  = "header"
@@ -130,8 +132,8 @@ func (s *store) open(how access) (err error) {
 		if err != nil {
 			return err
 		}
-		if h.Version < firstFormat || h.Version > syncFormat {
-			return refuse("the journal %s has format %d and this dedupe reads up to format %d; use a newer dedupe", s.path, h.Version, syncFormat)
+		if h.Version < firstFormat || h.Version > linkFormat {
+			return refuse("the journal %s has format %d and this dedupe reads up to format %d; use a newer dedupe", s.path, h.Version, linkFormat)
 		}
 		for number := 1; number <= h.Applies; number++ {
 			r, err := get[record](b, recordKey(number))

@@ -111,7 +111,7 @@ func TestANewerFormatIsRefused(t *testing.T) {
 	w.apply(w.changes()...)
 	db, err := bbolt.Open(w.journal(), 0, nil)
 	w.must(err)
-	w.must(commit(db, func(b *bbolt.Bucket) error { return put(b, headerKey, header{Version: syncFormat + 1}) }))
+	w.must(commit(db, func(b *bbolt.Bucket) error { return put(b, headerKey, header{Version: linkFormat + 1}) }))
 	w.must(db.Close())
 	w.wantRollbackRefused(Undo{}, "newer dedupe")
 }

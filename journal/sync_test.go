@@ -22,7 +22,7 @@ func (w *tree) syncChanges() []Change {
 	fix := [3]string{"fix", ruleOld, ruleNew}
 	both, run := w.change("a/one.md", fix), creation("mirror/bin/run", "", script)
 	both.RunBit, run.RunBit = RunBitClear, RunBitSet
-	return []Change{both, run, w.change("draft.md", fix), {Path: "mirror/.keep", Create: true},
+	return []Change{both, run, w.change("draft.md", fix), {Path: "mirror/.keep", Was: Absent},
 		{Path: "other.txt", Old: []byte(w.read("other.txt")), RunBit: RunBitSet}}
 }
 

@@ -38,7 +38,7 @@ func (p *Plan) Changes(chosen []*Edit) []journal.Change {
 	}
 	var changes []journal.Change
 	for _, path := range slices.Sorted(maps.Keys(files)) {
-		if change := files[path].change(path); change.Create || change.RunBit != 0 || len(change.Edits) > 0 {
+		if change := files[path].change(path); change.Was == journal.Absent || change.RunBit != 0 || len(change.Edits) > 0 {
 			changes = append(changes, change)
 		}
 	}
@@ -61,7 +61,10 @@ func (p *Plan) drafts(chosen []*Edit) map[string]*draft {
 }
 
 func (d *draft) change(path string) journal.Change {
-	change := journal.Change{Path: path, Create: d.missing, Old: []byte(d.old)}
+	change := journal.Change{Path: path, Old: []byte(d.old)}
+	if d.missing {
+		change.Was = journal.Absent
+	}
 	if d.runs && !d.ran {
 		change.RunBit = journal.RunBitSet
 	} else if d.ran && !d.runs {

@@ -179,7 +179,7 @@ func (x *fixture) after(changes []journal.Change) tree {
 	x.t.Helper()
 	files := maps.Clone(x.files)
 	for _, change := range changes {
-		if old, exists := files[change.Path]; exists == change.Create || old != string(change.Old) {
+		if old, exists := files[change.Path]; exists == (change.Was == journal.Absent) || old != string(change.Old) {
 			x.t.Fatalf("the change to %s does not start from what is there", change.Path)
 		}
 		text, err := change.New()

@@ -17,31 +17,57 @@ import (
 func Patch(changes []journal.Change) ([]byte, error) {
 	var patch bytes.Buffer
 	for _, change := range changes {
-		hunks, err := hunksOf(change)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", change.Path, err)
+		steps := []journal.Change{change}
+		if change.Was != change.Becomes && change.Was != journal.Absent && change.Becomes != journal.Absent {
+			text, err := change.New()
+			if err != nil {
+				return nil, err
+			}
+			// To git, a file that changes its type is removed and added.
+			steps = []journal.Change{
+				{Path: change.Path, Was: change.Was, Becomes: journal.Absent, Old: change.Old, Edits: []journal.Edit{{End: len(change.Old)}}},
+				{Path: change.Path, Was: journal.Absent, Becomes: change.Becomes, RunBit: change.RunBit, Edits: []journal.Edit{{Text: text}}},
+			}
 		}
-		if hunks == "" && !change.Create && change.RunBit == 0 {
-			continue
+		for _, step := range steps {
+			if err := writePatch(&patch, step); err != nil {
+				return nil, fmt.Errorf("%s: %w", change.Path, err)
+			}
 		}
-		from, to := quotePath("a/"+change.Path), quotePath("b/"+change.Path)
-		fmt.Fprintf(&patch, "diff --git %s %s\n", from, to)
-		mode, other := "100644", "100755"
-		if change.RunBit == journal.RunBitSet {
-			mode, other = other, mode
-		}
-		if change.Create {
-			fmt.Fprintf(&patch, "new file mode %s\n", mode)
-			from = "/dev/null"
-		} else if change.RunBit != 0 {
-			fmt.Fprintf(&patch, "old mode %s\nnew mode %s\n", other, mode)
-		}
-		if hunks == "" {
-			continue
-		}
-		fmt.Fprintf(&patch, "--- %s\n+++ %s\n%s", endName(from), endName(to), hunks)
 	}
 	return patch.Bytes(), nil
+}
+
+func writePatch(patch *bytes.Buffer, change journal.Change) error {
+	hunks, err := hunksOf(change)
+	if err != nil || hunks == "" && change.Was == change.Becomes && change.RunBit == 0 {
+		return err
+	}
+	from, to := quotePath("a/"+change.Path), quotePath("b/"+change.Path)
+	fmt.Fprintf(patch, "diff --git %s %s\n", from, to)
+	oldMode, newMode := "100644", "100644"
+	switch {
+	case change.Was == journal.Symlink, change.Becomes == journal.Symlink:
+		oldMode, newMode = "120000", "120000"
+	case change.RunBit == journal.RunBitSet:
+		newMode = "100755"
+	case change.RunBit == journal.RunBitClear:
+		oldMode = "100755"
+	}
+	switch {
+	case change.Was == journal.Absent:
+		fmt.Fprintf(patch, "new file mode %s\n", newMode)
+		from = "/dev/null"
+	case change.Becomes == journal.Absent:
+		fmt.Fprintf(patch, "deleted file mode %s\n", oldMode)
+		to = "/dev/null"
+	case oldMode != newMode:
+		fmt.Fprintf(patch, "old mode %s\nnew mode %s\n", oldMode, newMode)
+	}
+	if hunks != "" {
+		fmt.Fprintf(patch, "--- %s\n+++ %s\n%s", endName(from), endName(to), hunks)
+	}
+	return nil
 }
 
 // hunksOf looks only at the lines around each edit, so that a report can show

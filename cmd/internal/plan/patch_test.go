@@ -32,11 +32,12 @@ func TestGitAppliesThePatch(t *testing.T) {
 	files := tree{}
 	var changes []journal.Change
 	for name, texts := range rewrites {
+		was := journal.Absent
 		if texts[0] != "" {
-			files[name] = texts[0]
+			files[name], was = texts[0], journal.Regular
 		}
 		changes = append(changes, journal.Change{
-			Path: name, Create: texts[0] == "", Old: []byte(texts[0]),
+			Path: name, Was: was, Old: []byte(texts[0]),
 			Edits: []journal.Edit{{End: len(texts[0]), Text: []byte(texts[1])}},
 		})
 	}

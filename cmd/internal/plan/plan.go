@@ -192,7 +192,7 @@ func (p *Plan) Changes(chosen map[string]Choice) ([]journal.Change, error) {
 // changeOf returns the change to a file, which creates it if it was not read.
 func (p *Plan) changeOf(byPath map[string]*journal.Change, name string) *journal.Change {
 	if byPath[name] == nil {
-		byPath[name] = &journal.Change{Path: name, Create: true}
+		byPath[name] = &journal.Change{Path: name, Was: journal.Absent}
 		if f := p.files[name]; f != nil {
 			byPath[name] = &journal.Change{Path: name, Old: f.Doc.Source}
 		}

@@ -117,7 +117,7 @@ func TestAnySetOfOffersAppliesAndLosesNothing(t *testing.T) {
 func checkRanges(t *rapid.T, x *fixture, change journal.Change) {
 	for _, e := range change.Edits {
 		f := x.findings[slices.IndexFunc(x.findings, func(f classify.Finding) bool { return f.ID == e.Finding })]
-		if change.Create || f.Sibling {
+		if change.Was == journal.Absent || f.Sibling {
 			continue
 		}
 		for _, part := range x.corpus.File(change.Path).Doc.Parts {
@@ -141,7 +141,7 @@ func checkStillWellFormed(t *rapid.T, change journal.Change, text string) {
 		t.Fatalf("%s is malformed: %q", change.Path, text)
 	case slices.ContainsFunc(doc.Parts, func(p segment.Part) bool { return p.Kind == segment.Heading && p.EndLine > p.StartLine }):
 		t.Fatalf("a line of %s became a heading: %q", change.Path, text)
-	case change.Create:
+	case change.Was == journal.Absent:
 	case strings.HasPrefix(old, "\ufeff") && (!strings.HasPrefix(text, "\ufeff") || strings.Count(text, "\n") != strings.Count(text, "\r\n")),
 		strings.HasPrefix(old, "---\nname") && !strings.HasPrefix(text, "---\nname: x\n---\n"):
 		t.Fatalf("%s lost its mark, line ends or front matter: %q", change.Path, text)
