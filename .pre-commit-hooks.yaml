@@ -1,6 +1,7 @@
 # A copy can drift from a file that the commit does not touch, and a twin can be
 # a script or be deleted, so the hooks always run and read the whole repository.
 # pre-commit hides unstaged changes but leaves untracked drafts, hence --tracked.
+# Where pre-commit stages nothing, --staged takes the commits that it is checking.
 - id: dedupe-sync
   name: dedupe (edits that missed a copy)
   description: Fails when the commit edits some copies of a text and not the others. Needs no baseline.

@@ -79,7 +79,7 @@ func (s *session) admitChange(kind Kind, c Change, folder string) (*file, error)
 		return nil, refuse("cannot edit %s: it is a symbolic link, not a regular file; %s", shown(c.Path), advice[kind].edit)
 	case c.Was != f.Old.fileType() || !bytes.Equal(c.Old, f.Old.Data):
 		return nil, refuse("%s has changed since the edit was planned; %s", shown(c.Path), advice[kind].stale)
-	case c.Becomes == Symlink && !staysInside(c.Path, string(text)):
+	case c.Becomes == Symlink && !StaysInside(c.Path, string(text)):
 		return nil, refuse("cannot link %s to %s, which is not in the work tree; %s", shown(c.Path), shown(string(text)), advice[kind].edit)
 	}
 	for _, e := range c.Edits {
@@ -102,8 +102,8 @@ func (s *session) admitChange(kind Kind, c Change, folder string) (*file, error)
 	return f, nil
 }
 
-// staysInside reports whether a link leads, by its spelling, to a path of the work tree.
-func staysInside(link, target string) bool {
+// StaysInside reports whether a link leads, by its spelling, to a path of the work tree.
+func StaysInside(link, target string) bool {
 	return target != "" && !path.IsAbs(target) && checkPath(path.Join(path.Dir(link), target)) == nil
 }
 

@@ -72,7 +72,7 @@ func TestUnsafeChangesAreRefused(t *testing.T) {
 		{w.change("out/a/one.md", fix), "out is a symbolic link"},
 		{w.change("in/one.md", fix), "in is a symbolic link"},
 		{w.change("link.md", fix), "not a regular file"},
-		{create("dangling.md"), "not a regular file"},
+		{create("dangling.md"), "already exists"},
 		{create("meta/x.md"), "meta is a symbolic link"},
 		{create(".git/x.md"), "git directory"},
 		{create("a/.GIT/x.md"), "git directory"},

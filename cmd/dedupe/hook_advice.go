@@ -58,14 +58,17 @@ func describeBehind(edits []*carry.Edit, written []string, command string) strin
 		carriable, conflicting bool
 	)
 	for _, e := range edits {
-		// Declarations are checked whatever was edited.
-		at := slices.IndexFunc(written, func(path string) bool {
-			return e.Path == path || slices.ContainsFunc(e.Copies, func(c carry.Copy) bool { return c.Path == path })
-		})
-		if at < 0 || !e.Behind() {
+		if !e.Behind() {
 			continue
 		}
-		edited = append(edited, workflow.ShellQuote(written[at]))
+		// A declared copy is shown under its source, which may not be the file that was written.
+		involved := written
+		if slices.Contains(written, e.Path) {
+			involved = []string{e.Path}
+		}
+		for _, path := range involved {
+			edited = append(edited, workflow.ShellQuote(path))
+		}
 		carriable, conflicting = carriable || e.Has(carry.Patch), conflicting || e.Has(carry.Conflict)
 		for _, c := range e.Copies {
 			place := fmt.Sprintf("%s:%d", workflow.ShellQuote(c.Path), c.StartLine)

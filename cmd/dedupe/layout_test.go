@@ -40,16 +40,17 @@ func TestImportsFlowOneWay(t *testing.T) {
 		"references": nil, "segment": nil, "journal": nil,
 		"classify":              {"references", "segment"},
 		"cmd/internal/agents":   {"segment"},
-		"cmd/internal/corpus":   {"cmd/internal/agents", "cmd/internal/mdedit", "segment"},
+		"cmd/internal/merge":    nil,
+		"cmd/internal/corpus":   {"cmd/internal/merge", "cmd/internal/agents", "cmd/internal/mdedit", "segment"},
 		"cmd/internal/baseline": {"segment", "classify"},
 		"cmd/internal/mdedit":   {"segment"},
 		"cmd/internal/plan":     {"cmd/internal/survey", "cmd/internal/agents", "segment", "classify", "journal", "cmd/internal/mdedit", "cmd/internal/corpus"},
 		"cmd/internal/survey":   {"segment", "classify", "cmd/internal/agents", "cmd/internal/corpus", "cmd/internal/mdedit"},
-		"cmd/internal/carry":    {"journal", "cmd/internal/corpus", "cmd/internal/mdedit"},
-		"cmd/internal/workflow": {"cmd/internal/carry", "cmd/internal/agents", "cmd/internal/survey", "segment", "classify", "journal", "cmd/internal/corpus", "cmd/internal/plan", "cmd/internal/baseline", "cmd/internal/history", "cmd/internal/report"},
+		"cmd/internal/carry":    {"cmd/internal/merge", "journal", "cmd/internal/corpus", "cmd/internal/mdedit"},
+		"cmd/internal/workflow": {"cmd/internal/merge", "cmd/internal/carry", "cmd/internal/agents", "cmd/internal/survey", "segment", "classify", "journal", "cmd/internal/corpus", "cmd/internal/plan", "cmd/internal/baseline", "cmd/internal/history", "cmd/internal/report"},
 		"cmd/internal/report":   {"cmd/internal/carry", "cmd/internal/agents", "cmd/internal/survey", "classify", "cmd/internal/corpus", "cmd/internal/plan", "cmd/internal/baseline", "cmd/internal/history"},
 	}
-	pure := []string{"cmd/internal/carry", "references", "segment", "classify", "cmd/internal/agents", "cmd/internal/mdedit", "cmd/internal/plan", "cmd/internal/baseline"}
+	pure := []string{"cmd/internal/merge", "cmd/internal/carry", "references", "segment", "classify", "cmd/internal/agents", "cmd/internal/mdedit", "cmd/internal/plan", "cmd/internal/baseline"}
 	for folder, files := range sources(t) {
 		for _, file := range files {
 			for _, spec := range file.Imports {

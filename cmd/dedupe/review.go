@@ -98,7 +98,7 @@ func runReview(ctx context.Context, files []string, opts reviewOptions) error {
 	if err != nil {
 		return err
 	}
-	options := review.Options{Profile: opts.profile, Root: w.Root.Dir, Subdir: here[0],
+	options := review.Options{Profile: opts.profile, Root: w.Root.Dir, Subdir: here[0], Withheld: w.Ignored(ctx),
 		KeepUnverified: opts.keepUnverified, CheckEvidence: opts.checkEvidence}
 	inputs, err := opts.readInputs(files, &options)
 	if err != nil {
@@ -127,12 +127,12 @@ func runReview(ctx context.Context, files []string, opts reviewOptions) error {
 			return err
 		}
 	}
-	switch {
+	switch level := finding.ParseSeverity(opts.failOn); {
 	case opts.failOn == "":
-	case report.Reaches(finding.ParseSeverity(opts.failOn)):
+	case report.Reaches(level):
 		return withStatus(statusMatched, fmt.Errorf("--fail-on %s: a finding of that severity or worse is reported", opts.failOn))
-	case report.Incomplete() != nil:
-		return fmt.Errorf("--fail-on %s cannot pass: %w", opts.failOn, report.Incomplete())
+	case report.Incomplete(level) != nil:
+		return fmt.Errorf("--fail-on %s cannot pass: %w", opts.failOn, report.Incomplete(level))
 	}
 	return nil
 }

@@ -15,6 +15,8 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the expected output in the scripts")
 
+var syncSeeds = flag.Int("sync-seeds", 30, "how many random histories TestNoSyncLosesALine tries")
+
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"dedupe": main})
 }
@@ -37,6 +39,7 @@ func TestScripts(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exitsCommand, "commit": commitCommand, "finding": findingCommand, "transcript": transcriptCommand,
+			"swap": swapCommand, "append": appendCommand,
 		},
 	})
 }
@@ -77,6 +80,23 @@ func commitCommand(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	ts.Check(ts.Exec("git", "add", "-A"))
 	ts.Check(ts.Exec("git", "commit", "-q", "--allow-empty", "-m", strings.Join(append(args, "files")[:max(1, len(args))], " ")))
+}
+
+// swapCommand is `swap FILE OLD NEW`: replace the first OLD, which must be there.
+func swapCommand(ts *testscript.TestScript, _ bool, args []string) {
+	text := ts.ReadFile(args[0])
+	if !strings.Contains(text, args[1]) {
+		ts.Fatalf("%s lacks %q", args[0], args[1])
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.Replace(text, args[1], args[2], 1)), 0o666))
+}
+
+// appendCommand is `append FILE LINE...`. It makes the file and its folder if need be.
+func appendCommand(ts *testscript.TestScript, _ bool, args []string) {
+	name := ts.MkAbs(args[0])
+	text, _ := os.ReadFile(name)
+	ts.Check(os.MkdirAll(filepath.Dir(name), 0o777))
+	ts.Check(os.WriteFile(name, append(text, strings.Join(args[1:], "\n")+"\n"...), 0o666))
 }
 
 // findingCommand is `finding VAR [N]`: set VAR to the id of the Nth finding, from 1, of the current report.

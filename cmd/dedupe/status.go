@@ -114,7 +114,7 @@ func describeEdits(ctx context.Context, w workflow.Workspace) (next string) {
 	case len(behind) > 0:
 		sayStatus("sync", "%s behind an uncommitted edit or a declaration", plural(len(behind), "file"))
 		return w.Command("sync")
-	case s.Blind:
+	case len(s.Unread) > 0:
 		sayStatus("sync", "cannot tell: %s could not be read", plural(len(s.Unread), "file"))
 		return w.Command("sync", "--check")
 	}

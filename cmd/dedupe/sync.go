@@ -24,7 +24,8 @@ import (
 type syncOptions struct {
 	workflow.SyncOptions
 	yes, dryRun, check, accept bool
-	format, reason, into       string
+	format, reason             string
+	into, upstream, winner     string
 }
 
 func newSyncCommand() *cobra.Command {
@@ -38,13 +39,18 @@ It shows each edit with its copies and asks. Only the changed words move, and
 two different edits to one place are never merged. With PATHs, only the edits
 in those are carried. rollback undoes a sync and keeps your own edits.
 
-Exit status: 1 if conflicts remain or, with --check, a copy is behind.`,
+With --upstream, it updates the skills here from a clone of the repository that
+they came from, and keeps what you have changed in them.
+
+Exit status: 1 if conflicts remain or, with --check, a copy is behind; 2 if a
+file that it needs cannot be read.`,
 		Example: `  dedupe sync
   dedupe sync --check --since origin/main
   dedupe sync --commit 5d41402 --except 'legacy/**'
+  dedupe sync --upstream ../skills .claude/skills/pdf
   dedupe sync --accept --reason 'Hotfixes cannot wait.' skills/hotfix`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			for _, name := range []string{"since", "commit", "from", "into"} {
+			for _, name := range []string{"since", "commit", "from", "into", "upstream"} {
 				if flag := cmd.Flags().Lookup(name); flag.Changed && flag.Value.String() == "" {
 					return fmt.Errorf("--%s is empty; give it a value, or leave it out", name)
 				}
@@ -60,14 +66,15 @@ Exit status: 1 if conflicts remain or, with --check, a copy is behind.`,
 	flags.StringVar(&opts.Since, "since", "", "take the edits made since the merge base with `REF`")
 	flags.StringVar(&opts.Commit, "commit", "", "take the edits of the commit `REV`")
 	flags.StringArrayVar(&opts.Except, "except", nil, "leave out the files that match `GLOB`, from the root")
-	flags.StringVar(&opts.From, "from", "", "settle conflicts in favour of the file at `PATH`")
+	flags.StringVar(&opts.winner, "from", "", "settle conflicts in favour of the file or folder at `PATH`")
 	flags.BoolVar(&opts.accept, "accept", false, "record in the baseline that these edits are meant for their own files")
 	flags.StringVar(&opts.reason, "reason", "", "say why, in `TEXT` that --accept stores")
 	flags.StringVar(&opts.into, "into", "", "carry the edits into the repository at `DIR`")
+	flags.StringVar(&opts.upstream, "upstream", "", "update the skills here from the clone at `DIR`")
 	addChoiceFlag(cmd, &opts.format, "format", "text", "output `FORMAT`", "text", "json", "github", "sarif")
-	cmd.MarkFlagsMutuallyExclusive("staged", "since", "commit")
+	cmd.MarkFlagsMutuallyExclusive("staged", "since", "commit", "upstream")
 	cmd.MarkFlagsMutuallyExclusive("check", "dry-run", "accept")
-	cmd.MarkFlagsMutuallyExclusive("accept", "into")
+	cmd.MarkFlagsMutuallyExclusive("accept", "into", "upstream")
 	cmd.MarkFlagsMutuallyExclusive("format", "dry-run")
 	cmd.MarkFlagsMutuallyExclusive("format", "accept")
 	return cmd
@@ -85,22 +92,27 @@ func runSync(ctx context.Context, opts syncOptions, paths []string) (err error) 
 	if err := r.locate(paths); err != nil {
 		return err
 	}
+	if r.Staged && r.check && r.Into == nil {
+		if err := r.from.UnderPreCommit(ctx, &r.SyncOptions); err != nil {
+			return err
+		}
+	}
 	if r.Sync, err = r.from.Sync(ctx, r.SyncOptions); err != nil {
 		return err
 	}
 	defer r.Close()
 	for _, s := range r.Unread {
-		note("warning: %s was not searched for copies: %s", s.Path, s.Detail)
+		note("warning: %s was not read: %s", s.Path, s.Detail)
 	}
 	switch {
 	case r.accept:
 		return r.acceptEdits(ctx, r.behind())
 	case r.dryRun:
-		return r.printPatch()
+		return cmp.Or(r.printPatch(), r.refuseIfUnread())
 	case r.check:
-		return cmp.Or(r.show(), r.refuseIfBehind())
+		return cmp.Or(r.show(), r.refuseIfBehind(), r.refuseIfUnread())
 	}
-	return r.carry(ctx)
+	return cmp.Or(r.carry(ctx), r.refuseIfUnread())
 }
 
 func (r *syncRun) locate(paths []string) (err error) {
@@ -117,40 +129,38 @@ func (r *syncRun) locate(paths []string) (err error) {
 	if r.to, r.IndexOnly = r.from, r.Staged && (r.check || r.dryRun) && r.into == ""; len(paths) > 0 {
 		r.Paths = relative
 	}
-	if winner := r.From; winner != "" {
-		w, relative, err := locate([]string{winner})
-		if info, _ := os.Stat(winner); err != nil || w.Root != r.from.Root || info == nil || info.IsDir() {
-			return fmt.Errorf("--from %s: there is no such file in %s; name the file whose edit is right", winner, r.from.Root.Dir)
-		}
+	origin := r.from
+	switch {
+	case r.into != "":
+		r.to, _, err = r.locateOther("--into", r.into)
+		r.Into, redirect = &r.to, r.to.Redirect
+	case r.upstream != "":
+		origin, r.UpstreamFolder, err = r.locateOther("--upstream", r.upstream)
+		r.Upstream = &origin
+	}
+	if err != nil || r.winner == "" {
+		return err
+	}
+	switch w, relative, err := workflow.Locate([]string{r.winner}, nil); {
+	case err == nil && w.Root == origin.Root:
 		r.From = relative[0]
+	case err == nil && w.Root == r.to.Root:
+		r.Keep = relative[0]
+	default:
+		return fmt.Errorf("--from %s: there is no such file or folder in %s; name the one whose edit is right", r.winner, origin.Root.Dir)
 	}
-	if r.into != "" {
-		if r.to, _, err = locate([]string{r.into}); err == nil && (r.to.Root.GitDir == "" || r.to.Root == r.from.Root) {
-			err = fmt.Errorf("--into %s: name the work tree of another git repository", r.into)
-		}
-		r.Into = &r.to
-	}
-	return err
+	return nil
 }
 
-// command spells out a sync of the same edits, with more arguments. If file is set, it follows them.
-func (r *syncRun) command(file string, more ...string) string {
-	args := []string{"sync"}
-	for _, flag := range [][2]string{{"--since", r.Since}, {"--commit", r.Commit}} {
-		if flag[1] != "" {
-			args = append(args, flag[:]...)
-		}
+func (r *syncRun) locateOther(flag, dir string) (workflow.Workspace, string, error) {
+	w, relative, err := workflow.Locate([]string{dir}, func(warning string) { note("warning: %s", warning) })
+	switch {
+	case err != nil:
+		return w, "", fmt.Errorf("%s: %w", flag, err)
+	case w.Root.GitDir == "" || w.Root == r.from.Root:
+		return w, "", fmt.Errorf("%s %s: name the work tree of another git repository", flag, dir)
 	}
-	if r.StaysStaged {
-		args = append(args, "--staged")
-	}
-	if r.Into != nil {
-		args = append(args, "--into", r.to.Root.Dir)
-	}
-	for _, glob := range r.Except {
-		args = append(args, "--except", glob)
-	}
-	return r.from.CommandOn(slices.DeleteFunc(append([]string{file}, r.Paths...), func(p string) bool { return p == "" }), append(args, more...)...)
+	return w, relative[0], nil
 }
 
 func (r *syncRun) behind() []*carry.Edit {
@@ -176,7 +186,7 @@ func (r *syncRun) show() error {
 				Edits []*carry.Edit `json:"edits"`
 			}{append([]*carry.Edit{}, r.Edits...)})(w)
 		case "github", "sarif":
-			return report.WriteAlerts(w, r.format, currentVersion(), report.SyncAlerts(r.Edits, r.command("")), r.summary())
+			return report.WriteAlerts(w, r.format, currentVersion(), report.SyncAlerts(r.Edits, r.command()), r.summary())
 		}
 		for _, e := range r.Edits {
 			if e.Behind() || e.Has(carry.Skipped) {
@@ -193,57 +203,13 @@ func (r *syncRun) show() error {
 	})
 }
 
-func (r *syncRun) summary() string {
-	var counts []string
-	for _, kind := range []struct {
-		state carry.State
-		label string
-	}{{carry.Patch, "behind"}, {carry.Conflict, "in conflict"}} {
-		if n := countCopies(r.Edits, kind.state); n > 0 {
-			counts = append(counts, plural(n, "copy")+" "+english.PluralWord(n, "is", "are")+" "+kind.label)
-		}
-	}
-	if done := countCopies(r.Edits, carry.Done); len(counts) == 0 && done > 0 {
-		return "No copy is behind; " + plural(done, "copy") + " " + english.PluralWord(done, "has", "have") + " the edits already."
-	}
-	return cmp.Or(english.WordSeries(counts, "and"), "No copy is behind.")
-}
-
-// refuseIfBehind names every way out.
-func (r *syncRun) refuseIfBehind() error {
-	behind := r.behind()
-	if len(behind) == 0 {
-		if r.Blind {
-			return withStatus(statusMatched, fmt.Errorf("some files could not be searched for copies; make them readable, or list them under exclude in .dedupe.toml"))
-		}
-		return nil
-	}
-	advice := r.summary()
-	if countCopies(behind, carry.Patch) > 0 {
-		advice += fmt.Sprintf("\n  to carry the edits:          %s", r.command(""))
-	}
-	if n := slices.IndexFunc(behind, func(e *carry.Edit) bool { return e.Contested() }); n >= 0 {
-		advice += fmt.Sprintf("\n  to let one file's edit win:  %s", r.command(behind[n].Path, "--from"))
-	}
-	if r.Into == nil && slices.ContainsFunc(behind, func(e *carry.Edit) bool { return !e.Declared }) {
-		advice += fmt.Sprintf("\n  if they are meant to differ: %s", r.command("", "--accept"))
-	}
-	if slices.ContainsFunc(behind, func(e *carry.Edit) bool { return e.Declared && e.Has(carry.Conflict) && !e.Contested() }) {
-		advice += fmt.Sprintf("\n  mend the declared files by hand, then run: %s", r.command(""))
-	}
-	if r.Staged {
-		advice += "\nThen stage what changed, and commit again."
-	}
-	return withStatus(statusMatched, errors.New(advice))
-}
-
 func (r *syncRun) printPatch() error {
 	patch, err := plan.Patch(r.Changes(r.Edits))
 	if err != nil {
 		return withStatus(statusFailed, err)
 	}
 	if n := countCopies(r.Edits, carry.Conflict); n > 0 {
-		note("Left out %s in conflict, which `%s` lists.", plural(n, "copy"), r.command("", "--check"))
+		note("Left out %s in conflict, which `%s` lists.", plural(n, "copy"), r.command("--check"))
 	}
 	return writePatch(string(patch))
 }
@@ -259,7 +225,7 @@ func (r *syncRun) acceptEdits(ctx context.Context, edits []*carry.Edit) error {
 	}
 	switch {
 	case declared > len(edits):
-		return withStatus(statusMatched, fmt.Errorf("what .dedupe.toml declares cannot be accepted; run `%s`, or change the entry", r.command("")))
+		return withStatus(statusMatched, fmt.Errorf("what .dedupe.toml declares cannot be accepted; run `%s`, or change the entry", r.command()))
 	case declared == 0:
 		say("No copy is behind, so there is nothing to accept.")
 	}
@@ -273,7 +239,7 @@ func (r *syncRun) carry(ctx context.Context) error {
 	var err error
 	switch {
 	case asks && (!canPrompt() || r.format != "text"):
-		return cmp.Or(r.show(), refusal("%s, and there is no terminal to ask on; run `%s`", r.summary(), r.command("", "--yes")))
+		return cmp.Or(r.show(), refusal("%s, and there is no terminal to ask on; run `%s`", r.summary(), r.command("--yes")))
 	case asks:
 		answers, err = r.ask()
 	case r.format == "text":

@@ -70,7 +70,7 @@ func (r *syncRun) askAbout(e *carry.Edit, n, total int) (string, error) {
 	for _, option := range []struct {
 		answer  string
 		offered bool
-	}{{answerAll, n < total}, {answerSome, copies > 1}, {answerDiff, true}, {answerAccept, !e.Declared && r.Into == nil}, {answerQuit, total > 1}} {
+	}{{answerAll, n < total}, {answerSome, copies > 1}, {answerDiff, true}, {answerAccept, !e.Declared && e.Upstream == "" && r.Into == nil}, {answerQuit, total > 1}} {
 		if option.offered {
 			options = append(options, option.answer)
 		}

@@ -166,12 +166,13 @@ func ParseEdits(data []byte, name string) (*File, error) {
 	var contents struct {
 		Version int
 		Edits   []acceptedEdit
+		Unread  []string
 	}
 	text, err := textfile.Decode(data)
 	if err != nil || json.Unmarshal(text, &contents) != nil || contents.Version < 1 || contents.Version > version {
 		return Parse(data, name) // for its message
 	}
-	return newFile(stored{Edits: contents.Edits}), nil
+	return newFile(stored{Edits: contents.Edits, Unread: contents.Unread}), nil
 }
 
 // Parse reads what Marshal wrote, in this format or an earlier one. Errors call the file name.

@@ -39,6 +39,9 @@ func (p *Plan) newBonds() *bonds {
 		return o.delta != nil && uses[use{key, o.delta}] <= maxRivals
 	}
 	for _, e := range p.edited {
+		if p.among != nil && p.Source == Here { // a shared text is all that binds them
+			break
+		}
 		key, brings := corpus.TwinKey(e.Path), false
 		for _, o := range e.origins {
 			brings = isNew("twin "+key, o) || brings

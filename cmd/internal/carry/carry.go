@@ -1,17 +1,21 @@
 // Package carry repeats an edit in the other copies of the text that it changed.
 //
 // Start with [New]. It looks for the edited words and parses nothing else, so
-// its cost grows with the edit and linearly with the tree. It does no I/O of
+// its cost grows with the edit and linearly with the tree. Whole files, of
+// skills and of declared copies, are then merged three ways. It does no I/O of
 // its own, and writes nothing: [Plan.Changes] says what the files would become.
 package carry
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
-	"github.com/sourcegraph/conc/iter"
+	parallel "github.com/sourcegraph/conc/iter"
 
 	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/merge"
+	"dedupe/journal"
 )
 
 // A File is one that was edited. Before is empty for a new file.
@@ -23,32 +27,56 @@ type File struct {
 	Commit  string // that made the edits, if they are of several
 }
 
+// A Change is what happened to a file of any kind.
+type Change struct {
+	Path    string
+	From    string // its earlier path, if it was renamed
+	Added   bool
+	Removed bool
+	Carried bool
+	Read    func() (before, after merge.File, err error)
+}
+
+// Changes are one set of edits, and the tree that they were made in.
+type Changes struct {
+	All   []Change
+	Texts []*File // those of them that are read as instructions
+	In    Tree
+}
+
 // A Tree is where copies are looked for. Its functions are called concurrently.
 type Tree struct {
 	Paths []string // of every file, sorted
 	// Read returns the text of a file that may hold copies, as it is now.
 	Read func(path string) (text string, ok bool)
+	// File returns what stood at any path when it was first asked, and Resolve where symlinks lead from it.
+	File    func(path string) (merge.File, error)
+	Resolve func(path string) string
 	// Skip says why a line of a file is neither written nor carried from, or is empty.
 	Skip func(path string, line int) (reason string)
+	// Unwritable says why a file that should be written cannot be, whole or by its words. It may be nil.
+	Unwritable func(path string, byWords bool) (reason string)
 	// Loaded reports whether agents get a file without asking for it.
 	Loaded func(path string) bool
-	// Bytes returns any file of a mirror, and whether it is executable.
-	Bytes func(path string) (data []byte, runs bool, err error)
-	// Was returns what a file of a mirror held before the edits, if it may have been edited.
-	Was func(path string) (data []byte, ok bool)
-	// Synced reports whether syncs alone made one text of a file into another. It may be nil.
-	Synced func(path string, before, after string) bool
+	// Versions yields what some files have held together, from the last commit back.
+	Versions func(paths ...string) iter.Seq2[[]merge.File, error]
+	// EverHeld lists, sorted, the paths that any commit has had.
+	EverHeld func() ([]string, error)
+	// Synced returns what recent syncs did to a file, latest first. It may be nil.
+	Synced func(path string) []journal.Change
 }
 
 // Options say how edits are carried.
 type Options struct {
 	MinWords int // of shared text that make a copy
 	Shared   []corpus.Shared
-	Mirrors  []corpus.DeclaredMirror
-	// Except are globs of files to leave as they are.
-	Except []string
-	// From is the file that wins conflicts.
-	From string
+	Mirrors  []corpus.DeclaredMirror // without globs
+	// Exclude are globs of files that are no concern of any merge. Those of Except are named, and left as they are.
+	Exclude, Except []string
+	// Only, unless nil, limits the declared copies that are merged to those that involve these paths, or a file that is written.
+	Only []string
+	// From is the file or folder that wins conflicts. If the edits are another repository's, it is there, and Keep is one that wins here.
+	From, Keep string
 	// Accepted reports whether an edit is meant for its own file. It may be nil.
 	Accepted func(path, digest string) bool
 	Source   Source
@@ -90,10 +118,17 @@ type Copy struct {
 
 	patches []patch
 	origin  *origin
+	// A merge of files gives these instead.
+	write     *write
+	contested bool // naming a winner would settle the conflict
+	unread    bool
 }
 
 // Behind reports whether the copy lacks an edit that it should have.
 func (c Copy) Behind() bool { return c.State == Patch || c.State == Conflict }
+
+// Contested reports whether the copy is in a conflict that naming a winner would settle.
+func (c Copy) Contested() bool { return c.contested }
 
 // An Edit is a change to one passage, with its copies. If several files made it, it is at the first.
 type Edit struct {
@@ -101,12 +136,15 @@ type Edit struct {
 	Copies []Copy `json:"copies"`
 	// Declared marks what a [[mirror]] or [[shared]] entry asks for, rather than an edit.
 	Declared bool `json:"declared,omitempty"`
+	// Upstream is the folder, in the other repository, of a skill that is merged as a whole.
+	Upstream string `json:"upstream,omitempty"`
 	// Old and New are the sentences that changed.
 	Old string `json:"old"`
 	New string `json:"new"`
 
-	deltas   []*delta
-	mirrored *mirrored
+	deltas []*delta
+	merger int      // that gave it, from 1
+	made   []Making // by a merger
 }
 
 // Has reports whether some copy is in a state.
@@ -117,24 +155,24 @@ func (e *Edit) Has(state State) bool {
 // Behind reports whether some copy lacks the edit and should have it.
 func (e *Edit) Behind() bool { return slices.ContainsFunc(e.Copies, Copy.Behind) }
 
-// Contested reports whether a conflict is between edits, so that naming a winner would settle it.
+// Contested reports whether some copy is.
 func (e *Edit) Contested() bool {
-	return slices.ContainsFunc(e.Copies, func(c Copy) bool { return c.State == Conflict && (!e.Declared || c.Reason == reasonEdited) })
+	return slices.ContainsFunc(e.Copies, Copy.Contested)
 }
 
 // A Making is one file's making of an edit, or of a part of it.
 type Making struct {
 	Place         // in the edited text
-	File   *File  // one of those given to New
+	Before []byte // the whole file without its edits; nil if it is new
 	Digest string // for Options.Accepted
 }
 
 // Makings returns every place where the edit was made.
 func (e *Edit) Makings() []Making {
-	var all []Making
+	all := slices.Clone(e.made)
 	for _, d := range e.deltas {
 		for _, o := range d.origins {
-			all = append(all, Making{o.file.after.place(o.file.Path, o.new), o.file.File, o.digest()})
+			all = append(all, Making{o.file.after.place(o.file.Path, o.new), o.file.beforeBytes(), o.digest()})
 		}
 	}
 	return all
@@ -156,24 +194,73 @@ type Plan struct {
 	follows map[string]string      // see echoes
 	deltas  []*delta
 	targets map[string]*target
+	origin  Tree // that was edited
+	// among, unless nil, are the only files that are searched, and only for text that is declared to be the same.
+	among []string
+	// mergers run in order, on the files as the edits to words leave them.
+	mergers []merger
+	// merged are the folders that mergers bring up to date whole, and arriving the files that they add.
+	merged, arriving map[string]bool
+	sources          map[string]string // of each copy of a mirror
 }
 
 // New finds the copies of what was edited.
-func New(edited []*File, tree Tree, options Options) *Plan {
-	p := find(edited, tree, options, nil)
-	if follows := p.echoes(); len(follows) > 0 {
-		p = find(edited, tree, options, follows)
+func New(changes Changes, tree Tree, options Options) *Plan {
+	p := newPlan(tree, changes.In, options)
+	if options.Source == Elsewhere {
+		p.addSkillsFrom(changes)
+	} else {
+		p.addTwinSkills(changes)
 	}
-	p.checkShared()
-	p.checkMirrors()
+	p = p.find(changes.Texts)
+	if follows := p.echoes(); len(follows) > 0 {
+		p.follows = follows
+		p = p.find(changes.Texts)
+	}
+	p.finish()
 	return p
 }
 
-func find(edited []*File, tree Tree, options Options, follows map[string]string) *Plan {
-	p := &Plan{Tree: tree, Options: options, follows: follows, byPath: map[string]*editedFile{}, targets: map[string]*target{}}
+func newPlan(tree, origin Tree, options Options) *Plan {
+	p := &Plan{Tree: tree, Options: options, origin: origin, merged: map[string]bool{}, arriving: map[string]bool{}, sources: map[string]string{}}
+	for _, m := range options.Mirrors {
+		for _, folder := range m.Copies {
+			p.sources[folder] = m.Source
+		}
+	}
+	return p
+}
+
+// finish adds what the mergers ask for, the declared copies last.
+func (p *Plan) finish() {
+	for _, s := range p.Shared {
+		p.mergers = append(p.mergers, func(d drafts) []*Edit { return p.mergeShared(s, d) })
+	}
+	if len(p.Mirrors) > 0 {
+		p.mergers = append(p.mergers, p.mergeMirrors)
+	}
+	if len(p.mergers) > 0 {
+		p.Edits = append(p.Edits, p.merge(p.drafts(p.Edits), nil)...)
+	}
+}
+
+// Unread returns the files that a merge needed and could not read.
+func (p *Plan) Unread() (unread []Copy) {
+	for _, e := range p.Edits {
+		unread = append(unread, slices.DeleteFunc(slices.Clone(e.Copies), func(c Copy) bool { return !c.unread })...)
+	}
+	return unread
+}
+
+func (p *Plan) wins(path string) bool { return p.From != "" && corpus.Within(path, p.From) }
+
+// find returns a plan like this one, with the copies of some edits to words.
+func (like Plan) find(edited []*File) *Plan {
+	p := &like
+	p.deltas, p.byPath, p.targets = nil, map[string]*editedFile{}, map[string]*target{}
 	p.readEdits(edited)
 	targets := p.findTargets()
-	iter.ForEach(targets, func(t **target) { p.resolve(*t) })
+	parallel.ForEach(targets, func(t **target) { p.resolve(*t) })
 	for _, t := range targets {
 		p.targets[t.path] = t
 	}
@@ -207,7 +294,7 @@ func (p *Plan) gather(targets []*target) []*Edit {
 		}
 		for n, c := range copies[d] {
 			if conflicted[d] && c.State == Patch {
-				copies[d][n] = Copy{Place: c.Place, State: Conflict, Reason: reasonWaits}
+				copies[d][n] = Copy{Place: c.Place, State: Conflict, Reason: reasonWaits, contested: true}
 			}
 		}
 		o := d.origins[0]

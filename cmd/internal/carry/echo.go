@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+
+	"dedupe/cmd/internal/merge"
 )
 
 // echoes finds the edited files that hold just what a sync would have made of
@@ -30,16 +32,16 @@ func (p *Plan) echoes() map[string]string {
 		if follows[leader.Path] != "" {
 			continue
 		}
-		unsynced := p.Tree
+		unsynced := *p
 		unsynced.Read = func(path string) (string, bool) {
 			if e := p.byPath[path]; e != nil && e != leader && e.Before != "" {
 				return e.Before, true
 			}
 			return p.Read(path)
 		}
-		alone := find([]*File{leader.File}, unsynced, p.Options, nil)
+		alone := unsynced.find([]*File{leader.File})
 		for path, text := range alone.texts(alone.Edits) {
-			if e := p.byPath[path]; e != nil && e != leader && plain(text) == plain(e.After) {
+			if e := p.byPath[path]; e != nil && e != leader && merge.Plain(text) == merge.Plain(e.After) {
 				follows[path] = leader.Path
 			}
 		}
@@ -50,9 +52,4 @@ func (p *Plan) echoes() map[string]string {
 // madeIn reports whether a file is one of those that made the change.
 func (d *delta) madeIn(path string) bool {
 	return path != "" && slices.ContainsFunc(d.origins, func(o *origin) bool { return o.file.Path == path })
-}
-
-// wasSynced reports whether a file's changes are only what earlier syncs wrote. They give way to a newer edit.
-func (p *Plan) wasSynced(path, before, after string) bool {
-	return p.Synced != nil && p.Source == Here && p.Synced(path, before, after)
 }

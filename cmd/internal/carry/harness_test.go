@@ -2,11 +2,13 @@ package carry
 
 import (
 	"flag"
-	"io/fs"
+	"iter"
 	"maps"
 	"os"
 	"slices"
 	"testing"
+
+	"dedupe/cmd/internal/merge"
 )
 
 func TestMain(m *testing.M) {
@@ -25,18 +27,26 @@ func (f files) with(other files) files {
 
 func (f files) tree(before files) Tree {
 	return Tree{
-		Paths:  slices.Sorted(maps.Keys(f)),
-		Read:   func(path string) (string, bool) { text, ok := f[path]; return text, ok },
-		Skip:   func(string, int) string { return "" },
-		Loaded: func(string) bool { return false },
-		Bytes: func(path string) ([]byte, bool, error) {
-			if text, ok := f[path]; ok {
-				return []byte(text), false, nil
+		Paths:    slices.Sorted(maps.Keys(f)),
+		Read:     func(path string) (string, bool) { text, ok := f[path]; return text, ok },
+		Skip:     func(string, int) string { return "" },
+		Loaded:   func(string) bool { return false },
+		File:     func(path string) (merge.File, error) { return f.file(path), nil },
+		Resolve:  func(path string) string { return path },
+		EverHeld: func() ([]string, error) { return slices.Sorted(maps.Keys(before)), nil },
+		Versions: func(paths ...string) iter.Seq2[[]merge.File, error] {
+			var committed []merge.File
+			for _, path := range paths {
+				committed = append(committed, before.file(path))
 			}
-			return nil, false, fs.ErrNotExist
+			return func(yield func([]merge.File, error) bool) { yield(committed, nil) }
 		},
-		Was: func(path string) ([]byte, bool) { return []byte(before[path]), before[path] != f[path] },
 	}
+}
+
+func (f files) file(path string) merge.File {
+	text, ok := f[path]
+	return merge.File{Exists: ok, Data: text}
 }
 
 // plan finds the copies of the edits that turned before into now.
@@ -48,7 +58,8 @@ func plan(before, now files, options Options) *Plan {
 		}
 	}
 	options.MinWords = 20
-	return New(edited, now.tree(before), options)
+	tree := now.tree(before)
+	return New(Changes{Texts: edited, In: tree}, tree, options)
 }
 
 type failer interface {

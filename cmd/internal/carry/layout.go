@@ -3,6 +3,8 @@ package carry
 import (
 	"cmp"
 	"slices"
+
+	"dedupe/cmd/internal/textfile"
 )
 
 // relayout returns the patches for each run of lines that was the same to the byte as the edited one,
@@ -45,7 +47,7 @@ func (t *target) relayout(patched *text) (patches []patch) {
 		m, ok := models[fingerprint(patched.keysOf(run))]
 		if ok && slices.Equal(m.links(m.span), patched.links(run)) && (m.inTable(m.to-1) || !slices.Equal(m.shape(m.span), patched.shape(run))) {
 			end := int(patched.tokens[run.to-1].end)
-			patches = append(patches, patch{end - len(patched.lines(run)), end, withLineEnds(m.lines(m.span), lineEnd(patched.source))})
+			patches = append(patches, patch{end - len(patched.lines(run)), end, withLineEnds(m.lines(m.span), textfile.LineEnd(patched.source))})
 		}
 	}
 	return patches

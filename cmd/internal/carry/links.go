@@ -6,25 +6,59 @@ import (
 	"slices"
 	"strings"
 
+	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/mdedit"
+	"dedupe/cmd/internal/textfile"
 )
 
-// relink returns a destination that leads, from the file to, where it led from the
-// file from. One that works as it is stays. It reports false for one that never worked.
+// relink returns a destination that leads, from the file to, where it led from the file from. One that
+// works as it is stays, and one into a skill's own files leads into those of the other skill.
+// It reports false for one that never worked.
 func (p *Plan) relink(destination, from, to string) (string, bool) {
-	exists := func(file string) bool {
-		n, found := slices.BinarySearch(p.Paths, file)
-		inside, _ := slices.BinarySearch(p.Paths[n:], file+"/")
-		return found || n+inside < len(p.Paths) && strings.HasPrefix(p.Paths[n+inside], file+"/")
-	}
-	name, err := url.PathUnescape(destination)
-	meant := path.Join(path.Dir(from), name)
-	if err != nil || !exists(meant) {
+	meant, inSkill := p.linked(destination, from, to)
+	name, _ := url.PathUnescape(destination)
+	switch asItIs := path.Join(path.Dir(to), name); {
+	case meant == "" || !inSkill && !has(p.Paths, meant):
 		return destination, false
-	} else if exists(path.Join(path.Dir(to), name)) {
+	case asItIs == meant, !inSkill && has(p.Paths, asItIs):
 		return destination, true
 	}
 	return mdedit.EscapePath(mdedit.RelativePath(path.Dir(to), meant)), true
+}
+
+// linked returns the file that a link of the file from should name in the file to, or "" if it names none.
+func (p *Plan) linked(destination, from, to string) (meant string, inSkill bool) {
+	name, err := url.PathUnescape(destination)
+	if meant = path.Join(path.Dir(from), name); err != nil || !has(p.origin.Paths, meant) {
+		return "", false
+	}
+	own, other := skillOf(p.origin.Paths, from), skillOf(p.Paths, to)
+	if own != "" && other != "" && corpus.Within(meant, own) {
+		return path.Join(other, corpus.Below(meant, own)), true
+	}
+	return meant, false
+}
+
+// lackedFile returns a file that some changes link to in their own skill, and that the skill of the file to lacks.
+func (p *Plan) lackedFile(pl placement, to string) string {
+	var destinations []string
+	for _, c := range pl.changes {
+		destinations = append(destinations, pl.in.after.links(c.new)...)
+	}
+	if added := pl.in.after.excerpt(pl.in.after.widen(pl.added(), 1)); strings.Contains(added, "]") {
+		for label, rest := range definitions(pl.in.After) {
+			if strings.Contains(added, label) {
+				destinations = append(destinations, rest)
+			}
+		}
+	}
+	slices.Sort(destinations)
+	for _, destination := range destinations {
+		if meant, inSkill := p.linked(destination, pl.file.Path, to); inSkill && !has(p.Paths, meant) && !p.arriving[meant] {
+			return corpus.Below(meant, skillOf(p.Paths, to))
+		}
+	}
+	return ""
 }
 
 // withOwnBase gives a destination the base of the copy's link that it replaces, if the edit left the base alone.
@@ -60,7 +94,7 @@ func definitions(source string) map[string]string {
 func (p *Plan) withDefinitions(t *target, patched string) string {
 	var added []string
 	var has map[string]string
-	seen, eol := map[*editedFile]bool{}, lineEnd(patched)
+	seen, eol := map[*editedFile]bool{}, textfile.LineEnd(patched)
 	for _, pl := range t.placements {
 		if seen[pl.in] || !strings.Contains(pl.in.after.excerpt(pl.in.after.widen(pl.added(), 1)), "]") {
 			continue

@@ -3,264 +3,307 @@ package carry
 import (
 	"cmp"
 	"errors"
-	"io/fs"
 	"maps"
 	"path"
 	"slices"
-	"strings"
-	"sync"
-	"unicode/utf8"
 
 	"dedupe/cmd/internal/corpus"
-	"dedupe/cmd/internal/textfile"
-	"dedupe/cmd/internal/worddiff"
+	"dedupe/cmd/internal/mdedit"
+	"dedupe/cmd/internal/merge"
 )
 
-// A mirrored is one file of a [[mirror]], in its source and in each copy.
-type mirrored struct {
-	source    string
-	copies    []string
-	out, back *strings.Replacer // from the source's terms to the copies', and back
-}
+const (
+	reasonStale = "it is gone; take it out of " + corpus.ConfigName + ", or let its source win"
+	reasonTerms = "its edit uses a word that replace changes; make that edit in the source"
+)
 
-// sourceOf returns the file that a [[mirror]] makes a file a copy of.
+// sourceOf returns the file or folder that a [[mirror]] makes another a copy of.
 func (p *Plan) sourceOf(file string) (string, bool) {
-	for _, m := range p.Mirrors {
-		for _, folder := range m.Copies {
-			if corpus.Within(file, folder) {
-				return path.Join(m.Source, corpus.Below(file, folder)), true
-			}
+	for folder := file; len(p.Mirrors) > 0 && folder != "."; folder = path.Dir(folder) {
+		if source, isCopy := p.sources[folder]; isCopy {
+			return path.Join(source, corpus.Below(file, folder)), true
 		}
 	}
 	return "", false
 }
 
-// checkMirrors adds an edit for each mirrored file that would be out of step even with every other edit carried.
-func (p *Plan) checkMirrors() {
-	if len(p.Mirrors) == 0 {
+// A mirrorMerge brings all mirrors into step: each copy's changes reach its source, and each source then reaches its copies.
+type mirrorMerge struct {
+	*Plan
+	before, after drafts
+	added         []string // the drafts that are of new files
+	// left are the files that take no part, and brought those that had changes of their own.
+	left, brought map[string]bool
+	won           map[string]bool // sources that have the changes of the file that wins conflicts
+	partners      map[string][]string
+	// The rest go by topic: see topicOf.
+	problems map[string][]Copy
+	asked    map[string]bool
+	renamed  map[string]string
+}
+
+func (p *Plan) mergeMirrors(d drafts) []*Edit {
+	m := mirrorMerge{
+		Plan: p, before: d, after: maps.Clone(d), left: map[string]bool{}, brought: map[string]bool{}, won: map[string]bool{},
+		partners: map[string][]string{}, problems: map[string][]Copy{}, asked: map[string]bool{}, renamed: map[string]string{},
+	}
+	for file := range d {
+		if !has(p.Paths, file) {
+			m.added = append(m.added, file)
+		}
+	}
+	var pairs []mirrorPair
+	for _, declared := range p.Mirrors {
+		// A copy may be the source of a later entry, so those are pulled first. So is the winner of conflicts.
+		copies := slices.Clone(declared.Copies)
+		if n := slices.IndexFunc(copies, func(c string) bool { return p.wins(c) || corpus.Within(p.From, c) }); n >= 0 {
+			copies = append(slices.Delete(copies, n, n+1), declared.Copies[n])
+		}
+		for _, folder := range copies {
+			pairs = append(pairs, newMirrorPair(declared, folder, p.Exclude))
+		}
+	}
+	for _, pair := range slices.Backward(pairs) {
+		m.pull(pair)
+	}
+	for _, pair := range pairs {
+		m.push(pair)
+	}
+	return m.edits()
+}
+
+// topicOf returns the file under which a mirrored one is shown and decided: its first source, by its latest name.
+func (m *mirrorMerge) topicOf(file string) string {
+	return cmp.Or(m.renamed[m.firstSource(file)], m.firstSource(file))
+}
+
+func (p *Plan) firstSource(file string) string {
+	for source, isCopy := p.sourceOf(file); isCopy; source, isCopy = p.sourceOf(file) {
+		file = source
+	}
+	return file
+}
+
+func (m *mirrorMerge) names(pair mirrorPair) (names []string) {
+	for _, side := range []string{pair.source, pair.copy} {
+		for _, file := range slices.Concat(corpus.AtOrUnder(m.Paths, side), m.added) {
+			if corpus.Within(file, side) && !m.left[path.Join(pair.copy, corpus.Below(file, side))] {
+				names = append(names, corpus.Below(file, side))
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), pair.excludes)
+}
+
+// involve notes that a topic is one that the operator asked for, if any of its files is.
+func (m *mirrorMerge) involve(files ...string) {
+	for _, file := range files {
+		_, written := m.before[file]
+		m.asked[files[0]] = m.asked[files[0]] || written || m.asksFor(file)
+	}
+}
+
+func (p *Plan) asksFor(file string) bool {
+	return p.Only == nil || slices.ContainsFunc(p.Only, func(only string) bool { return corpus.Within(file, only) || corpus.Within(only, file) })
+}
+
+// leave takes a file of a pair out of the merge, for a reason.
+func (m *mirrorMerge) leave(pair mirrorPair, name string, why ...Copy) {
+	source, copy := pair.paths(name)
+	m.left[copy], m.problems[source] = true, append(m.problems[source], why...)
+	m.involve(source, copy)
+}
+
+// differing returns the two sides' files where they are not in step, and can be merged.
+func (m *mirrorMerge) differing(pair mirrorPair) (sources, copies merge.Folder) {
+	sources, copies = merge.Folder{}, merge.Folder{}
+	for _, name := range m.names(pair) {
+		source, copy := pair.paths(name)
+		s, sourceErr := m.file(m.after, source)
+		c, copyErr := m.file(m.after, copy)
+		switch {
+		case sourceErr == nil && copyErr == nil && pair.inStep(name, s, c), m.linked(pair, name, s, c):
+		case corpus.Matches(m.Except, source), corpus.Matches(m.Except, copy):
+			m.leave(pair, name, Copy{Place: wholeFile(copy), State: Skipped, Reason: reasonExcept})
+		case sourceErr != nil:
+			m.leave(pair, name, unusable(source, sourceErr))
+		case copyErr != nil:
+			m.leave(pair, name, unusable(copy, copyErr))
+		default:
+			sources[name], copies[name] = s, c
+			m.involve(source, copy)
+		}
+	}
+	return sources, copies
+}
+
+// linked reports whether symlinks make the two sides one file, or one side a link to what the other holds.
+func (m *mirrorMerge) linked(pair mirrorPair, name string, s, c merge.File) bool {
+	source, copy := pair.paths(name)
+	if source, copy = m.Resolve(source), m.Resolve(copy); source == copy {
+		return true
+	} else if s.IsLink() == c.IsLink() {
+		return false
+	}
+	s, sourceErr := m.file(m.after, source)
+	c, copyErr := m.file(m.after, copy)
+	return sourceErr == nil && copyErr == nil && s.Exists && pair.inStep(name, s, c)
+}
+
+// standsApart names a copy that takes no part as a whole: git ignores it, or it was there and is gone.
+func (m *mirrorMerge) standsApart(pair mirrorPair) *Copy {
+	ignored := true
+	for _, name := range m.names(pair) {
+		f, err := m.file(m.after, path.Join(pair.copy, name))
+		if ignored = ignored && errors.Is(err, corpus.ErrIgnored); f.Exists {
+			return nil
+		}
+	}
+	if ignored {
+		return new(unusable(pair.copy, corpus.ErrIgnored))
+	}
+	if ever, _ := m.EverHeld(); has(ever, pair.copy) {
+		return &conflictIn(pair.copy, reasonStale)[0]
+	}
+	return nil
+}
+
+// pull merges what a copy has changed into its source.
+func (m *mirrorMerge) pull(pair mirrorPair) {
+	if apart := m.standsApart(pair); apart != nil {
+		if refills := apart.contested && m.wins(pair.source); !refills && len(m.names(pair)) > 0 {
+			for _, name := range m.names(pair) {
+				m.left[path.Join(pair.copy, name)] = true
+			}
+			m.leave(pair, ".", *apart)
+		}
 		return
 	}
-	files := p.drafts(p.Edits)
-	for _, m := range p.Mirrors {
-		names := map[string]bool{}
-		for _, file := range slices.Concat(p.Paths, slices.Collect(maps.Keys(files))) {
-			for _, folder := range append([]string{m.Source}, m.Copies...) {
-				if corpus.Within(file, folder) {
-					names[corpus.Below(file, folder)] = true
-				}
+	sources, copies := m.differing(pair)
+	winner := func(name string) merge.Side {
+		switch source, copy := pair.paths(name); {
+		case m.wins(source), m.won[source]:
+			return merge.Ours
+		case m.wins(copy):
+			return merge.Theirs
+		}
+		return merge.Neither
+	}
+	bases, copyBases := merge.Folder{}, merge.Folder{}
+	for _, name := range merge.Names(sources) {
+		source, copy := pair.paths(name)
+		base, problem := m.baseOf(pair, name, sources[name], copies[name], winner(name))
+		if problem == nil && !pair.canTakeBack(copies[name], base.copy, sources[name]) {
+			problem = &Copy{Place: wholeFile(copy), State: Conflict, Reason: reasonTerms}
+		}
+		if problem != nil {
+			m.leave(pair, name, *problem)
+			delete(sources, name)
+			delete(copies, name)
+			continue
+		}
+		bases[name], copyBases[name] = base.source, base.copy
+		m.brought[source], m.brought[copy] = m.brought[source] || !sources[name].Same(base.source), !copies[name].Same(base.copy)
+	}
+	theirs, garbled := pair.inSourceTerms(copies, copyBases, bases)
+	for _, name := range garbled {
+		theirs[name] = bases[name]
+		m.leave(pair, name, Copy{Place: wholeFile(path.Join(pair.copy, name)), State: Conflict, Reason: reasonTerms})
+	}
+	for _, o := range merge.Folders(bases, sources, theirs, winner) {
+		m.take(pair, o)
+	}
+	for _, side := range []merge.Folder{sources, theirs} {
+		for old, new := range merge.RenamesIn(bases, side) {
+			m.renamed[m.firstSource(path.Join(pair.source, old))] = m.firstSource(path.Join(pair.source, new))
+		}
+	}
+}
+
+// take drafts what a merge made of a source's file.
+func (m *mirrorMerge) take(pair mirrorPair, o merge.Outcome) {
+	source, copy := pair.paths(o.Name)
+	name := cmp.Or(o.NewName, o.Name)
+	if o.Conflict != "" {
+		reason := o.Conflict
+		// The merge speaks from the source's side, and the place that is named is the copy.
+		if turned := map[string]string{merge.DeletedByUs: merge.DeletedByThem, merge.DeletedByThem: merge.DeletedByUs}[reason]; turned != "" {
+			reason = turned
+		}
+		m.leave(pair, o.Name, conflictIn(copy, reason, o.Lines...)...)
+		m.leave(pair, name)
+		return
+	}
+	m.after[source] = write{}
+	target := path.Join(pair.source, name)
+	m.after[target], m.won[target] = write{file: o.File}, m.wins(path.Join(pair.copy, name))
+	if !has(m.Paths, target) {
+		m.added = append(m.added, target)
+	}
+}
+
+// push gives a copy what its source now holds.
+func (m *mirrorMerge) push(pair mirrorPair) {
+	sources, copies := m.differing(pair)
+	for _, name := range m.names(pair) {
+		source, copy := pair.paths(name)
+		m.partners[source], m.partners[copy] = append(m.partners[source], copy), append(m.partners[copy], source)
+		if s, differs := sources[name]; differs {
+			m.after[copy] = write{file: pair.toCopy(name, s).InFormOf(copies[name])}
+			if !copies[name].Exists {
+				m.added = append(m.added, copy)
 			}
 		}
-		file := mirrored{out: corpus.Replacer(m.Replace, false), back: corpus.Replacer(m.Replace, true)}
-		for _, name := range slices.Sorted(maps.Keys(names)) {
-			file.source, file.copies = path.Join(m.Source, name), nil
-			for _, folder := range m.Copies {
-				file.copies = append(file.copies, path.Join(folder, name))
+	}
+}
+
+// edits gathers the writes and the problems by topic. A conflict holds its file back on every side.
+func (m *mirrorMerge) edits() (edits []*Edit) {
+	byTopic, asked := map[string]*Edit{}, map[string]bool{}
+	editOf := func(file string) *Edit {
+		topic := m.topicOf(file)
+		if byTopic[topic] == nil {
+			byTopic[topic] = &Edit{Place: wholeFile(topic), Declared: true}
+		}
+		return byTopic[topic]
+	}
+	for source, is := range m.asked {
+		asked[m.topicOf(source)] = asked[m.topicOf(source)] || is
+	}
+	for _, source := range slices.Sorted(maps.Keys(m.problems)) {
+		e := editOf(source)
+		e.Copies = slices.CompactFunc(append(e.Copies, m.problems[source]...), func(a, b Copy) bool { return a.Place == b.Place })
+	}
+	held := map[*Edit]bool{}
+	for _, e := range byTopic {
+		held[e] = e.Contested() && e.Copies[0].Reason != reasonStale
+	}
+	for _, file := range slices.Sorted(maps.Keys(m.after)) {
+		w := m.after[file]
+		if old, _ := m.file(m.before, file); !old.Same(w.file) && !held[editOf(file)] {
+			if !m.brought[file] {
+				w.inStepWith = m.partners[file]
 			}
-			if e := p.reflect(file, files, nil); len(e.Copies) > 0 {
-				p.Edits = append(p.Edits, e)
+			e := editOf(file)
+			if e.Copies = append(e.Copies, m.propose(file, old, m.withMove(file, w))); e.Has(Patch) {
+				e.show(old, w.file)
 			}
 		}
 	}
+	for _, topic := range slices.Sorted(maps.Keys(byTopic)) {
+		if e := byTopic[topic]; asked[topic] && len(e.Copies) > 0 {
+			edits = append(edits, e)
+		}
+	}
+	return edits
 }
 
-// reflect brings the drafts of one mirrored file into step: edits to the copies
-// reach the source, and the source reaches every copy. It returns what that
-// took. If allowed is not nil, only its patches are made.
-func (p *Plan) reflect(m mirrored, files map[string]*draft, allowed []Copy) *Edit {
-	e := &Edit{Place: Place{m.source, 1, 1}, Declared: true, mirrored: &m}
-	note := func(file string, state State, reason string) {
-		if corpus.Matches(p.Except, file) || corpus.Matches(p.Except, m.source) {
-			state, reason = Skipped, reasonExcept
-		}
-		e.Copies = append(e.Copies, Copy{Place: Place{file, 1, 1}, State: state, Reason: reason})
+// withMove ties the deletion of a renamed file to the file of the same side that has its text now.
+func (m *mirrorMerge) withMove(file string, w write) write {
+	source := m.firstSource(file)
+	if renamed := m.renamed[source]; renamed != "" && !w.file.Exists {
+		w.movesTo = path.Join(path.Dir(file), mdedit.RelativePath(path.Dir(source), renamed))
 	}
-	source, err := p.open(m.source, files)
-	if err != nil {
-		if !errors.Is(err, textfile.ErrIrregular) {
-			note(m.source, Conflict, err.Error())
-		}
-		return e
-	}
-	copies := map[string]*draft{}
-	for _, file := range m.copies {
-		switch d, err := p.open(file, files); {
-		case errors.Is(err, textfile.ErrIrregular), errors.Is(err, corpus.ErrNotCommitted): // a link needs no syncing
-		case err != nil:
-			note(file, Conflict, err.Error())
-		case source.missing && source.text == "" && !d.missing:
-			note(file, Conflict, "its source, "+m.source+", does not exist; delete the copy or add the source")
-		case !source.missing || source.text != "":
-			copies[file] = d
-		}
-	}
-	merged, rival := p.merge(m, plain(source.text), copies)
-	if rival != "" {
-		note(rival, Conflict, reasonEdited)
-		return e
-	}
-	write := func(file string, d *draft, text string) {
-		if text = inFormOf(d, text, source.text); text == d.text && d.runs == source.runs && !d.missing {
-			return
-		}
-		note(file, Patch, "")
-		c := &e.Copies[len(e.Copies)-1]
-		if c.State != Patch || allowed != nil && !slices.ContainsFunc(allowed, func(c Copy) bool { return c.Path == file && c.State == Patch }) {
-			return
-		}
-		switch {
-		case d.missing:
-			c.Reason = "missing"
-		case text == d.text:
-			c.Reason = "run bit"
-		case e.Old+e.New == "" && isText(d.text) && isText(text):
-			e.Old, e.New = d.text, text
-			fallthrough
-		default:
-			c.StartLine = firstDifference(d.text, text)
-			c.EndLine = c.StartLine
-		}
-		d.text, d.runs, files[file] = text, source.runs, d
-	}
-	if !source.missing {
-		write(m.source, source, merged)
-	}
-	for _, file := range m.copies {
-		if d := copies[file]; d != nil {
-			write(file, d, inTerms(m.out, merged))
-		}
-	}
-	return e
-}
-
-// open returns the draft of a file, which need not exist.
-func (p *Plan) open(file string, files map[string]*draft) (*draft, error) {
-	for folder := path.Dir(file); folder != "."; folder = path.Dir(folder) {
-		if _, isNoFolder := slices.BinarySearch(p.Paths, folder); isNoFolder {
-			return nil, textfile.ErrIrregular
-		}
-	}
-	data, runs, err := p.Bytes(file)
-	d := files[file]
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return cmp.Or(d, &draft{missing: true}), nil
-	case err != nil:
-		return nil, err
-	case d == nil:
-		return &draft{old: string(data), text: string(data), ran: runs, runs: runs}, nil
-	case !d.ran && !d.runs:
-		d.ran, d.runs = runs, runs
-	}
-	return d, nil
-}
-
-// merge returns the source's text with the edits that were made to its copies, or else a copy that is in conflict.
-func (p *Plan) merge(m mirrored, source string, copies map[string]*draft) (merged, rival string) {
-	merged, back := source, m.inSourceTerms(source)
-	order, settled := m.copies, m.source == p.From
-	if n := slices.Index(order, p.From); n >= 0 { // the winner goes last
-		order, settled = slices.Concat(order[:n], order[n+1:], order[n:n+1]), true
-	}
-	for _, file := range order {
-		d := copies[file]
-		if d == nil || d.missing || corpus.Matches(p.Except, file) || plain(d.text) == inTerms(m.out, merged) {
-			continue
-		}
-		was, edited := p.Was(file)
-		base, ours := back(plain(string(was))), back(plain(d.text))
-		edited = edited && base != ours
-		switch {
-		case !edited && file == p.From && merged == source && !p.isEdited(m.source, source):
-			merged = ours // it went its own way in an earlier commit
-			continue
-		case !edited:
-			continue
-		}
-		if file != p.From && p.wasSynced(file, string(was), d.text) {
-			continue
-		}
-		winner, loser := merged, ours
-		sourceWas, _ := p.Was(m.source)
-		follows := merged == source && p.From != m.source && p.wasSynced(m.source, string(sourceWas), source)
-		if file == p.From || follows {
-			winner, loser = ours, merged
-		}
-		text, clean := worddiff.Merge(base, winner, loser)
-		if len(was) == 0 || !isText(ours) && base != merged { // there are no words to go by
-			text, clean = winner, false
-		}
-		if merged = text; !clean && !settled && !follows {
-			rival = file
-		}
-	}
-	return merged, rival
-}
-
-func (p *Plan) isEdited(file, text string) bool {
-	was, edited := p.Was(file)
-	return edited && plain(string(was)) != text
-}
-
-// inSourceTerms returns a function that takes a copy's replacements back. The source may
-// have some of the copies' terms itself, so a line that came from it goes back as it was.
-func (m mirrored) inSourceTerms(source string) func(copy string) string {
-	lines := sync.OnceValue(func() map[string]string {
-		lines := map[string]string{}
-		for line := range strings.Lines(source) {
-			lines[m.out.Replace(line)] = line
-		}
-		return lines
-	})
-	return func(copy string) string {
-		if !isText(copy) {
-			return copy
-		}
-		var text strings.Builder
-		for line := range strings.Lines(copy) {
-			text.WriteString(cmp.Or(lines()[line], m.back.Replace(line)))
-		}
-		return text.String()
-	}
-}
-
-func isText(data string) bool { return utf8.ValidString(data) && !strings.Contains(data, "\x00") }
-
-func inTerms(terms *strings.Replacer, data string) string {
-	if !isText(data) {
-		return data
-	}
-	return terms.Replace(data)
-}
-
-// plain drops what a checkout may add to a text.
-func plain(data string) string {
-	if !isText(data) {
-		return data
-	}
-	return strings.ReplaceAll(strings.TrimPrefix(data, textfile.Mark), "\r\n", "\n")
-}
-
-// inFormOf gives a plain text the line ends and byte-order mark of a file, or of its source if it is new.
-func inFormOf(d *draft, text, source string) string {
-	model := d.text
-	if d.missing {
-		model = source
-	}
-	switch {
-	case plain(model) == text:
-		return model
-	case !isText(text) || !isText(model):
-		return text
-	case strings.HasPrefix(model, textfile.Mark):
-		text = textfile.Mark + text
-	}
-	return withLineEnds(text, lineEnd(model))
-}
-
-func firstDifference(a, b string) (line int) {
-	n := 0
-	for n < min(len(a), len(b)) && a[n] == b[n] {
-		n++
-	}
-	return 1 + strings.Count(a[:n], "\n")
+	return w
 }

@@ -20,7 +20,7 @@ type Miss struct {
 // commits left behind. The edits may be excerpts. Changes to signs and spaces alone do not count.
 func Missed(edits []*File, tree Tree, options Options) []Miss {
 	options.Source = past
-	p := &Plan{Tree: tree, Options: options}
+	p := newPlan(tree, tree, options)
 	p.readEdits(edits)
 	// A file may have thousands of edits, and is read once for all of them.
 	current := map[string]func() *text{}

@@ -11,15 +11,17 @@ import (
 	"github.com/sourcegraph/conc/iter"
 
 	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/merge"
 )
 
 // An editedFile is a [File] with what changed in it.
 type editedFile struct {
 	*File
 	before, after *text
-	synced        func() bool // see wasSynced
+	synced        func() bool // its changes are only what earlier syncs wrote, and give way to a newer edit
 	origins       []*origin
 	changes       mapping
+	beforeBytes   func() []byte
 	regions       []region                // of before
 	phraseStarts  func() map[uint64][]int // in before
 	gone          []bool                  // by token of before: it is in text that left the file
@@ -77,6 +79,7 @@ func regionAround(regions []region, s span) (region, bool) {
 
 func newEditedFile(f *File, textOf func(string) *text) *editedFile {
 	e := &editedFile{File: f, before: textOf(f.Before), after: textOf(f.After)}
+	e.beforeBytes = sync.OnceValue(func() []byte { return []byte(f.Before) })
 	if f.Before != "" {
 		stretches := diff(e.before, e.after)
 		for _, s := range stretches {
@@ -108,17 +111,17 @@ func (p *Plan) readEdits(files []*File) {
 	textOf := textCache()
 	p.edited = iter.Map(files, func(f **File) *editedFile {
 		e := newEditedFile(*f, textOf)
-		e.synced = sync.OnceValue(func() bool { return p.wasSynced(e.Path, e.Before, e.After) })
-		midMerge := hasConflictMarkers(e.After)
+		e.synced = sync.OnceValue(func() bool { return p.Source == Here && p.syncedAlone(e.Path, regular(e.Before), regular(e.After)) })
+		midMerge := merge.HasConflictMarkers(e.After)
 		for _, o := range e.origins {
 			within, _ := regionAround(e.regions, o.old)
-			o.own = midMerge || within.byHand || o.leavesPointer() || p.Source == Here && p.skip(e.Path, e.after.place(e.Path, o.new).StartLine) != "" ||
+			o.own = midMerge || within.byHand || p.leavesPointer(o) || p.Source == Here && p.skip(e.Path, e.after.place(e.Path, o.new).StartLine) != "" ||
 				p.Accepted != nil && p.Accepted(e.Path, o.digest())
 		}
 		return e
 	})
 	// The file that wins conflicts goes first, so that no bound can leave it out.
-	if n := slices.IndexFunc(p.edited, func(e *editedFile) bool { return e.Path == p.From }); n > 0 {
+	if n := slices.IndexFunc(p.edited, func(e *editedFile) bool { return p.wins(e.Path) }); n > 0 {
 		p.edited = slices.Concat(p.edited[n:n+1], p.edited[:n], p.edited[n+1:])
 	}
 	byCommit := map[string][]*editedFile{}
@@ -150,10 +153,6 @@ func (p *Plan) readEdits(files []*File) {
 	}
 }
 
-func hasConflictMarkers(source string) bool {
-	return (strings.HasPrefix(source, "<<<<<<< ") || strings.Contains(source, "\n<<<<<<< ")) && strings.Contains(source, "\n>>>>>>> ")
-}
-
 // digest names the change for the baseline, so what it hashes is a stored format.
 func (o *origin) digest() string {
 	const context = 3
@@ -167,15 +166,6 @@ func (o *origin) removes() bool {
 	const sentence = 6 * wordWeight
 	old := o.file.before.weight(o.old)
 	return old >= sentence && 2*o.file.after.weight(o.new) < old
-}
-
-// leavesPointer reports whether text gave way to a link or an import.
-func (o *origin) leavesPointer() bool {
-	old, new := o.file.before.excerpt(o.old), o.file.after.excerpt(o.new)
-	points := func(mark string) bool { return strings.Contains(new, mark) && !strings.Contains(old, new) }
-	const passage = 20 * wordWeight
-	shrinks := o.removes() || o.file.before.weight(o.old) >= passage && len(new) < len(old) && breaks(o.file.after, o.new) == 0 && !strings.Contains(old, ".md")
-	return shrinks && (points("](") || points(".md") || points("[["))
 }
 
 // findMoves ties each removal to the place where its sentences turn up again.

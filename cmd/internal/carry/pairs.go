@@ -116,7 +116,7 @@ func spreadOverNeeds(set map[*delta]bool) {
 func (t *target) wholeCopies() []Copy {
 	skipped := map[*delta]bool{}
 	for _, c := range t.copies {
-		if c.State == Skipped && len(c.origin.needs) > 0 {
+		if (c.State == Skipped || c.State == Conflict && !c.contested) && len(c.origin.needs) > 0 {
 			skipped[c.origin.delta] = true
 		}
 	}

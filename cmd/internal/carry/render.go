@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"dedupe/cmd/internal/mdedit"
+	"dedupe/cmd/internal/textfile"
 )
 
 // A patch replaces bytes of a target as it is now.
@@ -135,7 +136,7 @@ func (r *renderer) newGap(i int) string {
 			lines[n] = strings.TrimRight(lines[n], " \t")
 		}
 	}
-	return strings.Join(lines, lineEnd(r.t.source))
+	return strings.Join(lines, textfile.LineEnd(r.t.source))
 }
 
 func (r *renderer) indented(indent string) string {

@@ -5,10 +5,11 @@ import (
 	"slices"
 
 	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/merge"
+	"dedupe/cmd/internal/textfile"
 )
 
 const (
-	reasonEdited   = "edited differently"
 	reasonContests = "two different edits reach it"
 	reasonWaits    = "waits for the conflict"
 	reasonPart     = "part of the edit is not written"
@@ -149,6 +150,12 @@ func (r resolver) settle(claims []claim, extent span) {
 		r.add(pending[0], edited, Skipped, reason, nil)
 		return
 	}
+	if reason := r.obstacle(pending); reason != "" {
+		for _, c := range pending {
+			r.add(c, edited, Conflict, reason, nil)
+		}
+		return
+	}
 	if !allAgree(pending, slices.Concat(own, pending)) {
 		r.contest(own, pending, extent, edited)
 		return
@@ -156,6 +163,16 @@ func (r resolver) settle(claims []claim, extent span) {
 	for _, c := range pending {
 		r.patch(c, made)
 	}
+}
+
+// obstacle says why the target, which should get some changes, cannot be given them.
+func (r resolver) obstacle(pending []claim) string {
+	for _, c := range pending {
+		if file := r.lackedFile(*c.placement, r.path); file != "" {
+			return "its skill has no " + file + " to link to"
+		}
+	}
+	return r.unwritable(r.path, true)
 }
 
 // afterOwn returns what some tokens of the base became in the edited file, given the file's own claims on them.
@@ -215,7 +232,7 @@ func (t *target) skipReason(p *Plan, pl placement, line int) string {
 func (r resolver) contest(own, pending []claim, extent, edited span) {
 	wins := func(c claim) bool {
 		o := c.madeBy()
-		return o.file.Path == r.From || o.delta != nil && o.delta.origins[0].file.Path == r.From
+		return r.wins(o.file.Path) || o.delta != nil && r.wins(o.delta.origins[0].file.Path)
 	}
 	claims := slices.Concat(own, pending)
 	byHand := func(c claim) bool {
@@ -239,11 +256,12 @@ func (r resolver) contest(own, pending []claim, extent, edited span) {
 	case !intact: // it has been rewritten since
 	case len(winners) == 0:
 		r.conflicted = append(r.conflicted, deltas...)
+		reason := reasonContests
 		if len(own) > 0 {
-			r.add(pending[0], edited, Conflict, reasonEdited, nil)
-		} else {
-			r.add(pending[0], edited, Conflict, reasonContests, nil)
+			reason = merge.EditedDifferently
 		}
+		r.add(pending[0], edited, Conflict, reason, nil)
+		r.copies[len(r.copies)-1].contested = true
 	case winners[0].own != nil:
 		r.overruled = append(r.overruled, deltas...)
 	default:
@@ -263,7 +281,7 @@ func (r resolver) overrule(winners []claim, extent, at span) patch {
 		}
 	}
 	whole, _ := splice(r.base.source, patches)
-	p := patch{text: withLineEnds(whole[start:len(whole)-(len(r.base.source)-end)], lineEnd(r.now.source))}
+	p := patch{text: withLineEnds(whole[start:len(whole)-(len(r.base.source)-end)], textfile.LineEnd(r.now.source))}
 	p.start, _ = r.now.gapBytes(at.from)
 	_, p.end = r.now.gapBytes(at.to)
 	return p
@@ -292,5 +310,5 @@ func (r resolver) patch(c claim, made map[rewording]bool) {
 
 func (r resolver) add(c claim, edited span, state State, reason string, patches []patch) {
 	at, _ := r.toNow.follow(edited)
-	r.copies = append(r.copies, Copy{r.now.place(r.path, at), state, reason, patches, c.origin})
+	r.copies = append(r.copies, Copy{Place: r.now.place(r.path, at), State: state, Reason: reason, patches: patches, origin: c.origin})
 }

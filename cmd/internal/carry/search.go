@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"dedupe/cmd/internal/merge"
+
 	parallel "github.com/sourcegraph/conc/iter"
 )
 
@@ -72,8 +74,11 @@ func (p *Plan) findTargets() []*target {
 	if len(p.deltas) == 0 {
 		return nil
 	}
-	s := p.newSearch()
-	targets := slices.DeleteFunc(parallel.Map(p.Paths, func(path *string) *target { return s.in(*path) }), func(t *target) bool { return t == nil })
+	s, paths := p.newSearch(), p.Paths
+	if p.among != nil {
+		paths = p.among
+	}
+	targets := slices.DeleteFunc(parallel.Map(paths, func(path *string) *target { return s.in(*path) }), func(t *target) bool { return t == nil })
 	dropUnsupported(targets)
 	p.relay(targets)
 	dropUnsupported(targets)
@@ -212,8 +217,11 @@ func (pl placement) inTarget(c change) span { return c.old.shift(pl.at.from - pl
 
 // in returns nil if the file has no copy.
 func (s *search) in(path string) *target {
+	if _, isCopy := s.sourceOf(path); s.among == nil && (isCopy || s.isMerged(path)) {
+		return nil
+	}
 	now, ok := s.Read(path)
-	if _, isCopy := s.sourceOf(path); !ok || isCopy { // it follows its source
+	if !ok {
 		return nil
 	}
 	t, source := &target{path: path, edited: s.byPath[path]}, now
@@ -234,12 +242,14 @@ func (s *search) in(path string) *target {
 	for _, b := range bonds {
 		b.place(t)
 	}
-	s.placeByWords(t)
+	if s.among == nil {
+		s.placeByWords(t)
+	}
 	unwanted := func(pl placement) bool { return !s.wanted(t, pl) }
 	if t.placements, t.unproven = slices.DeleteFunc(t.placements, unwanted), slices.DeleteFunc(t.unproven, unwanted); len(t.placements)+len(t.unproven) == 0 {
 		return nil
 	}
-	t.midMerge = hasConflictMarkers(now)
+	t.midMerge = merge.HasConflictMarkers(now)
 	switch t.now = t.base; {
 	case t.edited != nil && now == t.edited.After:
 		t.now = t.edited.after

@@ -1,8 +1,11 @@
 package carry
 
 import (
+	"maps"
 	"slices"
 	"strings"
+
+	"github.com/sourcegraph/conc/iter"
 
 	"dedupe/cmd/internal/corpus"
 )
@@ -31,7 +34,16 @@ func (p *Plan) sharedBonds() []sharedBond {
 		}
 		wanted := bodyKeys(source)
 		instances := func(t *target) []span { return t.base.find(wanted) }
-		seen := map[*delta]bool{}
+		// However many files changed one place of the text, each different change is carried once, and a few are a conflict already.
+		changed := map[span][]uint64{}
+		isNew := func(o *origin, within span) bool {
+			at, key := o.old.shift(-within.from), fingerprint(o.file.after.keysOf(o.new))
+			if slices.Contains(changed[at], key) || len(changed[at]) == maxRivals {
+				return false
+			}
+			changed[at] = append(changed[at], key)
+			return true
+		}
 		for _, e := range p.edited {
 			if e.Path != s.Source && !holds(s, e.Path, e.Before) {
 				continue
@@ -41,11 +53,8 @@ func (p *Plan) sharedBonds() []sharedBond {
 				inner := *e
 				inner.origins = slices.DeleteFunc(slices.Clone(e.origins), func(o *origin) bool {
 					beside := o.old.len() == 0 && (o.old.from == within.from || o.old.to == within.to) || o.old == within && o.removes()
-					return o.delta == nil || seen[o.delta] || !within.holds(o.old) || e.Path != s.Source && beside
+					return o.delta == nil || !within.holds(o.old) || e.Path != s.Source && beside || !isNew(o, within)
 				})
-				for _, o := range inner.origins {
-					seen[o.delta] = true
-				}
 				if len(inner.origins) > 0 {
 					all = append(all, sharedBond{bond{file: &inner, within: within, in: instances}, s})
 				}
@@ -71,40 +80,123 @@ func (t *text) find(keys []rune) (found []span) {
 	return found
 }
 
-// checkShared names the files that would lack a shared text even with every edit carried.
-func (p *Plan) checkShared() {
-	if len(p.Shared) == 0 {
-		return
-	}
-	texts, inConflict := p.texts(p.Edits), map[string]bool{}
+// mergeShared brings into step the files that lack a shared text even with every edit at
+// hand carried. Each is merged with the source from the last version that it held.
+func (p *Plan) mergeShared(s corpus.Shared, before drafts) []*Edit {
+	m := sharedMerge{p, s, maps.Clone(before), map[string]bool{}}
 	for _, e := range p.Edits {
 		for _, c := range e.Copies {
-			inConflict[c.Path] = inConflict[c.Path] || c.State == Conflict
+			m.reported[c.Path] = m.reported[c.Path] || c.State == Conflict && e.merger == 0
 		}
 	}
-	read := func(path string) (string, bool) {
-		if text, patched := texts[path]; patched {
-			return text, true
-		}
-		return p.Read(path)
+	lacking := m.lacking()
+	asked := func(file string) bool { _, written := before[file]; return written || p.asksFor(file) }
+	if len(lacking) == 0 || m.reported[s.Source] || !asked(s.Source) && !slices.ContainsFunc(lacking, asked) {
+		return nil
 	}
-	for _, s := range p.Shared {
-		source, _ := read(s.Source)
-		e, wanted := &Edit{Place: Place{s.Source, 1, 1}, Declared: true}, bodyKeys(source)
-		for _, path := range p.Paths {
-			if !s.Lists(path) || inConflict[path] || inConflict[s.Source] || len(wanted) == 0 {
-				continue
-			}
-			if text, ok := read(path); ok && holds(s, path, text) && len(newText(text).find(wanted)) == 0 {
-				lacks := Copy{Place: Place{path, 1, 1}, State: Conflict, Reason: "lacks the text of " + s.Source + "; put it in by hand"}
-				if reason := p.skip(path, 1); reason != "" {
-					lacks.State, lacks.Reason = Skipped, reason
-				}
-				e.Copies = append(e.Copies, lacks)
-			}
-		}
-		if len(e.Copies) > 0 {
-			p.Edits = append(p.Edits, e)
+	source := m.text(s.Source)
+	conflicts := m.merge(lacking)
+	if m.text(s.Source) != source { // the files that were in step are now behind
+		conflicts = append(conflicts, m.merge(m.lacking())...)
+	}
+	e := &Edit{Place: wholeFile(s.Source), Declared: true}
+	for _, file := range slices.Sorted(maps.Keys(m.after)) {
+		if old, _ := p.file(before, file); old != m.after[file].file {
+			e.Copies = append(e.Copies, p.propose(file, old, m.after[file]))
+			e.show(old, m.after[file].file)
 		}
 	}
+	for _, file := range m.lacking() {
+		lacks := Copy{Place: wholeFile(file), State: Conflict, Reason: "lacks the text of " + s.Source + "; put it in by hand"}
+		if n := slices.IndexFunc(conflicts, func(c Copy) bool { return c.Path == file || c.Path == s.Source }); n >= 0 {
+			lacks.Reason, lacks.contested = conflicts[n].Reason, conflicts[n].contested
+		}
+		if reason := p.skip(file, 1); reason != "" {
+			lacks = Copy{Place: lacks.Place, State: Skipped, Reason: reason}
+		}
+		e.Copies = append(e.Copies, lacks)
+	}
+	return []*Edit{e}
+}
+
+type sharedMerge struct {
+	*Plan
+	corpus.Shared
+	after    drafts
+	reported map[string]bool // files that an edit at hand is in conflict with
+}
+
+func (m sharedMerge) read(file string) (string, bool) {
+	if w, drafted := m.after[file]; drafted {
+		return w.file.Data, w.file.IsText()
+	}
+	return m.Read(file)
+}
+
+func (m sharedMerge) text(file string) string {
+	text, _ := m.read(file)
+	return text
+}
+
+// lacking returns the files that should hold the text and do not. The copy of a mirror follows its source.
+func (m sharedMerge) lacking() []string {
+	wanted := bodyKeys(m.text(m.Shared.Source))
+	found := iter.Map(m.Paths, func(listed *string) string {
+		if !m.Lists(*listed) {
+			return ""
+		}
+		file := m.Resolve(*listed)
+		if source, isCopy := m.sourceOf(file); isCopy && m.Lists(source) {
+			return ""
+		}
+		text, ok := m.read(file)
+		if !ok || file == m.Shared.Source || m.reported[file] || !strings.Contains(text, m.When) || len(newText(text).find(wanted)) > 0 {
+			return ""
+		}
+		return file
+	})
+	slices.Sort(found)
+	return slices.DeleteFunc(slices.Compact(found), func(file string) bool { return file == "" })
+}
+
+// merge carries the edits made since their bases between some files and the source, and returns the conflicts.
+func (m sharedMerge) merge(files []string) (conflicts []Copy) {
+	byBase := map[string][]*File{}
+	for _, file := range files {
+		if source, own, found := m.baseOf(file); found {
+			byBase[source] = append(byBase[source], &File{Path: file, Before: own, After: m.text(file), Carried: true})
+		}
+	}
+	for _, base := range slices.Sorted(maps.Keys(byBase)) {
+		edited := append(byBase[base], &File{Path: m.Shared.Source, Before: base, After: m.text(m.Shared.Source), Carried: true})
+		like := Plan{Tree: m.Tree, Options: m.Options, origin: m.Tree}
+		like.Read, like.Options.Shared, like.Options.Source, like.Accepted = m.read, []corpus.Shared{m.Shared}, Here, nil
+		for _, f := range edited {
+			like.among = append(like.among, f.Path)
+		}
+		alone := like.find(slices.DeleteFunc(edited, func(f *File) bool { return f.Before == f.After }))
+		maps.Copy(m.after, alone.drafts(alone.Edits))
+		for _, e := range alone.Edits {
+			conflicts = append(conflicts, slices.DeleteFunc(e.Copies, func(c Copy) bool { return c.State != Conflict })...)
+		}
+	}
+	return conflicts
+}
+
+// baseOf returns the source and a file as they were when the file last held the source's text.
+func (m sharedMerge) baseOf(file string) (source, own string, found bool) {
+	agree := func() bool { return len(newText(own).find(bodyKeys(source))) > 0 }
+	source, _ = m.Read(m.Shared.Source)
+	if own, _ = m.Read(file); agree() {
+		return source, own, true
+	}
+	for v, err := range m.Versions(m.Shared.Source, file) {
+		if err != nil {
+			break
+		}
+		if source, own = v[0].Data, v[1].Data; v[0].IsText() && v[1].IsText() && agree() {
+			return source, own, true
+		}
+	}
+	return "", "", false
 }

@@ -428,10 +428,3 @@ func (t *text) lineRange(s span) (first, last int) {
 	}
 	return line(min(s.from, s.to-1)), line(s.to - 1)
 }
-
-func lineEnd(source string) string {
-	if n := strings.IndexByte(source, '\n'); n > 0 && source[n-1] == '\r' {
-		return "\r\n"
-	}
-	return "\n"
-}

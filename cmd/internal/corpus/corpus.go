@@ -45,7 +45,7 @@ type Corpus struct {
 type Options struct {
 	IncludeGitignored bool
 	TrackedOnly       bool              // leave out what git does not track
-	Replaced          map[string][]byte // by path, what to read in place of a file
+	Replaced          map[string][]byte // by path, what to read in place of a file; nil leaves it out
 }
 
 // A File is one markdown file that was read.
@@ -90,7 +90,7 @@ const (
 	reasonLimit       = "over-limit"
 )
 
-// Load reads the root's config and the markdown at or under paths. A file that
+// Load reads the root's config and the markdown at or under paths. A markdown file that
 // cannot be used is listed in Skipped and is never an error.
 func Load(root Root, paths []string, opts Options) (*Corpus, error) {
 	c := &Corpus{Root: root, opts: opts, disk: &disk{source: workTreeSource(root.Dir)}, scope: newScope(paths)}
@@ -101,8 +101,11 @@ func Load(root Root, paths []string, opts Options) (*Corpus, error) {
 	if err := c.loadConfig(); err != nil {
 		return nil, err
 	}
-	c.listed = c.list()
+	c.listed = slices.DeleteFunc(c.list(), func(p string) bool { data, ok := opts.Replaced[p]; return ok && data == nil })
 	c.readAll(c.choose(c.listed))
+	if err := c.checkSettings(c.listed); err != nil {
+		return nil, err
+	}
 	c.followImports()
 	c.foldQuotes()
 	c.findMirrors()

@@ -14,7 +14,7 @@ import (
 // A DeclaredMirror is a [[mirror]] entry: folders or files that repeat one source.
 type DeclaredMirror struct {
 	Source  string            `toml:"source"`
-	Copies  []string          `toml:"copies"`
+	Copies  []string          `toml:"copies"`                   // paths, or globs
 	Replace map[string]string `toml:"replace,inline,omitempty"` // the copies' text for the source's
 }
 
@@ -48,32 +48,79 @@ func (c Config) checkDeclared() (key string, err error) {
 		}
 		return "", nil
 	}
-	var written, sources []string
 	for n := range c.Mirrors {
 		m := &c.Mirrors[n]
-		if key, err := tidy(&m.Source, m.Copies, checkInsideRoot); err != nil {
+		if key, err := tidy(&m.Source, m.Copies, checkMirrorCopy); err != nil {
 			return key, err
-		}
-		for _, p := range m.Copies {
-			overlaps := func(other string) bool { return Within(p, other) || Within(other, p) }
-			if overlaps(m.Source) || slices.ContainsFunc(slices.Concat(written, sources), overlaps) || OneOf(p, ConfigName) || strings.ContainsAny(p, "*?") {
-				return "copies", fmt.Errorf("%q must be one folder or file, apart from its source, from other copies and from the sources above it", p)
-			}
-			written = append(written, p)
 		}
 		for from, to := range m.Replace {
 			if from == "" || to == "" {
 				return "replace", errors.New("a side is empty, so an edit to a copy could not be carried back; give both some text")
 			}
 		}
-		sources = append(sources, m.Source)
 	}
 	for n := range c.Shared {
 		if key, err := tidy(&c.Shared[n].Source, c.Shared[n].Copies, checkGlob); err != nil {
 			return key, err
 		}
 	}
-	return "", nil
+	return "copies", checkApart(c.Mirrors)
+}
+
+func isGlob(p string) bool {
+	return strings.ContainsAny(p, "*?") || strings.Contains(p, "{") && strings.Contains(p, ",")
+}
+
+func checkMirrorCopy(p string) error {
+	if isGlob(p) {
+		return checkGlob(p)
+	}
+	return checkInsideRoot(p)
+}
+
+// checkApart refuses mirrors in which a file would have two sources, or be its own.
+func checkApart(mirrors []DeclaredMirror) error {
+	taken, above := map[string]bool{}, map[string]bool{}
+	take := func(p string) {
+		taken[p] = true
+		for folder := range descend(p) {
+			above[folder] = true
+		}
+	}
+	for _, m := range mirrors {
+		take(m.Source)
+		for _, p := range slices.DeleteFunc(slices.Clone(m.Copies), isGlob) {
+			if p == "." || above[p] || scope(taken).holds(p) || OneOf(p, ConfigName) {
+				return fmt.Errorf("%q must lie apart from its source, from other copies and from the sources above it", p)
+			}
+			take(p)
+		}
+	}
+	return nil
+}
+
+// CopyHolding returns the copy that p is or lies in, or "".
+func (m DeclaredMirror) CopyHolding(p string) string {
+	for _, named := range m.Copies {
+		if !isGlob(named) {
+			if Within(p, named) {
+				return named
+			}
+			continue
+		}
+		for prefix := range descend(p) {
+			if doublestar.MatchUnvalidated(named, prefix) && !Within(prefix, m.Source) && !Within(m.Source, prefix) {
+				return prefix
+			}
+		}
+	}
+	return ""
+}
+
+// FixedPart returns the folder under which all of a glob's matches lie.
+func FixedPart(glob string) string {
+	folder, _ := doublestar.SplitPattern(glob)
+	return folder
 }
 
 // Replacer applies a mirror's replacements, or takes them back, the longest text first.

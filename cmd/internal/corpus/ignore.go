@@ -1,6 +1,7 @@
 package corpus
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path"
@@ -53,6 +54,7 @@ type ignores struct {
 	once     sync.Once
 	foldCase bool
 	outer    []gitPattern // the user's own, then info/exclude
+	err      error        // why outer is not whole
 	patterns memo[[]gitPattern]
 	folders  memo[bool]
 }
@@ -123,8 +125,10 @@ func (g *ignores) loadSettings() {
 	if own = strings.TrimSpace(own); own == "" {
 		own = defaultExcludesFile()
 	}
-	g.outer = g.parse(readSmall(joinUnlessAbsolute(g.root.Dir, own)) + "\n" +
-		readSmall(filepath.Join(g.root.commonGitDir(), "info", "exclude")))
+	for _, name := range []string{joinUnlessAbsolute(g.root.Dir, own), filepath.Join(g.root.commonGitDir(), "info", "exclude")} {
+		text, err := readSmall(name)
+		g.outer, g.err = append(g.outer, g.parse(text)...), cmp.Or(g.err, err)
+	}
 }
 
 func defaultExcludesFile() string {

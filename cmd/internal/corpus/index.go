@@ -71,5 +71,5 @@ func (s indexSource) Read(p string) ([]byte, error) {
 	if !ok {
 		return nil, fs.ErrNotExist
 	}
-	return s.blobs.Read(e.Blob, MaxFileBytes)
+	return s.blobs.Read(e.Hash, MaxFileBytes)
 }

@@ -166,3 +166,6 @@ func (c *Corpus) Unit(p string) string {
 	}
 	return "."
 }
+
+// IsSkillFile reports whether p is a SKILL.md.
+func IsSkillFile(p string) bool { return isSkillName(path.Base(p)) }

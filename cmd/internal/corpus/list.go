@@ -39,7 +39,7 @@ func (c *Corpus) list() []string {
 func (c *Corpus) walk(paths []string, p string) []string {
 	mode, ok := c.disk.typeOf(p)
 	switch name := path.Base(p); {
-	case !ok, name == ".git", mode.IsRegular() && !isPrompt(p) && !inFolder(p, "skills") && (p[0] != '.' || !isScript(p)):
+	case !ok, name == ".git", mode.IsRegular() && !isSettings(p) && !isPrompt(p) && !inFolder(p, "skills") && (p[0] != '.' || !isScript(p)):
 		return paths
 	case !c.opts.IncludeGitignored && c.ignores.match(p, mode.IsDir()):
 		return paths

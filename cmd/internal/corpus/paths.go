@@ -126,3 +126,21 @@ func matchingGlob(globs []string, p string) string {
 func isASCII(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII })
 }
+
+// under returns those of the sorted paths that lie in folder.
+func under(paths []string, folder string) []string {
+	if folder == "." {
+		return paths
+	}
+	first, _ := slices.BinarySearch(paths, folder+"/")
+	end, _ := slices.BinarySearch(paths, folder+afterSlash)
+	return paths[first:end]
+}
+
+// AtOrUnder returns those of the sorted paths that are p or lie in it.
+func AtOrUnder(paths []string, p string) []string {
+	if _, found := slices.BinarySearch(paths, p); found {
+		return append([]string{p}, under(paths, p)...)
+	}
+	return under(paths, p)
+}

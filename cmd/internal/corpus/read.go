@@ -22,9 +22,6 @@ func (c *Corpus) readAll(paths []string) {
 			c.Files = append(c.Files, files[n])
 		}
 	}
-	for p, err := range c.disk.unread.Range {
-		c.Skipped = append(c.Skipped, *unusable(p.(string), err.(error)))
-	}
 }
 
 // admit reads and parses p unless it is to be skipped, cheapest test first.

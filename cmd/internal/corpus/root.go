@@ -104,7 +104,7 @@ func gitDirOf(folder string) (string, error) {
 	if isGitDir(dotGit) {
 		return filepath.EvalSymlinks(dotGit)
 	}
-	pointer := readSmall(dotGit)
+	pointer, _ := readSmall(dotGit)
 	if pointer == "" {
 		return "", nil
 	}
@@ -122,7 +122,8 @@ func isGitDir(folder string) bool {
 
 // commonGitDir returns the directory that linked work trees share.
 func (r Root) commonGitDir() string {
-	return joinUnlessAbsolute(r.GitDir, strings.TrimSpace(readSmall(filepath.Join(r.GitDir, "commondir"))))
+	common, _ := readSmall(filepath.Join(r.GitDir, "commondir"))
+	return joinUnlessAbsolute(r.GitDir, strings.TrimSpace(common))
 }
 
 func joinUnlessAbsolute(folder, path string) string {

@@ -66,18 +66,26 @@ func (w workTreeSource) Read(p string) ([]byte, error) {
 	return textfile.ReadBytes(w.absolute(p), MaxFileBytes)
 }
 
-// readSmall reads an optional settings file.
-func readSmall(name string) string {
-	data, _ := textfile.ReadBytes(name, MaxFileBytes)
-	return strings.TrimPrefix(string(data), textfile.Mark)
+// readSmall reads an optional settings file. As for git, one that is missing or is no file is empty.
+func readSmall(name string) (string, error) {
+	data, err := textfile.ReadBytes(name, MaxFileBytes)
+	if errors.Is(err, textfile.ErrTooLarge) {
+		return "", settingsError(name, err)
+	}
+	return strings.TrimPrefix(string(data), textfile.Mark), nil
+}
+
+// withoutPath is cause, for an error that is passed on.
+func withoutPath(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
 }
 
 // cause words err without the absolute path, which differs between clones.
 func cause(err error) string {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return strings.TrimPrefix(err.Error(), "EvalSymlinks: ")
+	return strings.TrimPrefix(withoutPath(err).Error(), "EvalSymlinks: ")
 }
 
 func (w workTreeSource) leadsToFolder(p string) bool {

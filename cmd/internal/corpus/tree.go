@@ -1,17 +1,22 @@
 package corpus
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
+	"maps"
 	"os"
+	"path"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"dedupe/cmd/internal/git"
+	"dedupe/cmd/internal/merge"
 	"dedupe/cmd/internal/textfile"
 	"dedupe/segment"
 )
@@ -25,7 +30,10 @@ type Tree struct {
 	corpus   *Corpus
 	entries  map[string]git.Entry
 	blobs    *git.Blobs
-	staged   bool
+	stored   bool          // the files are git's, and not those on disk
+	named    []string      // ignored paths that the operator has asked for
+	files    memo[version] // by path
+	versions memo[version] // by hash
 	admitted memo[admission]
 	mu       sync.Mutex
 	unread   map[string]Skipped
@@ -36,18 +44,18 @@ type admission struct {
 	skipped *Skipped
 }
 
-// Open reads the config of the files that entries list: those of the work tree,
-// or of the index if staged. Without entries it lists the folder itself.
-func Open(root Root, entries []git.Entry, blobs *git.Blobs, staged bool) (*Tree, error) {
+// Open reads the config of the files that entries list: those of the work tree or,
+// if stored, of the index or a commit. Outside git it lists the folder itself.
+func Open(root Root, entries []git.Entry, blobs *git.Blobs, stored bool) (*Tree, error) {
 	c := &Corpus{Root: root, disk: &disk{source: workTreeSource(root.Dir)}, scope: newScope([]string{"."})}
-	if staged {
+	if stored {
 		c.disk.source = newIndexSource(entries, blobs)
 	}
 	c.ignores = &ignores{root: root, disk: c.disk}
 	if err := c.loadConfig(); err != nil {
 		return nil, err
 	}
-	t := &Tree{Config: c.Config, corpus: c, entries: make(map[string]git.Entry, len(entries)), blobs: blobs, staged: staged, unread: map[string]Skipped{}}
+	t := &Tree{Config: c.Config, corpus: c, entries: make(map[string]git.Entry, len(entries)), blobs: blobs, stored: stored, unread: map[string]Skipped{}}
 	for _, e := range entries {
 		t.Paths, t.entries[e.Path] = append(t.Paths, e.Path), e
 	}
@@ -56,59 +64,138 @@ func Open(root Root, entries []git.Entry, blobs *git.Blobs, staged bool) (*Tree,
 	}
 	slices.Sort(t.Paths)
 	t.Paths = slices.Compact(t.Paths)
-	return t, nil
+	return t, c.checkSettings(t.Paths)
+}
+
+// Ignores reports whether p, which need not exist, is untracked and ignored by git, and was not asked for.
+func (t *Tree) Ignores(p string) bool {
+	if _, listed := t.entries[p]; listed {
+		return false
+	}
+	return t.corpus.Ignored(p) && !slices.ContainsFunc(t.named, func(named string) bool { return Within(p, named) })
+}
+
+// Include adds the files at or under an ignored path that the operator has named.
+func (t *Tree) Include(named string, files []string) {
+	t.named, t.Paths = append(t.named, named), append(t.Paths, files...)
+	slices.Sort(t.Paths)
+	t.Paths = slices.Compact(t.Paths)
 }
 
 // Reads reports whether a file at p would be read as instructions.
 func (t *Tree) Reads(p string) bool { return IsMarkdown(p) && matchingGlob(t.Config.Exclude, p) == "" }
 
-// Bytes returns a regular file, of any kind, and whether it is executable.
-func (t *Tree) Bytes(p string) (data []byte, runs bool, err error) {
-	entry, listed := t.entries[p]
-	mode := entry.Mode
-	switch {
-	case !listed && t.staged && t.corpus.Ignored(p):
-		return nil, false, ErrNotCommitted
-	case !t.staged && !entry.Absent:
-		info, err := os.Lstat(workTreeSource(t.corpus.Root.Dir).absolute(p))
-		if err != nil {
-			return nil, false, err
-		}
-		if mode = info.Mode().Type() | entry.Mode.Perm(); runtime.GOOS != "windows" {
-			mode = info.Mode()
+// ErrIgnored is for a file that is untracked and ignored by git.
+var ErrIgnored = errors.New("git ignores it")
+
+// File returns what stands at p: a file of any kind, a symlink or nothing. It follows no
+// link, reads no ignored file, and gives the same answer each time.
+func (t *Tree) File(p string) (merge.File, error) {
+	for folder := range descend(path.Dir(p)) {
+		_, isRepository := t.entries[folder]
+		if mode, exists := t.corpus.disk.typeOf(folder); exists && (isRepository || !mode.IsDir()) {
+			return merge.File{}, fmt.Errorf("%w: %s is a link, a file or another repository", textfile.ErrIrregular, folder)
 		}
 	}
-	switch {
-	case !mode.IsRegular():
-		err = textfile.ErrIrregular
-	case entry.Absent:
-		data, err = t.blobs.Read(entry.Blob, MaxFileBytes)
-	default:
-		data, err = t.corpus.disk.Read(p)
+	if t.Ignores(p) {
+		return merge.File{}, ErrIgnored
 	}
-	return data, mode&0o100 != 0, err
+	v := t.files.get(p, func() version {
+		f, err := t.read(p)
+		return version{f, err}
+	})
+	return v.File, v.err
 }
 
-// ErrNotCommitted is for a file that git ignores, when only the index is read.
-var ErrNotCommitted = errors.New("git ignores it")
+func (t *Tree) read(p string) (merge.File, error) {
+	entry := t.entries[p]
+	if t.stored || entry.Absent {
+		if mode, _ := t.corpus.disk.typeOf(p); mode.IsDir() {
+			return merge.File{}, textfile.ErrIrregular
+		}
+		return t.Version(entry.Blob)
+	}
+	name := workTreeSource(t.corpus.Root.Dir).absolute(p)
+	info, err := os.Lstat(name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return merge.File{}, nil
+	case err != nil:
+		return merge.File{}, withoutPath(err)
+	case info.Mode()&fs.ModeSymlink != 0:
+		target, err := os.Readlink(name)
+		return merge.File{Exists: true, Data: filepath.ToSlash(target), Mode: fs.ModeSymlink}, err
+	}
+	data, err := t.corpus.disk.Read(p)
+	if err != nil {
+		return merge.File{}, withoutPath(err)
+	}
+	f := merge.File{Exists: true, Data: string(data), Mode: info.Mode().Perm()}
+	if runtime.GOOS == "windows" {
+		f = f.WithRunBit(entry.Mode&0o100 != 0)
+	}
+	return f, nil
+}
 
-// Blob returns a version of a file that git has stored.
-func (t *Tree) Blob(hash string) ([]byte, error) { return t.blobs.Read(hash, MaxFileBytes) }
+type version struct {
+	merge.File
+	err error
+}
+
+// Version returns a file as git has stored it.
+func (t *Tree) Version(b git.Blob) (merge.File, error) {
+	switch {
+	case b.Hash == "":
+		return merge.File{}, nil
+	case b.Mode.IsDir():
+		return merge.File{}, textfile.ErrIrregular
+	}
+	v := t.versions.get(b.Hash, func() version {
+		data, err := t.blobs.Read(b.Hash, MaxFileBytes)
+		return version{merge.File{Data: string(data)}, err}
+	})
+	if v.err != nil {
+		return merge.File{}, v.err
+	}
+	return merge.File{Exists: true, Data: v.Data, Mode: b.Mode}, nil
+}
 
 // Text returns a file that is read as instructions. One that should be and cannot is added to Unread.
 func (t *Tree) Text(p string) (string, bool) {
 	if !t.Reads(p) {
 		return "", false
 	}
-	raw, _, err := t.Bytes(p)
-	text := ""
-	if err == nil {
-		text, err = TextOf(raw)
-	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, textfile.ErrIrregular) && t.corpus.skipByPath(p) == nil {
-		t.noteUnread(*unusable(p, err))
+	text, err := t.TextAt(p)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, textfile.ErrIrregular) {
+		t.CannotRead(p, err)
 	}
 	return text, err == nil
+}
+
+// TextAt returns the text of any regular file, even an ignored one.
+func (t *Tree) TextAt(p string) (string, error) {
+	f, err := t.read(p)
+	switch {
+	case err != nil:
+		return "", err
+	case !f.Exists:
+		return "", fs.ErrNotExist
+	case f.IsLink():
+		return "", textfile.ErrIrregular
+	}
+	return TextOf(f.Data)
+}
+
+// CannotRead adds a file to Unread, unless its path says that it is not the project's own writing.
+func (t *Tree) CannotRead(p string, err error) {
+	if t.corpus.skipByPath(p) == nil {
+		t.noteUnread(*unusable(p, err))
+	}
+}
+
+// NotRead adds a file that is passed over to Unread, with the reason if the config does not give one.
+func (t *Tree) NotRead(p string, reason error) {
+	t.noteUnread(*cmp.Or(t.corpus.skipByPath(p), &Skipped{p, reasonNotMarkdown, reason.Error()}))
 }
 
 func (t *Tree) noteUnread(s Skipped) {
@@ -118,42 +205,43 @@ func (t *Tree) noteUnread(s Skipped) {
 }
 
 // TextOf decodes a file. UTF-8 keeps its byte-order mark, so that offsets are those on disk.
-func TextOf(raw []byte) (string, error) {
-	text, err := textfile.Decode(raw)
-	if bytes.HasPrefix(raw, []byte(textfile.Mark)) {
-		text = raw
+func TextOf(raw string) (string, error) {
+	if utf8.ValidString(raw) && !strings.Contains(raw, "\x00") {
+		return raw, nil
 	}
+	text, err := textfile.Decode([]byte(raw))
 	return string(text), err
 }
 
-// Unread lists the files that Text could not read, and says whether the system was the cause for any that is checked out.
-func (t *Tree) Unread() (all []Skipped, failed bool) {
-	for _, s := range t.unread {
-		all, failed = append(all, s), failed || s.Reason == reasonUnreadable && !t.entries[s.Path].Absent
-	}
-	slices.SortFunc(all, func(a, b Skipped) int { return strings.Compare(a.Path, b.Path) })
-	return all, failed
+// Unread lists the files that could not be read, in order.
+func (t *Tree) Unread() []Skipped {
+	return slices.SortedFunc(maps.Values(t.unread), func(a, b Skipped) int { return strings.Compare(a.Path, b.Path) })
 }
 
-// Frozen says why a line of a file is not to be edited, or is empty.
+func (t *Tree) admit(p string) admission {
+	return t.admitted.get(p, func() (a admission) {
+		if t.entries[p].Absent || !IsMarkdown(p) {
+			return admission{skipped: t.corpus.skipByPath(p)}
+		}
+		a.file, a.skipped = t.corpus.admit(p)
+		if a.skipped != nil && a.skipped.Reason == reasonLimit { // or an edit to it would go unmentioned
+			t.noteUnread(*a.skipped)
+		}
+		return a
+	})
+}
+
+// Frozen says why a line of a file is no copy that should follow the others, or is empty.
 func (t *Tree) Frozen(p string, line int) string {
 	if IsRecord(p) {
 		return "a record"
-	} else if t.entries[p].Absent {
-		return "not checked out"
 	}
-	a := t.admitted.get(p, func() (a admission) {
-		a.file, a.skipped = t.corpus.admit(p)
-		return a
-	})
+	a := t.admit(p)
 	switch {
-	case a.skipped != nil:
-		if a.skipped.Reason == reasonLimit { // or an edit to it would go unmentioned
-			t.noteUnread(*a.skipped)
-		}
+	case a.skipped != nil && !a.skipped.Failed():
 		return strings.TrimSuffix(a.skipped.Reason+": "+a.skipped.Detail, ": ")
-	case a.file.Transcoded:
-		return "not UTF-8"
+	case a.file == nil:
+		return ""
 	}
 	if generated, _ := generatedNotice(a.file); generated && t.corpus.attribute(p, linguistGenerated) != attributeUnset {
 		return reasonGenerated
@@ -162,6 +250,22 @@ func (t *Tree) Frozen(p string, line int) string {
 	n, _ := slices.BinarySearchFunc(blocks, line, func(b segment.Block, line int) int { return cmp.Compare(b.EndLine, line) })
 	if n < len(blocks) && blocks[n].Ignored && blocks[n].StartLine <= line {
 		return "under dedupe:ignore"
+	}
+	return ""
+}
+
+// Unwritable says why a file cannot be written, or with byWords why its words cannot be changed. It is empty if they can.
+func (t *Tree) Unwritable(p string, byWords bool) string {
+	if t.entries[p].Absent {
+		return "not checked out"
+	} else if !byWords {
+		return ""
+	}
+	switch a := t.admit(p); {
+	case a.skipped != nil && a.skipped.Failed():
+		return a.skipped.Detail
+	case a.file != nil && a.file.Transcoded:
+		return "not UTF-8"
 	}
 	return ""
 }

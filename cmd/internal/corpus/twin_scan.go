@@ -6,9 +6,7 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strings"
 
-	"github.com/pelletier/go-toml/v2"
 	"github.com/sourcegraph/conc/iter"
 
 	"dedupe/segment"
@@ -53,7 +51,8 @@ func (c *Corpus) Twins() *Twins {
 			t.Differences, t.differs[copy] = append(t.Differences, found...), found != nil
 		}
 		for _, m := range c.withTwinTrees(finder, pairs) {
-			t.Mirrors = append(t.Mirrors, c.survey(m, t, files, generated))
+			m = c.survey(m, t, files, generated)
+			t.Mirrors, t.Differences = append(t.Mirrors, m), append(t.Differences, c.absences(finder, m)...)
 		}
 		return t
 	})
@@ -186,109 +185,11 @@ func (c *Corpus) compare(finder *twinFinder, pair twinPair, generated bool) []Di
 func (c *Corpus) declared(a, b string) DeclaredMirror {
 	for _, m := range c.Config.Mirrors {
 		covers := func(p string) bool {
-			return Within(p, m.Source) || slices.ContainsFunc(m.Copies, func(folder string) bool { return Within(p, folder) })
+			return Within(p, m.Source) || m.CopyHolding(p) != ""
 		}
 		if covers(a) && covers(b) {
 			return m
 		}
 	}
 	return DeclaredMirror{}
-}
-
-// withTwinTrees adds to the mirrors the trees of different agents that hold twins in other formats, or only a few.
-func (c *Corpus) withTwinTrees(finder *twinFinder, pairs []twinPair) []Mirror {
-	mirrors := slices.Clone(c.Mirrors)
-	for _, p := range pairs {
-		source, copy := finder.address(p.source).tree, finder.address(p.copy).tree
-		if p.kinship == mirrored && !isRootFile(p.source) && agentOf(p.source) != agentOf(p.copy) &&
-			!Within(copy, source) && !Within(source, copy) && finder.mirror(source, copy) && MirrorOf([]string{p.source, p.copy}, mirrors) == nil {
-			mirrors = append(mirrors, Mirror{Source: source, Copy: copy})
-		}
-	}
-	slices.SortStableFunc(mirrors, compareMirrors)
-	return mirrors
-}
-
-// survey goes through a mirror file by file.
-func (c *Corpus) survey(m Mirror, t *Twins, files []string, generated map[string]bool) Mirror {
-	if m.Quoted {
-		return m
-	}
-	byName := func(folder string) map[string]string {
-		named := map[string]string{}
-		for _, p := range under(files, folder) {
-			named[withoutFormat(Below(p, folder))] = p
-		}
-		return named
-	}
-	sources, copies := byName(m.Source), byName(m.Copy)
-	var pairs []twinPair
-	copiedAsIs := true
-	for _, name := range slices.Sorted(maps.Keys(sources)) {
-		source, copy := sources[name], copies[name]
-		if copy == "" {
-			continue
-		}
-		pairs = append(pairs, twinPair{source: source, copy: copy})
-		copiedAsIs = copiedAsIs && path.Base(source) == path.Base(copy) && !generated[copy]
-		areTwins := t.sets[copy] != nil && t.sets[copy] == t.sets[source]
-		if areTwins && (t.differs[copy] || t.differs[source] && !bytes.Equal(c.Text(source), c.Text(copy))) ||
-			!areTwins && !sameLines(promptOf(source, c.Text(source)), promptOf(copy, c.Text(copy))) {
-			m.Differ = append(m.Differ, copy)
-		}
-	}
-	m.Files, m.Stale = len(pairs), len(m.Differ)
-	inCopy, inSource := c.lacking(m.Source, sources, m.Copy, copies), c.lacking(m.Copy, copies, m.Source, sources)
-	m.Missing = append(inCopy, inSource...)
-	if copiedAsIs && c.declared(m.Source, m.Copy).Source == "" {
-		m.Entry = c.mirrorEntry(m, pairs, len(inSource) > len(inCopy))
-	}
-	return m
-}
-
-// lacking returns where the folder to lacks the files of from: a whole folder, if it lacks that.
-func (c *Corpus) lacking(from string, inFrom map[string]string, to string, inTo map[string]string) []string {
-	var lacks []string
-	for name, p := range inFrom {
-		if inTo[name] != "" || strings.HasSuffix(p, "/agents/openai.yaml") { // settings that only Codex reads
-			continue
-		}
-		for prefix := range descend(Below(p, from)) {
-			if absent := path.Join(to, prefix); !c.Exists(absent) && c.InScope(absent) {
-				lacks = append(lacks, absent)
-				break
-			}
-		}
-	}
-	slices.Sort(lacks)
-	return slices.Compact(lacks)
-}
-
-// mirrorEntry takes the fuller folder for the source, and replaces the names that the copies never keep.
-func (c *Corpus) mirrorEntry(m Mirror, pairs []twinPair, reversed bool) string {
-	if reversed {
-		m.Source, m.Copy = m.Copy, m.Source
-		for n, p := range pairs {
-			pairs[n] = twinPair{source: p.copy, copy: p.source}
-		}
-	}
-	replace := map[string]string{}
-	for _, p := range pairs {
-		if source, copy := c.Text(p.source), c.Text(p.copy); !bytes.Equal(source, copy) {
-			for _, s := range Substitutions(p.source, p.copy, source, copy) {
-				replace[s.From] = cmp.Or(replace[s.From], s.To)
-			}
-		}
-	}
-	maps.DeleteFunc(replace, func(from, _ string) bool {
-		return slices.ContainsFunc(pairs, func(p twinPair) bool { return bytes.Contains(c.Text(p.copy), []byte(from)) })
-	})
-	for _, long := range slices.SortedFunc(maps.Keys(replace), longestFirst) {
-		rest := maps.Clone(replace)
-		if delete(rest, long); Replacer(rest, false).Replace(long) == replace[long] {
-			replace = rest
-		}
-	}
-	text, _ := toml.Marshal(map[string][]DeclaredMirror{"mirror": {{m.Source, []string{m.Copy}, replace}}}) // strings always encode
-	return string(text)
 }

@@ -46,6 +46,12 @@ func AreTwins(a, b string, paths []string, read func(string) []byte) bool {
 	return a != b && TwinKey(a) == TwinKey(b) && finder.kinship(a, b) != unrelated
 }
 
+// AreTwinTrees is like AreTwins, for two folders of skills.
+func AreTwinTrees(a, b string, paths []string, read func(string) []byte) bool {
+	finder := twinFinder{paths: paths, read: read}
+	return a != b && finder.mirror(a, b)
+}
+
 // isRootFile reports whether p is the file that some agent always reads in its
 // folder, and not a personal one that is there to differ from it.
 func isRootFile(p string) bool {
@@ -122,7 +128,7 @@ func (t *twinFinder) address(p string) address {
 	}
 	var nearest address
 	for folder := path.Dir(p); folder != "."; folder = path.Dir(folder) {
-		if t.isSkill(folder) {
+		if SkillFile(t.paths, folder) != "" {
 			return address{path.Dir(folder), Below(p, path.Dir(folder)), Skill, true}
 		}
 		name := path.Base(folder)
@@ -136,12 +142,18 @@ func (t *twinFinder) address(p string) address {
 	return nearest
 }
 
-func (t *twinFinder) isSkill(folder string) bool {
-	return slices.ContainsFunc([]string{"/SKILL.md", "/skill.md", "/Skill.md"}, func(name string) bool {
-		_, found := slices.BinarySearch(t.paths, folder+name)
-		return found
-	})
+// SkillFile returns the SKILL.md of a folder, if the sorted paths have one.
+func SkillFile(paths []string, folder string) string {
+	for _, name := range []string{"SKILL.md", "skill.md", "Skill.md"} {
+		if n, found := slices.BinarySearch(paths, path.Join(folder, name)); found {
+			return paths[n]
+		}
+	}
+	return ""
 }
+
+// IsForOneAgent reports whether a skill's file holds settings that only one agent reads, so that its twins do without.
+func IsForOneAgent(p string) bool { return strings.HasSuffix(p, "/agents/openai.yaml") }
 
 // kinship decides for two files of one TwinKey.
 func (t *twinFinder) kinship(a, b string) kinship {
@@ -207,16 +219,6 @@ func (t *twinFinder) members(tree string) map[string]string {
 		}
 	}
 	return members
-}
-
-// under returns those of the sorted paths that lie in folder.
-func under(paths []string, folder string) []string {
-	if folder == "." {
-		return paths
-	}
-	first, _ := slices.BinarySearch(paths, folder+"/")
-	end, _ := slices.BinarySearch(paths, folder+afterSlash)
-	return paths[first:end]
 }
 
 // likeness is the share of the longer file's wording that both have, however it is wrapped.

@@ -86,6 +86,7 @@ func TestDifferencesInAMirror(t *testing.T) {
 }
 
 func TestDifferencesInOtherTwins(t *testing.T) {
+	wholeShelf := mirroredShelf.with(tree{agentsLend: lending})
 	const (
 		material = "The twins differ in a command, a literal or a prohibition."
 		notice   = "<!-- Generated from CLAUDE.md. DO NOT EDIT. -->\n"
@@ -123,13 +124,15 @@ func TestDifferencesInOtherTwins(t *testing.T) {
 		"a hook's script": {
 			tree{".claude/hooks/go.sh": script + manual(1), ".codex/hooks/go.sh": edited(script, "+", "-") + manual(1)}, "4-4 4-4 A supporting file differs between the twins."},
 		"a script beside the skills": {
-			mirroredShelf.with(tree{".claude/skills/lib/go.sh": script, ".agents/skills/lib/go.sh": "true\n"}), "1-4 1-1 A supporting file differs between the twins."},
-		"script in step": {mirroredShelf.with(tree{".claude/skills/a/go.sh": script, ".agents/skills/a/go.sh": edited(script, ".claude", ".agents", "\n", "\r\n")}), ""},
+			wholeShelf.with(tree{".claude/skills/lib/go.sh": script, ".agents/skills/lib/go.sh": "true\n"}), "1-4 1-1 A supporting file differs between the twins."},
+		"script in step": {wholeShelf.with(tree{".claude/skills/a/go.sh": script, ".agents/skills/a/go.sh": edited(script, ".claude", ".agents", "\n", "\r\n")}), ""},
 		"script behind": {
-			mirroredShelf.with(tree{".claude/skills/a/go.sh": script, ".agents/skills/a/go.sh": edited(script, "+", "-")}), "4-4 4-4 A supporting file differs between the twins."},
+			wholeShelf.with(tree{".claude/skills/a/go.sh": script, ".agents/skills/a/go.sh": edited(script, "+", "-")}), "4-4 4-4 A supporting file differs between the twins."},
+		"a skill that one tree lacks":      {mirroredShelf, "1-1 1-1 One twin tree lacks lend."},
+		"a skill that one tree leaves out": {mirroredShelf.with(tree{ConfigName: "exclude = ['.agents/skills/lend']"}), ""},
 		"declared names": {mirroredShelf.with(tree{agentsLend: edited(lending, "binder", "caretaker"),
 			ConfigName: "[[mirror]]\nsource = '.claude/skills'\ncopies = ['.agents/skills']\nreplace = {binder = 'caretaker'}"}), ""},
-		"excluded script": {mirroredShelf.with(tree{".claude/skills/a/go.sh": script, ".agents/skills/a/go.sh": "true\n", ConfigName: "exclude = ['*.sh']"}), ""},
+		"excluded script": {wholeShelf.with(tree{".claude/skills/a/go.sh": script, ".agents/skills/a/go.sh": "true\n", ConfigName: "exclude = ['*.sh']"}), ""},
 		"one agent's key, dropped for the same agent": {
 			tree{claudeLend: edited(lending, "name: lend\n", "name: lend\nallowed-tools: Read\n"), "plugin/skills/lend/SKILL.md": lending},
 			"1-1 3-3 The twins' front matter differs in allowed-tools."},
@@ -208,6 +211,19 @@ func TestMirrorIsSurveyed(t *testing.T) {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	})
+}
+
+func TestAPlaceholderMakesNoMirrorEntry(t *testing.T) {
+	files := tree{"tools/weigh.sh": "true\n", "lib/shelf.sh": "true\n"}
+	for _, folder := range []string{"tools", "tools/oven", "tools/till", "lib", "lib/oven", "lib/till"} {
+		files[folder+"/CLAUDE.md"] = manual(1)
+	}
+	dir := files.write(t)
+	runGit(t, dir, "init", "-q")
+	mirrors := loadFrom(t, dir, Options{}).Twins().Mirrors
+	if len(mirrors) == 0 || slices.ContainsFunc(mirrors, func(m Mirror) bool { return m.Source == "lib" && m.Entry != "" }) {
+		t.Errorf("got %v", mirrors)
+	}
 }
 
 func TestEveryDifferenceHasPlacesInItsFiles(t *testing.T) {

@@ -4,13 +4,39 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os/exec"
+	"strings"
 	"sync"
 
 	"dedupe/cmd/internal/textfile"
 )
+
+// A Blob is a version of a file. The zero value is no file.
+type Blob struct {
+	Hash string // empty for what only the work tree has
+	Mode fs.FileMode
+}
+
+// parseBlob reads a mode and a hash as git prints them.
+func parseBlob(mode, hash string) Blob {
+	modes := map[string]fs.FileMode{"100644": 0o666, "100755": 0o777, "120000": fs.ModeSymlink, "160000": fs.ModeDir}
+	if strings.Trim(hash, "0") == "" {
+		hash = ""
+	}
+	return Blob{hash, modes[mode]}
+}
+
+// Regular returns the hash of a regular file, and is empty for anything else.
+func (b Blob) Regular() string {
+	if !b.Mode.IsRegular() {
+		return ""
+	}
+	return b.Hash
+}
 
 // Blobs is one `git cat-file` that serves every request, started at the first. It is safe for concurrent use.
 type Blobs struct {
@@ -37,6 +63,9 @@ func (b *Blobs) start() error {
 	return nil
 }
 
+// ErrNoBlob is for a blob that git does not have.
+var ErrNoBlob = errors.New("git cannot read blob")
+
 // Read returns a blob of at most limit bytes.
 func (b *Blobs) Read(hash string, limit int) ([]byte, error) {
 	b.mu.Lock()
@@ -55,7 +84,7 @@ func (b *Blobs) Read(hash string, limit int) ([]byte, error) {
 	}
 	var size int
 	if _, scanErr := fmt.Sscanf(header, hash+" blob %d", &size); err != nil || scanErr != nil {
-		return nil, fmt.Errorf("git cannot read blob %s; if this is a partial clone, fetch it whole", hash)
+		return nil, fmt.Errorf("%w %s; if this is a partial clone, fetch it whole", ErrNoBlob, hash)
 	}
 	if size > limit {
 		_, err := b.out.Discard(size + 1)

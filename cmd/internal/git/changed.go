@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -12,13 +13,13 @@ type Change struct {
 	Commit   string // when several were compared
 	Path     string
 	From     string // its earlier path, if it was renamed
-	Old, New string // blobs; empty where there is no regular file, and for the work tree
+	Old, New Blob
 	Added    bool
 	Removed  bool
 }
 
-// ParseChanges reads the output of a diff that was run with --raw -z.
-func ParseChanges(out string) []Change {
+// parseChanges reads the output of a diff that was run with --raw -z.
+func parseChanges(out string) []Change {
 	var changes []Change
 	commit := ""
 	for rest := Items(out); len(rest) > 1; rest = rest[1:] {
@@ -28,13 +29,7 @@ func ParseChanges(out string) []Change {
 			continue
 		}
 		rest = rest[1:]
-		blob := func(mode, hash string) string {
-			if !strings.HasPrefix(mode, "100") || strings.Trim(hash, "0") == "" {
-				return ""
-			}
-			return hash
-		}
-		c := Change{Commit: commit, Path: rest[0], Old: blob(fields[0][1:], fields[2]), New: blob(fields[1], fields[3])}
+		c := Change{Commit: commit, Path: rest[0], Old: parseBlob(fields[0][1:], fields[2]), New: parseBlob(fields[1], fields[3])}
 		c.Added, c.Removed = fields[4] == "A" || fields[4] == "T", fields[4] == "D"
 		if fields[4][0] == 'R' && len(rest) > 1 {
 			c.From, c.Path, rest = rest[0], rest[1], rest[1:]
@@ -43,12 +38,6 @@ func ParseChanges(out string) []Change {
 	}
 	return changes
 }
-
-// RawDiff are the flags for [ParseChanges].
-var RawDiff = []string{"-r", "--raw", "-z", "--relative", "--ignore-submodules"}
-
-// FindRenames are the flags that follow renames at a bounded cost.
-var FindRenames = []string{"--find-renames", "-l500"}
 
 // Resolve returns the hash of the commit that ref names.
 func (r Repo) Resolve(ctx context.Context, ref string) (string, error) {
@@ -71,12 +60,12 @@ func (r Repo) lacking(ctx context.Context, problem string) error {
 	return errors.New(problem)
 }
 
-// MergeBase returns the last commit that ref and HEAD have in common.
-func (r Repo) MergeBase(ctx context.Context, ref string) (string, error) {
+// MergeBase returns the last commit that ref and tip have in common.
+func (r Repo) MergeBase(ctx context.Context, ref, tip string) (string, error) {
 	commit, err := r.Resolve(ctx, ref)
 	if err == nil {
-		if commit, err = r.Run(ctx, "", "merge-base", commit, "HEAD"); err != nil {
-			err = r.lacking(ctx, "it has no commit in common with HEAD")
+		if commit, err = r.Run(ctx, "", "merge-base", commit, tip); err != nil {
+			err = r.lacking(ctx, "it has no commit in common with "+tip)
 		}
 	}
 	if err != nil {
@@ -85,67 +74,87 @@ func (r Repo) MergeBase(ctx context.Context, ref string) (string, error) {
 	return commit, nil
 }
 
-// withoutFilters returns a Repo that can read the work tree without running its content filters.
-func (r Repo) withoutFilters(ctx context.Context) (Repo, error) {
-	keys, err := r.Run(ctx, "", "config", "--list", "--name-only", "-z")
-	for _, key := range Items(keys) {
-		if strings.HasPrefix(key, "filter.") {
-			r.emptied = append(r.emptied, key)
-		}
+// Diff runs diff-tree or diff-index. With renames it follows them at a bounded
+// cost; where a partial clone lacks the blobs for that, only those that changed nothing.
+func (r Repo) Diff(ctx context.Context, stdin, command string, renames bool, args ...string) ([]Change, error) {
+	run := func(renames string) (string, error) {
+		return r.Run(ctx, stdin, append([]string{command, "-r", "--raw", "-z", "--relative", "--ignore-submodules", "-l500", renames}, args...)...)
 	}
-	return r, err
+	if !renames {
+		out, err := run("--no-renames")
+		return parseChanges(out), err
+	}
+	out, err := run("--find-renames")
+	if err != nil {
+		out, err = run("--find-renames=100%")
+	}
+	return parseChanges(out), err
 }
 
 // Uncommitted returns how the tracked files, or else the index, may differ from
 // a commit. It can include a file that was only touched.
-func (r Repo) Uncommitted(ctx context.Context, base string, staged bool) (changes []Change, err error) {
-	args := append(append([]string{"diff-index"}, RawDiff...), FindRenames...)
+func (r Repo) Uncommitted(ctx context.Context, base string, staged bool) ([]Change, error) {
 	if staged {
-		args = append(args, "--cached")
-	} else if r, err = r.withoutFilters(ctx); err != nil {
+		return r.Diff(ctx, "", "diff-index", true, "--cached", base, "--")
+	}
+	r, err := r.withoutFilters(ctx)
+	if err != nil {
 		return nil, err
 	}
-	out, err := r.Run(ctx, "", append(args, base, "--")...)
-	return ParseChanges(out), err
+	return r.Diff(ctx, "", "diff-index", true, base, "--")
 }
 
-// InCommit returns how a commit differs from its first parent.
-func (r Repo) InCommit(ctx context.Context, commit string) ([]Change, error) {
-	parent, err := r.Run(ctx, "", "rev-parse", "--verify", "--quiet", commit+"^")
-	if err != nil {
+// Between returns how one commit differs from an earlier one.
+func (r Repo) Between(ctx context.Context, old, new string) ([]Change, error) {
+	return r.Diff(ctx, "", "diff-tree", true, old, new, "--")
+}
+
+// Parent returns a commit's first parent, or "" if it is the first commit.
+func (r Repo) Parent(ctx context.Context, commit string) (string, error) {
+	parent, noParent := r.Run(ctx, "", "rev-parse", "--verify", "--quiet", commit+"^")
+	if noParent != nil {
 		if shallow, _ := r.Shallow(ctx); shallow {
-			return nil, r.lacking(ctx, "its parent has not been fetched")
+			return "", r.lacking(ctx, "its parent has not been fetched")
 		}
-		return nil, nil // the first commit edits nothing
 	}
-	out, err := r.Run(ctx, "", append(append(append([]string{"diff-tree"}, RawDiff...), FindRenames...), parent, commit, "--")...)
-	return ParseChanges(out), err
+	return parent, nil
 }
 
 // ChangedSince returns the paths that differ between the work tree and the merge
 // base of ref and HEAD. Untracked files count, unless git ignores them; a renamed
-// file counts under both names.
+// file counts under both names. It reads no blob, so a partial clone will do.
 func (r Repo) ChangedSince(ctx context.Context, ref string) (map[string]bool, error) {
-	base, err := r.MergeBase(ctx, ref)
+	base, err := r.MergeBase(ctx, ref, "HEAD")
 	if err == nil {
 		r, err = r.withoutFilters(ctx)
 	}
 	if err != nil {
 		return nil, err
 	}
-	// --numstat compares content, where --name-only would list every file that
-	// was merely touched.
-	counts, err := r.Run(ctx, "", "diff-index", "--numstat", "-z", "--relative", "--no-renames", "--ignore-submodules", base, "--")
+	changes, err := r.Diff(ctx, "", "diff-index", false, base, "--")
 	if err != nil {
 		return nil, err
 	}
-	untracked, err := r.Run(ctx, "", "ls-files", "--others", "--exclude-standard", "-z")
 	changed := map[string]bool{}
-	for _, line := range Items(counts) {
-		if fields := strings.SplitN(line, "\t", 3); len(fields) == 3 { // added, removed, path
-			changed[fields[2]] = true
+	var touched []Change
+	for _, c := range changes {
+		if changed[c.Path] = true; c.New.Hash == "" && c.Old.Regular() != "" && c.New.Mode == c.Old.Mode {
+			touched = append(touched, c)
 		}
 	}
+	for batch := range slices.Chunk(touched, PathsPerCommand) {
+		args := []string{"hash-object", "--"}
+		for _, c := range batch {
+			args = append(args, c.Path)
+		}
+		hashes, _ := r.Run(ctx, "", args...) // a file that cannot be read counts as changed
+		for n, hash := range strings.Fields(hashes) {
+			if hash == batch[n].Old.Hash {
+				delete(changed, batch[n].Path)
+			}
+		}
+	}
+	untracked, err := r.Run(ctx, "", "ls-files", "--others", "--exclude-standard", "-z")
 	for _, path := range Items(untracked) {
 		changed[path] = true
 	}

@@ -7,10 +7,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -21,11 +19,18 @@ type Repo struct {
 	emptied []string // configuration keys
 }
 
+// PathsPerCommand keeps within Windows' limit on a command line.
+const PathsPerCommand = 100
+
 // A git hook sets these for its own repository, which need not be this one.
 var hookVariables = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"}
 
 func (r Repo) command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor="}, args...)...)
+	settings := []string{"-c", "core.fsmonitor="}
+	for _, key := range r.emptied {
+		settings = append(settings, "-c", key+"=")
+	}
+	cmd := exec.CommandContext(ctx, "git", append(settings, args...)...)
 	cmd.Dir = r.Dir
 	cmd.Env = slices.DeleteFunc(cmd.Environ(), func(setting string) bool {
 		name, _, _ := strings.Cut(setting, "=")
@@ -36,11 +41,6 @@ func (r Repo) command(ctx context.Context, args ...string) *exec.Cmd {
 	if r.index != "" {
 		cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+r.index)
 	}
-	first, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT"))
-	for i, key := range r.emptied {
-		cmd.Env = append(cmd.Env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", first+i, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=", first+i))
-	}
-	cmd.Env = append(cmd.Env, fmt.Sprint("GIT_CONFIG_COUNT=", first+len(r.emptied)))
 	return cmd
 }
 
@@ -75,4 +75,10 @@ func (r Repo) Files(ctx context.Context, includeIgnored bool) ([]string, error) 
 	}
 	out, err := r.Run(ctx, "", "ls-files", "-z", "--cached", "--others", exclude)
 	return Items(strings.ReplaceAll(out, "/\x00", "\x00")), err
+}
+
+// Tracked is like Files, without those that git would only offer to add.
+func (r Repo) Tracked(ctx context.Context) ([]string, error) {
+	out, err := r.Run(ctx, "", "ls-files", "-z", "--cached")
+	return Items(out), err
 }

@@ -55,7 +55,7 @@ func ReadRevisions(ctx context.Context, root string, paths []string, prepare fun
 	} else if shallow {
 		r.Cut = "this clone is shallow; `git fetch --unshallow` fetches the rest"
 	}
-	changes, err := t.diff(ctx, ages, slices.Concat(git.FindRenames, []string{"--diff-filter=AMRT"})...)
+	changes, err := t.diff(ctx, ages, true, "--diff-filter=AMRT")
 	if err != nil {
 		return r, err
 	}
@@ -77,8 +77,8 @@ func ReadRevisions(ctx context.Context, root string, paths []string, prepare fun
 			delete(now, c.Path)
 			now[c.From] = path
 		}
-		if c.Old != c.New && c.Old != "" && c.New != "" {
-			r.All, blobs = append(r.All, Revision{Commit: t.commits[age], Age: age, Path: path}), append(blobs, [2]string{c.Old, c.New})
+		if old, new := c.Old.Regular(), c.New.Regular(); old != new && old != "" && new != "" {
+			r.All, blobs = append(r.All, Revision{Commit: t.commits[age], Age: age, Path: path}), append(blobs, [2]string{old, new})
 		}
 	}
 	if len(r.All) > maxRevisions {

@@ -11,9 +11,8 @@ import (
 )
 
 const (
-	maxCommits      = 20_000
-	maxRenames      = 5   // of one file
-	pathsPerCommand = 100 // keeps within Windows' limit on a command line
+	maxCommits = 20_000
+	maxRenames = 5 // of one file
 )
 
 // A version is the content that a commit gave to a file.
@@ -110,13 +109,13 @@ func (t *timeline) touches(ctx context.Context, names []name) (map[string][]vers
 	}
 	slices.Sort(paths)
 	touches := map[string][]version{}
-	for batch := range slices.Chunk(slices.Compact(paths), pathsPerCommand) {
-		diffs, err := t.diff(ctx, ages, append([]string{"--no-renames", "--"}, batch...)...)
+	for batch := range slices.Chunk(slices.Compact(paths), git.PathsPerCommand) {
+		diffs, err := t.diff(ctx, ages, false, append([]string{"--"}, batch...)...)
 		if err != nil {
 			return nil, err
 		}
 		for _, d := range diffs {
-			touches[d.Path] = append(touches[d.Path], version{t.ages[d.Commit], d.New, d.Added})
+			touches[d.Path] = append(touches[d.Path], version{t.ages[d.Commit], d.New.Regular(), d.Added})
 		}
 	}
 	return touches, nil
@@ -132,7 +131,7 @@ func (t *timeline) formerNames(ctx context.Context, additions map[string]name) (
 		ages = append(ages, n.age)
 	}
 	slices.Sort(ages)
-	diffs, err := t.diff(ctx, slices.Compact(ages), append([]string{"--diff-filter=R"}, git.FindRenames...)...)
+	diffs, err := t.diff(ctx, slices.Compact(ages), true, "--diff-filter=R")
 	if err != nil {
 		return nil, err
 	}
@@ -149,7 +148,7 @@ func (t *timeline) formerNames(ctx context.Context, additions map[string]name) (
 }
 
 // diff compares each of the commits with its first parent, in one command.
-func (t *timeline) diff(ctx context.Context, ages []int, args ...string) ([]git.Change, error) {
+func (t *timeline) diff(ctx context.Context, ages []int, renames bool, args ...string) ([]git.Change, error) {
 	var pairs strings.Builder
 	for _, age := range ages {
 		pairs.WriteString(t.commits[age].Hash)
@@ -158,6 +157,5 @@ func (t *timeline) diff(ctx context.Context, ages []int, args ...string) ([]git.
 		}
 		pairs.WriteByte('\n')
 	}
-	out, err := t.repo.Run(ctx, pairs.String(), slices.Concat([]string{"diff-tree", "--stdin", "--root"}, git.RawDiff, args)...)
-	return git.ParseChanges(out), err
+	return t.repo.Diff(ctx, pairs.String(), "diff-tree", renames, append([]string{"--stdin", "--root"}, args...)...)
 }

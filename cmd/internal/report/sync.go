@@ -19,9 +19,12 @@ import (
 func WriteEdit(w io.Writer, e *carry.Edit, o Options) error {
 	out := bufio.NewWriter(w)
 	t := newTerminal(out, o)
-	if e.Declared {
+	switch {
+	case e.Declared:
 		t.line(fragment{printablePath(e.Path), bold}, fragment{"  as " + corpus.ConfigName + " declares", faint})
-	} else {
+	case e.Upstream != "":
+		t.line(fragment{printablePath(e.Path), bold}, fragment{"  from the other repository's " + printablePath(e.Upstream), faint})
+	default:
 		t.line(fragment{place(e.Path, e.StartLine), bold})
 	}
 	t.changedWords(e.Old, e.New)
@@ -37,13 +40,17 @@ func WriteEdit(w io.Writer, e *carry.Edit, o Options) error {
 			order = append(order, h)
 		}
 	}
+	unit := "copy"
+	if e.Upstream != "" {
+		unit = "file"
+	}
 	states := []carry.State{carry.Conflict, carry.Patch, carry.Skipped, carry.Done}
 	slices.SortStableFunc(order, func(a, b heading) int { return slices.Index(states, a.state) - slices.Index(states, b.state) })
 	for _, h := range order {
 		label := map[carry.State]fragment{
 			carry.Patch: {"behind", yellow}, carry.Conflict: {"in conflict", alarm}, carry.Skipped: {"not written", faint}, carry.Done: {"in step", faint},
 		}[h.state]
-		if label.text = "  " + count(len(byHeading[h]), "copy") + " " + label.text; h.reason != "" {
+		if label.text = "  " + count(len(byHeading[h]), unit) + " " + label.text; h.reason != "" {
 			label.text += " (" + oneLine(h.reason) + ")"
 		}
 		if h.state == carry.Done {
@@ -153,6 +160,8 @@ func SyncAlerts(edits []*carry.Edit, command string) (alerts []Alert) {
 		what := "the edit at " + place(e.Path, e.StartLine)
 		if e.Declared {
 			what = printablePath(e.Path)
+		} else if e.Upstream != "" {
+			what = "the other repository's " + printablePath(e.Upstream)
 		}
 		if lines, _ := snippets(worddiff.Compare(Printable(e.Old)+"\n", Printable(e.New)+"\n"), 200, 1); len(lines) > 0 {
 			what += " (" + unstyled(lines[0]) + ")"

@@ -33,6 +33,8 @@ type Options struct {
 	Verdicts *Input
 	Diff     *Input
 	Judge    *Judge
+	// Withheld reports whether a file is kept from the judge. It may be nil.
+	Withheld func(path string) bool
 
 	KeepUnverified bool // synthesis keeps findings that have no verdict
 	CheckEvidence  bool // every profile drops findings whose quote is not in the code, as river does
@@ -46,13 +48,26 @@ type Report struct {
 
 	worst finding.Severity
 	blind error
+	// unverified are the findings that were dropped because nothing looked at them.
+	unverified []*entry
 }
 
 // Reaches reports whether a reported finding is at least as severe as the given level.
 func (r *Report) Reaches(level finding.Severity) bool { return r.worst >= level }
 
-// Incomplete says why the report may lack a finding, or understate one. A gate must then not pass.
-func (r *Report) Incomplete() error { return r.blind }
+// Incomplete says why the report may lack a finding of some level, or understate one. A gate must then not pass.
+func (r *Report) Incomplete(level finding.Severity) error {
+	var ids []string
+	for _, e := range r.unverified {
+		if e.Severity >= level || e.Unrated {
+			ids = append(ids, e.ID)
+		}
+	}
+	if r.blind == nil && len(ids) > 0 {
+		return fmt.Errorf("nothing has verified %s; give verdicts with --verdicts FILE, or verify with --judge SPEC", firstOf(ids))
+	}
+	return r.blind
+}
 
 // A state is where a finding ended up.
 type state int
@@ -121,7 +136,7 @@ func Run(ctx context.Context, inputs []Input, options Options) (*Report, error) 
 	if err != nil {
 		return nil, err
 	}
-	report := &Report{Warnings: r.warnings, blind: r.incomplete()}
+	report := &Report{Warnings: r.warnings, blind: r.incomplete(), unverified: r.droppedAs(unverified)}
 	if r.profile.path != nil {
 		report.Path = r.profile.path(r)
 	}
@@ -148,6 +163,7 @@ func process(ctx context.Context, inputs []Input, options Options) (*run, error)
 		return nil, err
 	}
 	defer r.tree.Close()
+	r.tree.Withhold(options.Withheld)
 	r.gather()
 	r.applyVerdicts()
 	if err := r.filter(ctx); err != nil {
@@ -160,6 +176,9 @@ func process(ctx context.Context, inputs []Input, options Options) (*run, error)
 	r.defects = each(groups, r.merge)
 	slices.SortStableFunc(r.defects, r.profile.compare)
 	r.warnOfUnverified()
+	if withheld := r.tree.Withheld(); len(withheld) > 0 {
+		r.warn("the judge was not shown %s, which git ignores", firstOf(withheld))
+	}
 	return r, nil
 }
 

@@ -76,7 +76,7 @@ func (r *Results) readSparseCopies() {
 	r.sparse = map[string]*segment.Document{}
 	for _, e := range entries {
 		if _, recorded := slices.BinarySearch(absent, e.Path); recorded && e.Absent {
-			if r.sparse[e.Path] = files.parse(e.Path, e.Blob); r.sparse[e.Path] == nil {
+			if r.sparse[e.Path] = files.parse(e.Path, e.Hash); r.sparse[e.Path] == nil {
 				r.unread = append(r.unread, corpus.NotCheckedOut(e.Path))
 			}
 		}
@@ -176,7 +176,7 @@ func (r *Results) KeptIDs() []string {
 type Edit struct {
 	Path, Digest       string
 	StartLine, EndLine int    // in the work tree, inclusive; for a deletion, the line after it
-	Before             []byte // the whole file without the edits
+	Before             []byte // the whole file without the edits; nil if it is new
 }
 
 // AcceptEdits records edits in the baseline, which it creates if need be. The

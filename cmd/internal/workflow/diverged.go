@@ -61,7 +61,7 @@ func (s *storedFiles) lastAgreed(d *baseline.Divergence, fallback string) string
 		if s.commits[commit] == nil {
 			s.commits[commit], _ = s.repo.FilesAt(context.Background(), commit)
 		}
-		if !d.Since(func(path string) *segment.Document { return s.parse(path, s.commits[commit][path]) }) {
+		if !d.Since(func(path string) *segment.Document { return s.parse(path, s.commits[commit][path].Regular()) }) {
 			continue
 		}
 		if i == 0 {
@@ -75,14 +75,14 @@ func (s *storedFiles) lastAgreed(d *baseline.Divergence, fallback string) string
 // storedFiles reads markdown from git's objects, each once. What cannot be read is absent.
 type storedFiles struct {
 	repo    git.Repo
-	blobs   *git.Blobs                   // to be closed
-	commits map[string]map[string]string // the blob of each path
+	blobs   *git.Blobs // to be closed
+	commits map[string]map[string]git.Blob
 	parsed  map[string]*segment.Document // by blob
 }
 
 func newStoredFiles(dir string) *storedFiles {
 	repo := git.Repo{Dir: dir}
-	return &storedFiles{repo, repo.Blobs(context.Background()), map[string]map[string]string{}, map[string]*segment.Document{}}
+	return &storedFiles{repo, repo.Blobs(context.Background()), map[string]map[string]git.Blob{}, map[string]*segment.Document{}}
 }
 
 func (s *storedFiles) parse(path, hash string) *segment.Document {

@@ -24,8 +24,8 @@ func (w Workspace) AddMissed(ctx context.Context, c *corpus.Corpus, analysis *cl
 	}
 	revisions, err := history.ReadRevisions(ctx, w.Root.Dir, paths, func(before, after []byte) (string, string) {
 		// A version that is not text has no edits to carry.
-		old, _ := corpus.TextOf(before)
-		new, _ := corpus.TextOf(after)
+		old, _ := corpus.TextOf(string(before))
+		new, _ := corpus.TextOf(string(after))
 		return carry.Excerpt(old, new)
 	})
 	if err != nil {

@@ -3,332 +3,217 @@ package workflow
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
+	"path"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/sourcegraph/conc/iter"
 	"golang.org/x/sync/errgroup"
 
 	"dedupe/cmd/internal/baseline"
 	"dedupe/cmd/internal/carry"
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/git"
-	"dedupe/cmd/internal/textfile"
-	"dedupe/journal"
 )
 
 // defaultMinWords is how much shared text makes a copy, as in scan.
 const defaultMinWords = 20
 
-// SyncOptions say which edits are carried, and where. At most one of Staged, Since and Commit is set.
+// SyncOptions say which edits are carried, and where. At most one of Staged, Since, Commit and Upstream is set.
 type SyncOptions struct {
 	Paths         []string // from the root; only their edits are carried. Nil means all
 	Staged        bool
 	Since, Commit string
-	// IndexOnly looks for the copies in the index too, so the result can be shown and not written.
+	// Until, with Since, is a commit that stands in for the work tree, so the result can be shown and not written.
+	Until string
+	// IndexOnly looks for the copies in the index too, with the same effect.
 	IndexOnly bool
 	Except    []string
-	From      string
-	Into      *Workspace
+	// From wins conflicts, and lies where the edits come from. If that is another repository, Keep may win here.
+	From, Keep string
+	Into       *Workspace
+	// Upstream is a clone whose skills, at or under UpstreamFolder, are merged into those here.
+	Upstream       *Workspace
+	UpstreamFolder string
 }
 
 // A Sync is what some edits ask of their copies.
 type Sync struct {
 	*carry.Plan
-	// Unread are the files that may hold copies and could not be read. Blind is set if that is no fault of their content.
+	// Unread are the files that may hold edits or copies, and could not be read.
 	Unread []corpus.Skipped
-	Blind  bool
+	// Incomplete is set if one of those was edited, named or needed for a merge.
+	Incomplete bool
+	// Compared counts the skills that upstream has too.
+	Compared int
 	// StaysStaged is set if the edits are in an index that will outlast a refused commit.
 	StaysStaged bool
-	// Close ends the reading of git's objects, which Changes may still need.
-	Close func()
+	// Shallow is set if there are conflicts, and older commits that might settle them have not been fetched.
+	Shallow bool
+
+	sides []*side
+}
+
+// Close ends the reading of git's objects, which Changes may still need.
+func (s *Sync) Close() {
+	for _, side := range s.sides {
+		side.blobs.Close()
+	}
 }
 
 // Sync finds the copies of what was edited. It changes nothing.
-func (w Workspace) Sync(ctx context.Context, o SyncOptions) (_ *Sync, err error) {
+func (w Workspace) Sync(ctx context.Context, o SyncOptions) (*Sync, error) {
 	if w.Root.GitDir == "" {
 		return nil, fmt.Errorf("%s is not in a git repository, and sync takes the edits from git; run `git init` and commit the files first", w.Root.Dir)
 	}
-	repo := git.Repo{Dir: w.Root.Dir}
-	if o.Staged {
-		repo = repo.Committing(w.Root.GitDir)
+	s := &Sync{}
+	plan := s.carry
+	if o.Upstream != nil {
+		plan = s.update
 	}
-	blobs := repo.Blobs(ctx)
-	s := &Sync{Close: blobs.Close, StaysStaged: o.Staged && !repo.IndexIsTemporary()}
-	defer func() {
-		if err != nil {
-			s.Close()
-		}
-	}()
-	var (
-		tasks   errgroup.Group
-		changes []git.Change
-	)
-	tasks.Go(func() (err error) {
-		changes, err = o.changes(ctx, repo)
-		return err
-	})
-	tree, untracked, err := w.openTree(ctx, repo, blobs, o.IndexOnly)
-	if err = cmp.Or(tasks.Wait(), err); err != nil {
+	if err := plan(ctx, w, o); err != nil {
+		s.Close()
 		return nil, err
 	}
-	if !o.Staged && o.Commit == "" {
-		changes = followMoves(tree, changes, untracked)
-	}
-	if o.Paths = slices.Clone(o.Paths); o.From != "" {
-		o.From = tree.Resolve(o.From)
-	}
-	for n, p := range o.Paths {
-		o.Paths[n] = tree.Resolve(p)
-	}
-	edited, err := o.read(tree, changes)
-	if err != nil {
-		return nil, err
-	}
-	options := carry.Options{From: o.From, Except: o.Except}
-	if o.Into != nil {
-		for _, f := range edited {
-			f.Carried = f.Carried && tree.Frozen(f.Path, 0) == ""
-		}
-		blobs.Close()
-		repo, changes, options.Source = git.Repo{Dir: o.Into.Root.Dir}, nil, carry.Elsewhere
-		blobs = repo.Blobs(ctx)
-		s.Close = blobs.Close
-		if tree, _, err = o.Into.openTree(ctx, repo, blobs, false); err != nil {
-			return nil, err
-		}
-	}
-	if options.Accepted, err = acceptedEdits(tree); err != nil {
-		return nil, err
-	}
-	if err := checkSources(tree); err != nil {
-		return nil, err
-	}
-	options.MinWords, options.Shared, options.Mirrors = cmp.Or(tree.Config.MinWords, defaultMinWords), tree.Config.Shared, tree.Config.Mirrors
-	copies := copiesIn(tree, changes)
-	copies.Synced = w.syncedAlone()
-	s.Plan = carry.New(edited, copies, options)
-	s.Unread, s.Blind = tree.Unread()
 	return s, nil
 }
 
-// openTree also returns the untracked files, as additions.
-func (w Workspace) openTree(ctx context.Context, repo git.Repo, blobs *git.Blobs, staged bool) (tree *corpus.Tree, untracked []git.Change, err error) {
-	var entries []git.Entry
-	if w.Root.GitDir != "" {
-		if entries, err = repo.Entries(ctx, !staged); err != nil {
-			return nil, nil, err
-		}
-	}
-	for _, e := range entries {
-		if e.Blob == "" {
-			untracked = append(untracked, git.Change{Path: e.Path, Added: true})
-		}
-	}
-	tree, err = corpus.Open(w.Root, entries, blobs, staged)
-	return tree, untracked, err
+func (s *Sync) open(ctx context.Context, w Workspace) *side {
+	s.sides = append(s.sides, newSide(ctx, w))
+	return s.sides[len(s.sides)-1]
 }
 
-// followMoves adds the untracked files to the changes. One that has most of the
-// lines of a removed file is that file, moved without telling git.
-func followMoves(tree *corpus.Tree, changes, untracked []git.Change) []git.Change {
-	const maxHolders = 16 // of one line; more tell nothing about which file it was
-	holders, sizes := map[string][]int{}, map[int]int{}
-	linesOf := func(text string) []string {
-		return slices.Compact(slices.Sorted(strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' })))
+func (s *Sync) carry(ctx context.Context, w Workspace, o SyncOptions) error {
+	from := s.open(ctx, w)
+	if o.Staged {
+		from.repo = from.repo.Committing(w.Root.GitDir)
+		s.StaysStaged = !from.repo.IndexIsTemporary()
 	}
-	for n, c := range changes {
-		if c.Removed && len(untracked) > 0 && tree.Reads(c.Path) {
-			text, _ := blobText(tree, c.Old) // without it, the file counts as new
-			for _, line := range linesOf(text) {
-				if sizes[n] += len(line); len(holders[line]) < maxHolders {
-					holders[line] = append(holders[line], n)
-				}
-			}
-		}
-	}
-	for _, c := range untracked {
-		if len(sizes) > 0 {
-			text, _ := tree.Text(c.Path)
-			shared, best := map[int]int{}, -1
-			for _, line := range linesOf(text) {
-				for _, n := range holders[line] {
-					if shared[n] += len(line); shared[n] > shared[best] && sizes[n] > 0 {
-						best = n
-					}
-				}
-			}
-			if 2*shared[best] > max(sizes[best], len(text)) {
-				c = git.Change{Path: c.Path, From: changes[best].Path, Old: changes[best].Old}
-				delete(sizes, best)
-			}
-		}
-		changes = append(changes, c)
-	}
-	return changes
-}
-
-func (o SyncOptions) changes(ctx context.Context, repo git.Repo) ([]git.Change, error) {
-	switch {
-	case o.Commit != "":
-		commit, err := repo.Resolve(ctx, o.Commit)
-		var changes []git.Change
-		if err == nil {
-			changes, err = repo.InCommit(ctx, commit)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("--commit %q: %w", o.Commit, err)
-		}
-		return changes, nil
-	case o.Since != "":
-		base, err := repo.MergeBase(ctx, o.Since)
-		if err != nil {
-			return nil, err
-		}
-		return repo.Uncommitted(ctx, base, false)
-	}
-	changes, err := repo.Uncommitted(ctx, "HEAD", o.Staged)
-	if err != nil {
-		if _, noHead := repo.Resolve(ctx, "HEAD"); noHead != nil {
-			return nil, nil //nolint:nilerr // before the first commit, nothing has been edited
-		}
-	}
-	return changes, err
-}
-
-// read returns the instruction files that changed, before and after.
-func (o SyncOptions) read(tree *corpus.Tree, changes []git.Change) ([]*carry.File, error) {
-	changes = slices.DeleteFunc(slices.Clone(changes), func(c git.Change) bool { return c.Removed || !tree.Reads(c.Path) })
-	slices.SortStableFunc(changes, func(a, b git.Change) int { return cmp.Compare(a.Path, b.Path) })
-	changes = slices.CompactFunc(changes, func(a, b git.Change) bool { return a.Path == b.Path })
-	files, err := iter.MapErr(changes, func(c *git.Change) (*carry.File, error) {
-		f := &carry.File{Path: c.Path, Carried: o.Paths == nil || slices.ContainsFunc(o.Paths, func(p string) bool { return corpus.Within(c.Path, p) })}
-		var beforeErr, afterErr error
-		if f.Before, beforeErr = blobText(tree, c.Old); o.Staged || o.Commit != "" {
-			f.After, afterErr = blobText(tree, c.New)
-		} else {
-			f.After, _ = tree.Text(c.Path)
-		}
-		if err := cmp.Or(beforeErr, afterErr); err != nil {
-			return nil, fmt.Errorf("%s: %w", c.Path, err)
-		}
-		return f, nil
+	var (
+		tasks   errgroup.Group
+		changed []git.Change
+	)
+	tasks.Go(func() (err error) {
+		changed, err = o.changes(ctx, from.repo)
+		return err
 	})
-	return slices.DeleteFunc(files, func(f *carry.File) bool { return f == nil || f.After == "" || f.After == f.Before }), err
-}
-
-// blobText is empty for a blob that is absent, too large or not text.
-func blobText(tree *corpus.Tree, hash string) (string, error) {
-	if hash == "" {
-		return "", nil
+	if err := cmp.Or(from.list(o.IndexOnly, o.Until), tasks.Wait()); err != nil {
+		return err
 	}
-	raw, err := tree.Blob(hash)
-	if err != nil && !errors.Is(err, textfile.ErrTooLarge) {
-		return "", err
+	var err error
+	if o.Paths, err = from.named(o.Paths); err != nil {
+		return err
 	}
-	text, _ := corpus.TextOf(raw)
-	return text, nil
-}
-
-func copiesIn(tree *corpus.Tree, changes []git.Change) carry.Tree {
-	changed := map[string]git.Change{}
-	for _, c := range changes {
-		changed[c.Path] = c
+	if o.From != "" {
+		o.From = from.tree.Resolve(o.From)
 	}
-	was := func(path string) ([]byte, bool) {
-		c, ok := changed[path]
-		if !ok || c.Old == "" {
-			return nil, ok
-		}
-		data, _ := tree.Blob(c.Old) // without it, any difference is a conflict
-		return data, true
-	}
-	return carry.Tree{Paths: tree.Paths, Read: tree.Text, Skip: tree.Frozen, Loaded: tree.Loaded, Bytes: tree.Bytes, Was: was}
-}
-
-// syncedAlone returns a [carry.Tree.Synced], which opens the journal when it is first asked.
-func (w Workspace) syncedAlone() func(path, before, after string) bool {
-	written := sync.OnceValue(func() map[string][]journal.Change {
-		changes, _ := journal.Synced(w.Root.Dir) // without it, every change counts as the operator's
-		byPath := map[string][]journal.Change{}
-		for _, c := range changes {
-			byPath[c.Path] = append(byPath[c.Path], c)
-		}
-		return byPath
-	})
-	plain := func(text []byte) string {
-		return strings.TrimPrefix(strings.ReplaceAll(string(text), "\r\n", "\n"), textfile.Mark)
-	}
-	return func(path, before, after string) bool {
-		before, after = plain([]byte(before)), plain([]byte(after))
-		for _, c := range written()[path] {
-			if text, err := c.New(); err == nil && plain(text) == after {
-				if after = plain(c.Old); after == before {
-					return true
-				}
-			}
-		}
-		return false
-	}
-}
-
-// acceptedEdits reads the baseline from the same place as the files.
-func acceptedEdits(tree *corpus.Tree) (func(path, digest string) bool, error) {
-	data, _, err := tree.Bytes(baseline.Name)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, corpus.ErrNotCommitted) {
-		return nil, nil
-	}
+	changes, err := from.read(o, changed)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w; make it readable or remove it", baseline.Name, err)
+		return err
 	}
-	file, err := baseline.ParseEdits(data, baseline.Name)
-	return file.Accepts, err
-}
-
-// checkSources refuses a declaration that could never fail because its source is misspelled.
-func checkSources(tree *corpus.Tree) error {
-	var written []string
-	for _, m := range tree.Config.Mirrors {
-		overlaps := func(p string) bool { return corpus.Within(p, m.Source) || corpus.Within(m.Source, p) }
-		if !slices.ContainsFunc(slices.Concat(tree.Paths, written), overlaps) {
-			return fmt.Errorf("%s: the [[mirror]] source %q has no files that git knows; correct it or remove the entry", corpus.ConfigName, m.Source)
+	to, options := from, carry.Options{From: o.From, Keep: o.Keep, Except: o.Except, Only: o.Paths}
+	if o.Into != nil {
+		for _, f := range changes.Texts {
+			f.Carried = f.Carried && from.tree.Frozen(f.Path, 0) == ""
 		}
-		isFile := func(p string) bool { _, _, err := tree.Bytes(p); return err == nil }
-		isFolder := func(p string) bool {
-			return slices.ContainsFunc(tree.Paths, func(file string) bool { return strings.HasPrefix(file, p+"/") })
-		}
-		for _, p := range m.Copies {
-			if isFile(m.Source) && isFolder(p) || isFile(p) && isFolder(m.Source) {
-				return fmt.Errorf("%s: of the [[mirror]] source %q and its copy %q, one is a file and one a folder; name two files or two folders", corpus.ConfigName, m.Source, p)
-			}
-		}
-		written = append(written, m.Copies...)
-	}
-	for _, s := range tree.Config.Shared {
-		if _, ok := tree.Text(s.Source); !ok {
-			return fmt.Errorf("%s: the [[shared]] source %q is not a markdown file that can be read; correct it or remove the entry", corpus.ConfigName, s.Source)
-		}
-		if !slices.ContainsFunc(tree.Paths, s.Lists) {
-			return fmt.Errorf("%s: the [[shared]] copies %q match no file; correct them or remove the entry", corpus.ConfigName, s.Copies)
+		to, options.Source, options.Only = s.open(ctx, *o.Into), carry.Elsewhere, []string{}
+		if err := to.list(false, ""); err != nil {
+			return err
 		}
 	}
+	accepted, err := to.configure(&options)
+	if err != nil {
+		return err
+	}
+	changes.In = from.copies(nil)
+	s.Plan = carry.New(changes, to.copies(declaredFolders(options)), options)
+	from.checkNamed(o.Paths, s.Plan)
+	needed := func(path string) bool { return from.edited[path] || slices.Contains(o.Paths, path) }
+	s.conclude(to, accepted, needed)
 	return nil
+}
+
+func (s *Sync) update(ctx context.Context, w Workspace, o SyncOptions) error {
+	here, upstream := s.open(ctx, w), s.open(ctx, *o.Upstream)
+	if shallow, _ := upstream.repo.Shallow(ctx); shallow {
+		return fmt.Errorf("--upstream: %s is a shallow clone, and lacks the versions that your skills came from; run `git -C %s fetch --unshallow`",
+			upstream.Root.Dir, ShellQuote(upstream.Root.Dir))
+	}
+	if _, err := upstream.repo.Resolve(ctx, "HEAD"); err != nil {
+		return fmt.Errorf("--upstream: %s has no commit; name a clone of the repository that your skills came from", upstream.Root.Dir)
+	}
+	if err := cmp.Or(here.list(false, ""), upstream.list(true, "HEAD")); err != nil {
+		return err
+	}
+	paths, err := here.named(o.Paths)
+	if err != nil {
+		return err
+	}
+	options := carry.Options{From: o.From, Keep: o.Keep, Except: o.Except, Only: paths}
+	accepted, err := here.configure(&options)
+	if err != nil {
+		return err
+	}
+	scope := append(declaredFolders(options), skillFolders(here.tree.Paths)...)
+	if s.Plan, s.Compared, err = carry.Update(here.copies(scope), upstream.copies(nil), o.UpstreamFolder, options); err != nil {
+		return fmt.Errorf("--upstream: %w", err)
+	}
+	if s.Compared == 0 {
+		return fmt.Errorf("--upstream: no skill here has the name of one in %s; check both folders, and give the path of any skill that git ignores", upstream.Root.Dir)
+	}
+	s.conclude(here, accepted, func(string) bool { return false })
+	return nil
+}
+
+// conclude gathers what could not be read. The baseline can excuse any file but those of a merge.
+func (s *Sync) conclude(to *side, accepted *baseline.File, needed func(path string) bool) {
+	for _, side := range s.sides {
+		for _, file := range side.tree.Unread() {
+			if !accepted.AcceptsUnread(file.Path) {
+				s.Unread, s.Incomplete = append(s.Unread, file), s.Incomplete || needed(file.Path)
+			}
+		}
+	}
+	for _, c := range s.Plan.Unread() {
+		s.Unread, s.Incomplete = append(s.Unread, corpus.Skipped{Path: c.Path, Detail: c.Reason}), true
+	}
+	slices.SortStableFunc(s.Unread, func(a, b corpus.Skipped) int { return strings.Compare(a.Path, b.Path) })
+	s.Unread = slices.CompactFunc(s.Unread, func(a, b corpus.Skipped) bool { return a.Path == b.Path })
+	if slices.ContainsFunc(s.Edits, func(e *carry.Edit) bool { return e.Declared && e.Has(carry.Conflict) }) {
+		s.Shallow, _ = to.repo.Shallow(to.ctx)
+	}
+}
+
+// declaredFolders returns the paths under which the declared copies lie.
+func declaredFolders(o carry.Options) (folders []string) {
+	for _, m := range o.Mirrors {
+		folders = append(append(folders, m.Source), m.Copies...)
+	}
+	for _, s := range o.Shared {
+		folders = append(folders, s.Source)
+		for _, glob := range s.Copies {
+			folders = append(folders, corpus.FixedPart(glob))
+		}
+	}
+	return folders
+}
+
+func skillFolders(paths []string) (folders []string) {
+	for _, p := range paths {
+		if corpus.IsSkillFile(p) {
+			folders = append(folders, path.Dir(p))
+		}
+	}
+	return folders
 }
 
 // Accept records that some edits are meant for their own files.
 func (w Workspace) Accept(ctx context.Context, edits []*carry.Edit, reason string) error {
 	var accepted []Edit
-	before := map[string][]byte{}
 	for _, e := range edits {
 		for _, m := range e.Makings() {
-			if before[m.Path] == nil {
-				before[m.Path] = []byte(m.File.Before)
-			}
-			accepted = append(accepted, Edit{Path: m.Path, Digest: m.Digest, StartLine: m.StartLine, EndLine: m.EndLine, Before: before[m.Path]})
+			accepted = append(accepted, Edit{Path: m.Path, Digest: m.Digest, StartLine: m.StartLine, EndLine: m.EndLine, Before: m.Before})
 		}
 	}
 	return w.AcceptEdits(ctx, accepted, reason)
@@ -336,21 +221,28 @@ func (w Workspace) Accept(ctx context.Context, edits []*carry.Edit, reason strin
 
 // Where returns the passage at a line of a file, and its other copies.
 func (w Workspace) Where(ctx context.Context, path string, line int) (carry.Match, []carry.Match, error) {
-	repo := git.Repo{Dir: w.Root.Dir}
-	blobs := repo.Blobs(ctx)
-	defer blobs.Close()
-	tree, _, err := w.openTree(ctx, repo, blobs, false)
-	if err != nil {
+	here := newSide(ctx, w)
+	defer here.blobs.Close()
+	if err := here.list(false, ""); err != nil {
 		return carry.Match{}, nil, err
 	}
-	path = tree.Resolve(path)
-	raw, _, err := tree.Bytes(path)
-	text := ""
-	if err == nil {
-		text, err = corpus.TextOf(raw)
-	}
+	path = here.tree.Resolve(path)
+	text, err := here.tree.TextAt(path)
 	if err != nil {
 		return carry.Match{}, nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return carry.Where(path, text, line, copiesIn(tree, nil), cmp.Or(tree.Config.MinWords, defaultMinWords))
+	return carry.Where(path, text, line, here.copies(nil), cmp.Or(here.tree.Config.MinWords, defaultMinWords))
+}
+
+// Ignored returns a test for the files that are untracked and ignored by git, which no model is to see.
+func (w Workspace) Ignored(ctx context.Context) func(path string) bool {
+	open := sync.OnceValues(func() (*corpus.Tree, error) {
+		here := newSide(ctx, w)
+		err := here.list(false, "")
+		return here.tree, err
+	})
+	return func(path string) bool {
+		tree, err := open()
+		return err != nil || tree.Ignores(path) || tree.Ignores(tree.Resolve(path))
+	}
 }

@@ -30,6 +30,9 @@ type Tree struct {
 	files    map[string]file
 	squeezed map[string]string
 	change   func() string // every file of the diff, squeezed
+
+	withholds func(name string) bool
+	withheld  map[string]bool
 }
 
 // Open opens the work tree at dir. The diff may be nil.
@@ -47,7 +50,7 @@ func Open(dir string, diff *Diff) (*Tree, error) {
 	}
 	diff = cmp.Or(diff, &Diff{})
 	t := &Tree{dir: dir, root: root, diff: diff, changed: slices.Sorted(maps.Keys(diff.files)),
-		files: map[string]file{}, squeezed: map[string]string{}}
+		files: map[string]file{}, squeezed: map[string]string{}, withheld: map[string]bool{}}
 	t.change = sync.OnceValue(func() string { return t.squeezeHunks(t.changed...) })
 	return t, nil
 }
@@ -178,9 +181,19 @@ const (
 	lineWidth    = 400
 )
 
-// Excerpt returns the numbered lines around a location, or "" if the tree does not have them.
+// Withhold keeps the files that pass a test out of every excerpt.
+func (t *Tree) Withhold(test func(name string) bool) { t.withholds = test }
+
+// Withheld lists, in order, the files of which an excerpt was refused.
+func (t *Tree) Withheld() []string { return slices.Sorted(maps.Keys(t.withheld)) }
+
+// Excerpt returns the numbered lines around a location, or "" if the tree does not have them or withholds them.
 func (t *Tree) Excerpt(at finding.Location) string {
 	lines := t.read(at.Path).lines
+	if lines != nil && t.withholds != nil && t.withholds(at.Path) {
+		t.withheld[at.Path] = true
+		return ""
+	}
 	first := max(1, at.Line-contextLines)
 	last := min(len(lines), first+excerptLines-1)
 	if at.Line > 0 {
