@@ -121,7 +121,7 @@ func (p *Plan) mergeShared(s corpus.Shared, before drafts) []*Edit {
 
 type sharedMerge struct {
 	*Plan
-	corpus.Shared
+	shared   corpus.Shared
 	after    drafts
 	reported map[string]bool // files that an edit at hand is in conflict with
 }
@@ -140,17 +140,17 @@ func (m sharedMerge) text(file string) string {
 
 // lacking returns the files that should hold the text and do not. The copy of a mirror follows its source.
 func (m sharedMerge) lacking() []string {
-	wanted := bodyKeys(m.text(m.Shared.Source))
+	wanted := bodyKeys(m.text(m.shared.Source))
 	found := iter.Map(m.Paths, func(listed *string) string {
-		if !m.Lists(*listed) {
+		if !m.shared.Lists(*listed) {
 			return ""
 		}
 		file := m.Resolve(*listed)
-		if source, isCopy := m.sourceOf(file); isCopy && m.Lists(source) {
+		if source, isCopy := m.sourceOf(file); isCopy && m.shared.Lists(source) {
 			return ""
 		}
 		text, ok := m.read(file)
-		if !ok || file == m.Shared.Source || m.reported[file] || !strings.Contains(text, m.When) || len(newText(text).find(wanted)) > 0 {
+		if !ok || file == m.shared.Source || m.reported[file] || !strings.Contains(text, m.shared.When) || len(newText(text).find(wanted)) > 0 {
 			return ""
 		}
 		return file
@@ -168,9 +168,9 @@ func (m sharedMerge) merge(files []string) (conflicts []Copy) {
 		}
 	}
 	for _, base := range slices.Sorted(maps.Keys(byBase)) {
-		edited := append(byBase[base], &File{Path: m.Shared.Source, Before: base, After: m.text(m.Shared.Source), Carried: true})
+		edited := append(byBase[base], &File{Path: m.shared.Source, Before: base, After: m.text(m.shared.Source), Carried: true})
 		like := Plan{Tree: m.Tree, Options: m.Options, origin: m.Tree}
-		like.Read, like.Options.Shared, like.Options.Source, like.Accepted = m.read, []corpus.Shared{m.Shared}, Here, nil
+		like.Read, like.Shared, like.Source, like.Accepted = m.read, []corpus.Shared{m.shared}, Here, nil
 		for _, f := range edited {
 			like.among = append(like.among, f.Path)
 		}
@@ -186,11 +186,11 @@ func (m sharedMerge) merge(files []string) (conflicts []Copy) {
 // baseOf returns the source and a file as they were when the file last held the source's text.
 func (m sharedMerge) baseOf(file string) (source, own string, found bool) {
 	agree := func() bool { return len(newText(own).find(bodyKeys(source))) > 0 }
-	source, _ = m.Read(m.Shared.Source)
+	source, _ = m.Read(m.shared.Source)
 	if own, _ = m.Read(file); agree() {
 		return source, own, true
 	}
-	for v, err := range m.Versions(m.Shared.Source, file) {
+	for v, err := range m.Versions(m.shared.Source, file) {
 		if err != nil {
 			break
 		}
