@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"dedupe/classify/internal/term"
 	"dedupe/segment"
+	"dedupe/segment/prose"
 )
 
 var (
@@ -59,7 +59,7 @@ func isLinks(kind segment.Kind, text []byte) bool {
 			continue
 		}
 		const leadOfThreeBytes = 0xe0 // as in scripts without spaces, where a letter is much of a word
-		if c := text[0]; c >= leadOfThreeBytes || !inWord && (term.IsASCIIWord(c) || c >= 0xc0) {
+		if c := text[0]; c >= leadOfThreeBytes || !inWord && (prose.IsASCIIWord(c) || c >= 0xc0) {
 			words, inWord = words+1, true
 		} else if c <= ' ' {
 			inWord = false

@@ -5,7 +5,7 @@ import (
 
 	"dedupe/classify/internal/align"
 	"dedupe/classify/internal/drift"
-	"dedupe/classify/internal/term"
+	"dedupe/segment/prose"
 )
 
 // The word diff is the costliest step for a pair, and most near copies have
@@ -22,7 +22,7 @@ const (
 
 // closeMatches returns the runs that two texts share, or nil if the texts are
 // too far apart. Changed numbers do not count against them, however many there are.
-func (s *rulesScratch) closeMatches(a, b []term.Hash, score float32) []align.Match {
+func (s *rulesScratch) closeMatches(a, b []prose.Term, score float32) []align.Match {
 	shorter, longer := min(len(a), len(b)), max(len(a), len(b))
 	closeEnough := func(score float32, numbers int) bool {
 		// The score turned into a share of the shorter text's pairs of terms. Each changed word costs two.
@@ -45,18 +45,18 @@ func (s *rulesScratch) closeMatches(a, b []term.Hash, score float32) []align.Mat
 	return nil
 }
 
-func countNumbers(terms []term.Hash) (count int) {
+func countNumbers(terms []prose.Term) (count int) {
 	for _, t := range terms {
-		if term.IsNumber(t) {
+		if prose.IsNumber(t) {
 			count++
 		}
 	}
 	return count
 }
-func withNumbersAlike(terms []term.Hash) []term.Hash {
+func withNumbersAlike(terms []prose.Term) []prose.Term {
 	terms = slices.Clone(terms)
 	for i, t := range terms {
-		if term.IsNumber(t) {
+		if prose.IsNumber(t) {
 			terms[i] = 0
 		}
 	}
@@ -65,8 +65,8 @@ func withNumbersAlike(terms []term.Hash) []term.Hash {
 
 // isReworded reports whether two texts swap more distinct plain words than
 // drift allows, even if every literal in the source of the first is among them.
-func isReworded(a, b []term.Hash, matches []align.Match, source []byte) bool {
-	var swaps []term.Hash
+func isReworded(a, b []prose.Term, matches []align.Match, source []byte) bool {
+	var swaps []prose.Term
 	for i := 1; i < len(matches); i++ {
 		before, next := matches[i-1], matches[i]
 		if next.A <= before.A+before.Length || next.B <= before.B+before.Length {

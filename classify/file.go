@@ -7,15 +7,15 @@ import (
 	"slices"
 	"sort"
 
-	"dedupe/classify/internal/term"
 	"dedupe/segment"
+	"dedupe/segment/prose"
 )
 
 // A file is a document with what comparison needs to know of each part.
 type file struct {
 	doc        *segment.Document
 	parts      []partFacts // parallel to doc.Parts, with one more to mark the end
-	terms      []term.Hash
+	terms      []prose.Term
 	blockStart []int32 // each block's first part, with one more to mark the end
 	importance int
 	twins      []int32
@@ -53,7 +53,7 @@ func compareRanges(a, b partRange) int {
 // A fileReader holds the buffers that one worker reuses from file to file.
 type fileReader struct {
 	text  []byte
-	terms []term.Hash
+	terms []prose.Term
 }
 
 func (r *fileReader) read(doc *segment.Document) file {
@@ -71,7 +71,7 @@ func (r *fileReader) read(doc *segment.Document) file {
 				continue
 			}
 			var count int
-			if r.terms, count = term.Append(r.terms, r.text); part.Kind != segment.Heading {
+			if r.terms, count = prose.AppendTerms(r.terms, r.text); part.Kind != segment.Heading {
 				words += count
 			}
 		}
@@ -90,7 +90,7 @@ func (fs files) find(path string) (int32, bool) {
 	return int32(at), found
 }
 
-func (fs files) terms(s partRange) []term.Hash {
+func (fs files) terms(s partRange) []prose.Term {
 	f := &fs[s.file]
 	return f.terms[f.parts[s.first].firstTerm:f.parts[s.end].firstTerm]
 }

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"dedupe/classify/internal/term"
+	"dedupe/segment/prose"
 )
 
 const (
@@ -92,13 +92,13 @@ type vocabulary struct {
 	size  int32
 }
 
-func (v *vocabulary) number(hash term.Hash) int32 {
+func (v *vocabulary) number(hash prose.Term) int32 {
 	if int(v.size)*2 >= len(v.slots) {
 		old := v.slots
 		v.slots = make([]uint64, max(1<<10, 2*len(old)))
 		for _, slot := range old {
 			if slot != 0 {
-				*v.find(term.Hash(slot >> 32)) = slot
+				*v.find(prose.Term(slot >> 32)) = slot
 			}
 		}
 	}
@@ -110,9 +110,9 @@ func (v *vocabulary) number(hash term.Hash) int32 {
 	return int32(*slot) - 1
 }
 
-func (v *vocabulary) find(hash term.Hash) *uint64 {
+func (v *vocabulary) find(hash prose.Term) *uint64 {
 	for at := mix(uint64(hash)); ; at++ {
-		if slot := &v.slots[at&uint64(len(v.slots)-1)]; *slot == 0 || term.Hash(*slot>>32) == hash {
+		if slot := &v.slots[at&uint64(len(v.slots)-1)]; *slot == 0 || prose.Term(*slot>>32) == hash {
 			return slot
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"dedupe/classify/internal/align"
-	"dedupe/classify/internal/term"
+	"dedupe/segment/prose"
 )
 
 const (
@@ -25,7 +25,7 @@ const (
 type pair struct{ a, b int32 }
 
 // winnow calls emit with the fingerprints of a text.
-func winnow(terms []term.Hash, emit func(print uint32)) {
+func winnow(terms []prose.Term, emit func(print uint32)) {
 	var window [winnowWindow]uint32
 	count, least := len(terms)-align.ShingleTerms+1, -1
 	for i := range count {

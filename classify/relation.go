@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"dedupe/classify/internal/drift"
-	"dedupe/classify/internal/term"
+	"dedupe/segment/prose"
 )
 
 // A relation is what the surroundings of two sites say about their origin.
@@ -39,7 +39,7 @@ var (
 )
 
 // nameTerms returns the terms of what a file is named for.
-func nameTerms(file string) []term.Hash {
+func nameTerms(file string) []prose.Term {
 	name := path.Base(file)
 	for slices.Contains(kindSuffixes, strings.ToLower(path.Ext(name))) {
 		name = strings.TrimSuffix(name, path.Ext(name))
@@ -50,5 +50,5 @@ func nameTerms(file string) []term.Hash {
 	case strings.EqualFold(name, "CLAUDE"), strings.EqualFold(name, "GEMINI"):
 		name = "AGENTS"
 	}
-	return Terms(name)
+	return prose.Terms(name)
 }

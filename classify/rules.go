@@ -7,8 +7,8 @@ import (
 
 	"dedupe/classify/internal/align"
 	"dedupe/classify/internal/drift"
-	"dedupe/classify/internal/term"
 	"dedupe/segment"
+	"dedupe/segment/prose"
 )
 
 // The rulesJudge compares variants word by word, and remembers its answers.
@@ -114,15 +114,15 @@ func (j *rulesJudge) textOf(sites ...partRange) drift.Text {
 }
 
 // subjectTerms returns the terms that the path or headings of every site of a variant have.
-func (j *rulesJudge) subjectTerms(sites []partRange) (common []term.Hash) {
+func (j *rulesJudge) subjectTerms(sites []partRange) (common []prose.Term) {
 	const sampledSites = 8
 	for i, site := range sites[:min(len(sites), sampledSites)] {
 		doc := j.files[site.file].doc
 		names := append([]string{strings.TrimSuffix(doc.Path, path.Ext(doc.Path)), title(doc)}, j.files.block(site).HeadingChain...)
-		if terms := Terms(strings.Join(names, " ")); i == 0 {
+		if terms := prose.Terms(strings.Join(names, " ")); i == 0 {
 			common = terms
 		} else {
-			common = slices.DeleteFunc(common, func(t term.Hash) bool { return !slices.Contains(terms, t) })
+			common = slices.DeleteFunc(common, func(t prose.Term) bool { return !slices.Contains(terms, t) })
 		}
 	}
 	return common

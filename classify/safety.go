@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"dedupe/classify/internal/term"
 	"dedupe/segment"
+	"dedupe/segment/prose"
 )
 
 // safetyMarkers are the rules of the safety floor, by kind.
@@ -81,7 +81,7 @@ func (m *safetyMarkers) foundIn(text []byte) bool {
 // source as they are, so looking for them spares most blocks the full test.
 func firstWord(marker []byte) []byte {
 	n := 0
-	for n < len(marker) && term.IsASCIIWord(marker[n]) {
+	for n < len(marker) && prose.IsASCIIWord(marker[n]) {
 		n++
 	}
 	return marker[:n]
@@ -150,7 +150,7 @@ func flatten(text []byte) []byte {
 		switch c {
 		case '*':
 		case '_':
-			if i > 0 && i+1 < len(text) && term.IsASCIIWord(text[i-1]) && term.IsASCIIWord(text[i+1]) {
+			if i > 0 && i+1 < len(text) && prose.IsASCIIWord(text[i-1]) && prose.IsASCIIWord(text[i+1]) {
 				flat = append(flat, c)
 			}
 		case ' ', '\t', '\r', '\n':

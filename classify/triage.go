@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"dedupe/classify/internal/term"
+	"dedupe/segment/prose"
 )
 
 const (
@@ -65,16 +65,16 @@ type triageChunk struct {
 // triageChunks lists each body once. A model can pair only what is in one
 // chunk, so bodies whose headings share a rare word are put side by side.
 func (a *Analysis) triageChunks() []triageChunk {
-	headingTerms, holders := make([][]term.Hash, a.bodies), map[term.Hash]int{}
+	headingTerms, holders := make([][]prose.Term, a.bodies), map[prose.Term]int{}
 	for body := range headingTerms {
-		headingTerms[body] = Terms(a.files.block(a.text(int32(body))).BucketKey)
+		headingTerms[body] = prose.Terms(a.files.block(a.text(int32(body))).BucketKey)
 		for _, t := range headingTerms[body] {
 			holders[t]++
 		}
 	}
 	order := make([]uint64, a.bodies)
 	for body, terms := range headingTerms {
-		rarest, fewest := term.Hash(0), math.MaxInt
+		rarest, fewest := prose.Term(0), math.MaxInt
 		for _, t := range terms {
 			if holders[t] > 1 && holders[t] < fewest {
 				rarest, fewest = t, holders[t]

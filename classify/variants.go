@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"dedupe/classify/internal/term"
+	"dedupe/segment/prose"
 )
 
 // A variant is one text and every place where it stands.
@@ -71,7 +71,7 @@ func (vs *variants) add(site partRange) int32 {
 // text returns a range that holds the variant's text.
 func (vs *variants) text(id int32) partRange { return vs.all[id].sites[0] }
 
-func (vs *variants) terms(id int32) []term.Hash { return vs.files.terms(vs.text(id)) }
+func (vs *variants) terms(id int32) []prose.Term { return vs.files.terms(vs.text(id)) }
 
 // A passageAdder records passages of bodies, each only once however many
 // alignments find it.

@@ -83,7 +83,7 @@ func (s *session) admitChange(kind Kind, c Change, folder string) (*file, error)
 		return nil, refuse("cannot link %s to %s, which is not in the work tree; %s", shown(c.Path), shown(string(text)), advice[kind].edit)
 	}
 	for _, e := range c.Edits {
-		f.Edits = append(f.Edits, edit{Finding: e.Finding, Start: e.Start, End: e.End, Text: e.Text})
+		f.Edits = append(f.Edits, edit{Finding: e.Finding, Start: e.Start, End: e.End, Text: []byte(e.Text)})
 	}
 	// An edit of no bytes stands for a run bit, or for an empty file that comes or goes.
 	changesRunBit := c.Becomes == Regular && c.RunBit.on(f.Old.Mode) != f.Old.Mode

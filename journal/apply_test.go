@@ -33,11 +33,11 @@ func TestApplyThenRollback(t *testing.T) {
 
 func TestNewRejectsBadEdits(t *testing.T) {
 	for name, c := range map[string]Change{
-		"negative":         {Edits: []Edit{{Start: -1}}},
-		"backwards":        {Edits: []Edit{{Start: 2, End: 1}}},
-		"past the end":     {Edits: []Edit{{Start: 2, End: 5}}},
-		"overlapping":      {Edits: []Edit{{Start: 0, End: 2}, {Start: 1, End: 3}}},
-		"unsorted":         {Edits: []Edit{{Start: 2, End: 3}, {Start: 0, End: 1}}},
+		"negative":         {Edits: []Edit{editOf("", -1, 0, "")}},
+		"backwards":        {Edits: []Edit{editOf("", 2, 1, "")}},
+		"past the end":     {Edits: []Edit{editOf("", 2, 5, "")}},
+		"overlapping":      {Edits: []Edit{editOf("", 0, 2, ""), editOf("", 1, 3, "")}},
+		"unsorted":         {Edits: []Edit{editOf("", 2, 3, ""), editOf("", 0, 1, "")}},
 		"created with old": {Was: Absent},
 	} {
 		c.Path, c.Old = "x.md", []byte("abcd")
@@ -84,7 +84,7 @@ func TestUnsafeChangesAreRefused(t *testing.T) {
 		{w.change("notes.local.md", [3]string{"f", "mine", "ours"}), "not a committed file"},
 		{stale, "a/one.md has changed"},
 		{Change{Path: "gone.md"}, "gone.md has changed"},
-		{Change{Path: "a/one.md", Old: []byte(textA), Edits: []Edit{{End: 9999}}}, "lies outside"},
+		{Change{Path: "a/one.md", Old: []byte(textA), Edits: []Edit{editOf("", 0, 9999, "")}}, "lies outside"},
 		{create("fine.md"), "two changes"},
 	} {
 		w.wantApplyRefused([]Change{create("fine.md"), c.Change}, c.want)

@@ -4,14 +4,14 @@ import (
 	"fmt"
 	"io/fs"
 	"runtime"
+
+	"dedupe/segment/splice"
 )
 
-// An Edit replaces Old[Start:End] of its [Change] with Text, on behalf of a
-// finding. One finding may have many edits, in many files.
+// An Edit changes the Old of its [Change], on behalf of a finding. One finding may have many edits, in many files.
 type Edit struct {
-	Finding    string
-	Start, End int
-	Text       []byte
+	Finding string
+	splice.Edit
 }
 
 // A Change is everything that one apply does to one file.
@@ -77,27 +77,16 @@ func (c Change) New() ([]byte, error) {
 	if c.Becomes == Symlink && len(c.Edits) != 1 {
 		return nil, fmt.Errorf("%s: a link must be made by one edit", c.Path)
 	}
-	end := 0
+	var edits []splice.Edit
 	for _, e := range c.Edits {
-		if e.Start < end || e.End < e.Start || e.End > len(c.Old) {
-			return nil, fmt.Errorf("%s: the edit of bytes %d to %d overlaps another, is out of order or lies outside the file's %d bytes",
-				c.Path, e.Start, e.End, len(c.Old))
-		}
-		end = e.End
+		edits = append(edits, e.Edit)
 	}
-	text := splice(c.Old, c.Edits)
+	if err := splice.Check(edits, len(c.Old)); err != nil {
+		return nil, fmt.Errorf("%s: %w", c.Path, err)
+	}
+	text := []byte(splice.Apply(string(c.Old), edits))
 	if c.Becomes == Absent && len(text) > 0 {
 		return nil, fmt.Errorf("%s: a file to be deleted still has text", c.Path)
 	}
 	return text, nil
-}
-
-// splice applies edits that are known to be in order and in range.
-func splice(old []byte, edits []Edit) []byte {
-	out, end := make([]byte, 0, len(old)), 0
-	for _, e := range edits {
-		out = append(append(out, old[end:e.Start]...), e.Text...)
-		end = e.End
-	}
-	return append(out, old[end:]...)
 }

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"dedupe/segment/splice"
 )
 
 func TestMain(m *testing.M) {
@@ -101,13 +103,13 @@ func (w *tree) change(path string, edits ...[3]string) Change {
 		if at < 0 {
 			w.t.Fatalf("%s lacks %q", path, from)
 		}
-		c.Edits = append(c.Edits, Edit{e[0], at, at + len(from), []byte(e[2])})
+		c.Edits = append(c.Edits, editOf(e[0], at, at+len(from), e[2]))
 	}
 	return c
 }
 
 func creation(path, finding, text string) Change {
-	return Change{Path: path, Was: Absent, Edits: []Edit{{Finding: finding, Text: []byte(text)}}}
+	return Change{Path: path, Was: Absent, Edits: []Edit{editOf(finding, 0, 0, text)}}
 }
 
 func (w *tree) must(err error) {
@@ -271,4 +273,8 @@ func needUnix(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("needs Unix links, modes or tools")
 	}
+}
+
+func editOf(finding string, start, end int, text string) Edit {
+	return Edit{finding, splice.Replace(start, end, text)}
 }

@@ -21,7 +21,7 @@ func (w *tree) addLinkFixture() {
 
 // whole replaces all that a path holds.
 func whole(finding, path string, was Type, old string, becomes Type, text string) Change {
-	return Change{Path: path, Was: was, Becomes: becomes, Old: []byte(old), Edits: []Edit{{finding, 0, len(old), []byte(text)}}}
+	return Change{Path: path, Was: was, Becomes: becomes, Old: []byte(old), Edits: []Edit{editOf(finding, 0, len(old), text)}}
 }
 
 // linkChanges go from each type of file to each other, and put a link in place of a folder.
@@ -84,7 +84,7 @@ func TestARollbackSparesWhatTookTheirPlace(t *testing.T) {
 
 func TestAFileThatTwoFindingsEmptiedComesBackInPart(t *testing.T) {
 	w := newTree(t)
-	w.apply(Change{Path: "other.txt", Becomes: Absent, Old: []byte("other\n"), Edits: []Edit{{"one", 0, 2, nil}, {"two", 2, 6, nil}}})
+	w.apply(Change{Path: "other.txt", Becomes: Absent, Old: []byte("other\n"), Edits: []Edit{editOf("one", 0, 2, ""), editOf("two", 2, 6, "")}})
 	w.rollback(Undo{Finding: "two"})
 	w.wantFile("other.txt", "her\n")
 	w.rollback(Undo{})

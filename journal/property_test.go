@@ -32,9 +32,9 @@ func drawEdits(t *rapid.T, size int) (edits []Edit) {
 	slices.Sort(cuts)
 	for ; len(cuts) >= 2; cuts = cuts[2:] {
 		// The "!" keeps edits from cancelling out.
-		edits = append(edits, Edit{rapid.SampledFrom(someFindings).Draw(t, "finding"), cuts[0], cuts[1], append(someBytes.Draw(t, "text"), '!')})
+		edits = append(edits, editOf(rapid.SampledFrom(someFindings).Draw(t, "finding"), cuts[0], cuts[1], string(someBytes.Draw(t, "text"))+"!"))
 		if last := &edits[len(edits)-1]; last.End > last.Start && rapid.Bool().Draw(t, "delete") {
-			last.Text = nil
+			last.Text = ""
 		}
 	}
 	return edits

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"dedupe/segment/splice"
 )
 
 // The types in this file are stored with encoding/gob, so their field names are
@@ -70,6 +72,7 @@ type file struct {
 	Next []byte
 }
 
+// An edit is an [Edit] as it is stored, with its part in a rollback.
 type edit struct {
 	Finding    string
 	Start, End int
@@ -119,6 +122,8 @@ func (f *file) digest(c content) []byte {
 	return sum[:]
 }
 
+func (e edit) splice() splice.Edit { return splice.Replace(e.Start, e.End, string(e.Text)) }
+
 func (e edit) live() bool { return !e.Undone }
 
 // stays reports whether the edit will outlast the rollback being planned.
@@ -126,18 +131,18 @@ func (e edit) stays() bool { return !e.Undone && !e.Undoing }
 
 // with returns the file as the chosen edits alone would leave it.
 func (f *file) with(chosen func(edit) bool) content {
-	var edits []Edit
+	var edits []splice.Edit
 	var bit RunBit
 	for _, e := range f.Edits {
 		if chosen(e) {
 			bit = max(bit, e.RunBit)
-			edits = append(edits, Edit{Start: e.Start, End: e.End, Text: e.Text})
+			edits = append(edits, e.splice())
 		}
 	}
 	if len(edits) == 0 {
 		return f.Old
 	}
-	c := content{Exists: true, Link: f.Becomes == Symlink, Data: splice(f.Old.Data, edits)}
+	c := content{Exists: true, Link: f.Becomes == Symlink, Data: []byte(splice.Apply(string(f.Old.Data), edits))}
 	switch {
 	case f.Becomes == Absent && len(edits) == len(f.Edits):
 		return content{}

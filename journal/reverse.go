@@ -5,18 +5,18 @@ import (
 	"cmp"
 	"index/suffixarray"
 	"slices"
+
+	"dedupe/segment/splice"
 )
 
 // contextLines bounds how far around an edit we look to tell it from its likes.
 const contextLines = 8
 
-type span struct{ start, end int }
-
 // reverseWithin undoes the chosen edits in now, which someone else has changed
 // too. An edit that cannot be found beyond doubt is withdrawn and kept.
 func (f *file) reverseWithin(now []byte) []byte {
 	type reversal struct {
-		span
+		splice.Span
 		of *edit
 	}
 	var found []reversal
@@ -27,7 +27,7 @@ func (f *file) reverseWithin(now []byte) []byte {
 		if e.Undone || e.RunBit != 0 {
 			continue
 		}
-		at := span{e.Start + shift, e.Start + shift + len(e.Text)}
+		at := splice.Span{Start: e.Start + shift, End: e.Start + shift + len(e.Text)}
 		shift += len(e.Text) - (e.End - e.Start)
 		if !e.Undoing {
 			continue
@@ -37,7 +37,7 @@ func (f *file) reverseWithin(now []byte) []byte {
 		theirs, back := locateOld(written, inWritten, at, old, inNow)
 		back = back && len(old) > 0
 		// What we wrote can be a part of the old text, and so seem intact once that is back.
-		withinOld := back && (len(e.Text) == 0 || theirs.start <= ours.start && ours.end <= theirs.end)
+		withinOld := back && (len(e.Text) == 0 || theirs.Start <= ours.Start && ours.End <= theirs.End)
 		switch {
 		case intact && !withinOld:
 			found = append(found, reversal{ours, e})
@@ -45,29 +45,29 @@ func (f *file) reverseWithin(now []byte) []byte {
 			e.Undoing, f.Kept = false, true
 		}
 	}
-	slices.SortStableFunc(found, func(a, b reversal) int { return cmp.Compare(a.start, b.start) })
-	var edits []Edit
+	slices.SortStableFunc(found, func(a, b reversal) int { return cmp.Compare(a.Start, b.Start) })
+	var edits []splice.Edit
 	end := 0
 	for _, r := range found {
-		if r.start < end {
+		if r.Start < end {
 			r.of.Undoing, f.Kept = false, true
 			continue
 		}
-		edits, end = append(edits, Edit{Start: r.start, End: r.end, Text: f.Old.Data[r.of.Start:r.of.End]}), r.end
+		edits, end = append(edits, splice.Edit{Span: r.Span, Text: string(f.Old.Data[r.of.Start:r.of.End])}), r.End
 	}
-	return splice(now, edits)
+	return []byte(splice.Apply(string(now), edits))
 }
 
 // locateOld finds in now the old text of an edit, in case it was put back by hand.
 // Only the lines near the edit are copied, so that a file of many edits stays quick.
-func locateOld(written []byte, inWritten lineIndex, at span, old []byte, now lineIndex) (span, bool) {
+func locateOld(written []byte, inWritten lineIndex, at splice.Span, old []byte, now lineIndex) (splice.Span, bool) {
 	near := at
 	for range contextLines + 2 {
-		near = span{lineStart(written, max(near.start-1, 0)), lineEnd(written, near.end)}
+		near = splice.Span{Start: lineStart(written, max(near.Start-1, 0)), End: lineEnd(written, near.End)}
 	}
-	was, start := slices.Concat(written[near.start:at.start], old, written[at.end:near.end]), at.start-near.start
-	return locate(was, span{start, start + len(old)}, now, func(lines []byte) bool {
-		nearby := len(occurrences(written[near.start:near.end], lines))
+	was, start := slices.Concat(written[near.Start:at.Start], old, written[at.End:near.End]), at.Start-near.Start
+	return locate(was, splice.Span{Start: start, End: start + len(old)}, now, func(lines []byte) bool {
+		nearby := len(occurrences(written[near.Start:near.End], lines))
 		return len(occurrences(was, lines)) == 1 && len(inWritten.find(lines, nearby+1)) == nearby
 	})
 }
@@ -75,31 +75,33 @@ func locateOld(written []byte, inWritten lineIndex, at span, old []byte, now lin
 // locate finds in now the text that was at a span of was. The lines that hold
 // it must be intact. If they are not unique, or the span is empty, the lines
 // above and below must single out one place and not disagree.
-func locate(was []byte, at span, now lineIndex, unique func(lines []byte) bool) (span, bool) {
-	lines := span{lineStart(was, at.start), at.end}
-	if lineStart(was, at.end) != at.end {
-		lines.end = lineEnd(was, at.end)
+func locate(was []byte, at splice.Span, now lineIndex, unique func(lines []byte) bool) (splice.Span, bool) {
+	lines := splice.Span{Start: lineStart(was, at.Start), End: at.End}
+	if lineStart(was, at.End) != at.End {
+		lines.End = lineEnd(was, at.End)
 	}
 	// search widens the lines until they occur once in both texts.
-	search := func(widen func(span) span, tries int) (span, bool) {
+	search := func(widen func(splice.Span) splice.Span, tries int) (splice.Span, bool) {
 		window := lines
 		for range tries {
 			window = widen(window)
-			text := was[window.start:window.end]
+			text := was[window.Start:window.End]
 			if len(bytes.TrimSpace(text)) == 0 || !unique(text) {
 				continue
 			}
 			if hits := now.find(text, 2); len(hits) == 1 {
-				return span{hits[0] + at.start - window.start, hits[0] + at.end - window.start}, true
+				return splice.Span{Start: hits[0] + at.Start - window.Start, End: hits[0] + at.End - window.Start}, true
 			}
 		}
-		return span{}, false
+		return splice.Span{}, false
 	}
-	if alone, ok := search(func(w span) span { return w }, 1); ok {
+	if alone, ok := search(func(w splice.Span) splice.Span { return w }, 1); ok {
 		return alone, true
 	}
-	above, okAbove := search(func(w span) span { return span{lineStart(was, max(w.start-1, 0)), w.end} }, contextLines)
-	below, okBelow := search(func(w span) span { return span{w.start, lineEnd(was, w.end)} }, contextLines)
+	above, okAbove := search(func(w splice.Span) splice.Span {
+		return splice.Span{Start: lineStart(was, max(w.Start-1, 0)), End: w.End}
+	}, contextLines)
+	below, okBelow := search(func(w splice.Span) splice.Span { return splice.Span{Start: w.Start, End: lineEnd(was, w.End)} }, contextLines)
 	if okAbove {
 		return above, !okBelow || above == below
 	}

@@ -72,7 +72,7 @@ func Synced(root string) ([]Change, error) {
 			change := Change{Path: f.Path, Was: f.Old.fileType(), Becomes: f.Becomes, Old: f.Old.Data, InStepWith: f.InStepWith}
 			for _, e := range f.Edits {
 				change.RunBit = max(change.RunBit, e.RunBit)
-				change.Edits = append(change.Edits, Edit{Start: e.Start, End: e.End, Text: e.Text})
+				change.Edits = append(change.Edits, Edit{Edit: e.splice()})
 			}
 			changes = append(changes, change)
 		}

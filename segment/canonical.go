@@ -13,6 +13,8 @@ import (
 // how accents are encoded. Inside code, wrapping and spacing do count, except
 // for trailing spaces.
 // Each list item, table row and line of code is a line of the result.
+//
+// Baselines hold digests of it, so it keeps its own reading of lines and scripts, which may not change.
 func (d *Document) Canonical(dst []byte, part Part) []byte {
 	c := canonicalizer{out: dst, lineStart: len(dst)}
 	text := d.Source[part.Start:part.End]
@@ -111,7 +113,7 @@ func (c *canonicalizer) proseLine(line []byte, kind Kind) {
 		c.endLine()
 		return
 	}
-	if marker := listMarker(text); marker > 0 && (kind == Item || c.quoted) {
+	if marker := MarkerLength(text); marker > 0 && (kind == Item || c.quoted) {
 		c.startItem(indent)
 		text = bytes.TrimSpace(text[marker:])
 	}
@@ -131,23 +133,6 @@ func (c *canonicalizer) proseLine(line []byte, kind Kind) {
 	default:
 		c.words(text)
 	}
-}
-
-// listMarker returns the length of the bullet or number that opens text, or 0.
-func listMarker(text []byte) int {
-	n := 0
-	for n < len(text) && n < 9 && '0' <= text[n] && text[n] <= '9' {
-		n++
-	}
-	if n == len(text) {
-		return 0
-	}
-	bullet := n == 0 && (text[0] == '-' || text[0] == '*' || text[0] == '+')
-	number := n > 0 && (text[n] == '.' || text[n] == ')')
-	if next, _ := utf8.DecodeRune(text[n+1:]); (bullet || number) && (n+1 == len(text) || unicode.IsSpace(next)) {
-		return n + 1
-	}
-	return 0
 }
 
 // startItem writes one dash for each level of nesting.

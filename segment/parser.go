@@ -53,12 +53,21 @@ func (p htmlParser) Open(parent ast.Node, reader text.Reader, pc parser.Context)
 	if rawHTML.Match(line) {
 		return p.BlockParser.Open(parent, reader, pc)
 	}
-	tag := tagPattern.FindSubmatch(line)
-	if tag == nil || bytes.HasSuffix(line, []byte("/>")) || bytes.HasPrefix(tag[2], []byte("mailto:")) {
+	name, closing, isTag := readTag(line)
+	if !isTag {
 		return nil, parser.NoChildren
 	}
 	reader.AdvanceToEOL()
-	return &tagLine{name: string(tag[2]), closing: len(tag[1]) > 0}, parser.NoChildren
+	return &tagLine{name: name, closing: closing}, parser.NoChildren
+}
+
+// readTag reads a line that is one tag, of the kind that has a partner.
+func readTag(line []byte) (name string, closing, isTag bool) {
+	tag := tagPattern.FindSubmatch(line)
+	if tag == nil || bytes.HasSuffix(line, []byte("/>")) || bytes.HasPrefix(tag[2], []byte("mailto:")) {
+		return "", false, false
+	}
+	return string(tag[2]), len(tag[1]) > 0, true
 }
 
 func (p htmlParser) Continue(node ast.Node, reader text.Reader, pc parser.Context) parser.State {

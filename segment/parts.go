@@ -39,8 +39,7 @@ var (
 // partReader turns goldmark's top-level nodes into parts.
 type partReader struct {
 	original, plain lines
-	skipped         int   // lines of front matter, which plain leaves out
-	parsedFrom      int32 // the offset of the parser's input
+	skipped         int // lines of front matter, which plain leaves out
 	parts           []Part
 	labels          []label // parallel to parts
 	warnings        []string
@@ -55,37 +54,10 @@ func (r *partReader) start(original lines) {
 	r.plain = original.forParser(r.skipped)
 }
 
+// readParts records the top-level nodes, and the items of lists.
 func (r *partReader) readParts() {
-	for first := 0; first < r.plain.count(); {
-		node, end := r.plain.plainBlock(first)
-		if node == nil {
-			end = r.parseFrom(first)
-		} else {
-			r.add(node, first, end-1)
-		}
-		first = end
-	}
-}
-
-// parseFrom has goldmark read from a line to one where nothing is open, and returns that.
-func (r *partReader) parseFrom(first int) int {
-	// Doubling keeps the cost of reading a long fence again linear.
-	for end := r.plain.nextStart(first); ; end = r.plain.nextStart(2*end - first) {
-		root := r.parse(first, end)
-		if last := root.LastChild(); end == r.plain.count() || last == nil || last.Kind() != ast.KindFencedCodeBlock && last.Kind() != ast.KindHTMLBlock {
-			r.addAll(root, first, end)
-			return end
-		}
-	}
-}
-
-func (r *partReader) parse(first, end int) ast.Node {
-	r.parsedFrom = r.plain.starts[first]
-	return blockParser.Parse(text.NewReader(r.plain.src[r.parsedFrom:r.plain.starts[end]]))
-}
-
-// addAll records the top-level nodes, and the items of lists, that were parsed from some lines.
-func (r *partReader) addAll(root ast.Node, first, end int) {
+	first, end := 0, r.plain.count()
+	root := blockParser.Parse(text.NewReader(r.plain.src[r.plain.starts[0]:]))
 	var nodes []ast.Node
 	for node := root.FirstChild(); node != nil; node = node.NextSibling() {
 		if node.Kind() != ast.KindList {
@@ -108,7 +80,7 @@ func (r *partReader) addAll(root ast.Node, first, end int) {
 
 // lineOf returns the line of an offset in the parser's input.
 func (r *partReader) lineOf(offset int) int {
-	n, exact := slices.BinarySearch(r.plain.starts, r.parsedFrom+int32(offset))
+	n, exact := slices.BinarySearch(r.plain.starts, r.plain.starts[0]+int32(offset))
 	if !exact {
 		n--
 	}

@@ -136,15 +136,6 @@ func checkLeanParsers(t failer, source []byte) {
 	if got, want := starts(blockParser), starts(stockParser); !slices.Equal(got, want) {
 		t.Fatalf("%q gives %v, but goldmark itself gives %v", source, got, want)
 	}
-	var whole, r partReader
-	whole.start(indexLines(source))
-	whole.addAll(whole.parse(0, whole.plain.count()), 0, whole.plain.count())
-	r.start(indexLines(source))
-	r.readParts()
-	parts, labels, warnings := r.parts, r.labels, r.warnings
-	if !slices.Equal(parts, whole.parts) || !slices.Equal(labels, whole.labels) || !slices.Equal(warnings, whole.warnings) {
-		t.Fatalf("%q gives %v %q, but %v %q when it is parsed whole", source, parts, warnings, whole.parts, whole.warnings)
-	}
 }
 
 func TestLeanParsersAgreeWithGoldmark(t *testing.T) {

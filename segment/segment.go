@@ -1,7 +1,7 @@
 // Package segment cuts a markdown file into blocks that never overlap.
 //
 // Start with [Parse]. It reads no disk and changes no byte: every range is a
-// run of whole lines of the input. The rules are in the segmentation-protocol
+// run of whole lines of the input. [Lines] looks inside those, and [RelativeLinks] finds links. The rules are in the segmentation-protocol
 // document of package references.
 package segment
 
@@ -15,7 +15,8 @@ type Document struct {
 	// A document that has any can be read but is not safe to edit.
 	Warnings []string
 
-	ids identities
+	ids        identities
+	containers containers
 }
 
 // A Block is a heading's section, a tag section, a marked region, or the text

@@ -40,13 +40,13 @@ func TestImportsFlowOneWay(t *testing.T) {
 		"references": nil, "segment": nil, "journal": nil,
 		"classify":              {"references", "segment"},
 		"cmd/internal/agents":   {"segment"},
-		"cmd/internal/merge":    nil,
+		"cmd/internal/merge":    {"segment"},
 		"cmd/internal/corpus":   {"cmd/internal/merge", "cmd/internal/agents", "cmd/internal/mdedit", "segment"},
 		"cmd/internal/baseline": {"segment", "classify"},
 		"cmd/internal/mdedit":   {"segment"},
-		"cmd/internal/plan":     {"cmd/internal/survey", "cmd/internal/agents", "segment", "classify", "journal", "cmd/internal/mdedit", "cmd/internal/corpus"},
+		"cmd/internal/plan":     {"cmd/internal/carry", "cmd/internal/survey", "cmd/internal/agents", "segment", "classify", "journal", "cmd/internal/mdedit", "cmd/internal/corpus"},
 		"cmd/internal/survey":   {"segment", "classify", "cmd/internal/agents", "cmd/internal/corpus", "cmd/internal/mdedit"},
-		"cmd/internal/carry":    {"cmd/internal/merge", "journal", "cmd/internal/corpus", "cmd/internal/mdedit"},
+		"cmd/internal/carry":    {"segment", "cmd/internal/merge", "journal", "cmd/internal/corpus", "cmd/internal/mdedit"},
 		"cmd/internal/workflow": {"cmd/internal/merge", "cmd/internal/carry", "cmd/internal/agents", "cmd/internal/survey", "segment", "classify", "journal", "cmd/internal/corpus", "cmd/internal/plan", "cmd/internal/baseline", "cmd/internal/history", "cmd/internal/report"},
 		"cmd/internal/report":   {"cmd/internal/carry", "cmd/internal/agents", "cmd/internal/survey", "classify", "cmd/internal/corpus", "cmd/internal/plan", "cmd/internal/baseline", "cmd/internal/history"},
 	}
@@ -57,7 +57,7 @@ func TestImportsFlowOneWay(t *testing.T) {
 				imported := strings.Trim(spec.Path.Value, `"`)
 				ours, isOurs := strings.CutPrefix(imported, "dedupe/")
 				withinReview := strings.HasPrefix(folder, "cmd/internal/review") && (strings.HasPrefix(ours, "cmd/internal/review") || slices.Contains([]string{"classify", "cmd/internal/llm", "cmd/internal/report"}, ours))
-				plumbing := strings.HasPrefix(folder, "cmd/") && slices.Contains([]string{"cmd/internal/git", "cmd/internal/textfile", "cmd/internal/worddiff"}, ours)
+				plumbing := strings.HasPrefix(folder, "cmd/") && slices.Contains([]string{"cmd/internal/git", "cmd/internal/textfile"}, ours) || strings.HasPrefix(ours, "segment/")
 				ownInternal := strings.HasPrefix(folder, "classify") && strings.HasPrefix(ours, "classify/internal/")
 				if isOurs && !ownInternal && folder != "cmd/dedupe" && !withinReview && !plumbing && !slices.Contains(mayImport[folder], ours) {
 					t.Errorf("%s imports %s", folder, ours)

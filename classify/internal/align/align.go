@@ -5,7 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"dedupe/classify/internal/term"
+	"dedupe/segment/prose"
 )
 
 const (
@@ -24,7 +24,7 @@ type Match struct{ A, B, Length int32 }
 
 // An Aligner finds the stretches that two texts share. It keeps its buffers between calls.
 type Aligner struct {
-	indexed     []term.Hash // the text that heads and next describe
+	indexed     []prose.Term // the text that heads and next describe
 	heads, next []int32
 	matches     []Match
 	scores      []float32
@@ -34,7 +34,7 @@ type Aligner struct {
 
 // Chains returns runs of matches that advance together through both texts,
 // best first, each holding at least minTerms shared terms.
-func (al *Aligner) Chains(a, b []term.Hash, minTerms int) [][]Match {
+func (al *Aligner) Chains(a, b []prose.Term, minTerms int) [][]Match {
 	var chains [][]Match
 	for rest := al.Matches(a, b); len(chains) < maxChains && SharedTerms(rest) >= minTerms; {
 		chain := al.bestChain(rest)
@@ -58,7 +58,7 @@ func SharedTerms(matches []Match) int {
 }
 
 // Matches covers a from left to right with the longest runs that b has too. The result lasts until the next call.
-func (al *Aligner) Matches(a, b []term.Hash) []Match {
+func (al *Aligner) Matches(a, b []prose.Term) []Match {
 	al.matches = al.matches[:0]
 	al.index(b)
 	mask := uint32(len(al.heads) - 1)
@@ -89,7 +89,7 @@ func (al *Aligner) Matches(a, b []term.Hash) []Match {
 }
 
 // index chains the places of each seed of b. A body is aligned with several others in a row.
-func (al *Aligner) index(b []term.Hash) {
+func (al *Aligner) index(b []prose.Term) {
 	if len(b) > 0 && len(b) == len(al.indexed) && &b[0] == &al.indexed[0] {
 		return
 	}
@@ -102,7 +102,7 @@ func (al *Aligner) index(b []term.Hash) {
 }
 
 // seed hashes the first SeedTerms terms.
-func seed(terms []term.Hash) uint32 {
+func seed(terms []prose.Term) uint32 {
 	return uint32((uint64(terms[0])*0x9e3779b97f4a7c15 + uint64(terms[1])*0xc2b2ae3d27d4eb4f + uint64(terms[2])*0xff51afd7ed558ccd) >> 32)
 }
 
@@ -115,7 +115,7 @@ func zeroed[T any](buffer []T, n int) []T {
 	return buffer[:n]
 }
 
-func commonPrefix(a, b []term.Hash) int {
+func commonPrefix(a, b []prose.Term) int {
 	n := 0
 	for n < len(a) && n < len(b) && a[n] == b[n] {
 		n++
@@ -164,7 +164,7 @@ type bagSlot struct {
 }
 
 // Overlap returns the shared terms (n = 1) or pairs of terms (n = 2) as a fraction of both texts and of the shorter.
-func (g *Bag) Overlap(a, b []term.Hash, n int) (ofBoth, ofShorter float32) {
+func (g *Bag) Overlap(a, b []prose.Term, n int) (ofBoth, ofShorter float32) {
 	countA, countB := len(a)-n+1, len(b)-n+1
 	if countA <= 0 || countB <= 0 {
 		return 0, 0
@@ -197,13 +197,13 @@ func (g *Bag) find(key uint32) *bagSlot {
 
 // Resemblance returns how much of their wording two texts share, and whether
 // that makes one a near copy of the other or a copy inside it.
-func (g *Bag) Resemblance(a, b []term.Hash) (score float32, near bool) {
+func (g *Bag) Resemblance(a, b []prose.Term) (score float32, near bool) {
 	const minShared, minContained, minSharedIfContained = 0.55, 0.85, 0.1
 	ofBoth, ofShorter := g.Overlap(a, b, 2)
 	return ofBoth, ofBoth >= minShared || ofShorter >= minContained && ofBoth >= minSharedIfContained
 }
 
 // Shingle hashes the first ShingleTerms terms.
-func Shingle(terms []term.Hash) uint32 {
+func Shingle(terms []prose.Term) uint32 {
 	return (seed(terms) + terms[3]) * 0x9e3779b1
 }

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"unicode"
 
-	"dedupe/classify/internal/term"
+	"dedupe/segment/prose"
 )
 
 // A changeKind says what a hunk does to the meaning.
@@ -69,13 +69,13 @@ var (
 )
 
 // MayBeDetail reports whether a term may be a number, a negation or an obligation.
-func MayBeDetail(t term.Hash) bool { return term.IsNumber(t) || detailTerms()[t] }
+func MayBeDetail(t prose.Term) bool { return prose.IsNumber(t) || detailTerms()[t] }
 
-var detailTerms = sync.OnceValue(func() map[term.Hash]bool {
-	all := map[term.Hash]bool{}
+var detailTerms = sync.OnceValue(func() map[prose.Term]bool {
+	all := map[prose.Term]bool{}
 	for _, set := range append([]map[string]bool{negations, numberWords}, obligations...) {
 		for word := range set {
-			if terms, _ := term.Append(nil, []byte(word)); terms != nil {
+			if terms, _ := prose.AppendTerms(nil, []byte(word)); terms != nil {
 				all[terms[0]] = true
 			}
 		}
@@ -103,16 +103,16 @@ func (p *pair) isOwnSubject(onlyA, onlyB []word, kind changeKind) bool {
 	termsA, termsB := termsOf(onlyA), termsOf(onlyB)
 	if len(termsA) == 0 || len(termsB) == 0 {
 		// Words that only one side has are its own if the other file has no use for them.
-		own := func(words []term.Hash, t, other *Text) bool {
+		own := func(words []prose.Term, t, other *Text) bool {
 			return t.echoesHeadings(words, other.Terms, other) || t.echoesFile(words, other.Terms, other)
 		}
 		return !slices.Equal(p.a.Name, p.b.Name) && (own(termsA, &p.a, &p.b) || own(termsB, &p.b, &p.a))
 	}
-	own := func(words, others []term.Hash, t, other *Text) bool {
+	own := func(words, others []prose.Term, t, other *Text) bool {
 		return t.echoesHeadings(words, others, other) || kind != changedNumber && t.echoesFile(words, others, other)
 	}
-	about := func(words []term.Hash, t *Text) bool {
-		return slices.ContainsFunc(words, func(w term.Hash) bool { return slices.Contains(t.Headings, w) })
+	about := func(words []prose.Term, t *Text) bool {
+		return slices.ContainsFunc(words, func(w prose.Term) bool { return slices.Contains(t.Headings, w) })
 	}
 	if own(termsA, termsB, &p.a, &p.b) {
 		return about(termsB, &p.b) || own(termsB, termsA, &p.b, &p.a)
@@ -214,11 +214,11 @@ func obligationsIn(words []word) (strengths uint) {
 	return strengths
 }
 
-func termsOf(words []word) []term.Hash {
-	var terms []term.Hash
+func termsOf(words []word) []prose.Term {
+	var terms []prose.Term
 	for _, w := range words {
 		if !fillerWords[w.key] {
-			terms, _ = term.Append(terms, []byte(w.key))
+			terms, _ = prose.AppendTerms(terms, []byte(w.key))
 		}
 	}
 	return terms
@@ -237,7 +237,7 @@ func sameTerms(a, b []word) bool {
 	}
 	lettersA, plainA := letters(a)
 	lettersB, plainB := letters(b)
-	return plainA && plainB && string(term.WithoutEnding([]byte(lettersA))) == string(term.WithoutEnding([]byte(lettersB)))
+	return plainA && plainB && string(prose.WithoutEnding([]byte(lettersA))) == string(prose.WithoutEnding([]byte(lettersB)))
 }
 
 // sameName reports whether two words are one identifier in the styles of two languages.

@@ -5,17 +5,17 @@ import (
 	"slices"
 	"strings"
 
-	"dedupe/classify/internal/term"
+	"dedupe/segment/prose"
 )
 
 // A Text is one side of a pair, and what its file tells about it.
 type Text struct {
 	Canonical string
 	Path      string
-	Name      []term.Hash // of what its file is named for, the same for an agent and its skill
-	Headings  []term.Hash // of its path and headings
+	Name      []prose.Term // of what its file is named for, the same for an agent and its skill
+	Headings  []prose.Term // of its path and headings
 	// Before and After are the terms of the rest of its file.
-	Before, Terms, After []term.Hash
+	Before, Terms, After []prose.Term
 	Exists               func(path string) bool
 }
 
@@ -23,7 +23,7 @@ type Text struct {
 type pair struct{ a, b Text }
 
 // ParallelNames reports whether two names are alike but for one part, as sdk-go and sdk-java are.
-func ParallelNames(a, b []term.Hash) bool {
+func ParallelNames(a, b []prose.Term) bool {
 	shorter, shared := min(len(a), len(b)), 0
 	for shared < shorter && a[shared] == b[shared] {
 		shared++
@@ -36,21 +36,21 @@ func ParallelNames(a, b []term.Hash) bool {
 
 // echoesHeadings reports whether words name something in this side's path or
 // headings that the other side's words, path and headings all lack.
-func (t *Text) echoesHeadings(words, others []term.Hash, other *Text) bool {
-	return slices.ContainsFunc(words, func(w term.Hash) bool {
+func (t *Text) echoesHeadings(words, others []prose.Term, other *Text) bool {
+	return slices.ContainsFunc(words, func(w prose.Term) bool {
 		return slices.Contains(t.Headings, w) && !slices.Contains(others, w) && !slices.Contains(other.Headings, w)
 	})
 }
 
 // echoesFile reports whether words name something that the rest of this file
 // keeps coming back to, and that the other file never mentions though it is long enough to.
-func (t *Text) echoesFile(words, others []term.Hash, other *Text) bool {
+func (t *Text) echoesFile(words, others []prose.Term, other *Text) bool {
 	const minMentions, maxTerms = 2, 200_000
 	length, otherLength := len(t.Before)+len(t.After), len(other.Before)+len(other.After)
 	if slices.Equal(t.Name, other.Name) || len(words)*(length+otherLength) > maxTerms {
 		return false
 	}
-	return slices.ContainsFunc(words, func(w term.Hash) bool {
+	return slices.ContainsFunc(words, func(w prose.Term) bool {
 		if slices.Contains(others, w) || slices.Contains(other.Before, w) || slices.Contains(other.After, w) {
 			return false
 		}
@@ -59,7 +59,7 @@ func (t *Text) echoesFile(words, others []term.Hash, other *Text) bool {
 	})
 }
 
-func count(terms []term.Hash, wanted term.Hash) (n int) {
+func count(terms []prose.Term, wanted prose.Term) (n int) {
 	for _, t := range terms {
 		if t == wanted {
 			n++

@@ -8,7 +8,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff/lcs"
 
-	"dedupe/classify/internal/term"
+	"dedupe/segment/prose"
 )
 
 // A word is what the rules judge compares.
@@ -89,7 +89,7 @@ func MaxLiterals(source []byte) (count int) {
 // appendField makes a word of each letter of a script without spaces, and of each stretch between them.
 func appendField(words []word, field string, w word) []word {
 	for field != "" {
-		end := strings.IndexFunc(field, term.InUnspacedScript)
+		end := strings.IndexFunc(field, prose.IsUnspaced)
 		if w.unspaced = end == 0; w.unspaced {
 			_, end = utf8.DecodeRuneInString(field)
 		} else if end < 0 {

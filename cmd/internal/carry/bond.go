@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"dedupe/cmd/internal/corpus"
-	"dedupe/cmd/internal/worddiff"
+	"dedupe/segment/prose"
 )
 
 // A bond says that some text of an edited file and some of another are meant to
@@ -119,14 +119,14 @@ func (b bond) place(t *target) {
 	in := b.file
 	if b.twin {
 		in = b.inTermsOf(t)
-		if b.within = in.before.all(); t.base.source == b.file.Before && t.edited == nil {
+		if b.within = in.before.all(); t.base.source == b.file.before.source && t.edited == nil {
 			t.identical = b.file
 		}
 	}
 	for _, there := range b.in(t) {
 		var differences mapping
 		unshared := 0
-		for _, d := range worddiff.KeyDifferences(in.before.keysOf(b.within), t.base.keysOf(there)) {
+		for _, d := range prose.KeyDifferences(in.before.keysOf(b.within), t.base.keysOf(there)) {
 			differences = append(differences, change{span{d.Start, d.End}, span{d.ReplStart, d.ReplEnd}})
 			unshared += d.End - d.Start + d.ReplEnd - d.ReplStart
 		}
@@ -152,7 +152,7 @@ func (b bond) place(t *target) {
 
 // inTermsOf returns the edited file with the names that its twin has in place of its own.
 func (b bond) inTermsOf(t *target) *editedFile {
-	if t.base.source == b.file.Before {
+	if t.base.source == b.file.before.source {
 		return b.file
 	}
 	var pairs []string

@@ -16,6 +16,7 @@ import (
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/merge"
 	"dedupe/journal"
+	"dedupe/segment/splice"
 )
 
 // A File is one that was edited. Before is empty for a new file.
@@ -116,7 +117,7 @@ type Copy struct {
 	State  State  `json:"state"`
 	Reason string `json:"reason,omitempty"` // for a conflict or a skip
 
-	patches []patch
+	patches []splice.Edit
 	origin  *origin
 	// A merge of files gives these instead.
 	write     *write

@@ -3,7 +3,7 @@ package carry
 import (
 	"slices"
 
-	"dedupe/cmd/internal/worddiff"
+	"dedupe/segment/prose"
 )
 
 // A change replaces tokens of one text with tokens of another. Either side may be empty.
@@ -28,6 +28,7 @@ const (
 type differ struct {
 	a, b      *text
 	stretches []stretch
+	anyIndent bool      // lines of code can be versions of each other however they are indented
 	spacings  []stretch // one for each sentence in which only spaces came or went
 }
 
@@ -35,7 +36,7 @@ func diff(a, b *text) []stretch {
 	d := differ{a: a, b: b}
 	oldStarts, oldKeys := sentenceKeys(a)
 	newStarts, newKeys := sentenceKeys(b)
-	runs, free := worddiff.KeyDifferences(oldKeys, newKeys), 0
+	runs, free := prose.KeyDifferences(oldKeys, newKeys), 0
 	for n, run := range runs {
 		old, new, limit := span{run.Start, run.End}, span{run.ReplStart, run.ReplEnd}, len(oldKeys)
 		if n+1 < len(runs) {
@@ -64,7 +65,7 @@ func diff(a, b *text) []stretch {
 
 // joinRewrites makes one stretch of those that rewrite much of a paragraph or
 // item between them. What one drops, another may say in other words.
-func joinRewrites(a *text, stretches []stretch) (joined []stretch) {
+func joinRewrites(a *text, stretches []stretch) (all []stretch) {
 	for len(stretches) > 0 {
 		block, n, changed := a.blocks(stretches[0].old), 0, 0
 		for ; n < len(stretches) && (n == 0 || stretches[n].old.from < block.to && block.holds(stretches[n].old)); n++ {
@@ -73,14 +74,18 @@ func joinRewrites(a *text, stretches []stretch) (joined []stretch) {
 			}
 		}
 		if n > 1 && 5*changed >= 2*a.weight(block) {
-			first, last := stretches[0], stretches[n-1]
-			joined = append(joined, stretch{change{span{first.old.from, last.old.to}, span{first.new.from, last.new.to}}, mappingOf(stretches[:n])})
+			all = append(all, joined(stretches[:n]))
 		} else {
-			joined = append(joined, stretches[:n]...)
+			all = append(all, stretches[:n]...)
 		}
 		stretches = stretches[n:]
 	}
-	return joined
+	return all
+}
+
+func joined(stretches []stretch) stretch {
+	first, last := stretches[0], stretches[len(stretches)-1]
+	return stretch{change{span{first.old.from, last.old.to}, span{first.new.from, last.new.to}}, mappingOf(stretches)}
 }
 
 // slide returns how far to move a run of added or removed sentences that could
@@ -180,7 +185,7 @@ func (d *differ) pairSentences(old, new []int) []change {
 	for i := rows - 1; i >= 0; i-- {
 		for j := columns - 1; j >= 0; j-- {
 			*at(i, j) = max(*at(i+1, j), *at(i, j+1))
-			if score := likeness(oldWords[i], newWords[j]); score >= alike && !d.reindented(pair(i, j)) {
+			if score := likeness(oldWords[i], newWords[j]); score >= alike && (d.anyIndent || !d.reindented(pair(i, j))) {
 				*at(i, j) = max(*at(i, j), *at(i+1, j+1)+score)
 			}
 		}
@@ -199,18 +204,24 @@ func (d *differ) pairSentences(old, new []int) []change {
 	return pairs
 }
 
-// wordSets returns the sorted words of each sentence.
+// wordSets returns the words of each sentence.
 func wordSets(t *text, bounds []int) [][]rune {
 	sets := make([][]rune, len(bounds)-1)
 	for n := range sets {
-		for i := bounds[n]; i < bounds[n+1]; i++ {
-			if t.tokens[i].weight > 0 || t.tokens[i].kind != word {
-				sets[n] = append(sets[n], t.keys[i])
-			}
-		}
-		slices.Sort(sets[n])
+		sets[n] = t.words(span{bounds[n], bounds[n+1]})
 	}
 	return sets
+}
+
+// words returns, sorted, the keys of a span that are not mere signs.
+func (t *text) words(s span) (keys []rune) {
+	for i := s.from; i < s.to; i++ {
+		if t.tokens[i].weight > 0 || t.tokens[i].kind != word {
+			keys = append(keys, t.keys[i])
+		}
+	}
+	slices.Sort(keys)
+	return keys
 }
 
 // likeness is the share of their words that two sorted lists have in common.
@@ -241,7 +252,7 @@ func (d *differ) reword(pair change) {
 		pair.old.from, pair.new.from = pair.old.from+1, pair.new.from+1
 	}
 	changed := 0
-	for _, run := range worddiff.KeyDifferences(d.a.keysOf(pair.old), d.b.keysOf(pair.new)) {
+	for _, run := range prose.KeyDifferences(d.a.keysOf(pair.old), d.b.keysOf(pair.new)) {
 		c := change{span{run.Start, run.End}.shift(pair.old.from), span{run.ReplStart, run.ReplEnd}.shift(pair.new.from)}
 		// Signs that happen to recur are no common ground.
 		if n := len(changes) - 1; n >= 0 && d.a.weight(span{changes[n].old.to, c.old.from}) == 0 {

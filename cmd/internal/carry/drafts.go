@@ -3,13 +3,13 @@ package carry
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/sourcegraph/conc/iter"
 
 	"dedupe/cmd/internal/merge"
-	"dedupe/cmd/internal/worddiff"
 	"dedupe/journal"
+	"dedupe/segment/prose"
+	"dedupe/segment/splice"
 )
 
 // A write is what a file is to become.
@@ -39,7 +39,7 @@ func regular(text string) merge.File { return merge.File{Exists: true, Data: tex
 
 // texts returns what each file becomes if some of the edits are carried.
 func (p *Plan) texts(chosen []*Edit) map[string]string {
-	patches := map[string][]patch{}
+	patches := map[string][]splice.Edit{}
 	for _, e := range chosen {
 		for _, c := range e.Copies {
 			if c.State == Patch && len(c.patches) > 0 {
@@ -48,7 +48,10 @@ func (p *Plan) texts(chosen []*Edit) map[string]string {
 		}
 	}
 	paths, texts := slices.Collect(maps.Keys(patches)), make(map[string]string, len(patches))
-	for n, text := range iter.Map(paths, func(path *string) string { return p.patched(p.targets[*path], patches[*path]) }) {
+	for n, text := range iter.Map(paths, func(path *string) string {
+		t := p.targets[*path]
+		return t.now.withOwnLineEnds(p.patched(t, patches[*path]))
+	}) {
 		texts[paths[n]] = text
 	}
 	return texts
@@ -109,7 +112,7 @@ func (p *Plan) Changes(chosen []*Edit) []journal.Change {
 		// Old is what the plan was made from, so that the journal refuses a file that has been saved since.
 		old, _ := p.File(path)
 		if t := p.targets[path]; t != nil && p.unwritable(path, true) == "" {
-			old.Data = t.now.source
+			old.Data = t.now.withOwnLineEnds(t.now.source)
 		}
 		if old != d[path].file {
 			changes = append(changes, changeOf(path, old, d[path]))
@@ -137,15 +140,11 @@ func changeOf(path string, old merge.File, w write) journal.Change {
 		change.RunBit = journal.RunBitClear
 	}
 	if change.Was != journal.Regular || change.Becomes != journal.Regular {
-		change.Edits = []journal.Edit{{End: len(old.Data), Text: []byte(new.Data)}}
+		change.Edits = []journal.Edit{{Edit: splice.Replace(0, len(old.Data), new.Data)}}
 		return change
 	}
-	oldLines, newLines := slices.Collect(strings.Lines(old.Data)), slices.Collect(strings.Lines(new.Data))
-	at, line := 0, 0
-	for _, run := range worddiff.Differences(oldLines, newLines) {
-		start := at + len(strings.Join(oldLines[line:run.Start], ""))
-		at, line = start+len(strings.Join(oldLines[run.Start:run.End], "")), run.End
-		change.Edits = append(change.Edits, journal.Edit{Start: start, End: at, Text: []byte(strings.Join(newLines[run.ReplStart:run.ReplEnd], ""))})
+	for _, e := range prose.LineEdits(old.Data, new.Data) {
+		change.Edits = append(change.Edits, journal.Edit{Edit: e})
 	}
 	return change
 }

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"dedupe/cmd/internal/mdedit"
-	"dedupe/cmd/internal/worddiff"
+	"dedupe/segment"
+	"dedupe/segment/prose"
 )
 
 // Excerpt cuts two versions of a file down to the lines that differ and enough
@@ -16,7 +16,7 @@ func Excerpt(before, after string) (string, string) {
 	const cutMark = "\n\n\uffff\n\n"
 	old, new := slices.Collect(strings.Lines(before)), slices.Collect(strings.Lines(after))
 	oldStarts, newStarts := append(lineStarts(before), len(before)), append(lineStarts(after), len(after))
-	oldCuts, newCuts := cutLines(before, old), cutLines(after, new)
+	oldCuts, newCuts := cutLines(before, len(old)), cutLines(after, len(new))
 	var a, b strings.Builder
 	keptOld, keptNew := 0, 0 // the lines from which the current excerpt runs
 	// leaveOut drops the middle of some lines that did not change.
@@ -36,7 +36,7 @@ func Excerpt(before, after string) (string, string) {
 		}
 	}
 	from := 0
-	for _, d := range worddiff.Differences(old, new) {
+	for _, d := range prose.Differences(old, new) {
 		leaveOut(from, d.Start, d.ReplStart-d.Start)
 		from = d.End
 	}
@@ -45,12 +45,12 @@ func Excerpt(before, after string) (string, string) {
 }
 
 // cutLines marks the lines before which a text can be cut: blank ones and items, outside code and front matter.
-func cutLines(source string, lines []string) []bool {
-	var fences mdedit.Fences
-	cuts, at, matterEnd := make([]bool, len(lines)+1), 0, frontMatterEnd(source, textStart(source))
-	for n, line := range lines {
-		inCode := fences.Hold([]byte(line[:min(len(line), 40)]))
-		cuts[n], at = !inCode && at >= matterEnd && (strings.TrimSpace(line) == "" || markerLength(line) > 0), at+len(line)
+func cutLines(source string, count int) []bool {
+	cuts, matterEnd := make([]bool, count+1), segment.FrontMatterEnd(source)
+	for line := range segment.Lines(source) {
+		if line.Number <= count && line.Start >= matterEnd && !line.InCode() {
+			cuts[line.Number-1] = line.Lead == "" && (line.Kind == segment.BlankLine || line.Marker != "")
+		}
 	}
 	return cuts
 }

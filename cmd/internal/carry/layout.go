@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"slices"
 
-	"dedupe/cmd/internal/textfile"
+	"dedupe/segment"
+	"dedupe/segment/splice"
 )
 
 // relayout returns the patches for each run of lines that was the same to the byte as the edited one,
 // has the same words again, and differs in more than wrapping, bullets and widths of indentation.
-func (t *target) relayout(patched *text) (patches []patch) {
+func (t *target) relayout(patched *text) (patches []splice.Edit) {
 	type model struct {
 		*text
 		span
@@ -47,7 +48,7 @@ func (t *target) relayout(patched *text) (patches []patch) {
 		m, ok := models[fingerprint(patched.keysOf(run))]
 		if ok && slices.Equal(m.links(m.span), patched.links(run)) && (m.inTable(m.to-1) || !slices.Equal(m.shape(m.span), patched.shape(run))) {
 			end := int(patched.tokens[run.to-1].end)
-			patches = append(patches, patch{end - len(patched.lines(run)), end, withLineEnds(m.lines(m.span), textfile.LineEnd(patched.source))})
+			patches = append(patches, splice.Replace(end-len(patched.lines(run)), end, withLineEnds(m.lines(m.span), segment.LineEnd(patched.source))))
 		}
 	}
 	return patches

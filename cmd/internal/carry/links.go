@@ -8,7 +8,7 @@ import (
 
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/mdedit"
-	"dedupe/cmd/internal/textfile"
+	"dedupe/segment"
 )
 
 // relink returns a destination that leads, from the file to, where it led from the file from. One that
@@ -94,7 +94,7 @@ func definitions(source string) map[string]string {
 func (p *Plan) withDefinitions(t *target, patched string) string {
 	var added []string
 	var has map[string]string
-	seen, eol := map[*editedFile]bool{}, textfile.LineEnd(patched)
+	seen, eol := map[*editedFile]bool{}, segment.LineEnd(patched)
 	for _, pl := range t.placements {
 		if seen[pl.in] || !strings.Contains(pl.in.after.excerpt(pl.in.after.widen(pl.added(), 1)), "]") {
 			continue

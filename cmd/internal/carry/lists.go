@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"dedupe/segment/splice"
 )
 
 // A list is the tokens of the items that are each other's siblings.
@@ -64,14 +66,14 @@ func (s style) marker(n int) string {
 }
 
 // restyleLists returns the patches that give the lists which gained or lost an item their own bullets and numbers again.
-func restyleLists(before, after *text, applied []patch) []patch {
+func restyleLists(before, after *text, applied []splice.Edit) []splice.Edit {
 	type listed struct {
 		style
 		items list
 	}
 	growth := make([]int, len(applied)+1) // of the text, before each patch
 	for n, p := range applied {
-		growth[n+1] = growth[n] + len(p.text) - (p.end - p.start)
+		growth[n+1] = growth[n] + len(p.Text) - (p.End - p.Start)
 	}
 	was := map[int]listed{} // by the offset that the item has after the patches
 	for _, l := range before.lists() {
@@ -82,7 +84,7 @@ func restyleLists(before, after *text, applied []patch) []patch {
 			}
 		}
 	}
-	var patches []patch
+	var patches []splice.Edit
 	styled := map[int]bool{}
 	for _, l := range after.lists() {
 		var old listed
@@ -101,15 +103,32 @@ func restyleLists(before, after *text, applied []patch) []patch {
 				break // two lists now touch
 			}
 			if marker := old.marker(n); marker != after.tokenText(i) {
-				patches = append(patches, patch{int(after.tokens[i].start), int(after.tokens[i].end), marker})
+				patches = append(patches, after.remarked(i, marker)...)
 			}
 		}
 	}
 	return patches
 }
 
+// remarked gives an item another marker, and keeps the lines that hang under its text in line with that.
+func (t *text) remarked(i int, marker string) []splice.Edit {
+	edits := []splice.Edit{splice.Replace(int(t.tokens[i].start), int(t.tokens[i].end), marker)}
+	hang, growth := len(t.indent(i))+len(t.tokenText(i))+1, len(marker)-len(t.tokenText(i))
+	for j := i + 1; growth != 0 && j < len(t.tokens); j++ {
+		if t.gapAt(j) < wrapped {
+			continue
+		}
+		indent, start := t.indent(j), int(t.tokens[j].start)
+		if len(indent) < hang || len(edits) == 1 && len(indent) > hang || !strings.HasSuffix(indent, "  ") {
+			break
+		}
+		edits = append(edits, splice.Replace(start+min(growth, 0), start, strings.Repeat(" ", max(growth, 0))))
+	}
+	return edits
+}
+
 // followOffset returns where some bytes stand after the patches, and false if a patch touched them.
-func followOffset(start, end int, applied []patch, growth []int) (int, bool) {
-	n, _ := slices.BinarySearchFunc(applied, start+1, func(p patch, at int) int { return p.end - at })
-	return start + growth[n], n == len(applied) || applied[n].start >= end
+func followOffset(start, end int, applied []splice.Edit, growth []int) (int, bool) {
+	n, _ := slices.BinarySearchFunc(applied, start+1, func(p splice.Edit, at int) int { return p.End - at })
+	return start + growth[n], n == len(applied) || applied[n].Start >= end
 }

@@ -48,7 +48,7 @@ func Missed(edits []*File, tree Tree, options Options) []Miss {
 }
 
 func (o *origin) changesWords() bool {
-	return !slices.Equal(wordSets(o.file.before, []int{o.old.from, o.old.to})[0], wordSets(o.file.after, []int{o.new.from, o.new.to})[0])
+	return !slices.Equal(o.file.before.words(o.old), o.file.after.words(o.new))
 }
 
 // standsIn finds the new words in a later version of the file, with as much as it takes of what was around them.

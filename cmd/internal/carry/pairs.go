@@ -26,6 +26,9 @@ type pair struct {
 	alike, inline bool
 }
 
+// headingMark is a pair because one way to mark a heading may give way to the other.
+var headingMark = pair{name: "#", inline: true}
+
 // pairAt returns the pair that a token is an end of, with 1 if it opens, -1 if it closes and 0 if it is none.
 func (t *text) pairAt(i int) (pair, int) {
 	name, token := t.tokenText(i), t.tokens[i]
@@ -34,7 +37,7 @@ func (t *text) pairAt(i int) (pair, int) {
 	case token.kind == fence:
 		return pair{name: name, alike: true}, 1
 	case token.kind == heading, t.underlines(i):
-		return pair{name: "#", inline: true}, 1 // one way to mark a heading may give way to the other
+		return headingMark, 1
 	case token.weight > 0 && strings.HasSuffix(before, "<"):
 		return pair{name: "<" + name}, 1
 	case token.weight > 0 && strings.HasSuffix(before, "</"):
@@ -57,10 +60,10 @@ func (t *text) pairAt(i int) (pair, int) {
 }
 
 // unbalanced returns by how much a change alters the depth of each pair.
-func (o *origin) unbalanced() map[pair]int {
+func unbalanced(a, b *text, c change) map[pair]int {
 	depths := map[pair]int{}
 	// Where tags and headings take each other's place, every section marks itself.
-	restyles := o.file.before.headingsIn(o.old) != o.file.after.headingsIn(o.new) && o.old.len() > 0 && o.new.len() > 0
+	restyles := a.headingsIn(c.old) != b.headingsIn(c.new) && c.old.len() > 0 && c.new.len() > 0
 	add := func(t *text, s span, sign int) {
 		for i := s.from; i < s.to; i++ {
 			if p, step := t.pairAt(i); step != 0 && (!restyles || p.name[0] != '<') {
@@ -70,8 +73,8 @@ func (o *origin) unbalanced() map[pair]int {
 			}
 		}
 	}
-	add(o.file.before, o.old, -1)
-	add(o.file.after, o.new, +1)
+	add(a, c.old, -1)
+	add(b, c.new, +1)
 	return depths
 }
 
@@ -83,7 +86,7 @@ func (e *editedFile) tiePairs() {
 	}
 	open := map[pair]opening{}
 	for _, o := range e.origins {
-		for p, step := range o.unbalanced() {
+		for p, step := range unbalanced(e.before, e.after, o.change) {
 			so := open[p]
 			if n := len(so.origins) - 1; n >= 0 && p.inline && breaks(e.before, span{so.origins[n].old.to, o.old.from}) > 0 {
 				so = opening{}

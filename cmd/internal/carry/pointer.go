@@ -33,12 +33,12 @@ func (p *Plan) leavesPointer(o *origin) bool {
 	if rest := newText(pointedAt.ReplaceAllString(inlineLink.ReplaceAllString(b.excerpt(o.new), ""), "")); rest.weight(rest.all()) <= leadIn {
 		return true
 	}
-	words := slices.Compact(wordSets(a, []int{o.old.from, o.old.to})[0])
+	words := slices.Compact(a.words(o.old))
 	for _, match := range names {
 		for _, file := range p.filesCalled(cmp.Or(match[1], match[2], match[3]), o.file.Path) {
 			source, _ := p.origin.Read(file)
 			held := newText(source)
-			all := wordSets(held, []int{0, len(held.tokens)})[0]
+			all := held.words(held.all())
 			lacking := slices.DeleteFunc(slices.Clone(words), func(key rune) bool { _, found := slices.BinarySearch(all, key); return found })
 			if 2*len(lacking) < len(words) {
 				return true

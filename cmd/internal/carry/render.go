@@ -5,14 +5,9 @@ import (
 	"strings"
 
 	"dedupe/cmd/internal/mdedit"
-	"dedupe/cmd/internal/textfile"
+	"dedupe/segment"
+	"dedupe/segment/splice"
 )
-
-// A patch replaces bytes of a target as it is now.
-type patch struct {
-	start, end int
-	text       string
-}
 
 // A renderer writes one change in the manner of a copy.
 type renderer struct {
@@ -29,95 +24,115 @@ type renderer struct {
 	unwrap   bool // the copy keeps a paragraph on one line, and the origin does not
 }
 
-func (on resolver) render(pl *placement, c change, t *text, at span) patch {
-	r := renderer{change: c, a: pl.in.before, b: pl.in.after, t: t, at: at, indents: map[string]string{}}
+func (on resolver) render(pl *placement, c change, t *text, at span) splice.Edit {
+	r := renderer{change: c, a: pl.in.before, b: pl.in.after, t: t, at: at}
 	r.relink = func(destination string) string {
 		if moved, works := on.relink(destination, pl.file.Path, on.path); works {
 			return moved
 		}
 		return r.withOwnBase(destination)
 	}
-	r.learnLayout()
-	start, _ := t.gapBytes(at.from)
-	_, end := t.gapBytes(at.to)
+	r.learnLayout(r.a, c.old.from, c.old.from, at.from)
+	return r.edit()
+}
+
+func (r *renderer) edit() splice.Edit {
 	left, right := r.gaps()
-	return patch{start, end, left + r.words() + right}.trimmed(t.source)
+	return splice.Edit{Span: r.t.withGaps(r.at), Text: left + r.words() + right}.Trimmed(r.t.source)
 }
 
-// trimmed leaves out the bytes at each end that stay as they are.
-func (p patch) trimmed(source string) patch {
-	for p.start < p.end && p.text != "" && source[p.start] == p.text[0] {
-		p.start, p.text = p.start+1, p.text[1:]
-	}
-	for p.start < p.end && p.text != "" && source[p.end-1] == p.text[len(p.text)-1] {
-		p.end, p.text = p.end-1, p.text[:len(p.text)-1]
-	}
-	return p
-}
-
-func (r *renderer) learnLayout() {
+// learnLayout compares the copy with a model, which is laid out as the new words are. The change
+// starts at a token of the model, and the two texts are in step again at resume and ownResume.
+func (r *renderer) learnLayout(model *text, start, resume, ownResume int) {
 	const far = 200 // tokens
+	r.indents = map[string]string{}
 	learn := func(i, j, step int) {
-		for n := 0; n < far && min(i, j) >= 0 && i < len(r.a.keys) && j < len(r.t.keys) && r.a.keys[i] == r.t.keys[j]; n++ {
-			if _, known := r.indents[r.a.indent(i)]; !known && r.a.gapAt(i) >= wrapped && r.t.gapAt(j) >= wrapped {
-				r.indents[r.a.indent(i)] = r.t.indent(j)
+		for n := 0; n < far && sameKey(model, i, r.t, j); n++ {
+			if _, known := r.indents[model.indent(i)]; !known && min(model.gapAt(i), r.t.gapAt(j)) >= wrapped {
+				r.indents[model.indent(i)] = r.t.indent(j)
 			}
-			if r.itemGaps[0] == glued && r.a.continuesList(i) && r.t.continuesList(j) {
-				r.itemGaps = [2]gap{r.a.gapAt(i), r.t.gapAt(j)}
+			if r.itemGaps[0] == glued && model.continuesList(i) && r.t.continuesList(j) {
+				r.itemGaps = [2]gap{model.gapAt(i), r.t.gapAt(j)}
 			}
 			i, j = i+step, j+step
 		}
 	}
-	learn(r.old.from-1, r.at.from-1, -1)
-	learn(r.old.from, r.at.from, +1)
-	if len(r.a.tokens) == 0 || len(r.t.tokens) == 0 {
+	learn(start-1, r.at.from-1, -1)
+	learn(resume, ownResume, +1)
+	if len(model.tokens) == 0 || len(r.t.tokens) == 0 {
 		return
 	}
-	block := func(t *text, i int) span { return t.blocks(span{max(i-1, 0), max(i, 1)}) }
-	here, there := block(r.a, r.old.from), block(r.t, r.at.from)
-	r.margins = [2]string{r.a.indent(here.from), r.t.indent(there.from)}
-	r.unwrap = strings.Contains(r.a.excerpt(here), "\n") && !strings.Contains(r.t.excerpt(there), "\n") && there.len() >= here.len()/2
+	here, there := model.blockAround(max(start-1, 0)), r.t.blockAround(max(r.at.from-1, 0))
+	r.margins = [2]string{model.indent(here.from), r.t.indent(there.from)}
+	r.unwrap = strings.Contains(model.excerpt(here), "\n") && !strings.Contains(r.t.excerpt(there), "\n") && there.len() >= here.len()/2
+}
+
+// sameKey reports whether two texts both have a token at these places, and the same one.
+func sameKey(a *text, i int, b *text, j int) bool {
+	return min(i, j) >= 0 && i < len(a.keys) && j < len(b.keys) && a.keys[i] == b.keys[j]
 }
 
 // gaps returns the white space before and after the new words. The copy keeps
 // its own wherever the edit left the origin's as it was.
 func (r *renderer) gaps() (left, right string) {
 	keepLeft, keepRight := r.sameGap(r.old.from, r.new.from), r.sameGap(r.old.to, r.new.to)
-	ownLeft, ownRight := r.t.gapText(r.at.from), r.t.gapText(r.at.to)
+	atStart, atEnd := r.at.from == 0, r.at.to == len(r.t.keys)
 	// Where the texts part, the gap belongs to what the copy has there.
-	endsHere := r.old.to == len(r.a.keys) || r.at.to == len(r.t.keys) || r.a.keys[r.old.to] != r.t.keys[r.at.to]
-	startsHere := r.old.from == 0 || r.at.from == 0 || r.a.keys[r.old.from-1] != r.t.keys[r.at.from-1]
+	endsHere := !sameKey(r.a, r.old.to, r.t, r.at.to)
+	startsHere := !sameKey(r.a, r.old.from-1, r.t, r.at.from-1)
 	switch {
 	case r.new.len() == 0:
-		if keepRight && (!keepLeft || r.t.gapAt(r.at.to) >= r.t.gapAt(r.at.from)) || r.t.gapAt(r.at.to) == edge || endsHere && r.t.gapAt(r.at.to) >= max(newLine, r.t.gapAt(r.at.from)) && r.at.from > 0 {
-			return "", ownRight
-		} else if keepLeft || r.at.from == 0 {
-			return ownLeft, ""
-		}
-		return r.newGap(r.new.from), ""
+		return r.gapAfterDeletion(keepLeft, keepRight, endsHere), ""
 	case r.old.len() > 0:
-		keepLeft, keepRight = keepLeft || r.at.from == 0, keepRight || r.at.to == len(r.t.keys) || endsHere && r.b.gapAt(r.new.to) >= newLine
-	case endsHere && !startsHere && r.b.opensAt(r.new.to), r.at.to == len(r.t.keys):
+		endsBlock := endsHere && r.b.gapAt(r.new.to) >= newLine
+		keepLeft, keepRight = keepLeft || atStart, keepRight || atEnd || endsBlock
+	case endsHere && !startsHere && r.b.opensAt(r.new.to), atEnd:
 		keepLeft, keepRight = false, true
-	case startsHere && !endsHere && r.b.opensAt(r.new.from), r.at.from == 0:
+	case startsHere && !endsHere && r.b.opensAt(r.new.from), atStart:
 		keepLeft, keepRight = true, false
 	case keepLeft && keepRight && r.t.gapAt(r.at.from).inline():
 		keepLeft = r.b.gapAt(r.new.from) == r.a.gapAt(r.old.from)
 		keepRight = !keepLeft
 	}
-	if left, right = ownLeft, ownRight; !keepLeft {
+	if left = r.t.gapText(r.at.from); !keepLeft && !r.afterBullet() {
 		left = r.newGap(r.new.from)
 	}
-	if !keepRight {
+	if right = r.t.gapText(r.at.to); !keepRight {
 		right = r.newGap(r.new.to)
 	}
 	return left, right
 }
 
+// afterBullet reports whether the change opens an item, whose words stay on the bullet's line.
+func (r *renderer) afterBullet() bool {
+	return r.at.from > 0 && r.t.tokens[r.at.from-1].kind == item && r.t.gapAt(r.at.from) == spaced
+}
+
+// gapAfterDeletion chooses which of the two gaps around deleted words stays.
+func (r *renderer) gapAfterDeletion(keepLeft, keepRight, endsHere bool) string {
+	left, right := r.t.gapAt(r.at.from), r.t.gapAt(r.at.to)
+	atStart := r.at.from == 0
+	switch {
+	case r.afterBullet() && right.inline():
+		return r.t.gapText(r.at.from)
+	case right == edge, keepRight && (!keepLeft || right >= left), endsHere && !atStart && right >= max(newLine, left):
+		return r.t.gapText(r.at.to)
+	case keepLeft, atStart:
+		return r.t.gapText(r.at.from)
+	}
+	return r.newGap(r.new.from)
+}
+
 // sameGap reports whether a gap of the old text and one of the new differ in wrapping at most.
 func (r *renderer) sameGap(i, j int) bool {
 	old, new := r.a.gapAt(i), r.b.gapAt(j)
-	return old.inline() && new.inline() || old == new && (old == edge || r.a.indent(i) == r.b.indent(j))
+	if old != new || old == edge || old.inline() {
+		return old == new || old.inline() && new.inline()
+	}
+	if r.a == r.t { // the old text is the copy's, and is indented in its manner
+		return r.a.indent(i) == r.indented(r.b.indent(j))
+	}
+	return r.a.indent(i) == r.b.indent(j)
 }
 
 // newGap returns the gap before a token of the new text, with the copy's line ends and indentation.
@@ -136,7 +151,7 @@ func (r *renderer) newGap(i int) string {
 			lines[n] = strings.TrimRight(lines[n], " \t")
 		}
 	}
-	return strings.Join(lines, textfile.LineEnd(r.t.source))
+	return strings.Join(lines, segment.LineEnd(r.t.source))
 }
 
 func (r *renderer) indented(indent string) string {
@@ -183,30 +198,16 @@ func withLineEnds(text, lineEnd string) string {
 	return mdedit.WithLineEnds(strings.ReplaceAll(text, "\r\n", "\n"), lineEnd)
 }
 
-// splice applies patches, leaving out any that overlaps an earlier one, and returns those that it applied, in order.
-func splice(source string, patches []patch) (string, []patch) {
-	slices.SortStableFunc(patches, func(a, b patch) int { return a.start - b.start })
-	var out strings.Builder
-	var applied []patch
-	end := 0
-	for _, p := range patches {
-		if n := len(applied) - 1; n < 0 || p.start >= end && (p.start != applied[n].start || p.text != applied[n].text) {
-			out.WriteString(source[end:p.start] + p.text)
-			end, applied = p.end, append(applied, p)
-		}
-	}
-	return out.String() + source[end:], applied
-}
-
 // patched returns a target with some of its patches.
-func (p *Plan) patched(t *target, patches []patch) string {
-	source, applied := splice(t.now.source, patches)
+func (p *Plan) patched(t *target, patches []splice.Edit) string {
+	applied := splice.Disjoint(patches)
+	source := splice.Apply(t.now.source, applied)
 	after := newText(source)
 	if t.identical != nil {
 		if b := t.identical.after; slices.Equal(after.keys, b.keys) && slices.Equal(after.links(after.all()), b.links(b.all())) {
 			return b.source
 		}
 	}
-	source, _ = splice(source, append(t.relayout(after), restyleLists(t.now, after, applied)...))
+	source = splice.Apply(source, splice.Disjoint(append(t.relayout(after), restyleLists(t.now, after, applied)...)))
 	return p.withDefinitions(t, source)
 }

@@ -6,7 +6,8 @@ import (
 
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/merge"
-	"dedupe/cmd/internal/textfile"
+	"dedupe/segment"
+	"dedupe/segment/splice"
 )
 
 const (
@@ -266,30 +267,25 @@ func (r resolver) contest(own, pending []claim, extent, edited span) {
 		r.overruled = append(r.overruled, deltas...)
 	default:
 		r.overruled = append(r.overruled, deltas...)
-		r.add(winners[0], edited, Patch, "", []patch{r.overrule(winners, extent, at)})
+		r.add(winners[0], edited, Patch, "", []splice.Edit{r.overrule(winners, extent, at)})
 	}
 }
 
 // overrule returns a patch that puts the base back at a place, with the winners' changes made to it.
-func (r resolver) overrule(winners []claim, extent, at span) patch {
-	start, _ := r.base.gapBytes(extent.from)
-	_, end := r.base.gapBytes(extent.to)
-	var patches []patch
+func (r resolver) overrule(winners []claim, extent, at span) splice.Edit {
+	var patches []splice.Edit
 	for _, c := range winners {
 		for _, ch := range c.changes {
 			patches = append(patches, r.render(c.placement, ch, r.base, c.inTarget(ch)))
 		}
 	}
-	whole, _ := splice(r.base.source, patches)
-	p := patch{text: withLineEnds(whole[start:len(whole)-(len(r.base.source)-end)], textfile.LineEnd(r.now.source))}
-	p.start, _ = r.now.gapBytes(at.from)
-	_, p.end = r.now.gapBytes(at.to)
-	return p
+	text := splice.ApplyWithin(r.base.source, r.base.withGaps(extent), splice.Disjoint(patches))
+	return splice.Edit{Span: r.now.withGaps(at), Text: withLineEnds(text, segment.LineEnd(r.now.source))}
 }
 
 // patch adds the changes of a claim that have not been made yet.
 func (r resolver) patch(c claim, made map[rewording]bool) {
-	var patches []patch
+	var patches []splice.Edit
 	for n, w := range c.rewordings() {
 		if made[w] {
 			continue
@@ -299,7 +295,7 @@ func (r resolver) patch(c claim, made map[rewording]bool) {
 		if !intact {
 			return
 		}
-		if p := r.render(c.placement, c.changes[n], r.now, at); p.text != r.now.source[p.start:p.end] {
+		if p := r.render(c.placement, c.changes[n], r.now, at); p.Text != r.now.source[p.Start:p.End] {
 			made[w], patches = true, append(patches, p)
 		}
 	}
@@ -308,7 +304,7 @@ func (r resolver) patch(c claim, made map[rewording]bool) {
 	}
 }
 
-func (r resolver) add(c claim, edited span, state State, reason string, patches []patch) {
+func (r resolver) add(c claim, edited span, state State, reason string, patches []splice.Edit) {
 	at, _ := r.toNow.follow(edited)
 	r.copies = append(r.copies, Copy{Place: r.now.place(r.path, at), State: state, Reason: reason, patches: patches, origin: c.origin})
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/sourcegraph/conc/iter"
 
-	"dedupe/cmd/internal/worddiff"
+	"dedupe/segment/prose"
 )
 
 // A Match is another place that has a passage, or nearly.
@@ -69,7 +69,7 @@ func (f passageFinder) in(t *text) (found []span) {
 			window.from = max(window.from, searched)
 		}
 		at, shared := window, a.weight(f.old)
-		for _, d := range worddiff.KeyDifferences(a.keysOf(f.old), t.keysOf(window)) {
+		for _, d := range prose.KeyDifferences(a.keysOf(f.old), t.keysOf(window)) {
 			shared -= a.weight(span{d.Start, d.End}.shift(f.old.from))
 			if d.Start == 0 {
 				at.from = window.from + max(d.ReplEnd-d.End, 0)

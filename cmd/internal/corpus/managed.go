@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode"
 
-	"dedupe/cmd/internal/mdedit"
 	"dedupe/segment"
+	"dedupe/segment/prose"
 )
 
 // A Region is text between two markers, such as <!-- name:start --> and <!-- name:end -->.
@@ -127,17 +127,15 @@ var commentSyntax = [][2]string{{"<!--", "-->"}, {"{/*", "*/}"}, {"{# ", "#}"}, 
 // markers yields the comments of a text that are outside code, and the lines that serve as such.
 func markers(text []byte) iter.Seq[marker] {
 	return func(yield func(marker) bool) {
-		var fences mdedit.Fences
-		end := 0
 		hasComments := slices.ContainsFunc(commentSyntax, func(syntax [2]string) bool { return bytes.Contains(text, []byte(syntax[0])) })
 		if !hasComments && !mayHaveMarkerLine(text) {
 			return
 		}
-		for line := range bytes.SplitAfterSeq(text, []byte{lineSeparator(text)}) {
-			start := end
-			if end += len(line); fences.Hold(line) {
+		for l := range segment.Lines(string(text)) {
+			if l.InCode() {
 				continue
 			}
+			line, start, end := text[l.Start:l.End], l.Start, l.End
 			if content, ok := markerLine(line); ok && !yield(readMarker(content, start, end)) {
 				return
 			}
@@ -219,7 +217,7 @@ func readMarker(content string, start, end int) marker {
 		}
 	}
 	content = strings.ToLower(content)
-	words := mdedit.Words(content)
+	words := prose.Words(content)
 	m := marker{start: start, end: end, name: words}
 	switch n := edgeWord(content, words); {
 	case strings.HasPrefix(content, "/"), strings.HasPrefix(content, "<<<"):
@@ -245,7 +243,7 @@ func readMarker(content string, start, end int) marker {
 func edgeWord(content string, words []string) int {
 	n := 0
 	for field := range strings.FieldsFuncSeq(content, func(r rune) bool { return r == ':' || unicode.IsSpace(r) }) {
-		inField := mdedit.Words(field)
+		inField := prose.Words(field)
 		if len(inField) == 1 && edgeWords[inField[0]] != unsaid {
 			return n
 		}

@@ -10,8 +10,8 @@ import (
 	"github.com/aymanbagabas/go-udiff/lcs"
 
 	"dedupe/cmd/internal/agents"
-	"dedupe/cmd/internal/worddiff"
 	"dedupe/segment"
+	"dedupe/segment/prose"
 )
 
 // A Difference is one place where two twins disagree.
@@ -98,7 +98,7 @@ func (c comparison) bodyDifferences() []Difference {
 	var found []Difference
 	var fromA, fromB int
 	movedA, movedB := movedTo(c.b), movedTo(c.a)
-	for _, h := range worddiff.Differences(keysOf(a), keysOf(b)) {
+	for _, h := range prose.Differences(keysOf(a), keysOf(b)) {
 		h = c.trimmed(h)
 		ours, theirs := movedA(a[h.Start:h.End]), movedB(b[h.ReplStart:h.ReplEnd])
 		d, differs := c.judgeUnits(ours, theirs)
@@ -227,7 +227,7 @@ func (c comparison) judge(a, b []unit) (Difference, bool) {
 	const longestTerm = 3
 	termsA, termsB := termsOf(a), termsOf(b)
 	var onlyA, onlyB []term
-	for _, d := range worddiff.Differences(texts(termsA), texts(termsB)) {
+	for _, d := range prose.Differences(texts(termsA), texts(termsB)) {
 		onlyA, onlyB = append(onlyA, termsA[d.Start:d.End]...), append(onlyB, termsB[d.ReplStart:d.ReplEnd]...)
 	}
 	exempt := func(t term) bool {

@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"dedupe/cmd/internal/agents"
-	"dedupe/cmd/internal/worddiff"
+	"dedupe/segment/prose"
 )
 
 // agentWords are the words for agents and their files, those that go with
@@ -76,7 +76,7 @@ func Substitutions(pathA, pathB string, a, b []byte) []Substitution {
 	}
 	textA, textB := string(a), string(b)
 	wordsA, wordsB := splitNames(textA), splitNames(textB)
-	for _, d := range worddiff.Differences(wordsA, wordsB) {
+	for _, d := range prose.Differences(wordsA, wordsB) {
 		from, to := strings.Join(wordsA[d.Start:d.End], ""), strings.Join(wordsB[d.ReplStart:d.ReplEnd], "")
 		from, to = strings.TrimSpace(from), strings.TrimSpace(to)
 		if len(wordsOf(from)) == 0 || len(wordsOf(to)) == 0 || names.without(from)+names.without(to) != "" || strings.Contains(textB, from) {

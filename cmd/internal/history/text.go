@@ -11,7 +11,7 @@ import (
 
 	"dedupe/cmd/internal/git"
 	"dedupe/cmd/internal/textfile"
-	"dedupe/cmd/internal/worddiff"
+	"dedupe/segment/prose"
 )
 
 const (
@@ -79,7 +79,7 @@ func (t *text) matches(old *text) []int {
 			at = append(at, len(at)+shift)
 		}
 	}
-	for _, d := range worddiff.Differences(old.lines, t.lines) {
+	for _, d := range prose.Differences(old.lines, t.lines) {
 		keepUntil(d.ReplStart, d.Start-d.ReplStart)
 		at = append(at, slices.Repeat([]int{-1}, d.ReplEnd-d.ReplStart)...)
 	}

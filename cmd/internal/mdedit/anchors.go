@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"dedupe/segment"
+	"dedupe/segment/prose"
 )
 
 var (
@@ -29,11 +30,11 @@ func FragmentName(raw string) string {
 		raw = name
 	}
 	// Sites differ in how many dashes they make of punctuation.
-	return strings.ToLower(strings.Join(Words(raw), "-"))
+	return strings.ToLower(strings.Join(prose.Words(raw), "-"))
 }
 
 // Anchors returns the fragment names that lead into the span.
-func (s Span) Anchors() []string {
+func (s Range) Anchors() []string {
 	var names []string
 	for _, h := range s.Headings() {
 		names = append(names, FragmentName(h.Anchor()))
@@ -55,11 +56,11 @@ func (s Span) Anchors() []string {
 }
 
 // OwnAnchors returns a test for links to the headings and anchors inside the span.
-func (s Span) OwnAnchors() func(Link) bool { return s.Body().ownAnchors() }
+func (s Range) OwnAnchors() func(segment.Link) bool { return s.Body().ownAnchors() }
 
-func (s Span) ownAnchors() func(Link) bool {
+func (s Range) ownAnchors() func(segment.Link) bool {
 	var anchors map[string]bool
-	return func(l Link) bool {
+	return func(l segment.Link) bool {
 		if l.File != "" {
 			return false
 		}
@@ -123,7 +124,7 @@ func (d *Document) eachLabel(pattern *regexp.Regexp, sign string, visit func(nam
 }
 
 // Defines reports whether the definition of a reference link is in the span.
-func (s Span) Defines(name string) bool {
+func (s Range) Defines(name string) bool {
 	l := s.Doc.definitionsOf().labels[name]
 	return l != nil && s.From <= l.defined && l.defined < s.To
 }
@@ -138,13 +139,13 @@ func (d *Document) DefinitionsFor(part int) (parts []int) {
 
 // LacksTarget reports whether text from another document has a link to a heading
 // or a definition that is there and is not in the span.
-func (s Span) LacksTarget(text string, from *Document) bool {
+func (s Range) LacksTarget(text string, from *Document) bool {
 	if !strings.Contains(text, "]") {
 		return false
 	}
-	links, _ := RelativeLinks([]byte(text))
-	here, there := s.ownAnchors(), from.Span(0, from.Len()).ownAnchors()
-	if slices.ContainsFunc(links, func(l Link) bool { return there(l) && !here(l) }) {
+	links, _ := segment.RelativeLinks([]byte(text))
+	here, there := s.ownAnchors(), from.Range(0, from.Len()).ownAnchors()
+	if slices.ContainsFunc(links, func(l segment.Link) bool { return there(l) && !here(l) }) {
 		return true
 	}
 	return slices.ContainsFunc(bracketed().FindAllStringSubmatch(text, -1), func(found []string) bool {
@@ -159,7 +160,7 @@ func labelName(written string) string {
 
 // CrossingLabels returns the labels that the span uses and does not define, and
 // those that it defines for text outside it.
-func (s Span) CrossingLabels() (borrowed, lent []string) {
+func (s Range) CrossingLabels() (borrowed, lent []string) {
 	defs := s.Doc.definitionsOf()
 	for part := s.From; part < s.To && len(defs.inPart) > 0; part++ {
 		for _, l := range defs.inPart[part] {

@@ -1,12 +1,12 @@
 // Package mdedit changes markdown and leaves the rest of a file as it was: it
-// knows spans, headings, lists, links, anchors and line ends. It does no I/O,
+// knows ranges of parts, headings, lists, links, anchors and line ends. It does no I/O,
 // and has no opinion on which edit to make.
 package mdedit
 
 import (
 	"bytes"
+	"cmp"
 	"strings"
-	"unicode"
 
 	"dedupe/segment"
 )
@@ -19,12 +19,14 @@ type Document struct {
 
 	outline     []Heading      // see Headings
 	firstWith   map[string]int // by anchor, the part of the first heading
-	containers  []partRange    // see containersOf
 	definitions *definitions
 }
 
 // New prepares doc for editing.
-func New(doc *segment.Document) *Document { return &Document{doc: doc, EOL: lineEnd(doc.Source, "\n")} }
+func New(doc *segment.Document) *Document {
+	firstLine := doc.Source[:cmp.Or(bytes.IndexByte(doc.Source, '\n')+1, len(doc.Source))]
+	return &Document{doc: doc, EOL: segment.LineEnd(string(firstLine))}
+}
 
 // Len counts the parts.
 func (d *Document) Len() int { return len(d.doc.Parts) }
@@ -54,20 +56,6 @@ func (d *Document) Touches(part int) bool {
 	return part >= 0 && part+1 < len(parts) && parts[part].End == parts[part+1].Start
 }
 
-// lineEnd returns the first line end in text, or otherwise. Like package
-// segment, it takes CR for a line end only where there is no LF.
-func lineEnd(text []byte, otherwise string) string {
-	switch n := bytes.IndexByte(text, '\n'); {
-	case n > 0 && text[n-1] == '\r':
-		return "\r\n"
-	case n >= 0:
-		return "\n"
-	case bytes.IndexByte(text, '\r') >= 0:
-		return "\r"
-	}
-	return otherwise
-}
-
 func EndsLine(text []byte) bool {
 	return bytes.HasSuffix(text, []byte("\n")) || bytes.HasSuffix(text, []byte("\r"))
 }
@@ -82,7 +70,3 @@ func WithLF(text []byte) string {
 }
 
 func WithLineEnds(text, eol string) string { return strings.ReplaceAll(text, "\n", eol) }
-
-func notWordy(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !unicode.IsMark(r) }
-
-func Words(text string) []string { return strings.FieldsFunc(text, notWordy) }

@@ -6,11 +6,12 @@ import (
 	"strings"
 	"testing"
 	"unicode"
+
+	"dedupe/segment"
 )
 
 func rebased(text, from, to string) string {
-	links, _ := RelativeLinks([]byte(text))
-	return string(Rebase([]byte(text), links, from, to, func(Link) bool { return false }))
+	return Rebase([]byte(text), from, to, func(segment.Link) bool { return false })
 }
 
 var rebaseCases = map[string]string{
@@ -48,7 +49,7 @@ func FuzzRebase(f *testing.F) {
 		f.Add(text, "a (1)/#b", ".")
 	}
 	read := func(text, in string) (meaning []string) {
-		links, _ := RelativeLinks([]byte(text))
+		links, _ := segment.RelativeLinks([]byte(text))
 		done := 0
 		for _, l := range links {
 			meaning, done = append(meaning, text[done:l.Start], l.Target(in)), l.End

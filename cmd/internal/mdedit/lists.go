@@ -18,22 +18,13 @@ type Marker struct {
 
 func (m Marker) Ordered() bool { return m.sign == '.' || m.sign == ')' }
 
+// ReadMarker takes apart the bullet or number that a line opens with.
 func ReadMarker(line []byte) Marker {
-	const maxDigits = 9
 	rest := bytes.TrimLeft(line, " \t")
 	m := Marker{indent: len(line) - len(rest)}
-	digits := len(rest) - len(bytes.TrimLeft(rest, "0123456789"))
-	signs := "-*+"
-	if digits > 0 {
-		signs = ".)"
-	}
-	if digits > maxDigits || digits == len(rest) || strings.IndexByte(signs, rest[digits]) < 0 ||
-		digits+1 < len(rest) && strings.IndexByte(" \t\r\n\xc2", rest[digits+1]) < 0 {
-		return m
-	}
-	m.Width, m.sign = m.indent+digits+1, rest[digits]
-	if digits > 0 {
-		m.number, _ = strconv.Atoi(string(rest[:digits]))
+	if n := segment.MarkerLength(rest); n > 0 {
+		m.Width, m.sign = m.indent+n, rest[n-1]
+		m.number, _ = strconv.Atoi(string(rest[:n-1]))
 	}
 	return m
 }
@@ -71,7 +62,7 @@ func (d *Document) ContinuesSteps(part int) bool {
 
 // Restyle gives text, which has the lines of the span from, the indentation,
 // bullets and first number of the list that it replaces.
-func Restyle(text string, from, to Span) string {
+func Restyle(text string, from, to Range) string {
 	lines := strings.SplitAfter(text, "\n")
 	have, want := listStyle(from), listStyle(to)
 	leading := from.Doc.Marker(from.From).Ordered() && to.Doc.Marker(to.From).Ordered()
@@ -100,7 +91,7 @@ func Restyle(text string, from, to Span) string {
 }
 
 // listStyle returns the span's first bullet and its first number.
-func listStyle(s Span) (style [2]Marker) {
+func listStyle(s Range) (style [2]Marker) {
 	for part := s.To - 1; part >= s.From; part-- {
 		if m := s.Doc.Marker(part); m.Ordered() {
 			style[1] = m

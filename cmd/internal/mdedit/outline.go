@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"dedupe/segment"
+	"dedupe/segment/prose"
 )
 
 // belowHeadings is the level of text that is no heading.
@@ -94,7 +95,7 @@ func slug(title string) string {
 		switch {
 		case r == ' ':
 			return '-'
-		case r == '-' || r == '_' || !notWordy(r):
+		case r == '-' || r == '_' || prose.IsLetter(r):
 			return unicode.ToLower(r)
 		}
 		return -1
@@ -149,12 +150,12 @@ func (d *Document) LevelAt(part int) int {
 	return belowHeadings
 }
 
-func (s Span) Headings() []Heading {
+func (s Range) Headings() []Heading {
 	return s.Doc.Headings()[s.Doc.headingsBefore(s.From):s.Doc.headingsBefore(s.To)]
 }
 
 // Body returns the span without the heading that it starts with.
-func (s Span) Body() Span {
+func (s Range) Body() Range {
 	if s.Doc.Is(s.From, segment.Heading) && s.From+1 < s.To {
 		s.From++
 	}
@@ -162,7 +163,7 @@ func (s Span) Body() Span {
 }
 
 // Section returns the heading whose whole section is the span, or nil.
-func (s Span) Section() *Heading {
+func (s Range) Section() *Heading {
 	body := s.Body()
 	if !s.Doc.Is(body.From-1, segment.Heading) {
 		return nil
@@ -180,12 +181,12 @@ func (s Span) Section() *Heading {
 }
 
 // IsWholeFile reports whether the file holds nothing else, but for a title.
-func (s Span) IsWholeFile() bool {
+func (s Range) IsWholeFile() bool {
 	return s.To == len(s.Doc.doc.Parts) && (s.From == 0 || s.From == 1 && s.Doc.Is(0, segment.Heading))
 }
 
 // StillNeeded returns the headings in the span that the text after it stands under.
-func (s Span) StillNeeded() []int {
+func (s Range) StillNeeded() []int {
 	var parts []int
 	level, headings := s.Doc.LevelAt(s.To), s.Headings()
 	for i := len(headings) - 1; i >= 0; i-- {
@@ -197,7 +198,7 @@ func (s Span) StillNeeded() []int {
 }
 
 // relevelled returns the span's text with its outermost headings at level top, or as they are for 0.
-func (s Span) relevelled(top int) []byte {
+func (s Range) relevelled(top int) []byte {
 	headings, outermost := s.Headings(), belowHeadings
 	for _, h := range headings {
 		outermost = min(outermost, h.Level)
@@ -216,7 +217,7 @@ func (s Span) relevelled(top int) []byte {
 	return []byte(WithLF(append(out, src[done:end]...)))
 }
 
-func (s Span) WithHeading() Span {
+func (s Range) WithHeading() Range {
 	if s = s.Body(); s.Doc.Is(s.From-1, segment.Heading) {
 		s.From--
 	}
@@ -224,7 +225,7 @@ func (s Span) WithHeading() Span {
 }
 
 // Sections counts the sections that the span holds side by side.
-func (s Span) Sections() int {
+func (s Range) Sections() int {
 	n, level := 1, 0
 	if h := s.Doc.HeadingOver(s.Body().From - 1); h != nil {
 		level = h.Level

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"dedupe/cmd/internal/textfile"
+	"dedupe/segment"
 )
 
 // A File is what stands at one path. The zero value is no file.
@@ -61,7 +62,7 @@ func (f File) InFormOf(old File) File {
 	case f.SameData(old):
 		f.Data = old.Data
 	default:
-		f.Data = strings.ReplaceAll(Plain(f.Data), "\n", textfile.LineEnd(old.Data))
+		f.Data = strings.ReplaceAll(Plain(f.Data), "\n", segment.LineEnd(old.Data))
 		if strings.HasPrefix(old.Data, textfile.Mark) {
 			f.Data = textfile.Mark + f.Data
 		}

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"dedupe/cmd/internal/worddiff"
+	"dedupe/segment/prose"
 )
 
 // A Folder is files by name. It may leave out those that no side has changed.
@@ -135,11 +135,11 @@ func files(base, ours, theirs File, winner Side) Outcome {
 	case !base.IsText() || !ours.IsText() || !theirs.IsText():
 		return conflict(EditedDifferently)
 	case winner == Theirs:
-		merged.Data, _ = worddiff.Merge(Plain(base.Data), Plain(theirs.Data), Plain(ours.Data))
+		merged.Data, _ = prose.Merge(Plain(base.Data), Plain(theirs.Data), Plain(ours.Data))
 	default:
 		var offsets []int
 		text := Plain(ours.Data)
-		if merged.Data, offsets = worddiff.Merge(Plain(base.Data), text, Plain(theirs.Data)); offsets != nil && winner == Neither {
+		if merged.Data, offsets = prose.Merge(Plain(base.Data), text, Plain(theirs.Data)); offsets != nil && winner == Neither {
 			return conflict(EditedDifferently, linesAt(text, offsets)...)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/mdedit"
 	"dedupe/segment"
+	"dedupe/segment/splice"
 )
 
 // isChained reports whether agents load the file together with its ancestors of the same name.
@@ -34,7 +35,7 @@ func (r *removal) canRelyOn(s *site, ancestor *file) bool {
 		leave([]*site{s}, readerLeftOut, why)
 		return false
 	}
-	if between := r.overriderBetween(s.file, s.Span, ancestor); between != "" {
+	if between := r.overriderBetween(s.file, s.Range, ancestor); between != "" {
 		leave([]*site{s}, overridesAgain, between)
 		return false
 	}
@@ -190,13 +191,13 @@ func (r *removal) draftHoist(o *option) *draft {
 	action := &Action{Home: o.ancestor.Path}
 	d := &draft{offer: Offer{Action: action}}
 	added, end := hoisted(o.removed, o.text, o.ancestor), len(o.ancestor.Doc.Source)
-	edits := append(r.dropAll(d, o.removed), mdedit.Edit{Path: o.ancestor.Path, Start: end, End: end, Text: added})
+	edits := append(r.dropAll(d, o.removed), mdedit.FileEdit{Path: o.ancestor.Path, Edit: splice.Replace(end, end, added)})
 	if corpus.OneOf(o.ancestor.name, agents.SharedFile) {
 		r.chains.grown[o.ancestor] += len(added)
 	}
 	action.Summary = fmt.Sprintf("Move the text from %s to the end of %s.", listed(pathsOf(o.removed)), action.Home)
 	action.Notes = []string{r.audienceNote(o, agents.Tokens([]byte(added))), nearestOnly(action.Home, o.text.file)}
-	d.write = func() []mdedit.Edit { return edits }
+	d.write = func() []mdedit.FileEdit { return edits }
 	return d
 }
 

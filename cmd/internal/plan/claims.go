@@ -4,7 +4,7 @@ import "dedupe/cmd/internal/mdedit"
 
 // A claim is a run of parts that a finding rewrites, or needs to stay as it is.
 type claim struct {
-	mdedit.Span
+	mdedit.Range
 	relies bool
 }
 

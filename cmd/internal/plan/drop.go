@@ -89,8 +89,8 @@ func (r *removal) dropOption(reworded bool) (best *option, related []*site) {
 	inFile := map[string][]*site{}
 	for _, s := range filter(r.all, func(s *site) bool { return s.file.Loading == corpus.Always }) {
 		s.checkWritable()
-		r.checkOverlap(r.rank, s, claim{s.Span, true})
-		s.sound, s.refs = s.free(), readReferences(s.Span)
+		r.checkOverlap(r.rank, s, claim{s.Range, true})
+		s.sound, s.refs = s.free(), readReferences(s.Range)
 		s.meaning, inFile[s.Path] = r.meaningOf(s), append(inFile[s.Path], s)
 	}
 	options, isRelated := map[*site]*option{}, map[*site]bool{}
@@ -123,11 +123,11 @@ func (r *removal) dropOption(reworded bool) (best *option, related []*site) {
 }
 
 func (r *removal) checkDroppable(s *site) {
-	r.checkOverlap(r.rank, s, claim{Span: s.Span})
+	r.checkOverlap(r.rank, s, claim{Range: s.Range})
 	if g := s.edgeGuard(false); g != nil {
 		s.block(g, "")
 	}
-	if name := r.importIn(s.file, s.Span); name != "" {
+	if name := r.importIn(s.file, s.Range); name != "" {
 		s.block(worksInPlace, "@"+name)
 	}
 	if !s.refs.readable {
@@ -159,7 +159,7 @@ func (r *removal) canGoFor(s, keeper *site) bool {
 }
 
 // relianceGuard returns why the text at kept cannot stand for the same text at gone, or nil.
-func (p *Plan) relianceGuard(f *file, gone mdedit.Span, keeper *file, kept mdedit.Span) (*guard, string) {
+func (p *Plan) relianceGuard(f *file, gone mdedit.Range, keeper *file, kept mdedit.Range) (*guard, string) {
 	_, end := kept.Offsets()
 	if why := p.shortfallOf(f, keeper, end, p.loading()).why; why != "" {
 		return readerLeftOut, why
@@ -174,7 +174,7 @@ func (p *Plan) relianceGuard(f *file, gone mdedit.Span, keeper *file, kept mdedi
 }
 
 // overriderBetween returns a rule, in a folder between the two files, that the text at gone overrides.
-func (p *Plan) overriderBetween(f *file, gone mdedit.Span, keeper *file) string {
+func (p *Plan) overriderBetween(f *file, gone mdedit.Range, keeper *file) string {
 	for _, r := range p.loading().Readers(f.Path) {
 		kept := r.View.File(keeper.Path)
 		if kept == nil || r.View.Folder != r.File.Folder {
@@ -203,7 +203,7 @@ func (p *Plan) disagreements(a, b *segment.Document) []survey.Disagreement {
 }
 
 // importIn returns a file that the span imports, which must go on loading.
-func (p *Plan) importIn(f *file, s mdedit.Span) string {
+func (p *Plan) importIn(f *file, s mdedit.Range) string {
 	for _, i := range agents.Imports(f.Doc, s.Parts()) {
 		if p.exists(path.Join(f.dir, i.Path)) || strings.HasSuffix(i.Path, ".md") {
 			return i.Path
@@ -216,7 +216,7 @@ func (r *removal) draftDropped(o *option) *draft {
 	action := &Action{Kind: Drop, Home: o.text.Path, CopiesRemoved: o.copies()}
 	d := &draft{offer: Offer{Action: action}}
 	edits := r.dropAll(d, o.removed)
-	d.claims, d.write = append(d.claims, claim{o.text.Span, true}), func() []mdedit.Edit { return edits }
+	d.claims, d.write = append(d.claims, claim{o.text.Range, true}), func() []mdedit.FileEdit { return edits }
 	first := o.removed[0].file
 	action.Summary = fmt.Sprintf("Remove the text from %s, since %s already says it.", listed(pathsOf(o.removed)), o.text)
 	action.Agents = r.tokensWith(first, r.edited(first, edits))
@@ -240,18 +240,18 @@ func (r *removal) draftDropped(o *option) *draft {
 }
 
 // dropAll returns the edits that take out the sites, and adds their claims to d.
-func (r *removal) dropAll(d *draft, sites []*site) (edits []mdedit.Edit) {
+func (r *removal) dropAll(d *draft, sites []*site) (edits []mdedit.FileEdit) {
 	for _, s := range sites {
 		gone := r.dropped(s)
-		d.claims, edits = append(d.claims, claim{Span: gone}), append(edits, gone.RemoveKeepingOutline())
+		d.claims, edits = append(d.claims, claim{Range: gone}), append(edits, gone.RemoveKeepingOutline())
 	}
 	return edits
 }
 
 // dropped returns what goes when a site is dropped: its text, with the frame that it empties if that is free to go.
-func (r *removal) dropped(s *site) mdedit.Span {
+func (r *removal) dropped(s *site) mdedit.Range {
 	gone := withEmptiedFrame(s)
-	_, held := r.claims.above(r.rank, claim{Span: gone})
+	_, held := r.claims.above(r.rank, claim{Range: gone})
 	if held || s.file.isManaged(gone) || r.linkerInto(s.file, gone, gone.Anchors()) != "" {
 		return s.Body()
 	}
@@ -260,7 +260,7 @@ func (r *removal) dropped(s *site) mdedit.Span {
 
 // withEmptiedFrame returns the site's text with the heading or tags that would
 // be left empty, and without headings that others still need.
-func withEmptiedFrame(s *site) mdedit.Span {
+func withEmptiedFrame(s *site) mdedit.Range {
 	f, gone := s.file, s.Body()
 	if gone.From > 0 && gone.To < f.Len() && f.Doc.Parts[gone.From-1].Nesting > 0 && f.Doc.Parts[gone.To].Nesting < 0 {
 		gone.From, gone.To = gone.From-1, gone.To+1
@@ -274,7 +274,7 @@ func withEmptiedFrame(s *site) mdedit.Span {
 }
 
 // levelAfter is the level of the first thing that stays of, or after, the span.
-func levelAfter(s mdedit.Span) int {
+func levelAfter(s mdedit.Range) int {
 	if needed := s.StillNeeded(); len(needed) > 0 {
 		return s.Doc.LevelAt(needed[0])
 	}

@@ -16,6 +16,7 @@ import (
 	"dedupe/cmd/internal/mdedit"
 	"dedupe/cmd/internal/survey"
 	"dedupe/segment"
+	"dedupe/segment/prose"
 )
 
 // RepeatedRules returns a finding for each file with bullets or paragraphs that
@@ -88,7 +89,7 @@ func (f *file) ruleKeys() []string {
 			} else if f.Is(part, segment.Prose) && !f.LeadsOn(part-1) {
 				leadIn = ""
 			}
-			if f.IsContent(part) && !block.Ignored && !f.Marker(part).Ordered() && !f.ContinuesSteps(part) && (f.LeadsOn(part) || len(classify.Terms(text)) > 1) {
+			if f.IsContent(part) && !block.Ignored && !f.Marker(part).Ordered() && !f.ContinuesSteps(part) && (f.LeadsOn(part) || len(prose.Terms(text)) > 1) {
 				keys[part] = heading + "\x00" + leadIn + "\x00" + strings.TrimPrefix(text, "- ")
 			}
 			if f.LeadsOn(part) && !f.Is(part, segment.Item) {
@@ -140,7 +141,7 @@ func (x *ruleIndex) trim(f *file) *trimming {
 // ruleGuard returns why one copy of a rule cannot go for another, or nil.
 func (p *Plan) ruleGuard(own, kept passage) *guard {
 	meaning := func(e passage) string {
-		return p.meaningOf(&site{Site: &classify.Site{Path: e.file.Path}, file: e.file, refs: readReferences(e.Span)})
+		return p.meaningOf(&site{Site: &classify.Site{Path: e.file.Path}, file: e.file, refs: readReferences(e.Range)})
 	}
 	switch {
 	case kept.file.unwritable().guard != nil:
@@ -149,14 +150,14 @@ func (p *Plan) ruleGuard(own, kept passage) *guard {
 		return shipsAlone
 	case !own.IsBalanced():
 		return splitsTag
-	case p.importIn(own.file, own.Span) != "":
+	case p.importIn(own.file, own.Range) != "":
 		return worksInPlace
-	case p.linkerInto(own.file, own.Span, own.Anchors()) != "":
+	case p.linkerInto(own.file, own.Range, own.Anchors()) != "":
 		return linkedInto
 	case meaning(own) != meaning(kept):
 		return linkMeansAnother
 	}
-	g, _ := p.relianceGuard(own.file, own.Span, kept.file, kept.Span)
+	g, _ := p.relianceGuard(own.file, own.Range, kept.file, kept.Range)
 	return g
 }
 
@@ -199,8 +200,8 @@ func (p *Plan) draftRules(rank int) *draft {
 	for i := 0; i+1 < len(sites); i += 2 {
 		kept, own := sites[i], sites[i+1]
 		own.checkWritable()
-		p.checkOverlap(rank, own, claim{Span: own.Span})
-		if other, held := p.claims.above(rank, claim{kept.Span, true}); held {
+		p.checkOverlap(rank, own, claim{Range: own.Range})
+		if other, held := p.claims.above(rank, claim{kept.Range, true}); held {
 			own.block(outranked, p.findings[other].ID)
 		}
 		// The agents' settings may have changed since the analysis.
@@ -225,7 +226,7 @@ func (p *Plan) draftRules(rank int) *draft {
 		return blocked(hitsOf(sites)...)
 	}
 	edits := t.removals()
-	return &draft{offer: offering(t.dropAction(going, edits), sites), claims: t.held(), write: func() []mdedit.Edit { return edits }}
+	return &draft{offer: offering(t.dropAction(going, edits), sites), claims: t.held(), write: func() []mdedit.FileEdit { return edits }}
 }
 
 // keepLastWords keeps a section's rules if other findings take the rest of it, since no one edit could then take its heading.
@@ -246,7 +247,7 @@ func (t *trimming) keepLastWords(rank int) {
 	}
 }
 
-func (t *trimming) dropAction(going []*site, edits []mdedit.Edit) *Action {
+func (t *trimming) dropAction(going []*site, edits []mdedit.FileEdit) *Action {
 	action := &Action{Kind: Drop, Home: t.match[going[0].From].file.Path, CopiesRemoved: len(going), Agents: t.tokensWith(t.file, t.edited(t.file, edits))}
 	var keepers []string
 	var lost shortfall

@@ -48,7 +48,7 @@ func (p *Plan) file(name string) *file {
 // A site is one copy of a finding's text.
 type site struct {
 	*classify.Site
-	mdedit.Span
+	mdedit.Range
 	file *file
 	hits []hit // why it must stay as it is
 
@@ -96,7 +96,7 @@ func (s *site) checkWritable() {
 	if h := s.file.unwritable(); h.guard != nil {
 		s.block(h.guard, h.detail)
 	}
-	if s.file.isManaged(s.Span) {
+	if s.file.isManaged(s.Range) {
 		s.block(managedRegion, "")
 	}
 }
@@ -115,7 +115,7 @@ func (f *file) unwritable() hit {
 	return hit{}
 }
 
-func (f *file) isManaged(s mdedit.Span) bool {
+func (f *file) isManaged(s mdedit.Range) bool {
 	parts := s.Parts()
 	return slices.ContainsFunc(f.Managed, func(region corpus.LineRange) bool {
 		return region.Start <= int(parts[len(parts)-1].EndLine) && int(parts[0].StartLine) <= region.End

@@ -11,6 +11,7 @@ import (
 	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/mdedit"
+	"dedupe/segment/splice"
 )
 
 // An importPair is a file that can import, and the other agent's root file that it repeats.
@@ -18,7 +19,7 @@ type importPair struct {
 	*trimming
 	original *file
 	imported bool // already
-	edits    []mdedit.Edit
+	edits    []mdedit.FileEdit
 	after    *agents.Project
 	lost     shortfall
 }
@@ -57,7 +58,7 @@ func (p *Plan) draftImport(rank int) *draft {
 		action.TokensSaved = max(action.TokensSaved, a.Before-a.After)
 	}
 	t.describe(action, kept)
-	return &draft{offer: offering(action, sites), claims: t.held(), write: func() []mdedit.Edit { return t.edits }}
+	return &draft{offer: offering(action, sites), claims: t.held(), write: func() []mdedit.FileEdit { return t.edits }}
 }
 
 // imports reports whether every agent that follows imports is given the other file with this one.
@@ -141,7 +142,7 @@ func (t *importPair) explain(own []*site, h hit) {
 		case h.guard != nil:
 			s.hits = append(s.hits, h)
 		case slices.Contains(t.gone[s.From:s.To], true):
-		case s.file.isManaged(s.Span) || t.match[s.From].isManaged():
+		case s.file.isManaged(s.Range) || t.match[s.From].isManaged():
 			s.block(managedRegion, "")
 		case s.edgeGuard(false) != nil:
 			s.block(s.edgeGuard(false), "")
@@ -160,7 +161,7 @@ func (t *importPair) write() {
 			line += f.EOL
 		}
 		start := int(f.Doc.Parts[0].Start)
-		t.edits = append(t.edits, mdedit.Edit{Path: f.Path, Start: start, End: start, Text: line})
+		t.edits = append(t.edits, mdedit.FileEdit{Path: f.Path, Edit: splice.Replace(start, start, line)})
 	}
 	t.edits = append(t.edits, t.removals()...)
 	t.after = t.edited(t.file, t.edits)
@@ -231,7 +232,7 @@ func (p *Plan) sectionsLacking(f, other *file, isShared func(part int) bool) (se
 }
 
 // says reports whether some part of f has the text of a one-part span.
-func (p *Plan) says(f *file, part mdedit.Span) bool {
+func (p *Plan) says(f *file, part mdedit.Range) bool {
 	if p.partTexts[f] == nil {
 		p.partTexts[f] = map[string]bool{}
 		for n := range f.Len() {
@@ -243,9 +244,9 @@ func (p *Plan) says(f *file, part mdedit.Span) bool {
 
 // markSites marks the prose, items and code of the sites as going.
 func (t *importPair) markSites(own, kept []*site) {
-	byVariant := map[int]mdedit.Span{}
+	byVariant := map[int]mdedit.Range{}
 	for _, s := range slices.Backward(kept) {
-		byVariant[s.Variant] = s.Span
+		byVariant[s.Variant] = s.Range
 	}
 	for _, s := range own {
 		same, ok := byVariant[s.Variant]

@@ -13,6 +13,7 @@ import (
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/mdedit"
 	"dedupe/segment"
+	"dedupe/segment/prose"
 )
 
 // minPointedWords is the least text that is worth the hop to another file.
@@ -45,13 +46,13 @@ type wording struct {
 	hasMDX   bool   // it would hold a component or an expression in an MDX file
 }
 
-func readWording(body mdedit.Span) *wording {
+func readWording(body mdedit.Range) *wording {
 	const enoughBytes = 40 * minPointedWords
-	prose, codeLines := body.Prose()
-	w := &wording{words: wordCount(prose[:min(len(prose), enoughBytes)]) + codeLines}
-	prose = mdedit.OutsideCodeSpans(prose)
-	w.stressed, w.hasMDX = stressedWord(prose), strings.ContainsAny(prose, "<{")
-	if _, rest, found := strings.Cut(prose, "[[#"); found {
+	text, codeLines := body.Prose()
+	w := &wording{words: wordCount(text[:min(len(text), enoughBytes)]) + codeLines}
+	text = prose.OutsideCodeSpans(text)
+	w.stressed, w.hasMDX = stressedWord(text), strings.ContainsAny(text, "<{")
+	if _, rest, found := strings.Cut(text, "[[#"); found {
 		heading, _, _ := strings.Cut(rest, "]]")
 		w.wikiLink = "[[#" + heading + "]]"
 	}
@@ -68,12 +69,12 @@ func (s *site) pointerGuard() hit {
 	w, opens := s.wording, s.opensSection()
 	lead, body := heading, s.Body()
 	if !opens && s.Doc.Is(s.From-1, segment.Prose) { // a passage shares the stress of the paragraph that leads to it
-		lead += "\n" + mdedit.OutsideCodeSpans(string(s.Doc.Text(s.From-1)))
+		lead += "\n" + prose.OutsideCodeSpans(string(s.Doc.Text(s.From-1)))
 	}
 	switch word := cmp.Or(w.stressed, stressedWord(lead)); {
 	case w.words < minPointedWords:
 		return hit{guard: tooShort}
-	case !opens && slices.ContainsFunc(mdedit.Words(heading), isExample):
+	case !opens && slices.ContainsFunc(prose.Words(heading), isExample):
 		return hit{guard: partOfExample}
 	case opens && body.To-body.From == 1 && s.Doc.Is(body.From, segment.Prose) && s.Doc.Is(s.To, segment.Prose):
 		return hit{guard: introducesRest} // the first paragraph says what the next ones speak of
@@ -188,7 +189,7 @@ func (f *file) isUsedAsIs() bool {
 		}
 		parent = folder
 	}
-	name := mdedit.Words(strings.TrimSuffix(path.Base(inUnit), path.Ext(inUnit)))
+	name := prose.Words(strings.TrimSuffix(path.Base(inUnit), path.Ext(inUnit)))
 	return len(name) > 0 && (corpus.OneOf(name[len(name)-1], "template", "tmpl", "tpl", "license") || name[0] == "readme")
 }
 

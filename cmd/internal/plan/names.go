@@ -10,6 +10,7 @@ import (
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/mdedit"
 	"dedupe/segment"
+	"dedupe/segment/prose"
 )
 
 const (
@@ -64,7 +65,7 @@ func (s *site) opensSection() bool {
 // leadingLabel returns the few bold words that open a passage, as in "**Retries:** ...".
 func leadingLabel(s *site) string {
 	lead := boldLead().FindSubmatch(s.file.Text(s.From))
-	if lead == nil || len(mdedit.Words(string(lead[1]))) > nameWords+1 {
+	if lead == nil || len(prose.Words(string(lead[1]))) > nameWords+1 {
 		return ""
 	}
 	return tidyTitle(string(lead[1]))
@@ -139,7 +140,7 @@ func sharedFileName(sites []*site) string {
 }
 
 // openingStem makes a file name of the first words that carry meaning.
-func openingStem(s mdedit.Span) string {
+func openingStem(s mdedit.Range) string {
 	const enough = 120
 	text := s.Bytes()
 	for i, part := range s.Parts() {
@@ -149,7 +150,7 @@ func openingStem(s mdedit.Span) string {
 		}
 	}
 	text = text[mdedit.ReadMarker(text).Width:]
-	words := mdedit.Words(strings.ToLower(string(text[:min(len(text), enough)])))
+	words := prose.Words(strings.ToLower(string(text[:min(len(text), enough)])))
 	return stemOf(strings.Join(slices.DeleteFunc(words, isSmallWord), " "))
 }
 
@@ -165,7 +166,7 @@ func isSmallWord(word string) bool {
 
 // stemOf makes a file name, less its extension, of the first words of a title.
 func stemOf(title string) string {
-	words := mdedit.Words(strings.ToLower(title))
+	words := prose.Words(strings.ToLower(title))
 	if len(words) > nameWords {
 		words = slices.DeleteFunc(words, isSmallWord)
 	}

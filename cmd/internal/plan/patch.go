@@ -11,6 +11,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"dedupe/journal"
+	"dedupe/segment/splice"
 )
 
 // Patch returns the changes as a unified diff that git apply accepts.
@@ -25,8 +26,8 @@ func Patch(changes []journal.Change) ([]byte, error) {
 			}
 			// To git, a file that changes its type is removed and added.
 			steps = []journal.Change{
-				{Path: change.Path, Was: change.Was, Becomes: journal.Absent, Old: change.Old, Edits: []journal.Edit{{End: len(change.Old)}}},
-				{Path: change.Path, Was: journal.Absent, Becomes: change.Becomes, RunBit: change.RunBit, Edits: []journal.Edit{{Text: text}}},
+				{Path: change.Path, Was: change.Was, Becomes: journal.Absent, Old: change.Old, Edits: []journal.Edit{{Edit: splice.Replace(0, len(change.Old), "")}}},
+				{Path: change.Path, Was: journal.Absent, Becomes: change.Becomes, RunBit: change.RunBit, Edits: []journal.Edit{{Edit: splice.Replace(0, 0, string(text))}}},
 			}
 		}
 		for _, step := range steps {
@@ -87,7 +88,7 @@ func hunksOf(change journal.Change) (string, error) {
 		start := lineBefore(old, rest[0].Start, 0)
 		lines := journal.Change{Path: change.Path, Old: old[start:end]}
 		for _, e := range rest[:n] {
-			lines.Edits = append(lines.Edits, journal.Edit{Start: e.Start - start, End: e.End - start, Text: e.Text})
+			lines.Edits = append(lines.Edits, journal.Edit{Edit: splice.Replace(e.Start-start, e.End-start, e.Text)})
 		}
 		after, err := lines.New()
 		if err != nil {

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"dedupe/journal"
+	"dedupe/segment/splice"
 )
 
 func TestGitAppliesThePatch(t *testing.T) {
@@ -38,7 +39,7 @@ func TestGitAppliesThePatch(t *testing.T) {
 		}
 		changes = append(changes, journal.Change{
 			Path: name, Was: was, Old: []byte(texts[0]),
-			Edits: []journal.Edit{{End: len(texts[0]), Text: []byte(texts[1])}},
+			Edits: []journal.Edit{{Edit: splice.Replace(0, len(texts[0]), texts[1])}},
 		})
 	}
 	// Edits at every distance from each other, so that their hunks overlap, touch and part.
@@ -48,8 +49,9 @@ func TestGitAppliesThePatch(t *testing.T) {
 		rewrites[name] = [2]string{files[name], long + "x\ny\nz\n" + between + between + "cd"}
 		b := len(long + "a\n" + between)
 		changes = append(changes, journal.Change{Path: name, Old: []byte(files[name]), Edits: []journal.Edit{
-			{Start: len(long), End: len(long) + 1, Text: []byte("x\ny\nz")}, {Start: b, End: b + 2},
-			{Start: len(files[name]), End: len(files[name]), Text: []byte("d")},
+			{Edit: splice.Replace(len(long), len(long)+1, "x\ny\nz")},
+			{Edit: splice.Replace(b, b+2, "")},
+			{Edit: splice.Replace(len(files[name]), len(files[name]), "d")},
 		}})
 	}
 	patch, err := Patch(changes)

@@ -52,7 +52,7 @@ type draft struct {
 	claims []claim
 	// write returns the edits. It is nil without an action, and for a sync whose
 	// right copy is not named yet.
-	write func() []mdedit.Edit
+	write func() []mdedit.FileEdit
 }
 
 // New works out the offers for findings, which are in rank order. Chosen holds
@@ -178,7 +178,7 @@ func (p *Plan) Changes(chosen map[string]Choice) ([]journal.Change, error) {
 				created[strings.ToLower(e.Path)] = id
 			}
 			change := p.changeOf(byPath, e.Path)
-			change.Edits = append(change.Edits, journal.Edit{Finding: id, Start: e.Start, End: e.End, Text: []byte(e.Text)})
+			change.Edits = append(change.Edits, journal.Edit{Finding: id, Edit: e.Edit})
 		}
 	}
 	changes := make([]journal.Change, 0, len(byPath))

@@ -13,6 +13,8 @@ import (
 	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/mdedit"
+	"dedupe/segment/prose"
+	"dedupe/segment/splice"
 )
 
 // These keep a pointer too short to be reported as a copy.
@@ -221,7 +223,7 @@ func (r *removal) draftPointers(o *option) *draft {
 	}
 	action.Home = to.path
 	for _, s := range o.removed {
-		d.claims = append(d.claims, claim{Span: s.Span})
+		d.claims = append(d.claims, claim{Range: s.Range})
 		if s.file.Loading == corpus.Always {
 			action.TokensSaved += max(agents.Tokens(s.Body().Bytes())-agents.Tokens([]byte(r.pointer(s, to))), 0)
 		}
@@ -236,10 +238,10 @@ func (r *removal) draftPointers(o *option) *draft {
 		action.Notes = append(action.Notes, fmt.Sprintf("The text says %q: check that it still makes sense away from what was around it.", word))
 	}
 	action.Notes = append(action.Notes, r.unitNotes(o, to.path)...)
-	d.write = func() []mdedit.Edit {
-		var edits []mdedit.Edit
+	d.write = func() []mdedit.FileEdit {
+		var edits []mdedit.FileEdit
 		if o.kind == Extract {
-			edits = append(edits, mdedit.Edit{Path: to.path, Text: r.sharedFile(o, to)})
+			edits = append(edits, mdedit.FileEdit{Path: to.path, Edit: splice.Edit{Text: r.sharedFile(o, to)}})
 		}
 		for _, s := range o.removed {
 			edits = append(edits, s.Body().Replace(r.pointer(s, to)))
@@ -330,7 +332,7 @@ func (p *Plan) sentence(s *site, to destination) string {
 	} else if s.isLookUp() {
 		full = "See " + place + "."
 	}
-	if len(mdedit.Words(full)) > maxPointerWords && !s.isLookUp() {
+	if len(prose.Words(full)) > maxPointerWords && !s.isLookUp() {
 		return read + "."
 	}
 	return full

@@ -14,9 +14,9 @@ import (
 	"pgregory.net/rapid"
 
 	"dedupe/classify"
-	"dedupe/cmd/internal/mdedit"
 	"dedupe/journal"
 	"dedupe/segment"
+	"dedupe/segment/prose"
 )
 
 // sentence returns words that no other seed gives.
@@ -165,7 +165,7 @@ func checkReachable(t *rapid.T, before, after tree, name string) {
 		}
 	}
 	linked := loaded
-	if links, _ := mdedit.RelativeLinks([]byte(after[name])); base != "AGENTS.md" && base != "CLAUDE.md" {
+	if links, _ := segment.RelativeLinks([]byte(after[name])); base != "AGENTS.md" && base != "CLAUDE.md" {
 		for _, l := range links {
 			linked += after[l.Target(name)]
 		}
@@ -179,7 +179,7 @@ func checkReachable(t *rapid.T, before, after tree, name string) {
 		if strings.HasPrefix(line, "NEVER") {
 			within = loaded
 		}
-		if len(mdedit.Words(line)) > 3 && !strings.Contains(within, line) {
+		if len(prose.Words(line)) > 3 && !strings.Contains(within, line) {
 			t.Fatalf("%s lost %q; it is now %q", name, line, after[name])
 		}
 	}
@@ -190,7 +190,7 @@ func checkPointersAreNoCopies(t *rapid.T, after tree) {
 		for _, s := range f.Sites {
 			text := after[s.Path][s.Start:s.End]
 			other := slices.ContainsFunc(strings.Split(text, "\n"), func(line string) bool {
-				return len(mdedit.Words(line)) > 3 && !strings.HasPrefix(line, "Read [")
+				return len(prose.Words(line)) > 3 && !strings.HasPrefix(line, "Read [")
 			})
 			if strings.Contains(text, "Read [") && !other {
 				t.Fatalf("the pointers at %s:%d are reported: %q", s.Path, s.StartLine, text)

@@ -106,11 +106,11 @@ func (p *Plan) canLoseText(f *file) bool {
 }
 
 // edited returns the project as it would be after those of the edits that are to f.
-func (p *Plan) edited(f *file, edits []mdedit.Edit) *agents.Project {
+func (p *Plan) edited(f *file, edits []mdedit.FileEdit) *agents.Project {
 	change := journal.Change{Path: f.Path, Old: f.Doc.Source}
 	for _, e := range edits {
 		if e.Path == f.Path {
-			change.Edits = append(change.Edits, journal.Edit{Start: e.Start, End: e.End, Text: []byte(e.Text)})
+			change.Edits = append(change.Edits, journal.Edit{Edit: e.Edit})
 		}
 	}
 	settle(&change)

@@ -12,18 +12,19 @@ import (
 	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/mdedit"
+	"dedupe/segment"
 )
 
 // references are the ways in which some text depends on where it stands.
 type references struct {
-	links    []mdedit.Link // but for those to its own headings, which travel with it
-	paths    []string      // named outside links, so they cannot be rewritten
+	links    []segment.Link // but for those to its own headings, which travel with it
+	paths    []string       // named outside links, so they cannot be rewritten
 	readable bool
 }
 
-func readReferences(s mdedit.Span) *references {
+func readReferences(s mdedit.Range) *references {
 	text := s.Bytes()
-	links, readable := mdedit.RelativeLinks(text)
+	links, readable := segment.RelativeLinks(text)
 	refs := &references{readable: readable}
 	refs.findPaths(text, links)
 	refs.links = slices.DeleteFunc(links, s.OwnAnchors())
@@ -35,7 +36,7 @@ func isPathByte(b byte) bool {
 }
 
 // findPaths collects the words that look like relative paths, in code or not.
-func (r *references) findPaths(text []byte, links []mdedit.Link) {
+func (r *references) findPaths(text []byte, links []segment.Link) {
 	seen := map[string]bool{}
 	for _, l := range links {
 		// A link's label often repeats its destination.
@@ -55,8 +56,8 @@ func (r *references) findPaths(text []byte, links []mdedit.Link) {
 	}
 }
 
-func insideLink(links []mdedit.Link, offset int) bool {
-	n, _ := slices.BinarySearchFunc(links, offset, func(l mdedit.Link, offset int) int { return l.End - 1 - offset })
+func insideLink(links []segment.Link, offset int) bool {
+	n, _ := slices.BinarySearchFunc(links, offset, func(l segment.Link, offset int) int { return l.End - 1 - offset })
 	return n < len(links) && links[n].Start <= offset
 }
 
@@ -188,7 +189,7 @@ func (p *Plan) linksInto(f *file, names []string) []origin {
 }
 
 // linkerInto names a file that links into the span from outside it.
-func (p *Plan) linkerInto(f *file, s mdedit.Span, names []string) string {
+func (p *Plan) linkerInto(f *file, s mdedit.Range, names []string) string {
 	for _, from := range p.linksInto(f, names) {
 		if from.file != f.File || !s.Holds(from.offset) {
 			return from.file.Path

@@ -108,13 +108,13 @@ func (r *removal) checkSites() {
 		if s.file.isPasted {
 			s.block(pasted, "")
 		}
-		r.checkOverlap(r.rank, s, claim{s.Span, true})
+		r.checkOverlap(r.rank, s, claim{s.Range, true})
 		if s.sound = s.free(); s.sound {
 			r.sound = append(r.sound, s)
 		}
 	}
 	for _, copies := range groupBy(r.sound, func(s *site) int { return s.Variant }) {
-		refs, wording := readReferences(copies[0].Span), readWording(copies[0].Body())
+		refs, wording := readReferences(copies[0].Range), readWording(copies[0].Body())
 		for _, s := range copies {
 			s.refs, s.wording = refs, wording
 			s.meaning = r.meaningOf(s)
@@ -124,7 +124,7 @@ func (r *removal) checkSites() {
 }
 
 func (r *removal) checkRemovable(s *site) {
-	r.checkOverlap(r.rank, s, claim{Span: s.Span})
+	r.checkOverlap(r.rank, s, claim{Range: s.Range})
 	if g := s.edgeGuard(!s.file.isChained()); g != nil {
 		s.block(g, "")
 	}

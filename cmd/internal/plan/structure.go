@@ -25,15 +25,15 @@ func trim(sites []*site) {
 		return good < 2
 	}
 	head, tail := 0, size
-	for head < tail && mostly(func(s *site) bool { return s.file.startsBadly(s.Doc.Span(s.From+head, s.To)) }) {
+	for head < tail && mostly(func(s *site) bool { return s.file.startsBadly(s.Doc.Range(s.From+head, s.To)) }) {
 		head++
 	}
-	for head < tail && mostly(func(s *site) bool { return s.file.endsBadly(s.Doc.Span(s.From+head, s.From+tail)) }) {
+	for head < tail && mostly(func(s *site) bool { return s.file.endsBadly(s.Doc.Range(s.From+head, s.From+tail)) }) {
 		tail--
 	}
 	// What is left must still be well worth a pointer.
 	const minBytes = 120
-	if s := sites[0]; tail-head == size || len(s.Doc.Span(s.From+head, s.From+tail).Canonical()) < minBytes {
+	if s := sites[0]; tail-head == size || len(s.Doc.Range(s.From+head, s.From+tail).Canonical()) < minBytes {
 		return
 	}
 	for _, s := range sites {
@@ -42,13 +42,13 @@ func trim(sites []*site) {
 }
 
 // startsBadly reports whether the span's first part belongs with what is before it.
-func (f *file) startsBadly(s mdedit.Span) bool {
+func (f *file) startsBadly(s mdedit.Range) bool {
 	behindLink := !f.isChained()
 	return f.IsRule(s.From) || s.CutsListAtStart(behindLink) || behindLink && f.IsIntroduced(s.From, true)
 }
 
 // endsBadly reports whether the span's last part belongs with what is after it.
-func (f *file) endsBadly(s mdedit.Span) bool {
+func (f *file) endsBadly(s mdedit.Range) bool {
 	last := s.To - 1
 	return f.IsRule(last) || f.Is(last, segment.Heading) || s.CutsListAtEnd(!f.isChained()) || f.EndsOpen(last)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"dedupe/cmd/internal/agents"
+	"dedupe/cmd/internal/carry"
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/mdedit"
 	"dedupe/segment"
@@ -23,7 +24,7 @@ func (p *Plan) syncSites(rank int) ([]*site, *draft) {
 		// A sync that was not on offer is the operator's own idea, and comes
 		// before the offers that are not approved.
 		if f.Drift {
-			p.checkOverlap(rank, s, claim{Span: s.Span})
+			p.checkOverlap(rank, s, claim{Range: s.Range})
 		}
 	}
 	return sites, failed
@@ -44,7 +45,7 @@ func (p *Plan) offerSync(rank int) *draft {
 	}
 	d := &draft{offer: offering(&Action{Kind: Sync, Summary: "Name the copy that is right, and the others get its wording."}, sites)}
 	for _, s := range free {
-		d.claims = append(d.claims, claim{Span: s.Span})
+		d.claims = append(d.claims, claim{Range: s.Range})
 	}
 	return d
 }
@@ -80,11 +81,11 @@ func (p *Plan) draftSync(rank int, choice Choice) (*draft, error) {
 		}
 	}
 	d := &draft{}
-	var edits []mdedit.Edit
+	var edits []mdedit.FileEdit
 	var changed []rewrite
 	for _, r := range p.rewrites(rank, right, filter(stale, (*site).free), choice.Merged != "") {
 		if e := r.Replace(r.text); e.Text != string(r.Bytes()) && p.canGrow(r.site, len(e.Text)-len(r.Bytes())) {
-			changed, edits, d.claims = append(changed, r), append(edits, e), append(d.claims, claim{Span: r.Span})
+			changed, edits, d.claims = append(changed, r), append(edits, e), append(d.claims, claim{Range: r.Range})
 		}
 	}
 	if hits := hitsOf(stale); len(edits) == 0 && len(hits) > 0 {
@@ -93,7 +94,7 @@ func (p *Plan) draftSync(rank int, choice Choice) (*draft, error) {
 	if len(edits) == 0 {
 		return nil, planError{ErrBlocked, fmt.Sprintf("finding %s has no edit: each copy already says that, with links that suit its own folder", f.ID)}
 	}
-	d.offer, d.write = offering(syncAction(right, changed, choice), sites), func() []mdedit.Edit { return edits }
+	d.offer, d.write = offering(syncAction(right, changed, choice), sites), func() []mdedit.FileEdit { return edits }
 	return d, nil
 }
 
@@ -115,7 +116,7 @@ func rightCopy(id string, sites []*site, choice Choice) (*site, error) {
 	f.File, f.Document, f.regions = &corpus.File{Path: f.Path, Doc: doc}, mdedit.New(doc), nil
 	located := *sites[0].Site
 	located.Variant = -1
-	merged := &site{Site: &located, file: &f, Span: f.Span(1, len(doc.Parts))}
+	merged := &site{Site: &located, file: &f, Range: f.Range(1, len(doc.Parts))}
 	switch {
 	case len(doc.Parts) < 2:
 		return nil, badChoice("finding %s: the merged text is empty", id)
@@ -141,18 +142,17 @@ func namedCopy(id string, sites []*site, choice Choice) (*site, error) {
 type rewrite struct {
 	*site
 	text string
-	left []change // the differences that stay
+	left []carry.Difference // the differences that stay
 }
 
 // rewrites returns what the stale copies become, and blocks those that cannot
 // change. Merged text replaces them whole, since the operator wrote it for that.
 func (p *Plan) rewrites(rank int, right *site, stale []*site, merged bool) (rewrites []rewrite) {
 	text := []byte(mdedit.WithLF(right.Bytes()))
-	links, _ := mdedit.RelativeLinks(text)
 	witnesses := p.witnesses(rank, right)
 	var repairs []*repair
 	for _, s := range stale {
-		wanted := string(mdedit.Rebase(text, links, right.Path, s.Path, p.keepsLink(right, s)))
+		wanted := mdedit.Rebase(text, right.Path, s.Path, p.keepsLink(right, s))
 		areTwins := !merged && slices.Contains(p.corpus.Twins().Of(right.Path), s.Path)
 		if areTwins {
 			wanted = inNamesOf(s.file, right.file, wanted)
@@ -187,7 +187,7 @@ func (p *Plan) replaceWhole(s, right *site, text string) rewrite {
 		s.block(splitsTag, "")
 	}
 	p.checkSyncLinks(right, s)
-	text = mdedit.Restyle(text, right.Span, s.Span)
+	text = mdedit.Restyle(text, right.Range, s.Range)
 	if from, to := right.Parts(), s.Parts(); from[0].Kind != to[0].Kind || from[len(from)-1].Kind != to[len(to)-1].Kind {
 		text = s.Padded(text)
 	}
@@ -206,9 +206,9 @@ func (p *Plan) canGrow(s *site, growth int) bool {
 
 // keepsLink returns the test for links of the right copy that are written to a
 // site unchanged: those that mean each file's own neighbour, and those that are dead.
-func (p *Plan) keepsLink(right, s *site) func(mdedit.Link) bool {
-	old, _ := mdedit.RelativeLinks(s.Bytes())
-	return func(l mdedit.Link) bool {
+func (p *Plan) keepsLink(right, s *site) func(segment.Link) bool {
+	old, _ := segment.RelativeLinks(s.Bytes())
+	return func(l segment.Link) bool {
 		meant, here := l.Target(right.Path), l.Target(s.Path)
 		if l.File == "" || !p.exists(meant) {
 			return true
@@ -216,9 +216,9 @@ func (p *Plan) keepsLink(right, s *site) func(mdedit.Link) bool {
 		own := right.file.skill != s.file.skill && right.file.skill != "" && corpus.Within(meant, right.file.skill)
 		leaves := right.file.unit != s.file.unit && !corpus.Within(meant, s.file.unit) && (corpus.Within(meant, right.file.unit) || s.file.unit != ".")
 		switch {
-		case slices.ContainsFunc(old, func(o mdedit.Link) bool { return o.Target(s.Path) == meant }):
+		case slices.ContainsFunc(old, func(o segment.Link) bool { return o.Target(s.Path) == meant }):
 			return false
-		case slices.ContainsFunc(old, func(o mdedit.Link) bool { return o.File == l.File }) && (p.exists(here) || leaves):
+		case slices.ContainsFunc(old, func(o segment.Link) bool { return o.File == l.File }) && (p.exists(here) || leaves):
 			return true
 		case p.exists(here) && (own || leaves):
 			return true
@@ -233,12 +233,12 @@ func (p *Plan) keepsLink(right, s *site) func(mdedit.Link) bool {
 func (p *Plan) checkSyncLinks(right, s *site) {
 	kept := right.Anchors()
 	lost := slices.DeleteFunc(s.Anchors(), func(name string) bool { return slices.Contains(kept, name) })
-	if linker := p.linkerInto(s.file, s.Span, lost); linker != "" {
+	if linker := p.linkerInto(s.file, s.Range, lost); linker != "" {
 		s.block(linkedInto, linker)
 	}
 	needed, _ := right.CrossingLabels()
 	for _, name := range needed {
-		if !s.Doc.Span(0, s.From).Defines(name) && !s.Doc.Span(s.To, s.Doc.Len()).Defines(name) {
+		if !s.Doc.Range(0, s.From).Defines(name) && !s.Doc.Range(s.To, s.Doc.Len()).Defines(name) {
 			s.block(definitionApart, name)
 		}
 	}
@@ -266,10 +266,10 @@ func syncAction(right *site, changed []rewrite, choice Choice) *Action {
 		r, paths := alike[0], listed(pathsOf(sites))
 		action.Notes = append(action.Notes, lineNotes(paths, r.Bytes(), []byte(r.text))...)
 		for _, c := range r.left {
-			if c.old != "" {
-				action.Notes = append(action.Notes, fmt.Sprintf("Kept in %s, as it may be its own: %s", paths, excerpt(c.old)))
+			if c.Old != "" {
+				action.Notes = append(action.Notes, fmt.Sprintf("Kept in %s, as it may be its own: %s", paths, excerpt(c.Old)))
 			} else {
-				action.Notes = append(action.Notes, fmt.Sprintf("Not added to %s, as it may be the right copy's own: %s", paths, excerpt(c.new)))
+				action.Notes = append(action.Notes, fmt.Sprintf("Not added to %s, as it may be the right copy's own: %s", paths, excerpt(c.New)))
 			}
 		}
 	}
@@ -277,8 +277,13 @@ func syncAction(right *site, changed []rewrite, choice Choice) *Action {
 }
 
 // countSteps counts the numbered items of a text.
-func countSteps(text string) int {
-	return len(slices.DeleteFunc(mdedit.Cut(text).Blocks, func(b mdedit.Block) bool { return !b.Marker.Ordered() }))
+func countSteps(text string) (steps int) {
+	for line := range segment.Lines(text) {
+		if len(line.Marker) > 1 && !line.InCode() {
+			steps++
+		}
+	}
+	return steps
 }
 
 // excerpt quotes the first words of a text.

@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"dedupe/classify"
+	"dedupe/cmd/internal/carry"
 )
 
 var fixed = strings.Replace(release, "30", "45", 1)
@@ -112,11 +113,10 @@ func TestSyncOfAnyTextsKeepsEveryItem(t *testing.T) {
 	seeded(t, func(t *rapid.T) {
 		shared := draw(t, "shared")
 		stale, right := draw(t, "before")+shared+draw(t, "after"), draw(t, "before")+shared+draw(t, "after")
-		if same := align(stale, stale); len(same.changes()) > 0 {
+		if same := carry.Align(stale, stale); len(same.Differences) > 0 {
 			t.Fatalf("%q differs from itself", stale)
 		}
-		a := align(stale, right)
-		if got := a.applied(a.changes()); strings.Count(got, "- ") < strings.Count(stale, "- ") && !strings.Contains(stale, "```") {
+		if got := carry.Align(stale, right).Apply(); strings.Count(got, "- ") < strings.Count(stale, "- ") && !strings.Contains(stale, "```") {
 			t.Fatalf("%q with %q became %q", stale, right, got)
 		}
 	})

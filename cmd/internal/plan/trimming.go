@@ -10,12 +10,12 @@ import (
 // A passage is a span and its file.
 type passage struct {
 	file *file
-	mdedit.Span
+	mdedit.Range
 }
 
 func (f *file) passage(part int) passage { return passage{f, f.Part(part)} }
 
-func (e passage) isManaged() bool { return e.file != nil && e.file.isManaged(e.Span) }
+func (e passage) isManaged() bool { return e.file != nil && e.file.isManaged(e.Range) }
 
 // A trimming takes out of one file the parts that agents get from elsewhere.
 type trimming struct {
@@ -77,7 +77,7 @@ func (t *trimming) markEmptyFrames() {
 			open = append(open, i)
 		case part.Nesting < 0 && len(open) > 0:
 			opener := open[len(open)-1]
-			if open = open[:len(open)-1]; stays < opener && !f.isManaged(f.Span(opener, i+1)) {
+			if open = open[:len(open)-1]; stays < opener && !f.isManaged(f.Range(opener, i+1)) {
 				for n := opener; n <= i; n++ {
 					t.gone[n] = true
 				}
@@ -117,7 +117,7 @@ func (t *trimming) markEmptyHeadings() {
 }
 
 // isLinked reports whether text that stays links to a heading.
-func (t *trimming) isLinked(heading mdedit.Span) bool {
+func (t *trimming) isLinked(heading mdedit.Range) bool {
 	return slices.ContainsFunc(t.linksInto(t.file, heading.Anchors()), func(from origin) bool {
 		part, _ := slices.BinarySearchFunc(t.file.Doc.Parts, from.offset, func(p segment.Part, offset int) int { return int(p.End) - 1 - offset })
 		return from.file != t.file.File || part == len(t.gone) || !t.gone[part]
@@ -125,8 +125,8 @@ func (t *trimming) isLinked(heading mdedit.Span) bool {
 }
 
 // runs returns the longest spans that go.
-func (t *trimming) runs() []mdedit.Span {
-	var runs []mdedit.Span
+func (t *trimming) runs() []mdedit.Range {
+	var runs []mdedit.Range
 	for i, gone := range t.gone {
 		switch {
 		case gone && i > 0 && t.gone[i-1]:
@@ -141,11 +141,11 @@ func (t *trimming) runs() []mdedit.Span {
 func (t *trimming) held() []claim {
 	var held []claim
 	for _, run := range t.runs() {
-		held = append(held, claim{Span: run})
+		held = append(held, claim{Range: run})
 	}
 	for i, same := range t.match {
 		if t.gone[i] && same.Doc != nil && (i == 0 || !t.gone[i-1] || same != t.match[i-1]) {
-			held = append(held, claim{same.Span, true})
+			held = append(held, claim{same.Range, true})
 		}
 	}
 	return held
@@ -161,7 +161,7 @@ func (t *trimming) outranked(rank int) (int, bool) {
 	return 0, false
 }
 
-func (t *trimming) removals() (edits []mdedit.Edit) {
+func (t *trimming) removals() (edits []mdedit.FileEdit) {
 	for _, run := range t.runs() {
 		at := slices.IndexFunc(t.match[run.From:run.To], func(e passage) bool { return e.file != nil })
 		if t.pointers[run.From-1] && at >= 0 {

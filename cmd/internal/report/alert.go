@@ -8,7 +8,7 @@ import (
 
 	"dedupe/classify"
 	"dedupe/cmd/internal/baseline"
-	"dedupe/cmd/internal/worddiff"
+	"dedupe/segment/prose"
 )
 
 // A rule is a kind of alert. Code scanning tracks alerts by rule id, so ids never change.
@@ -115,7 +115,7 @@ func (r *Report) alertFor(f *Finding) alert {
 
 // changedLine narrows a site, the new side of rows, to the lines of its first
 // change, and returns the last of them.
-func changedLine(s classify.Site, rows []worddiff.Row) (classify.Site, string) {
+func changedLine(s classify.Site, rows []prose.Row) (classify.Site, string) {
 	changes, _ := telling(rows)
 	var text strings.Builder
 	var first, last int

@@ -8,7 +8,7 @@ import (
 
 	"dedupe/classify"
 	"dedupe/cmd/internal/plan"
-	"dedupe/cmd/internal/worddiff"
+	"dedupe/segment/prose"
 )
 
 // WriteFinding writes one finding in full for a terminal. Variants are numbered
@@ -75,7 +75,7 @@ type version struct {
 	caption string
 	sites   []siteLabel
 	text    string
-	diff    []worddiff.Row // against the anchor; nil if the text is shown as it is
+	diff    []prose.Row // against the anchor; nil if the text is shown as it is
 }
 
 type siteLabel struct {
@@ -110,7 +110,7 @@ func (r *Report) versions(f *Finding) []version {
 			v.caption = count(len(sites), "identical copy")
 		case i > 0:
 			v.caption += fmt.Sprintf(": [-only in 1-] {+only in %d+}", i+1)
-			v.diff = worddiff.Compare(versions[0].text, v.text)
+			v.diff = prose.Compare(versions[0].text, v.text)
 		}
 		for _, s := range sites {
 			label := siteLabel{Site: s}

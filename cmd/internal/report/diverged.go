@@ -6,7 +6,7 @@ import (
 
 	"dedupe/classify"
 	"dedupe/cmd/internal/baseline"
-	"dedupe/cmd/internal/worddiff"
+	"dedupe/segment/prose"
 )
 
 func baselinePlaces(list []baseline.Place) []string {
@@ -14,9 +14,9 @@ func baselinePlaces(list []baseline.Place) []string {
 }
 
 // editOf compares the edited copy with a text that lacks the edit.
-func editOf(d baseline.Divergence) []worddiff.Row {
+func editOf(d baseline.Divergence) []prose.Row {
 	text := func(p baseline.Place) string { return strings.TrimRight(Printable(p.Text), "\n") + "\n" }
-	return worddiff.Compare(text(d.Other), text(d.Edited))
+	return prose.Compare(text(d.Other), text(d.Edited))
 }
 
 // editLines shows the first few changes, one a line, and counts the rest.
@@ -116,7 +116,7 @@ func divergenceAlert(d baseline.Divergence) alert {
 	a.sites = each(append([]baseline.Place{d.Edited}, others...), func(p baseline.Place) classify.Site {
 		return classify.Site{Path: p.Path, StartLine: p.Line, EndLine: p.Line}
 	})
-	if rows := editOf(d); slices.ContainsFunc(rows, worddiff.Row.Changed) {
+	if rows := editOf(d); slices.ContainsFunc(rows, prose.Row.Changed) {
 		a.sites[0], a.lastLine = changedLine(a.sites[0], rows)
 	}
 	return a

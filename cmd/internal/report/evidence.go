@@ -7,7 +7,7 @@ import (
 
 	"dedupe/classify"
 	"dedupe/cmd/internal/corpus"
-	"dedupe/cmd/internal/worddiff"
+	"dedupe/segment/prose"
 )
 
 var evidenceNames = map[classify.EvidenceKind]string{
@@ -54,13 +54,13 @@ func (t terminal) misses(misses []missView) {
 
 // changes compares two sites for an excerpt. Between twins it passes over each
 // side's own names, unless they are all that differs.
-func (r *Report) changes(f *Finding, a, b classify.Site) []worddiff.Row {
-	rows := worddiff.Compare(r.source(a), r.source(b))
+func (r *Report) changes(f *Finding, a, b classify.Site) []prose.Row {
+	rows := prose.Compare(r.source(a), r.source(b))
 	if !slices.Contains(f.Evidence, classify.EvidenceTwins) {
 		return rows
 	}
-	others := each(rows, func(row worddiff.Row) worddiff.Row {
-		return each(row, func(p worddiff.Piece) worddiff.Piece {
+	others := each(rows, func(row prose.Row) prose.Row {
+		return each(row, func(p prose.Piece) prose.Piece {
 			p.Changed = p.Changed && !corpus.IsSubstitution(a.Path, b.Path, p.Old, p.New)
 			return p
 		})

@@ -8,12 +8,12 @@ import (
 
 	"github.com/rivo/uniseg"
 
-	"dedupe/cmd/internal/worddiff"
+	"dedupe/segment/prose"
 )
 
 // marked renders a change so that it reads without colour: [-old-]{+new+}.
 // White space at the edges stays outside the marks.
-func marked(p worddiff.Piece) []fragment {
+func marked(p prose.Piece) []fragment {
 	old, added := strings.TrimSpace(p.Old), strings.TrimSpace(p.New)
 	if old == added { // only white space differs, so it has to be seen
 		show := strings.NewReplacer(" ", "·", "\t", "→", "\n", "¶")
@@ -36,7 +36,7 @@ func marked(p worddiff.Piece) []fragment {
 
 // snippets shows changes on up to limit lines, with the words around them, and
 // says how many others there are.
-func snippets(rows []worddiff.Row, width, limit int) (lines [][]fragment, more int) {
+func snippets(rows []prose.Row, width, limit int) (lines [][]fragment, more int) {
 	changes, total := telling(rows)
 	last := position{row: -1}
 	for _, at := range changes {
@@ -51,7 +51,7 @@ func snippets(rows []worddiff.Row, width, limit int) (lines [][]fragment, more i
 type position struct{ row, piece int }
 
 // telling returns the changes of words or, if there are none, of punctuation and numbering, and counts both.
-func telling(rows []worddiff.Row) (changes []position, total int) {
+func telling(rows []prose.Row) (changes []position, total int) {
 	var others []position
 	for i, r := range rows {
 		for j, p := range r {
@@ -71,7 +71,7 @@ func telling(rows []worddiff.Row) (changes []position, total int) {
 }
 
 // startsLine reports whether only indentation stands before r[at] on its line.
-func startsLine(r worddiff.Row, at int) bool {
+func startsLine(r prose.Row, at int) bool {
 	if at == 0 {
 		return true
 	}
@@ -80,7 +80,7 @@ func startsLine(r worddiff.Row, at int) bool {
 }
 
 // renumbers reports whether r[at] changes only the number of a list item.
-func renumbers(r worddiff.Row, at int) bool {
+func renumbers(r prose.Row, at int) bool {
 	return startsLine(r, at) && at+1 < len(r) && strings.Trim(r[at].Old+r[at].New, "0123456789") == "" && strings.HasPrefix(r[at+1].Shared(), ". ")
 }
 
@@ -95,7 +95,7 @@ func letters(s string) string {
 
 // snippet fits the change r[at] and the rest of its line into width columns.
 // It takes in the line's next changes while they fit whole, and returns the index of the last.
-func snippet(r worddiff.Row, at, width int) (line []fragment, last int) {
+func snippet(r prose.Row, at, width int) (line []fragment, last int) {
 	if fragments := wholeLines(r, at, width); fragments != nil {
 		return fragments, at
 	}
@@ -145,7 +145,7 @@ const (
 
 // wholeLines words a change that adds or removes whole lines, where the marks
 // would run into a bullet. For any other change it returns nil.
-func wholeLines(r worddiff.Row, at, width int) []fragment {
+func wholeLines(r prose.Row, at, width int) []fragment {
 	p := r[at]
 	label, text := fragment{lacksLabel, faint}, fragment{p.Old, red}
 	if p.Old == "" {
@@ -185,7 +185,7 @@ func fitChange(fragments []fragment, width int) []fragment {
 const maxQuotedLines = 200
 
 // changedLines shows every changed line whole, with a line of context.
-func changedLines(rows []worddiff.Row, mark func(worddiff.Piece) []fragment) [][]fragment {
+func changedLines(rows []prose.Row, mark func(prose.Piece) []fragment) [][]fragment {
 	var lines [][]fragment
 	for i, r := range rows {
 		if r.Changed() {
@@ -207,7 +207,7 @@ func elide(lines [][]fragment, head, tail int) [][]fragment {
 	return slices.Concat(lines[:head], [][]fragment{gap}, lines[len(lines)-tail:])
 }
 
-func markedRow(r worddiff.Row, mark func(worddiff.Piece) []fragment) []fragment {
+func markedRow(r prose.Row, mark func(prose.Piece) []fragment) []fragment {
 	var fragments []fragment
 	for _, p := range r {
 		if p.Changed {

@@ -9,7 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"dedupe/cmd/internal/worddiff"
+	"dedupe/segment/prose"
 )
 
 func TestSnippet(t *testing.T) {
@@ -32,7 +32,7 @@ func TestSnippet(t *testing.T) {
 		{"far into a line", long + "30 " + long, long + "45 " + long, "…rd word word [-30-]{+45+} word word wo…"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			lines, _ := snippets(worddiff.Compare(test.a, test.b), 40, 1)
+			lines, _ := snippets(prose.Compare(test.a, test.b), 40, 1)
 			if len(lines) != 1 || unstyled(lines[0]) != test.want {
 				t.Errorf("got %q, want %q", each(lines, unstyled), test.want)
 			}
@@ -50,7 +50,7 @@ func TestWordDiffLosesNothingAndFits(t *testing.T) {
 	})
 	rapid.Check(t, func(t *rapid.T) {
 		a, b := text.Draw(t, "a"), text.Draw(t, "b")
-		rows := worddiff.Compare(a, b)
+		rows := prose.Compare(a, b)
 		var gotA, gotB string
 		for _, r := range rows {
 			for _, p := range r {
@@ -85,7 +85,7 @@ func steps(n, every int, word string) string {
 }
 
 func TestManyScatteredChangesStayApart(t *testing.T) {
-	if _, more := snippets(worddiff.Compare(steps(900, 3, "old"), steps(900, 3, "new")), 80, 0); more != 300 {
+	if _, more := snippets(prose.Compare(steps(900, 3, "old"), steps(900, 3, "new")), 80, 0); more != 300 {
 		t.Errorf("got %d changes, want 300", more)
 	}
 }
@@ -93,6 +93,6 @@ func TestManyScatteredChangesStayApart(t *testing.T) {
 func BenchmarkWordDiffOfHugeSite(b *testing.B) {
 	old, changed := steps(50000, 2, "old"), steps(50000, 2, "new")
 	for b.Loop() {
-		worddiff.Compare(old, changed)
+		prose.Compare(old, changed)
 	}
 }

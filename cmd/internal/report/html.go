@@ -13,7 +13,7 @@ import (
 
 	"dedupe/classify"
 	"dedupe/cmd/internal/plan"
-	"dedupe/cmd/internal/worddiff"
+	"dedupe/segment/prose"
 )
 
 //go:embed page
@@ -272,4 +272,4 @@ func (p *htmlReport) version(v version, quoted bool) htmlVersion {
 }
 
 // withoutMarks renders a change for a page, which shows it by its style.
-func withoutMarks(p worddiff.Piece) []fragment { return each(marked(p), unmarked) }
+func withoutMarks(p prose.Piece) []fragment { return each(marked(p), unmarked) }

@@ -12,7 +12,7 @@ import (
 
 	"dedupe/cmd/internal/carry"
 	"dedupe/cmd/internal/corpus"
-	"dedupe/cmd/internal/worddiff"
+	"dedupe/segment/prose"
 )
 
 // WriteEdit shows an edit once, and its copies under it.
@@ -68,8 +68,8 @@ func (t terminal) changedWords(old, new string) {
 		return
 	}
 	const context = 60 // columns
-	var pieces worddiff.Row
-	for _, row := range worddiff.Compare(Printable(old)+"\n", Printable(new)+"\n") {
+	var pieces prose.Row
+	for _, row := range prose.Compare(Printable(old)+"\n", Printable(new)+"\n") {
 		for _, p := range row {
 			if n := len(pieces) - 1; n >= 0 && !p.Changed && !pieces[n].Changed {
 				pieces[n].Old, pieces[n].New = pieces[n].Old+p.Old, pieces[n].New+p.New
@@ -163,7 +163,7 @@ func SyncAlerts(edits []*carry.Edit, command string) (alerts []Alert) {
 		} else if e.Upstream != "" {
 			what = "the other repository's " + printablePath(e.Upstream)
 		}
-		if lines, _ := snippets(worddiff.Compare(Printable(e.Old)+"\n", Printable(e.New)+"\n"), 200, 1); len(lines) > 0 {
+		if lines, _ := snippets(prose.Compare(Printable(e.Old)+"\n", Printable(e.New)+"\n"), 200, 1); len(lines) > 0 {
 			what += " (" + unstyled(lines[0]) + ")"
 		}
 		for _, c := range e.Copies {

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"dedupe/classify"
+	"dedupe/segment/prose"
 )
 
 // A Kind says how two rules relate.
@@ -143,8 +143,8 @@ func (p *pair) turned() bool {
 // ownLiterals returns the code spans of each rule that hold a word which the other rule lacks.
 func (p *pair) ownLiterals() (a, b []string) {
 	own := func(r, other *Rule) []string {
-		said := classify.Terms(other.Text)
-		return slices.DeleteFunc(slices.Clone(r.literals), func(literal string) bool { return len(lacking(classify.Terms(literal), said)) == 0 })
+		said := prose.Terms(other.Text)
+		return slices.DeleteFunc(slices.Clone(r.literals), func(literal string) bool { return len(lacking(prose.Terms(literal), said)) == 0 })
 	}
 	return own(p.a, p.b), own(p.b, p.a)
 }

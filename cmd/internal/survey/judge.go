@@ -11,6 +11,7 @@ import (
 	"dedupe/classify"
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/mdedit"
+	"dedupe/segment/prose"
 )
 
 const instructions = `You check the instruction files of a software project. A coding agent is given the quoted files together.
@@ -86,7 +87,7 @@ func (x *Context) accept(set []*file, r reportedPair) {
 func locate(set []*file, path, quote string, except *Rule) (found *Rule) {
 	at := slices.IndexFunc(set, func(f *file) bool { return f.doc.Path == path })
 	quote = oneLine([]byte(quote[mdedit.ReadMarker([]byte(quote)).Width:]))
-	if at < 0 || len(classify.Terms(quote)) < 2 {
+	if at < 0 || len(prose.Terms(quote)) < 2 {
 		return nil
 	}
 	for _, r := range set[at].rules {

@@ -6,11 +6,11 @@ import (
 	"strings"
 	"sync"
 
-	"dedupe/classify"
 	"dedupe/cmd/internal/agents"
+	"dedupe/segment/prose"
 )
 
-// A term is the stem of a word, as [classify.Terms] gives it.
+// A term is the stem of a word, as [prose.Terms] gives it.
 type term = uint32
 
 // rivals are sets of which a project picks one.
@@ -50,7 +50,7 @@ type lexicon struct {
 var words = sync.OnceValue(func() *lexicon {
 	set := func(list string) map[term]bool {
 		terms := map[term]bool{}
-		for _, t := range classify.Terms(list) {
+		for _, t := range prose.Terms(list) {
 			terms[t] = true
 		}
 		return terms
@@ -76,7 +76,7 @@ var words = sync.OnceValue(func() *lexicon {
 		l.negations[word] = true
 	}
 	for _, family := range rivals {
-		terms := classify.Terms(family)
+		terms := prose.Terms(family)
 		for i, name := range strings.Fields(family) {
 			l.family[terms[i]], l.spelling[terms[i]] = terms[0], name
 		}

@@ -9,10 +9,9 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"dedupe/classify"
 	"dedupe/cmd/internal/agents"
-	"dedupe/cmd/internal/mdedit"
 	"dedupe/segment"
+	"dedupe/segment/prose"
 )
 
 // A meaning is a rule taken apart: what it is about, and what it says of that.
@@ -47,7 +46,7 @@ func settingOf(doc *segment.Document, block int) setting {
 }
 
 func (s setting) under(leadIn string) setting {
-	for _, t := range classify.Terms(leadIn) {
+	for _, t := range prose.Terms(leadIn) {
 		if words().scopes[t] && !slices.Contains(s.scopes, t) {
 			s.scopes = append(slices.Clip(s.scopes), t)
 		}
@@ -60,8 +59,8 @@ func (s setting) under(leadIn string) setting {
 // it is short, and starts or ends with a negation.
 func forbids(text string) bool {
 	const longest = 4
-	l, said := words(), mdedit.Words(strings.ToLower(respelling.Replace(text)))
-	if len(said) == 0 || len(said) > longest || len(classify.Terms(text)) > 2*longest {
+	l, said := words(), prose.Words(strings.ToLower(respelling.Replace(text)))
+	if len(said) == 0 || len(said) > longest || len(prose.Terms(text)) > 2*longest {
 		return false
 	}
 	first, last := said[0], said[len(said)-1]
@@ -115,15 +114,15 @@ var respelling = strings.NewReplacer("n't", "nt", "n’t", "nt", "N'T", "NT", "M
 
 func readWords(text string) (m meaning) {
 	l := words()
-	m.words = len(classify.Terms(text))
+	m.words = len(prose.Terms(text))
 	m.numbers = l.number.FindAllString(text, -1)
 	text = l.caseStyle.ReplaceAllString(l.number.ReplaceAllString(respelling.Replace(text), " "), "$1 $2")
 	m.negated = l.unspacedNegation.MatchString(text)
 	text = l.unspacedFiller.ReplaceAllString(l.unspacedNegation.ReplaceAllString(text, ""), "")
-	said := mdedit.Words(strings.ToLower(text))
+	said := prose.Words(strings.ToLower(text))
 	rest := slices.DeleteFunc(slices.Clone(said), func(word string) bool { return l.negations[word] })
 	m.negated = m.negated || len(rest) < len(said)
-	for _, t := range classify.Terms(strings.Join(rest, " ")) {
+	for _, t := range prose.Terms(strings.Join(rest, " ")) {
 		switch family, isRival := l.family[t]; {
 		case isRival:
 			m.terms, m.tools = append(m.terms, family), append(m.tools, t)

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"sort"
 
-	"dedupe/classify"
 	"dedupe/cmd/internal/mdedit"
 	"dedupe/segment"
+	"dedupe/segment/prose"
 )
 
 // Generalises reports whether the text at one part still says what it says at another: the
@@ -17,7 +17,7 @@ func Generalises(kept *segment.Document, keptPart int, other *segment.Document, 
 	keptBlock, otherBlock := BlockOf(kept, keptPart), BlockOf(other, otherPart)
 	keptIntro, otherIntro := leadIn(keptMD, keptPart), leadIn(otherMD, otherPart)
 	text := string(otherMD.Text(otherPart))
-	terms := classify.Terms(text)
+	terms := prose.Terms(text)
 	switch {
 	case keptIntro != "" && keptIntro != otherIntro:
 		return false

@@ -5,15 +5,11 @@ package survey
 
 import (
 	"bytes"
-	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
-
-	"github.com/rivo/uniseg"
 
 	"dedupe/cmd/internal/mdedit"
 	"dedupe/segment"
+	"dedupe/segment/prose"
 )
 
 // A Rule is one thing that a file tells an agent.
@@ -55,7 +51,7 @@ func split(doc *segment.Document) (rules []*Rule) {
 					if r.End-r.Start > maxRuleBytes {
 						continue
 					}
-					r.Text = oneLine(feeds(doc, r.Start, r.End))
+					r.Text = oneLine(doc.Source[r.Start:r.End])
 					if r.meaning = understand(r.Text, setting.under(intro)); r.isRule() {
 						r.negated = r.negated && !r.command
 						rules = append(rules, r)
@@ -94,38 +90,23 @@ func partBefore(md *mdedit.Document, part int) int {
 
 // statements cuts a part at its list markers, blank lines, table rows and lines of code.
 func statements(doc *segment.Document, part int) (found []*Rule) {
-	var (
-		p          = doc.Parts[part]
-		at, number = int(p.Start), int(p.StartLine)
-		fences     mdedit.Fences
-		fenced     bool
-		shell      bool
-		open       *Rule
-	)
-	for line := range bytes.Lines(feeds(doc, int(p.Start), int(p.End))) {
-		text := bytes.TrimLeft(line, " \t>")
-		marker := mdedit.ReadMarker(text).Width
-		text = bytes.TrimLeft(text[marker:], " \t")
-		r := &Rule{Doc: doc, Part: part, Start: at + len(line) - len(text), StartLine: number, EndLine: number}
-		text = bytes.TrimSpace(text)
-		r.End = r.Start + len(text)
-		at, number = at+len(line), number+1
-		wasFenced := fenced
-		fenced = fences.Hold(line)
+	p := doc.Parts[part]
+	var open *Rule
+	for line := range segment.Lines(string(doc.Source[p.Start:p.End])) {
+		start, number := int(p.Start)+line.TextStart, int(p.StartLine)+line.Number-1
+		r := &Rule{Doc: doc, Part: part, Start: start, End: start + len(line.Text), StartLine: number, EndLine: number}
 		switch {
-		case fenced && (bytes.HasPrefix(text, []byte("```")) || bytes.HasPrefix(text, []byte("~~~")) || !wasFenced):
-			shell, open = isShell(string(bytes.Trim(text, "`~ "))), nil
-		case fenced || p.Kind == segment.Code:
-			if r.command = true; shell && len(text) > 0 && text[0] != '#' {
+		case line.Kind == segment.CodeLine:
+			if r.command = true; segment.HoldsCommands(line.Language) && line.Text != "" && line.Text[0] != '#' {
 				found = append(found, r)
 			}
-		case len(text) == 0:
+		case line.Kind == segment.FenceLine, line.Kind == segment.BlankLine, p.Kind == segment.Code:
 			open = nil
-		case len(bytes.Trim(text, "|-: \t")) == 0 && len(found) > 0:
+		case strings.Trim(line.Text, "|-: \t") == "" && len(found) > 0:
 			found, open = found[:len(found)-1], nil // the row before was a table's header
-		case text[0] == '|':
+		case line.Kind == segment.RowLine:
 			found, open = append(found, r), nil
-		case marker > 0 || open == nil:
+		case line.Marker != "" || open == nil:
 			found, open = append(found, r), r
 		default:
 			open.End, open.EndLine = r.End, r.EndLine
@@ -134,53 +115,24 @@ func statements(doc *segment.Document, part int) (found []*Rule) {
 	return found
 }
 
-// feeds returns some of a document's bytes, with line feeds where its lines end in CR alone.
-func feeds(doc *segment.Document, start, end int) []byte {
-	text := doc.Source[start:end]
-	if bytes.IndexByte(text, '\n') < 0 {
-		return bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
-	}
-	return text
-}
-
-// isShell reports whether a fence of this language holds commands, and not an example of code.
-func isShell(language string) bool {
-	return slices.Contains([]string{"", "sh", "bash", "zsh", "fish", "shell", "console", "powershell", "pwsh", "cmd", "text"}, strings.ToLower(language))
-}
-
 // sentences returns nothing for a rule of one sentence.
 func (r *Rule) sentences() (found []*Rule) {
-	source := feeds(r.Doc, r.Start, r.End)
-	if r.command || source[0] == '|' {
+	source := string(r.Doc.Source[r.Start:r.End])
+	spans, lineEnd := prose.Sentences(source), segment.LineEnd(source)
+	if r.command || len(spans) < 2 || source[0] == '|' {
 		return nil
 	}
-	// Nothing in a code span ends a sentence, and neither does a line end or the dot of .NET.
-	masked, inCode := bytes.Clone(source), false
-	for i, b := range masked {
-		if inCode = inCode != (b == '`'); b == '\n' || b == '\r' || b == '*' {
-			masked[i] = ' '
-		} else if inCode && b < utf8.RuneSelf || b == '.' && i+1 < len(masked) && unicode.IsLetter(rune(masked[i+1])) {
-			masked[i] = 'X'
-		}
-	}
-	masked = bytes.ReplaceAll(bytes.ReplaceAll(masked, []byte("eXg."), []byte("eXg,")), []byte("iXe."), []byte("iXe,"))
-	line := r.StartLine
-	for at, state := 0, -1; at < len(masked); {
-		var sentence []byte
-		sentence, _, state = uniseg.FirstSentence(masked[at:], state)
-		text := bytes.TrimRight(source[at:at+len(sentence)], " \t\r\n>")
+	line, counted := r.StartLine, 0
+	for _, span := range spans {
 		s := *r
-		s.Start, s.End = r.Start+at, r.Start+at+len(text)
-		s.StartLine, s.EndLine = line, line+bytes.Count(text, []byte("\n"))
-		line += bytes.Count(source[at:at+len(sentence)], []byte("\n"))
-		found, at = append(found, &s), at+len(sentence)
-	}
-	if len(found) == 1 {
-		return nil
+		s.Start, s.End = r.Start+span.Start, r.Start+span.End
+		line, counted = line+strings.Count(source[counted:span.Start], lineEnd), span.Start
+		s.StartLine, s.EndLine = line, line+strings.Count(span.In(source), lineEnd)
+		found = append(found, &s)
 	}
 	return found
 }
 
 func oneLine(text []byte) string {
-	return strings.Join(strings.Fields(strings.ReplaceAll(string(text), "\n>", "\n")), " ")
+	return strings.Join(strings.Fields(strings.ReplaceAll("\n"+mdedit.WithLF(text), "\n>", "\n")), " ")
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 	"syscall"
 	"unicode/utf8"
 
@@ -89,12 +88,4 @@ func Read(name string, limit int) ([]byte, error) {
 		return nil, err
 	}
 	return Decode(raw)
-}
-
-// LineEnd returns the line end of a text's first line, or a line feed.
-func LineEnd(text string) string {
-	if n := strings.IndexByte(text, '\n'); n > 0 && text[n-1] == '\r' {
-		return "\r\n"
-	}
-	return "\n"
 }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/kljensen/snowball/english"
 
-	"dedupe/classify"
 	"dedupe/cmd/internal/review/lazy"
+	"dedupe/segment/prose"
 )
 
 // maxText is how much of a finding is compared. What follows is elaboration.
@@ -41,7 +41,7 @@ func read(text string) (w wording) {
 		word, isMember := strings.CutPrefix(t, ".")
 		parts := splitName(word)
 		for _, part := range slices.DeleteFunc(slices.Clone(parts), english.IsStopWord) {
-			terms := classify.Terms(part)
+			terms := prose.Terms(part)
 			w.terms = append(w.terms, terms...)
 			if !inCode && len(parts) == 1 {
 				w.prose = append(w.prose, terms...)

@@ -1,5 +1,4 @@
-// Package term turns text in any script into the hashes of word stems, which is what recall and alignment compare.
-package term
+package prose
 
 import (
 	"encoding/binary"
@@ -8,8 +7,8 @@ import (
 	"unicode/utf8"
 )
 
-// A Hash stands for the stem of a word.
-type Hash = uint32
+// A Term stands for the stem of a word. Terms may change between releases, so none is stored.
+type Term = uint32
 
 const (
 	fnvOffset  = 2166136261
@@ -19,7 +18,7 @@ const (
 )
 
 // IsNumber reports whether a term stands for a word that starts with a digit.
-func IsNumber(t Hash) bool { return t&numberBit != 0 }
+func IsNumber(t Term) bool { return t&numberBit != 0 }
 
 // asciiWord holds the ASCII letters and digits.
 var asciiWord = func() (table [256]bool) {
@@ -32,21 +31,16 @@ var asciiWord = func() (table [256]bool) {
 // IsASCIIWord reports whether c is an ASCII letter or digit.
 func IsASCIIWord(c byte) bool { return asciiWord[c] }
 
-// InUnspacedScript reports whether r is a letter of a script that does not mark where words end.
-func InUnspacedScript(r rune) bool {
-	const thaiStart = 0x0e00
-	if r < thaiStart {
-		return false
-	}
-	commonest := '一' <= r && r <= '鿿' || 'ぁ' <= r && r <= 'ゖ' || 'ァ' <= r && r <= 'ヺ' // spared the table look-ups
-	return commonest || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana,
-		unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar, unicode.Tibetan)
+// Terms returns the terms of a text, in order.
+func Terms(text string) []Term {
+	terms, _ := AppendTerms(nil, []byte(text))
+	return terms
 }
 
-// Append appends the terms of canonical text and also returns its length
+// AppendTerms appends the terms of canonical text and also returns its length
 // in words. A path is one word of several terms. Where a script has no spaces,
 // each pair of neighbouring letters is a term and two letters make a word.
-func Append(terms []Hash, text []byte) ([]Hash, int) {
+func AppendTerms(terms []Term, text []byte) ([]Term, int) {
 	var (
 		words, letters int
 		counted        bool // the current run of non-spaces
@@ -80,7 +74,7 @@ func Append(terms []Hash, text []byte) ([]Hash, int) {
 			i += wordLength(text[i:])
 		}
 		if i > start {
-			var hash Hash
+			var hash Term
 			word := text[start:i]
 			if i == ascii && (len(word) <= stemLength || word[len(word)-1] > '9') {
 				hash = asciiStemHash(word)
@@ -98,7 +92,7 @@ func Append(terms []Hash, text []byte) ([]Hash, int) {
 		}
 		r, size := utf8.DecodeRune(text[i:])
 		i += size
-		if !InUnspacedScript(r) {
+		if !IsUnspaced(r) {
 			previous = 0
 			continue
 		}
@@ -114,7 +108,7 @@ func wordLength(text []byte) int {
 	n := 0
 	for n < len(text) {
 		r, size := utf8.DecodeRune(text[n:])
-		if InUnspacedScript(r) || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) || unicode.Is(unicode.Variation_Selector, r) {
+		if IsUnspaced(r) || !IsLetter(r) || unicode.Is(unicode.Variation_Selector, r) {
 			break
 		}
 		n += size
@@ -123,7 +117,7 @@ func wordLength(text []byte) int {
 }
 
 // asciiStemHash does the job of stemHash for most words, in one multiplication.
-func asciiStemHash(word []byte) Hash {
+func asciiStemHash(word []byte) Term {
 	var packed uint64
 	if cap(word) >= 8 {
 		packed = binary.LittleEndian.Uint64(word[:8])
@@ -138,9 +132,9 @@ func asciiStemHash(word []byte) Hash {
 const eachByte, lowerCase = 0x0101010101010101, 0x20 * eachByte
 
 // packedHash hashes the first letters of a word of some length, whose bytes are the lowest.
-func packedHash(packed uint64, length int) Hash {
+func packedHash(packed uint64, length int) Term {
 	dropped := (64 - 8*min(length, stemLength)) & 63
-	return Hash((packed|lowerCase)<<dropped>>dropped*0x9e3779b97f4a7c15>>32) &^ numberBit
+	return Term((packed|lowerCase)<<dropped>>dropped*0x9e3779b97f4a7c15>>32) &^ numberBit
 }
 
 // leadingLetters counts the ASCII letters among eight bytes, from the lowest up to the first that is none.
@@ -153,7 +147,7 @@ func leadingLetters(packed uint64) int {
 
 // stemHash hashes the first letters of a word, less any common English ending,
 // so that inflected forms meet. Digits count wherever they are.
-func stemHash(word []byte) Hash {
+func stemHash(word []byte) Term {
 	word = WithoutEnding(word)
 	hash, kept := uint32(fnvOffset), 0
 	for i := 0; i < len(word); {

@@ -1,4 +1,4 @@
-package term
+package prose
 
 import (
 	"slices"
@@ -8,8 +8,8 @@ import (
 
 func TestAWordHasOneTermWhereverItStands(t *testing.T) {
 	for word := range strings.FieldsSeq("a Go the ships Shipped running regions promoted v2 utf8 2026 naïve größe x_y z{ `@` 发布") {
-		alone, words := Append(nil, []byte(word))
-		inText, wordsInText := Append(nil, []byte(word+" "+word+"           "))
+		alone, words := AppendTerms(nil, []byte(word))
+		inText, wordsInText := AppendTerms(nil, []byte(word+" "+word+"           "))
 		if !slices.Equal(inText, slices.Concat(alone, alone)) || wordsInText != 2*words {
 			t.Errorf("%q is %x in %d words, but twice it is %x in %d", word, alone, words, inText, wordsInText)
 		}

@@ -5,53 +5,61 @@ import (
 	"strings"
 
 	"dedupe/segment"
+	"dedupe/segment/splice"
 )
 
-// An Edit replaces bytes of the file at Path.
-type Edit struct {
-	Path       string
-	Start, End int
-	Text       string
+// A FileEdit is an edit of the file at Path.
+type FileEdit struct {
+	Path string
+	splice.Edit
 }
 
-// A Span is the parts of a document from From up to, and not including, To.
-type Span struct {
+func (d *Document) edit(start, end int, text string) FileEdit {
+	return FileEdit{d.doc.Path, splice.Replace(start, end, text)}
+}
+
+// A Range is the parts of a document from From up to, and not including, To.
+type Range struct {
 	Doc      *Document
 	From, To int
 }
 
-func (d *Document) Span(from, to int) Span { return Span{d, from, to} }
+func (d *Document) Range(from, to int) Range { return Range{d, from, to} }
 
-func (d *Document) Part(n int) Span { return Span{d, n, n + 1} }
+func (d *Document) Part(n int) Range { return Range{d, n, n + 1} }
 
-func (s Span) Parts() []segment.Part { return s.Doc.doc.Parts[s.From:s.To] }
+func (s Range) Parts() []segment.Part { return s.Doc.doc.Parts[s.From:s.To] }
 
-func (s Span) Offsets() (start, end int) {
+func (s Range) Offsets() (start, end int) {
 	return int(s.Doc.doc.Parts[s.From].Start), int(s.Doc.doc.Parts[s.To-1].End)
 }
 
-func (s Span) Bytes() []byte {
+func (s Range) Bytes() []byte {
 	start, end := s.Offsets()
 	return s.Doc.doc.Source[start:end]
 }
 
-func (s Span) Holds(offset int) bool {
+// IsBalanced is [segment.Document.IsBalanced].
+func (s Range) IsBalanced() bool { return s.Doc.doc.IsBalanced(s.From, s.To) }
+
+func (s Range) Holds(offset int) bool {
 	start, end := s.Offsets()
 	return start <= offset && offset < end
 }
 
 // Replace returns the edit that puts text, which has LF line ends and a final
 // one, in place of the span. It keeps the span's line ends and final newline.
-func (s Span) Replace(text string) Edit {
+func (s Range) Replace(text string) FileEdit {
 	start, end := s.Offsets()
+	eol := segment.LineEnd(string(s.Bytes()))
 	if !EndsLine(s.Bytes()) {
-		text = strings.TrimSuffix(text, "\n")
+		text, eol = strings.TrimSuffix(text, "\n"), s.Doc.EOL
 	}
-	return Edit{Path: s.Doc.doc.Path, Start: start, End: end, Text: WithLineEnds(text, lineEnd(s.Bytes(), s.Doc.EOL))}
+	return s.Doc.edit(start, end, WithLineEnds(text, eol))
 }
 
 // Remove returns the edit that deletes the span and the blank lines on one side.
-func (s Span) Remove() Edit {
+func (s Range) Remove() FileEdit {
 	d, parts := s.Doc, s.Doc.doc.Parts
 	start, end := s.Offsets()
 	switch {
@@ -61,19 +69,19 @@ func (s Span) Remove() Edit {
 	case s.From == 0 || !d.Touches(s.From-1):
 		end = int(parts[s.To].Start)
 	case d.Touches(s.To-1) && s.partsWouldFuse():
-		return Edit{Path: s.Doc.doc.Path, Start: start, End: end, Text: d.EOL}
+		return d.edit(start, end, d.EOL)
 	}
-	return Edit{Path: s.Doc.doc.Path, Start: start, End: end}
+	return d.edit(start, end, "")
 }
 
 // partsWouldFuse reports whether the span's neighbours need a blank line between them.
-func (s Span) partsWouldFuse() bool {
+func (s Range) partsWouldFuse() bool {
 	d := s.Doc
 	return d.IsContent(s.From-1) && (d.Is(s.To, segment.Prose) || d.IsRule(s.To))
 }
 
 // Padded adds the blank lines that keep text from running into its neighbours.
-func (s Span) Padded(text string) string {
+func (s Range) Padded(text string) string {
 	d := s.Doc
 	if d.Touches(s.From-1) && d.IsContent(s.From-1) {
 		text = "\n" + text
@@ -84,7 +92,7 @@ func (s Span) Padded(text string) string {
 	return text
 }
 
-func (s Span) RemoveKeepingOutline() Edit {
+func (s Range) RemoveKeepingOutline() FileEdit {
 	var kept []string
 	for _, part := range s.StillNeeded() {
 		kept = append(kept, WithLF(s.Doc.Text(part)))
@@ -97,14 +105,12 @@ func (s Span) RemoveKeepingOutline() Edit {
 
 // MovedText returns the span's text as it must read in the file to, with LF
 // line ends and its outermost headings at level top.
-func (s Span) MovedText(to string, top int) string {
-	text := s.relevelled(top)
-	links, _ := RelativeLinks(text)
-	return string(Rebase(text, links, s.Doc.doc.Path, to, s.OwnAnchors()))
+func (s Range) MovedText(to string, top int) string {
+	return Rebase(s.relevelled(top), s.Doc.doc.Path, to, s.OwnAnchors())
 }
 
 // Canonical returns the text in the form in which copies are compared.
-func (s Span) Canonical() []byte {
+func (s Range) Canonical() []byte {
 	var text []byte
 	for _, part := range s.Parts() {
 		text = s.Doc.doc.Canonical(text, part)
@@ -138,18 +144,18 @@ func (d *Document) LeadsOn(part int) bool {
 
 // Bullets can be taken out of a list, but a pointer cannot stand in for them.
 // Steps cannot go at all, though a paragraph that stands between two can.
-func (s Span) CutsListAtStart(behindLink bool) bool {
+func (s Range) CutsListAtStart(behindLink bool) bool {
 	d := s.Doc
 	return behindLink && d.ContinuesBullets(s.From) || d.ContinuesSteps(s.From) && s.hasStep(s.From, s.From+maxInterruptions)
 }
 
-func (s Span) CutsListAtEnd(behindLink bool) bool {
+func (s Range) CutsListAtEnd(behindLink bool) bool {
 	d := s.Doc
 	return behindLink && d.ContinuesBullets(s.To) || d.ContinuesSteps(s.To) && s.hasStep(s.To-1-maxInterruptions, s.To-1)
 }
 
 // hasStep reports whether the span has a numbered item among the parts from first to last.
-func (s Span) hasStep(first, last int) bool {
+func (s Range) hasStep(first, last int) bool {
 	for part := max(first, s.From); part <= min(last, s.To-1); part++ {
 		if s.Doc.Marker(part).Ordered() {
 			return true
@@ -171,15 +177,15 @@ func (d *Document) EndsOpen(part int) bool {
 }
 
 // Prose returns the span's lines that are not code, and counts the others.
-func (s Span) Prose() (prose string, codeLines int) {
+func (s Range) Prose() (prose string, codeLines int) {
 	var text strings.Builder
 	for part := s.From; part < s.To; part++ {
-		var fences Fences
-		for line := range strings.Lines(WithLF(s.Doc.Text(part))) {
-			if s.Doc.Is(part, segment.Code) || fences.Hold([]byte(line)) {
+		source := WithLF(s.Doc.Text(part))
+		for line := range segment.Lines(source) {
+			if s.Doc.Is(part, segment.Code) || line.InCode() {
 				codeLines++
 			} else {
-				text.WriteString(line)
+				text.WriteString(line.In(source))
 			}
 		}
 	}

@@ -1,9 +1,11 @@
-package worddiff
+package prose
 
 import (
 	"cmp"
 	"strings"
 	"testing"
+
+	"dedupe/segment/splice"
 )
 
 func TestMerge(t *testing.T) {
@@ -30,11 +32,7 @@ func TestMerge(t *testing.T) {
 func FuzzMerge(f *testing.F) {
 	f.Add("a b c\nd\n", "a x c\nd\n", "a b c\nd\ne")
 	f.Fuzz(func(t *testing.T, base, ours, theirs string) {
-		rebuilt, end := "", 0
-		for _, r := range replacements(base, ours) {
-			rebuilt, end = rebuilt+base[end:r.start]+r.text, r.end
-		}
-		if rebuilt += base[end:]; rebuilt != ours {
+		if rebuilt := splice.Apply(base, replacements(base, ours)); rebuilt != ours {
 			t.Fatalf("the replacements give %q", rebuilt)
 		}
 		merged, conflicts := Merge(base, ours, theirs)

@@ -1,10 +1,12 @@
-// Package worddiff compares texts word by word, and loses no byte of either.
-package worddiff
+package prose
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"dedupe/segment/splice"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
 )
@@ -135,6 +137,21 @@ func isScrap(shared, before, after Piece) bool {
 	return size(shared) <= 12 && size(shared) <= min(size(before), size(after))
 }
 
+// splitWords cuts s into tokens, each with the white space after it. The first has that before it too.
+func splitWords(s string) (words []string) {
+	start, seen := 0, false
+	for token := range Tokens(s) {
+		if seen {
+			words, start = append(words, s[start:token.Start]), token.Start
+		}
+		seen = true
+	}
+	if start < len(s) {
+		words = append(words, s[start:])
+	}
+	return words
+}
+
 // splitLines keeps blank lines with the line above, so that they cannot pair
 // up unrelated paragraphs.
 func splitLines(s string) []string {
@@ -151,4 +168,35 @@ func splitLines(s string) []string {
 		lines = append(lines, s[start:end])
 	}
 	return lines
+}
+
+// LineEdits returns the runs of whole lines to replace, to turn a into b.
+func LineEdits(a, b string) (edits []splice.Edit) {
+	old, new := slices.Collect(strings.Lines(a)), slices.Collect(strings.Lines(b))
+	at, line := 0, 0
+	for _, d := range slideDown(Differences(old, new), old, new) {
+		start := at + len(strings.Join(old[line:d.Start], ""))
+		at, line = start+len(strings.Join(old[d.Start:d.End], "")), d.End
+		edits = append(edits, splice.Replace(start, at, strings.Join(new[d.ReplStart:d.ReplEnd], "")))
+	}
+	return edits
+}
+
+// slideDown moves each run of added or removed lines as far down as it fits.
+// Where both sides added one paragraph, it is then one change and not two.
+func slideDown(diffs []lcs.Diff, old, new []string) []lcs.Diff {
+	for n := range diffs {
+		d, limit := &diffs[n], len(old)
+		if n+1 < len(diffs) {
+			limit = diffs[n+1].Start - 1
+		}
+		for d.End < limit {
+			added, removed := d.Start == d.End && new[d.ReplStart] == new[d.ReplEnd], d.ReplStart == d.ReplEnd && old[d.Start] == old[d.End]
+			if !added && !removed {
+				break
+			}
+			d.Start, d.End, d.ReplStart, d.ReplEnd = d.Start+1, d.End+1, d.ReplStart+1, d.ReplEnd+1
+		}
+	}
+	return diffs
 }

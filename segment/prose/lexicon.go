@@ -1,0 +1,53 @@
+package prose
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
+
+var (
+	negations = setOf(`not no never cannot avoid forbidden prohibited disallowed
+		nicht kein keine keinen nie niemals ne pas jamais nunca não nao non niet nooit nej aldrig не нет никогда нельзя запрещено`)
+	fillers = setOf(`a an the and or of to in on for is are be it its this that these your you we our with as at by from then also please
+		which will do does`)
+	// Scripts without spaces are searched for these, longest first.
+	unspacedNegations = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`不要|不得|不能|不可|不应|不允许|不许|禁止|严禁|切勿|请勿|避免|绝不|勿|` +
+			`しないでください|しないこと|ないでください|してはいけない|しない|ない|ません|지 마세요|지 않|금지`)
+	})
+)
+
+func setOf(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}
+
+// IsNegation reports whether a token in lower case turns a statement around.
+func IsNegation(token string) bool {
+	return negations[token] || strings.HasSuffix(token, "n't") || strings.HasSuffix(token, "n’t") || token == "不" || token == "勿" || token == "禁"
+}
+
+// WithoutNegations returns a text in lower case without its negations, and whether it had any.
+func WithoutNegations(text string) (rest string, negated bool) {
+	text = strings.ToLower(text)
+	if negated = unspacedNegations().MatchString(text); negated {
+		text = unspacedNegations().ReplaceAllString(text, "")
+	}
+	var out strings.Builder
+	done := 0
+	for token := range Tokens(text) {
+		// On its own, a letter of a script without spaces is as likely part of another word.
+		if word := token.In(text); IsNegation(word) && !strings.ContainsFunc(word, IsUnspaced) {
+			out.WriteString(text[done:token.Start])
+			done, negated = token.End, true
+		}
+	}
+	return out.String() + text[done:], negated
+}
+
+// IsFiller reports whether a token in lower case says nothing about what a statement is about.
+func IsFiller(token string) bool { return fillers[token] }
