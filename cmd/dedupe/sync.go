@@ -96,6 +96,9 @@ func runSync(ctx context.Context, opts syncOptions, paths []string) (err error) 
 		if err := r.from.UnderPreCommit(ctx, &r.SyncOptions); err != nil {
 			return err
 		}
+		if r.Since != "" && r.Until == "" {
+			note("Nothing is staged, so the edits since %s are checked.", r.Since)
+		}
 	}
 	if r.Sync, err = r.from.Sync(ctx, r.SyncOptions); err != nil {
 		return err
@@ -189,7 +192,7 @@ func (r *syncRun) show() error {
 			return report.WriteAlerts(w, r.format, currentVersion(), report.SyncAlerts(r.Edits, r.command()), r.summary())
 		}
 		for _, e := range r.Edits {
-			if e.Behind() || e.Has(carry.Skipped) {
+			if e.Behind() || e.Has(carry.Skipped) || e.Upstream != "" {
 				if err := report.WriteEdit(w, e, displayOptions(os.Stdout)); err != nil {
 					return err
 				}

@@ -109,6 +109,9 @@ func (r *syncRun) adviseWinners(e *carry.Edit, advise func(label, command string
 		advise("to settle the declared copies", r.to.Command("sync"))
 	default:
 		advise("to let one file's edit win", r.command("--from", r.from.FromShell(existing(r.from, e.Path))))
+		if e.Declared && loser != e.Path {
+			advise("or the other's", r.command("--from", r.from.FromShell(existing(r.from, loser))))
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ package prose
 import (
 	"math"
 	"regexp"
+	"slices"
 	"strings"
 
 	"dedupe/segment/splice"
@@ -67,16 +68,18 @@ func (p place) settle(base string) (text string, clean bool) {
 		return ours, true
 	case len(p.ours) == 0:
 		return theirs, true
+	case !slices.ContainsFunc(slices.Concat(p.ours, p.theirs), func(e splice.Edit) bool { return e.Text != "" }):
+		return "", true // each only deletes
 	case p.Len() == 0 && addsLinesTo(ours, theirs):
 		return ours, true
 	case p.Len() == 0 && addsLinesTo(theirs, ours):
 		return theirs, true
-	case p.addsSection(p.ours, theirs):
-		return theirs + p.ours[0].Text, true
-	case p.addsSection(p.theirs, ours):
-		return ours + p.theirs[0].Text, true
 	}
-	return ours, false
+	if section := p.addedSection(p.ours, theirs); section != "" && len(p.ours) == 1 {
+		return theirs + section, true
+	}
+	section := p.addedSection(p.theirs, ours)
+	return ours + section, section != "" && len(p.theirs) == 1
 }
 
 // addsLinesTo reports whether one side inserted the lines that the other did, and more after them.
@@ -86,27 +89,42 @@ func addsLinesTo(longer, shorter string) bool {
 
 var newSection = regexp.MustCompile(`^\n*(#{2,6} .*\n)`)
 
-// addsSection reports whether all that a side does is to start a section, which
-// the other has not, at the end of the place. Nothing above can bear on that.
-func (p place) addsSection(side []splice.Edit, other string) bool {
-	heading := newSection.FindStringSubmatch(side[0].Text)
-	return side[0].Start == p.End && heading != nil && strings.HasSuffix("\n"+other, "\n") && !strings.Contains(other, heading[1])
+// addedSection returns a section that one side starts at the end of the place,
+// and the other has not. Nothing above can bear on that.
+func (p place) addedSection(side []splice.Edit, other string) string {
+	last := side[len(side)-1]
+	heading := newSection.FindStringSubmatch(last.Text)
+	if last.Start < p.End || heading == nil || !strings.HasSuffix("\n"+other, "\n") || strings.Contains(other, heading[1]) {
+		return ""
+	}
+	return last.Text
 }
 
-// replacements returns what turns a into b, white space included. No two touch.
+var laterSection = regexp.MustCompile(`\S[ \t]*\n(\n*#{2,6} )`)
+
+// replacements returns what turns a into b, white space included. A new section after changed lines is one of its own.
 func replacements(a, b string) (all []splice.Edit) {
 	for _, lines := range LineEdits(a, b) {
-		if lines.Len()+len(lines.Text) > maxComparedBytes {
-			all = append(all, lines)
-			continue
+		if at := laterSection.FindStringSubmatchIndex(lines.Text); at != nil && lines.Len() > 0 && !strings.Contains(lines.In(a), "## ") {
+			all = appendWordEdits(all, a, splice.Edit{Span: lines.Span, Text: lines.Text[:at[2]]})
+			all = append(all, splice.Replace(lines.End, lines.End, lines.Text[at[2]:]))
+		} else {
+			all = appendWordEdits(all, a, lines)
 		}
-		at := lines.Start
-		for _, p := range joinNearChanges(align(splitWords(lines.In(a)), splitWords(lines.Text), func(s string) string { return s })) {
-			if p.Changed {
-				all = append(all, splice.Replace(at, at+len(p.Old), p.New))
-			}
-			at += len(p.Old)
+	}
+	return all
+}
+
+func appendWordEdits(all []splice.Edit, a string, lines splice.Edit) []splice.Edit {
+	if lines.Len()+len(lines.Text) > maxComparedBytes {
+		return append(all, lines)
+	}
+	at := lines.Start
+	for _, p := range joinNearChanges(align(splitWords(lines.In(a)), splitWords(lines.Text), func(s string) string { return s })) {
+		if p.Changed {
+			all = append(all, splice.Replace(at, at+len(p.Old), p.New))
 		}
+		at += len(p.Old)
 	}
 	return all
 }

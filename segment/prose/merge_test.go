@@ -17,6 +17,7 @@ func TestMerge(t *testing.T) {
 		"two words for one":              {swap("ten", "five"), swap("ten", "two"), conflict},
 		"two insertions at one point":    {swap("the logs", "the old logs"), swap("the logs", "the new logs"), conflict},
 		"an insertion inside a removal":  {swap("check the logs and ", ""), swap("the logs", "the new logs"), conflict},
+		"two removals that overlap":      {swap("then check the ", ""), swap("the logs and ", ""), swap("then check the logs and ", "")},
 		"the same lines and more":        {base + "one\n", base + "one\ntwo\n", base + "one\ntwo\n"},
 		"two lines at one point":         {base + "one\n", base + "two\n", conflict},
 		"two new sections":               {base + "\n## Ours\n", base + "\n## Theirs\n", base + "\n## Theirs\n\n## Ours\n"},

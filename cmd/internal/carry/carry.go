@@ -121,7 +121,8 @@ type Copy struct {
 	origin  *origin
 	// A merge of files gives these instead.
 	write     *write
-	contested bool // naming a winner would settle the conflict
+	overrules *merge.File // the text that loses a conflict
+	contested bool        // naming a winner would settle the conflict
 	unread    bool
 }
 
@@ -142,6 +143,8 @@ type Edit struct {
 	// Old and New are the sentences that changed.
 	Old string `json:"old"`
 	New string `json:"new"`
+	// More are the other texts that a merge of files changes, each before and after.
+	More [][2]string `json:"-"`
 
 	deltas []*delta
 	merger int      // that gave it, from 1

@@ -82,8 +82,12 @@ func (p *Plan) merge(d drafts, chosen map[int]map[string]bool) (edits []*Edit) {
 		}
 		for _, e := range asked {
 			e.merger = n + 1
-			for _, c := range e.Copies {
-				if !left[c.Path] && c.write != nil && !left[c.write.movesTo] {
+			for n, c := range e.Copies {
+				switch {
+				case left[c.Path] || c.write == nil:
+				case left[c.write.movesTo]:
+					e.Copies[n].State, e.Copies[n].Reason = Skipped, "its new name is not written"
+				default:
 					w := *c.write
 					w.inStepWith = slices.DeleteFunc(slices.Clone(w.inStepWith), func(path string) bool { return left[path] })
 					d[c.Path] = w

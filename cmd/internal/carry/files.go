@@ -12,6 +12,7 @@ import (
 	"dedupe/cmd/internal/merge"
 	"dedupe/cmd/internal/textfile"
 	"dedupe/journal"
+	"dedupe/segment/prose"
 )
 
 // The reasons that say what a write does to a whole file.
@@ -79,6 +80,7 @@ func conflictIn(file, reason string, lines ...int) (copies []Copy) {
 func unusable(file string, err error) Copy {
 	c := Copy{Place: wholeFile(file), State: Skipped, Reason: err.Error()}
 	switch {
+	case errors.Is(err, corpus.ErrWouldBeIgnored):
 	case errors.Is(err, corpus.ErrIgnored):
 		c.Reason += "; name it to sync it"
 	case errors.Is(err, textfile.ErrIrregular):
@@ -89,10 +91,37 @@ func unusable(file string, err error) Copy {
 	return c
 }
 
-// show makes an edit quote the first text that it changes.
+// show makes an edit quote a text that it changes, unless it quotes that change already.
 func (e *Edit) show(old, new merge.File) {
-	if e.Old+e.New == "" && old.IsText() && new.IsText() && !old.SameData(new) {
+	if !old.IsText() || !new.IsText() || old.SameData(new) {
+		return
+	}
+	if e.Old+e.New == "" {
 		e.Old, e.New = old.Data, new.Data
+	}
+	changed := func(texts [2]string) (words []string) {
+		for _, row := range prose.Compare(merge.Plain(texts[0]), merge.Plain(texts[1])) {
+			for _, piece := range row {
+				if piece.Changed {
+					words = append(words, piece.Old, piece.New)
+				}
+			}
+		}
+		return words
+	}
+	texts := [2]string{old.Data, new.Data}
+	same := func(shown [2]string) bool { return shown == texts || slices.Equal(changed(shown), changed(texts)) }
+	if !same([2]string{e.Old, e.New}) && !slices.ContainsFunc(e.More, same) {
+		e.More = append(e.More, texts)
+	}
+}
+
+// showOverruled quotes what each copy gives up in a conflict that it has lost.
+func (e *Edit) showOverruled() {
+	for _, c := range e.Copies {
+		if c.overrules != nil {
+			e.show(*c.overrules, c.write.file)
+		}
 	}
 }
 
@@ -102,7 +131,8 @@ type delivery struct {
 	base, theirs merge.Folder // by the name in the folder
 	winner       func(name string) merge.Side
 	// ours are more files of the folder to, which may be those of base under other names.
-	ours []string
+	ours          []string
+	fromElsewhere bool
 }
 
 // deliver merges a delivery, and returns the copies by the name that they end up with.
@@ -112,6 +142,9 @@ func (p *Plan) deliver(d drafts, v delivery) map[string][]Copy {
 	for _, name := range slices.Concat(merge.Names(base, theirs), v.ours) {
 		file := path.Join(v.to, name)
 		f, err := p.file(d, file)
+		if errors.Is(err, corpus.ErrWouldBeIgnored) && v.fromElsewhere && !base[name].Exists {
+			err = nil // to create it reads and replaces nothing
+		}
 		excluded := corpus.Matches(p.Exclude, file)
 		if err == nil && !excluded {
 			ours[name] = f
@@ -143,6 +176,9 @@ func (p *Plan) deliver(d drafts, v delivery) map[string][]Copy {
 			}
 		case o.File != old:
 			copies[name] = []Copy{p.propose(file, old, write{file: o.File})}
+			if o.Overruled {
+				copies[name][0].overrules = &old
+			}
 		}
 	}
 	return copies

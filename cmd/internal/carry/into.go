@@ -46,7 +46,7 @@ func (p *Plan) addDelivery(from, to string, changes []Change, mainText []byte, m
 	}
 	held := p.heldBack(mainFile, merge.Related(string(mainText), own.Data))
 	p.merged[to] = held == nil
-	v := delivery{to: to, base: base, theirs: theirs, winner: p.winnerBetween(from, to)}
+	v := delivery{to: to, base: base, theirs: theirs, winner: p.winnerBetween(from, to), fromElsewhere: true}
 	p.mergers = append(p.mergers, func(d drafts) []*Edit {
 		if held != nil {
 			return wholeEdit(from, from, held)
@@ -72,7 +72,9 @@ func wholeEdit(place, upstream string, copies []Copy) []*Edit {
 	if len(copies) == 0 {
 		return nil
 	}
-	return []*Edit{{Place: wholeFile(place), Upstream: upstream, Copies: copies}}
+	e := &Edit{Place: wholeFile(place), Upstream: upstream, Copies: copies}
+	e.showOverruled()
+	return []*Edit{e}
 }
 
 // winnerBetween says who wins conflicts between a folder of another repository and one here.

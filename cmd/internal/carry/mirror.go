@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	reasonStale = "it is gone; take it out of " + corpus.ConfigName + ", or let its source win"
-	reasonTerms = "its edit uses a word that replace changes; make that edit in the source"
+	reasonStale       = "it is gone; take it out of " + corpus.ConfigName + ", or let its source win"
+	reasonUncommitted = "the two never agreed, and its uncommitted text would be lost; commit or move that first"
+	reasonTerms       = "its edit uses a word that replace changes; make that edit in the source"
 )
 
 // sourceOf returns the file or folder that a [[mirror]] makes another a copy of.
@@ -278,6 +279,13 @@ func (m *mirrorMerge) edits() (edits []*Edit) {
 	held := map[*Edit]bool{}
 	for _, e := range byTopic {
 		held[e] = e.Contested() && e.Copies[0].Reason != reasonStale
+		for _, c := range e.Copies {
+			if source, isCopy := m.sourceOf(c.Path); isCopy && c.contested {
+				theirs, _ := m.file(m.before, source) // what cannot be read is no text, and is not shown
+				own, _ := m.file(m.before, c.Path)
+				e.show(own, theirs)
+			}
+		}
 	}
 	for _, file := range slices.Sorted(maps.Keys(m.after)) {
 		w := m.after[file]

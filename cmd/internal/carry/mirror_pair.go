@@ -124,13 +124,18 @@ func (m *mirrorMerge) baseOf(pair mirrorPair, name string, s, c merge.File, winn
 		return mirrorBase{pair.toSource(name, c), c}, nil
 	case found:
 		return base, nil
-	// The loser gives up what it has committed, and keeps what it has not.
-	case winner == merge.Ours:
-		return mirrorBase{pair.toSource(name, head.copy), head.copy}, nil
-	case winner == merge.Theirs:
-		return mirrorBase{head.source, pair.toCopy(name, head.source)}, nil
+	case winner == merge.Neither:
+		return base, &conflictIn(copy, merge.NoBase)[0]
 	}
-	return base, &conflictIn(copy, merge.NoBase)[0]
+	// The loser gives up what it has committed, and keeps what it has not.
+	loser, base := copy, mirrorBase{pair.toSource(name, head.copy), head.copy}
+	if winner == merge.Theirs {
+		loser, base = source, mirrorBase{head.source, pair.toCopy(name, head.source)}
+	}
+	if onDisk(loser).Exists && merge.Conflicts(base.source, s, pair.toSource(name, c)) {
+		return base, &Copy{Place: wholeFile(loser), State: Conflict, Reason: reasonUncommitted}
+	}
+	return base, nil
 }
 
 // lastAgreed returns the two sides at the newest commit where they agreed, and at the last

@@ -83,7 +83,8 @@ func (t *text) find(keys []rune) (found []span) {
 // mergeShared brings into step the files that lack a shared text even with every edit at
 // hand carried. Each is merged with the source from the last version that it held.
 func (p *Plan) mergeShared(s corpus.Shared, before drafts) []*Edit {
-	m := sharedMerge{p, s, maps.Clone(before), map[string]bool{}}
+	m := sharedMerge{Plan: p, shared: s, after: maps.Clone(before), reported: map[string]bool{}}
+	m.longer = m.longerVersion()
 	for _, e := range p.Edits {
 		for _, c := range e.Copies {
 			m.reported[c.Path] = m.reported[c.Path] || c.State == Conflict && e.merger == 0
@@ -124,6 +125,30 @@ type sharedMerge struct {
 	shared   corpus.Shared
 	after    drafts
 	reported map[string]bool // files that an edit at hand is in conflict with
+	longer   []rune          // the text as it was before words were cut from its ends, if that is its last change
+}
+
+func (m sharedMerge) longerVersion() []rune {
+	now := bodyKeys(m.text(m.shared.Source))
+	for v, err := range m.Versions(m.shared.Source) {
+		if err != nil {
+			break
+		}
+		earlier := newText(v[0].Data)
+		if keys := earlier.keys[earlier.body:]; !slices.Equal(keys, now) {
+			if len(earlier.find(now)) == 0 {
+				break
+			}
+			return keys
+		}
+	}
+	return nil
+}
+
+// hasText reports whether a file has a version of the text, and not what has since been cut from its ends.
+func (m sharedMerge) hasText(file string, wanted []rune) bool {
+	t := newText(file)
+	return len(t.find(wanted)) > 0 && (len(wanted) >= len(m.longer) || len(t.find(m.longer)) == 0)
 }
 
 func (m sharedMerge) read(file string) (string, bool) {
@@ -150,7 +175,10 @@ func (m sharedMerge) lacking() []string {
 			return ""
 		}
 		text, ok := m.read(file)
-		if !ok || file == m.shared.Source || m.reported[file] || !strings.Contains(text, m.shared.When) || len(newText(text).find(wanted)) > 0 {
+		if !ok || file == m.shared.Source || m.reported[file] {
+			return ""
+		}
+		if !strings.Contains(text, m.shared.When) || m.hasText(text, wanted) {
 			return ""
 		}
 		return file
@@ -185,7 +213,7 @@ func (m sharedMerge) merge(files []string) (conflicts []Copy) {
 
 // baseOf returns the source and a file as they were when the file last held the source's text.
 func (m sharedMerge) baseOf(file string) (source, own string, found bool) {
-	agree := func() bool { return len(newText(own).find(bodyKeys(source))) > 0 }
+	agree := func() bool { return m.hasText(own, bodyKeys(source)) }
 	source, _ = m.Read(m.shared.Source)
 	if own, _ = m.Read(file); agree() {
 		return source, own, true

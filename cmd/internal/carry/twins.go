@@ -139,6 +139,7 @@ func (t twinSkills) add(skill string, twins []twinSkill, base, theirs merge.Fold
 		for _, name := range slices.Sorted(maps.Keys(copies)) {
 			e := &Edit{Place: wholeFile(path.Join(skill, name)), Copies: t.undeclared(copies[name], !theirs[name].Exists), made: []Making{made[name]}}
 			e.show(base[name], theirs[name])
+			e.showOverruled()
 			edits = append(edits, e)
 		}
 		return append(edits, wholeEdit(skill, "", unread)...)

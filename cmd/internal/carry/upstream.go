@@ -12,6 +12,8 @@ import (
 	"dedupe/cmd/internal/merge"
 )
 
+const reasonOwn = "but for what you changed or deleted"
+
 // Update plans to merge into each skill of a tree what another repository has done to
 // its skill of that name, since the version that is nearest to ours. Of upstream it reads
 // the last commit and those before, and only the skills at or under the folder within.
@@ -21,6 +23,9 @@ func Update(tree, upstream Tree, within string, options Options) (_ *Plan, compa
 	for _, name := range slices.Sorted(maps.Keys(here)) {
 		folders := slices.DeleteFunc(there[name], func(folder string) bool { return !corpus.Within(folder, within) })
 		for _, skill := range here[name] {
+			if len(folders) == 0 && slices.Contains(p.Only, skill) {
+				return nil, 0, fmt.Errorf("it has no skill named %s; if that was renamed, rename %s too", name, skill)
+			}
 			if len(folders) == 0 || !p.updates(skill) {
 				continue
 			}
@@ -64,7 +69,7 @@ func (p *Plan) addUpdate(skill string, upstream Tree, folders []string) error {
 		p.mergers = append(p.mergers, func(drafts) []*Edit { return wholeEdit(skill, best.folder, held) })
 		return nil
 	}
-	v := delivery{to: skill, theirs: best.states[0], winner: p.winnerBetween(best.folder, skill)}
+	v := delivery{to: skill, theirs: best.states[0], winner: p.winnerBetween(best.folder, skill), fromElsewhere: true}
 	ours := merge.Folder{}
 	for _, file := range corpus.AtOrUnder(p.Paths, skill) {
 		if f, _ := p.File(file); f.Exists { // deliver names one that cannot be read, if upstream has it
@@ -74,7 +79,15 @@ func (p *Plan) addUpdate(skill string, upstream Tree, folders []string) error {
 	v.ours = merge.Names(ours)
 	v.base = best.baseOf(ours, func(name string) func(merge.File) bool { return p.onceHeld(path.Join(skill, name)) })
 	p.mergers = append(p.mergers, func(d drafts) []*Edit {
-		return wholeEdit(skill, best.folder, inOrder(p.deliver(d, v)))
+		copies := p.deliver(d, v)
+		for name, theirs := range v.theirs {
+			// The base is a guess, so what is taken for our own change is named.
+			file := path.Join(skill, name)
+			if copies[name] == nil && !ours[name].SameData(theirs) && !corpus.Matches(p.Exclude, file) {
+				copies[name] = []Copy{{Place: wholeFile(file), State: Done, Reason: reasonOwn}}
+			}
+		}
+		return wholeEdit(skill, best.folder, inOrder(copies))
 	})
 	return nil
 }

@@ -88,6 +88,9 @@ func (t *Tree) Reads(p string) bool { return IsMarkdown(p) && matchingGlob(t.Con
 // ErrIgnored is for a file that is untracked and ignored by git.
 var ErrIgnored = errors.New("git ignores it")
 
+// ErrWouldBeIgnored is the ErrIgnored of a file that does not exist.
+var ErrWouldBeIgnored = fmt.Errorf("%w", ErrIgnored)
+
 // File returns what stands at p: a file of any kind, a symlink or nothing. It follows no
 // link, reads no ignored file, and gives the same answer each time.
 func (t *Tree) File(p string) (merge.File, error) {
@@ -98,6 +101,9 @@ func (t *Tree) File(p string) (merge.File, error) {
 		}
 	}
 	if t.Ignores(p) {
+		if _, exists := t.corpus.disk.typeOf(p); !exists {
+			return merge.File{}, ErrWouldBeIgnored
+		}
 		return merge.File{}, ErrIgnored
 	}
 	v := t.files.get(p, func() version {

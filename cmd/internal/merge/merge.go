@@ -33,6 +33,8 @@ type Outcome struct {
 	// Conflict says why it could not be merged, and Lines where in our text, from 1.
 	Conflict string
 	Lines    []int
+	// Overruled is set if it was in conflict, and their side has won.
+	Overruled bool
 }
 
 // The conflicts.
@@ -101,7 +103,7 @@ func settle(ours, theirs File, winner Side, conflict string, lines ...int) Outco
 	case Ours:
 		return Outcome{File: ours}
 	case Theirs:
-		return Outcome{File: theirs.InFormOf(ours)}
+		return Outcome{File: theirs.InFormOf(ours), Overruled: true}
 	}
 	return Outcome{File: ours, Conflict: conflict, Lines: lines}
 }
@@ -126,6 +128,7 @@ func files(base, ours, theirs File, winner Side) Outcome {
 		return conflict(DeletedByThem)
 	}
 	merged := ours
+	var offsets []int
 	switch {
 	case theirs.SameData(ours), theirs.SameData(base):
 	case ours.SameData(base):
@@ -135,9 +138,8 @@ func files(base, ours, theirs File, winner Side) Outcome {
 	case !base.IsText() || !ours.IsText() || !theirs.IsText():
 		return conflict(EditedDifferently)
 	case winner == Theirs:
-		merged.Data, _ = prose.Merge(Plain(base.Data), Plain(theirs.Data), Plain(ours.Data))
+		merged.Data, offsets = prose.Merge(Plain(base.Data), Plain(theirs.Data), Plain(ours.Data))
 	default:
-		var offsets []int
 		text := Plain(ours.Data)
 		if merged.Data, offsets = prose.Merge(Plain(base.Data), text, Plain(theirs.Data)); offsets != nil && winner == Neither {
 			return conflict(EditedDifferently, linesAt(text, offsets)...)
@@ -146,7 +148,7 @@ func files(base, ours, theirs File, winner Side) Outcome {
 	if ours.Runs() == base.Runs() {
 		merged = merged.WithRunBit(theirs.Runs())
 	}
-	return Outcome{File: merged.InFormOf(ours)}
+	return Outcome{File: merged.InFormOf(ours), Overruled: offsets != nil && winner == Theirs}
 }
 
 // linesAt returns the distinct lines of some ascending offsets.
@@ -158,4 +160,9 @@ func linesAt(text string, offsets []int) (lines []int) {
 		lines = append(lines, line)
 	}
 	return slices.Compact(lines)
+}
+
+// Conflicts reports whether what two sides did to a file cannot be joined.
+func Conflicts(base, ours, theirs File) bool {
+	return files(base, ours, theirs, Neither).Conflict != ""
 }

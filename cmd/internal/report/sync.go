@@ -28,6 +28,10 @@ func WriteEdit(w io.Writer, e *carry.Edit, o Options) error {
 		t.line(fragment{place(e.Path, e.StartLine), bold})
 	}
 	t.changedWords(e.Old, e.New)
+	for _, texts := range e.More {
+		t.line(fragment{"  and", faint})
+		t.changedWords(texts[0], texts[1])
+	}
 	type heading struct {
 		state  carry.State
 		reason string
@@ -50,10 +54,14 @@ func WriteEdit(w io.Writer, e *carry.Edit, o Options) error {
 		label := map[carry.State]fragment{
 			carry.Patch: {"behind", yellow}, carry.Conflict: {"in conflict", alarm}, carry.Skipped: {"not written", faint}, carry.Done: {"in step", faint},
 		}[h.state]
-		if label.text = "  " + count(len(byHeading[h]), unit) + " " + label.text; h.reason != "" {
+		n := len(byHeading[h])
+		if unit == "file" {
+			n = len(slices.CompactFunc(slices.Clone(byHeading[h]), func(a, b carry.Copy) bool { return a.Path == b.Path }))
+		}
+		if label.text = "  " + count(n, unit) + " " + label.text; h.reason != "" {
 			label.text += " (" + oneLine(h.reason) + ")"
 		}
-		if h.state == carry.Done {
+		if h.state == carry.Done && e.Upstream == "" {
 			t.line(label)
 		} else {
 			t.places(label, each(byHeading[h], func(c carry.Copy) carry.Place { return c.Place }))

@@ -195,14 +195,16 @@ func (w Workspace) UnderPreCommit(ctx context.Context, o *SyncOptions) error {
 	if staged, err := repo.Uncommitted(ctx, head, true); err != nil || len(staged) > 0 {
 		return err
 	}
-	since := "origin/HEAD"
-	if base, _ := repo.MergeBase(ctx, since, head); base == "" || base == head {
-		parent, err := repo.Parent(ctx, head)
-		if err != nil {
-			return fmt.Errorf("nothing is staged, so the last commit is checked, but %w", err)
+	o.Staged, o.IndexOnly = false, false
+	for _, o.Since = range []string{"origin/HEAD", "origin/main", "origin/master"} {
+		if base, _ := repo.MergeBase(ctx, o.Since, head); base != "" && base != head {
+			return nil
 		}
-		since = cmp.Or(parent, head)
 	}
-	o.Staged, o.IndexOnly, o.Since = false, false, since
+	parent, err := repo.Parent(ctx, head)
+	if err != nil {
+		return fmt.Errorf("nothing is staged, so the last commit is checked, but %w", err)
+	}
+	o.Since = cmp.Or(parent, head)
 	return nil
 }
