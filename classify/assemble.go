@@ -89,8 +89,10 @@ func (a *Analysis) finish(d *draft, ids identifiers) Finding {
 	first := d.questions[0]
 	f.Evidence, f.Missed = evidenceOf(d.questions)
 	f.NearlyIdentical = !d.drift && slices.ContainsFunc(d.questions, func(q *question) bool { return q.comparison.NearlyIdentical })
-	f.Sibling = first.sibling != nil
-	f.Family = digest("family", a.files.blockID(first.anchor), fmt.Sprint(a.files.hash(first.anchor), f.Sibling))
+	if first.sibling != nil {
+		f.StoredKind = RootFiles.Stored()
+	}
+	f.Family = digest("family", a.files.blockID(first.anchor), fmt.Sprint(a.files.hash(first.anchor), first.sibling != nil))
 
 	identity := []string{f.Family, string(d.verdict), fmt.Sprint(d.drift, d.inlineMandatory)}
 	for variant, sites := range groups {
@@ -99,7 +101,7 @@ func (a *Analysis) finish(d *draft, ids identifiers) Finding {
 			f.Sites = append(f.Sites, a.site(s, variant))
 		}
 	}
-	if !f.Sibling {
+	if f.Kind() == Copies {
 		slices.Sort(identity[len(identity)-len(groups)+1:]) // the order of the other variants follows their rank
 	}
 	f.ID = ids.unique(identity)

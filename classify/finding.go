@@ -26,6 +26,41 @@ const (
 	SourceUnjudged Source = "unjudged"
 )
 
+// A Kind says what a finding is about, and so what its variants are.
+type Kind uint8
+
+// The kinds of finding.
+const (
+	// Copies are one passage. Each variant is a wording of it.
+	Copies Kind = iota
+	// RootFiles is all that a file which can import shares with another agent's root file, such as the
+	// AGENTS.md beside it. Each variant is a different text, with a site in that file and then one in the importer.
+	RootFiles
+	// SingleRules are those, however short, that one file repeats from the files loaded with it.
+	// Each variant is a different rule, with the site that stays and then the one that goes.
+	SingleRules
+)
+
+// A StoredKind is a [Kind] in the two keys that artifacts and JSON reports have for it.
+type StoredKind struct {
+	NotCopies bool `json:"sibling,omitempty"`
+	Rules     bool `json:"single_rules,omitempty"`
+}
+
+// Stored is the inverse of [StoredKind.Kind].
+func (k Kind) Stored() StoredKind { return StoredKind{k != Copies, k == SingleRules} }
+
+// Kind returns what a finding is about.
+func (s StoredKind) Kind() Kind {
+	switch {
+	case s.Rules:
+		return SingleRules
+	case s.NotCopies:
+		return RootFiles
+	}
+	return Copies
+}
+
 // A Finding is a family's anchor and the variants that got one verdict against it.
 type Finding struct {
 	ID              string  `json:"id"`     // independent of line numbers and of where the clone lives
@@ -44,13 +79,7 @@ type Finding struct {
 	Differs bool `json:"differs,omitempty"`
 	// NearlyIdentical means that some variant, though it shows no drift, is all but the same as the anchor.
 	NearlyIdentical bool `json:"nearly_identical,omitempty"`
-	// Sibling marks all that a CLAUDE.md or GEMINI.md shares with another agent's
-	// root file, such as the AGENTS.md beside it. Each variant is then a different
-	// shared text, with a site in that file and then one in the importer.
-	Sibling bool `json:"sibling,omitempty"`
-	// SingleRules marks a Sibling finding about the rules, however short, that one file
-	// repeats from those loaded with it. It is for callers that know what agents load.
-	SingleRules        bool   `json:"single_rules,omitempty"`
+	StoredKind
 	Rationale          string `json:"rationale"`
 	CounterfactualLoss string `json:"counterfactual_loss"`
 	Model              string `json:"model,omitempty"` // set, with PromptVersion, when a model was asked

@@ -78,7 +78,7 @@ func brokenPromise(f Finding, fs files) string {
 		if slices.ContainsFunc(f.Sites[:i], func(t Site) bool { return t.Path == s.Path && t.Start < s.End && s.Start < t.End }) {
 			return "two sites overlap"
 		}
-		if f.Verdict == Extract && (s.Protected || strings.Contains(string(text), "NEVER") || s.Variant > 0 && !f.Sibling) {
+		if f.Verdict == Extract && (s.Protected || strings.Contains(string(text), "NEVER") || s.Variant > 0 && f.Kind() == Copies) {
 			return "protected or differing text is to be extracted"
 		}
 	}

@@ -20,7 +20,7 @@ func (s *session) admit(kind Kind, changes []Change) ([]*file, error) {
 	replaced := s.replacedFolders(changes)
 	for i, c := range changes {
 		if seen[c.Path] {
-			return nil, refuse("%s has two changes in one %s; %s", shown(c.Path), kind, advice[kind].twice)
+			return nil, refuse("%s has two changes in one %s; %s", shown(c.Path), kind, nextStep[kind].twice)
 		}
 		seen[c.Path] = true
 		f, err := s.admitChange(kind, c, replaced[c.Path])
@@ -33,7 +33,7 @@ func (s *session) admit(kind Kind, changes []Change) ([]*file, error) {
 		}
 	}
 	if len(files) == 0 {
-		return nil, refuse("there is nothing to change; %s", advice[kind].nothing)
+		return nil, refuse("there is nothing to change; %s", nextStep[kind].nothing)
 	}
 	slices.SortStableFunc(files, func(a, b *file) int { return cmp.Compare(a.turn(), b.turn()) })
 	if kind == KindSync {
@@ -70,17 +70,17 @@ func (s *session) admitChange(kind Kind, c Change, folder string) (*file, error)
 	}
 	switch {
 	case err != nil && c.Was == Absent:
-		return nil, refuse("cannot create %s: %v; %s", shown(c.Path), err, advice[kind].create)
+		return nil, refuse("cannot create %s: %v; %s", shown(c.Path), err, nextStep[kind].create)
 	case err != nil:
-		return nil, refuse("cannot edit %s: %v; %s", shown(c.Path), err, advice[kind].edit)
+		return nil, refuse("cannot edit %s: %v; %s", shown(c.Path), err, nextStep[kind].edit)
 	case c.Was == Absent && f.Old.Exists:
-		return nil, refuse("cannot create %s: it already exists; %s", shown(c.Path), advice[kind].create)
+		return nil, refuse("cannot create %s: it already exists; %s", shown(c.Path), nextStep[kind].create)
 	case c.Was == Regular && f.Old.Link:
-		return nil, refuse("cannot edit %s: it is a symbolic link, not a regular file; %s", shown(c.Path), advice[kind].edit)
+		return nil, refuse("cannot edit %s: it is a symbolic link, not a regular file; %s", shown(c.Path), nextStep[kind].edit)
 	case c.Was != f.Old.fileType() || !bytes.Equal(c.Old, f.Old.Data):
-		return nil, refuse("%s has changed since the edit was planned; %s", shown(c.Path), advice[kind].stale)
+		return nil, refuse("%s has changed since the edit was planned; %s", shown(c.Path), nextStep[kind].stale)
 	case c.Becomes == Symlink && !StaysInside(c.Path, string(text)):
-		return nil, refuse("cannot link %s to %s, which is not in the work tree; %s", shown(c.Path), shown(string(text)), advice[kind].edit)
+		return nil, refuse("cannot link %s to %s, which is not in the work tree; %s", shown(c.Path), shown(string(text)), nextStep[kind].edit)
 	}
 	for _, e := range c.Edits {
 		f.Edits = append(f.Edits, edit{Finding: e.Finding, Start: e.Start, End: e.End, Text: []byte(e.Text)})

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"dedupe/journal/advice"
 )
 
 // Apply writes the changes into the git work tree whose top folder is root.
@@ -54,7 +56,7 @@ func write(kind Kind, root string, changes []Change, verify func() error) (Entry
 	s.noteNames(files)
 	r := s.newRecord(kind, files)
 	if err := s.store.save(r, files); err != nil {
-		return Entry{}, fail("%v; no file was changed, so fix that and %s", err, kind.again())
+		return Entry{}, fail("%v; no file was changed, so fix that and run %s again", err, advice.Dedupe(string(kind)))
 	}
 	s.store.records = append(s.store.records, r)
 	if err := s.carryOut(r, files, verify); err != nil {
@@ -167,5 +169,5 @@ func (s *session) abandon(r *record, files []*file, reason error) (Entry, error)
 	if _, err := s.undo(r, files, intent{Findings: r.Findings}); err != nil {
 		return r.entry(), fail("%v. Rolling back failed too: %v", reason, err)
 	}
-	return r.entry(), fail("%v; each edited file is as it was before, so fix that and %s", reason, r.kind().again())
+	return r.entry(), fail("%v; each edited file is as it was before, so fix that and run %s again", reason, advice.Dedupe(string(r.kind())))
 }

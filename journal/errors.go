@@ -8,30 +8,34 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"dedupe/journal/advice"
 )
 
 // An outcome is an error of a kind that callers test for. Its text does not
 // repeat the kind.
 type outcome struct {
+	error
 	kind error
-	text string
 }
 
-func (o outcome) Error() string { return o.text }
-func (o outcome) Unwrap() error { return o.kind }
+func (o outcome) Is(kind error) bool { return kind == o.kind }
+
+// As lets the advice be found, and nothing that caused the error be mistaken for its kind.
+func (o outcome) As(target any) bool { return errors.As(o.error, target) }
 
 func refuse(format string, args ...any) error {
-	return outcome{ErrRefused, fmt.Sprintf(format, args...)}
+	return outcome{advice.Errorf(format, args...), ErrRefused}
 }
 
 func unknown(format string, args ...any) error {
-	return outcome{fs.ErrNotExist, fmt.Sprintf(format, args...)}
+	return outcome{advice.Errorf(format, args...), fs.ErrNotExist}
 }
 
 // fail wraps nothing, so that a write that failed on a missing folder cannot be
 // mistaken for an unknown id.
 func fail(format string, args ...any) error {
-	return outcome{nil, fmt.Sprintf(format, args...)}
+	return outcome{advice.Errorf(format, args...), nil}
 }
 
 // cause drops the system call and the temporary name from an error.
@@ -66,29 +70,25 @@ func listed(names []string) string {
 	return strings.Join(few, ", ")
 }
 
-// advice is the next step after each refusal that both kinds of write can meet.
-var advice = map[Kind]struct{ create, edit, stale, twice, nothing string }{
+// nextStep is what to do after each refusal that both kinds of write can meet.
+var nextStep = map[Kind]struct{ create, edit, stale, twice, nothing error }{
 	KindApply: {
-		create: adviceHome, edit: "leave it out with `dedupe report --skip ID`", stale: "start again with `dedupe setup`",
-		twice: "approve fewer findings at a time with `dedupe report`", nothing: "approve a finding with `dedupe report`",
+		create:  chooseHome,
+		edit:    leaveFindingOut,
+		stale:   advice.Errorf("start again with %s", advice.Dedupe("setup")),
+		twice:   advice.Errorf("approve fewer findings at a time with %s", advice.Dedupe("report")),
+		nothing: advice.Errorf("approve a finding with %s", advice.Dedupe("report")),
 	},
 	KindSync: {
-		create: adviceExcept, edit: adviceExcept, stale: "run the command again",
-		twice: adviceExcept, nothing: "the copies are in step",
+		create: leaveFileOut, edit: leaveFileOut, twice: leaveFileOut,
+		stale: errors.New("run the command again"), nothing: errors.New("the copies are in step"),
 	},
 }
 
-const (
-	adviceHome   = "choose another folder with `dedupe report --approve ID --home DIR`"
-	adviceExcept = "leave it out with --except GLOB"
+var (
+	chooseHome      = advice.Errorf("choose another folder with %s", advice.Dedupe("report", "--approve", "ID", "--home", "DIR"))
+	leaveFindingOut = advice.Errorf("leave it out with %s", advice.Dedupe("report", "--skip", "ID"))
+	leaveFileOut    = errors.New("leave it out with --except GLOB")
+
+	applyCommand, logCommand, statusCommand = advice.Dedupe("apply"), advice.Dedupe("log"), advice.Git("status")
 )
-
-func (k Kind) again() string { return "run `dedupe " + string(k) + "` again" }
-
-// shellWord quotes a word of a command that the user may paste.
-func shellWord(word string) string {
-	if word != "" && strings.Trim(word, pathBytes+":") == "" {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-}

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"dedupe/journal/advice"
+
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 )
 
@@ -69,7 +71,7 @@ func gate(kind Kind, repo repository, records []*record) error {
 	for _, op := range operations {
 		marker := filepath.Join(repo.gitDir, op.marker)
 		if _, err := os.Lstat(marker); err == nil {
-			return refuse("%s is under way (%s exists); finish or abort it, then run `dedupe apply`", op.name, marker)
+			return refuse("%s is under way (%s exists); finish or abort it, then run %s", op.name, marker, applyCommand)
 		}
 	}
 	dirty, err := repo.witness().dirty()
@@ -77,7 +79,8 @@ func gate(kind Kind, repo repository, records []*record) error {
 		return repo.doubt(err)
 	}
 	if len(dirty) > 0 {
-		return refuse("the git work tree is not clean: %s; commit or stash that (`git stash -u`), then run `dedupe apply`%s", listed(dirty), repo.caveat())
+		return refuse("the git work tree is not clean: %s; commit or stash that (%s), then run %s%s",
+			listed(dirty), advice.Git("stash", "-u"), applyCommand, repo.caveat())
 	}
 	if _, err := repo.head(nil); err != nil {
 		return repo.doubt(err)
@@ -87,13 +90,13 @@ func gate(kind Kind, repo repository, records []*record) error {
 
 func refuseInterrupted(r *record) error {
 	if r.State == stateUnfinished {
-		return refuse("%s was interrupted, so only some files may have been changed; run `dedupe rollback` to restore them all", r.name())
+		return refuse("%s was interrupted, so only some files may have been changed; run %s to restore them all", r.name(), advice.Dedupe("rollback"))
 	}
-	return refuse("the rollback of %s was interrupted; run `%s` to finish it", r.name(), r.command(r.Undoing))
+	return refuse("the rollback of %s was interrupted; run %s to finish it", r.name(), r.command(r.Undoing))
 }
 
 func (r repository) doubt(err error) error {
-	return refuse("cannot tell that the work tree %s is clean: %v; fix that, then run `dedupe apply`%s", r.top, err, r.caveat())
+	return refuse("cannot tell that the work tree %s is clean: %v; fix that, then run %s%s", r.top, err, applyCommand, r.caveat())
 }
 
 func (r repository) caveat() string {
@@ -143,7 +146,7 @@ func gateTargets(repo repository, files []*file) error {
 		}
 		if _, found := slices.BinarySearch(hidden, f.Path); found {
 			return refuse("%s is marked skip-worktree or assume-unchanged, so git would not see the edit; "+
-				"clear the mark with `git update-index`, then run `dedupe apply`", shown(f.Path))
+				"clear the mark with %s, then run %s", shown(f.Path), advice.Git("update-index"), applyCommand)
 		}
 	}
 	if len(created) == 0 {
@@ -154,7 +157,7 @@ func gateTargets(repo repository, files []*file) error {
 		return repo.doubt(err)
 	}
 	if len(ignored) > 0 {
-		return refuse("git would ignore %s, so other clones would never get it; %s", listed(ignored), adviceHome)
+		return refuse("git would ignore %s, so other clones would never get it; %s", listed(ignored), chooseHome)
 	}
 	return nil
 }
@@ -172,7 +175,7 @@ func gateSparse(repo repository, files []*file) error {
 	slices.Sort(hidden)
 	for _, f := range files {
 		if _, found := slices.BinarySearch(hidden, f.Path); found && !f.Old.Exists {
-			return refuse("cannot create %s: git has a file of that name that is not checked out; %s", shown(f.Path), adviceExcept)
+			return refuse("cannot create %s: git has a file of that name that is not checked out; %s", shown(f.Path), leaveFileOut)
 		}
 	}
 	return nil
@@ -181,24 +184,24 @@ func gateSparse(repo repository, files []*file) error {
 func gateTarget(repo repository, f *file, head map[string]headEntry) error {
 	for _, folder := range parents(f.Path) {
 		if entry, ok := head[folder]; ok && entry.mode != filemode.Dir {
-			return refuse("cannot write %s: git has %s as a submodule, link or file; %s", shown(f.Path), shown(folder), adviceHome)
+			return refuse("cannot write %s: git has %s as a submodule, link or file; %s", shown(f.Path), shown(folder), chooseHome)
 		}
 	}
 	entry, tracked := head[f.Path]
 	switch {
 	case !f.Old.Exists && tracked && !f.replacesFolder():
-		return refuse("cannot create %s: git has a file of that name that is not checked out; %s", shown(f.Path), adviceHome)
+		return refuse("cannot create %s: git has a file of that name that is not checked out; %s", shown(f.Path), chooseHome)
 	case !f.Old.Exists:
 		return nil
 	case !tracked || !entry.mode.IsFile() || (entry.mode == filemode.Symlink) != f.Old.Link:
-		return refuse("%s is not a committed file, so git could not restore it; commit it, or leave it out with `dedupe report --skip ID`", shown(f.Path))
+		return refuse("%s is not a committed file, so git could not restore it; commit it, or %s", shown(f.Path), leaveFindingOut)
 	case isBlob(entry.hash, f.Old.Data), isBlob(entry.hash, bytes.ReplaceAll(f.Old.Data, []byte("\r\n"), []byte("\n"))):
 		return nil
 	case repo.hasGit && installedGit{repo}.hashesTo(f.Path, entry.hash):
 		return nil
 	}
-	return refuse("%s differs from the last commit, although `git status` does not show it; commit or restore it, then run `dedupe apply`%s",
-		shown(f.Path), repo.caveat())
+	return refuse("%s differs from the last commit, although %s does not show it; commit or restore it, then run %s%s",
+		shown(f.Path), statusCommand, applyCommand, repo.caveat())
 }
 
 func isBlob(name string, data []byte) bool {

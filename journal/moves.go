@@ -2,8 +2,9 @@ package journal
 
 import (
 	"errors"
-	"fmt"
 	"slices"
+
+	"dedupe/journal/advice"
 )
 
 // A move is what a write or a rollback will do to one file.
@@ -62,7 +63,7 @@ func (s *session) plan(r *record, files []*file, want intent) ([]*move, error) {
 			err = errors.New("it is now a symbolic link")
 		}
 		if err != nil && !lenient {
-			return nil, refuse("cannot restore %s: %v; fix that, or run `%s` to restore the other files", shown(f.Path), err, r.command(intent{want.Findings, true}))
+			return nil, refuse("cannot restore %s: %v; fix that, or run %s to restore the other files", shown(f.Path), err, r.command(intent{want.Findings, true}))
 		}
 		m := &move{file: f, from: now, again: f.Kept}
 		f.Kept = false
@@ -145,12 +146,12 @@ func keepAdditions(moves []*move) {
 
 func (s *session) refuseEdited(r *record, want intent, edited []string) error {
 	slices.Sort(edited)
-	first, isEdited := "", setOf(edited)
+	first, isEdited := advice.Errorf(""), setOf(edited)
 	for _, later := range s.store.records[r.Number:] {
 		if later.State != stateRolledBack && slices.ContainsFunc(later.Paths, func(path string) bool { return isEdited[path] }) {
-			first = fmt.Sprintf("run `dedupe rollback %s` first, or ", later.id())
+			first = advice.Errorf("run %s first, or ", advice.Dedupe("rollback", later.id()))
 		}
 	}
-	return refuse("%s changed after %s, and a rollback would lose that; %srun `%s` to reverse only what the %s wrote",
+	return refuse("%s changed after %s, and a rollback would lose that; %srun %s to reverse only what the %s wrote",
 		listed(edited), r.name(), first, r.command(intent{want.Findings, true}), r.kind())
 }

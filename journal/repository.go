@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"dedupe/journal/advice"
 )
 
 // A repository is a work tree and its own git directory.
@@ -34,7 +36,7 @@ func findRepository(root string) (repository, error) {
 		}
 		if dir == filepath.Dir(dir) {
 			return repository{}, refuse("%s is not in a git repository, and dedupe only changes files that git has; "+
-				"run `git init`, commit the files and start again with `dedupe setup`", shown(root))
+				"run %s, commit the files and start again with %s", shown(root), advice.Git("init"), advice.Dedupe("setup"))
 		}
 		dir = filepath.Dir(dir)
 	}

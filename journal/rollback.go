@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
+
+	"dedupe/journal/advice"
 )
 
 // Rollback undoes an apply in the work tree that holds root. It restores from
@@ -68,11 +70,11 @@ func pick(records []*record, undo Undo) (*record, error) {
 	}
 	switch {
 	case !known:
-		return nil, unknown("there is no apply or sync %s; `dedupe log` lists them", shown(undo.ApplyID))
+		return nil, unknown("there is no apply or sync %s; %s lists them", shown(undo.ApplyID), logCommand)
 	case picked == nil && undo.Finding != "" && undo.ApplyID != "":
-		return nil, unknown("entry %s has no finding %s; `dedupe log` lists them", undo.ApplyID, shown(undo.Finding))
+		return nil, unknown("entry %s has no finding %s; %s lists them", undo.ApplyID, shown(undo.Finding), logCommand)
 	case picked == nil && undo.Finding != "":
-		return nil, unknown("no apply or sync has the finding %s; `dedupe log` lists them", shown(undo.Finding))
+		return nil, unknown("no apply or sync has the finding %s; %s lists them", shown(undo.Finding), logCommand)
 	case interrupted != nil && (picked != interrupted || picked.State == stateUnfinished && undo.Finding != ""):
 		return nil, refuseInterrupted(interrupted)
 	}
@@ -91,16 +93,16 @@ func (r *record) intent(undo Undo, latest int) intent {
 	return want
 }
 
-// command spells a rollback as the user would type it.
-func (r *record) command(want intent) string {
-	command := "dedupe rollback " + r.id()
+// command returns the rollback that does what is wanted.
+func (r *record) command(want intent) advice.Command {
+	args := []string{"rollback", r.id()}
 	if len(want.Findings) > 0 && len(want.Findings) < len(r.Findings) {
-		command += " --finding " + shellWord(want.Findings[0])
+		args = append(args, "--finding", want.Findings[0])
 	}
 	if want.KeepLaterEdits {
-		command += " --keep-later-edits"
+		args = append(args, "--keep-later-edits")
 	}
-	return command
+	return advice.Dedupe(args...)
 }
 
 // undo plans a rollback, journals it and carries it out. It returns the paths
@@ -121,7 +123,7 @@ func (s *session) undo(r *record, files []*file, want intent) ([]string, error) 
 	}
 	restored, err := s.restore(r, files, want, moves)
 	if err != nil {
-		return nil, fail("%v; the journal still has every file, so fix that and run `%s`", err, r.command(want))
+		return nil, fail("%v; the journal still has every file, so fix that and run %s", err, r.command(want))
 	}
 	return restored, nil
 }

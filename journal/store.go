@@ -156,8 +156,8 @@ func (s *store) close() {
 }
 
 func (s *store) damaged(err error) error {
-	return fail("the journal %s is damaged (%v); no file was changed. Undo with git instead (`git status` shows what is not committed), "+
-		"then move the journal away so that dedupe can start a new one", s.path, err)
+	return fail("the journal %s is damaged (%v); no file was changed. Undo with git instead (%s shows what is not committed), "+
+		"then move the journal away so that dedupe can start a new one", s.path, err, statusCommand)
 }
 
 func (s *store) files(r *record) (files []*file, err error) {

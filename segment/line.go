@@ -1,6 +1,7 @@
 package segment
 
 import (
+	"bytes"
 	"iter"
 	"slices"
 	"strings"
@@ -171,4 +172,24 @@ func MarkerLength[T string | []byte](text T) int {
 // HoldsCommands reports whether a fence of some language holds what an agent runs, and not an example.
 func HoldsCommands(language string) bool {
 	return slices.Contains([]string{"", "sh", "bash", "zsh", "fish", "shell", "console", "powershell", "pwsh", "ps1", "cmd", "bat"}, language)
+}
+
+// WithoutFrontMatter returns what follows a file's front matter.
+func WithoutFrontMatter(source []byte) []byte {
+	if head := bytes.TrimPrefix(source, []byte("\ufeff")); !bytes.HasPrefix(head, []byte("---")) && !bytes.HasPrefix(head, []byte("+++")) {
+		return source
+	}
+	return source[FrontMatterEnd(string(source)):]
+}
+
+// CutLine returns a text's first line, and what follows its end.
+func CutLine(text []byte) (line, rest []byte) {
+	n := bytes.IndexAny(text, "\r\n")
+	switch {
+	case n < 0:
+		return text, nil
+	case bytes.HasPrefix(text[n:], []byte("\r\n")):
+		return text[:n], text[n+2:]
+	}
+	return text[:n], text[n+1:]
 }

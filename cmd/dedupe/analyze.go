@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"dedupe/classify"
-	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/twins"
 	"dedupe/cmd/internal/workflow"
 )
 
@@ -118,7 +118,7 @@ func askForJudge() (string, error) {
 	return strings.TrimSpace(spec), err
 }
 
-func finishAnalysis(w workflow.Workspace, c *corpus.Corpus, v workflow.Verdicts, m workflow.Manifest) error {
+func finishAnalysis(w workflow.Workspace, c *twins.Corpus, v workflow.Verdicts, m workflow.Manifest) error {
 	if err := w.WriteVerdicts(v, m); err != nil {
 		return err
 	}

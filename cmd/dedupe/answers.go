@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"dedupe/cmd/internal/decision"
 	"dedupe/cmd/internal/plan"
 	"dedupe/cmd/internal/report"
 	"dedupe/cmd/internal/workflow"
@@ -18,14 +19,14 @@ type answer struct {
 	decide func() (workflow.Decision, error)
 }
 
-func plainAnswer(label string, kind report.Decision) answer {
+func plainAnswer(label string, kind decision.Kind) answer {
 	return answer{label, func() (workflow.Decision, error) { return workflow.Decision{Kind: kind}, nil }}
 }
 
 // answersFor lists what can be decided about a finding, the harmless answer first.
 // Unless seen says that the whole edit is on screen, approving shows it and asks again.
 func answersFor(r *workflow.Results, f report.Finding, seen *bool) []answer {
-	answers := []answer{plainAnswer("skip: leave it alone this time", report.Skip)}
+	answers := []answer{plainAnswer("skip: leave it alone this time", decision.Skip)}
 	earlier := r.Decided[f.ID].Choice
 	if f.Decision != "" {
 		answers = slices.Insert(answers, 0, answer{"as before: " + string(f.Decision), func() (workflow.Decision, error) {
@@ -35,7 +36,7 @@ func answersFor(r *workflow.Results, f report.Finding, seen *bool) []answer {
 	action := f.Offer.Action
 	if action != nil && action.Kind != plan.Sync {
 		answers = append(answers, answer{"approve: make this edit", func() (workflow.Decision, error) {
-			d := workflow.Decision{Kind: report.Approve, Choice: earlier}
+			d := workflow.Decision{Kind: decision.Approve, Choice: earlier}
 			if *seen {
 				return d, nil
 			}
@@ -48,8 +49,8 @@ func answersFor(r *workflow.Results, f report.Finding, seen *bool) []answer {
 	if action != nil && action.Kind == plan.Sync || f.Differs {
 		answers = append(answers, syncAnswers(r, f)...)
 	}
-	answers = append(answers, plainAnswer("keep: the copies are deliberate, so stop asking", report.Keep))
-	return append(answers, plainAnswer("defer as drift: I will settle it by hand", report.Defer))
+	answers = append(answers, plainAnswer("keep: the copies are deliberate, so stop asking", decision.Keep))
+	return append(answers, plainAnswer("defer as drift: I will settle it by hand", decision.Defer))
 }
 
 func askForHome(r *workflow.Results, f report.Finding) (workflow.Decision, error) {
@@ -57,7 +58,7 @@ func askForHome(r *workflow.Results, f report.Finding) (workflow.Decision, error
 	if home = strings.TrimSpace(home); err != nil || home == "" {
 		return workflow.Decision{}, cmp.Or(err, errAskAgain)
 	}
-	return confirmEdit(r, f.ID, workflow.Decision{Kind: report.Approve, Choice: plan.Choice{Home: r.RootRelative(home)}})
+	return confirmEdit(r, f.ID, workflow.Decision{Kind: decision.Approve, Choice: plan.Choice{Home: r.RootRelative(home)}})
 }
 
 func syncAnswers(r *workflow.Results, f report.Finding) []answer {
@@ -68,7 +69,7 @@ func syncAnswers(r *workflow.Results, f report.Finding) []answer {
 		label := fmt.Sprintf("version %d (%s:%d)", len(texts)+1, site.Path, site.StartLine)
 		texts = append(texts, labelledText{label, r.SiteText(site)})
 		answers = append(answers, answer{"sync: " + label + " is right", func() (workflow.Decision, error) {
-			return confirmEdit(r, f.ID, workflow.Decision{Kind: report.Sync, Choice: plan.Choice{SyncPath: site.Path, SyncLine: site.StartLine}})
+			return confirmEdit(r, f.ID, workflow.Decision{Kind: decision.Sync, Choice: plan.Choice{SyncPath: site.Path, SyncLine: site.StartLine}})
 		}})
 	}
 	draft := mergeDraft(texts)
@@ -81,7 +82,7 @@ func syncAnswers(r *workflow.Results, f report.Finding) []answer {
 			note("%v", err)
 			return workflow.Decision{}, errAskAgain
 		}
-		return confirmEdit(r, f.ID, workflow.Decision{Kind: report.Sync, Choice: plan.Choice{Merged: draft}})
+		return confirmEdit(r, f.ID, workflow.Decision{Kind: decision.Sync, Choice: plan.Choice{Merged: draft}})
 	}})
 }
 

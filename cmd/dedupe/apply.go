@@ -159,6 +159,6 @@ func listPaths(paths []string) {
 	const shown = 20
 	say("  %s", strings.Join(paths[:min(len(paths), shown)], "\n  "))
 	if len(paths) > shown {
-		say("  and %d more, which %s lists", len(paths)-shown, redirect("`dedupe log --format json`"))
+		say("  and %d more, which `%s` lists", len(paths)-shown, located.Command("log", "--format", "json"))
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"dedupe/cmd/internal/baseline"
+	"dedupe/journal/advice"
 )
 
 const trackedUsage = "read only the files that git tracks"
@@ -32,7 +33,7 @@ Give it the paths and the judge that the gate uses, so that it sees the same fin
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			switch some := opts.kept || len(opts.only) > 0; {
 			case !some && cmd.Flags().Changed("only"):
-				return errors.New("--only needs the id of a finding; `dedupe scan --all` lists them")
+				return advice.Errorf("--only needs the id of a finding; %s lists them", advice.Dedupe("scan", "--all"))
 			case !some && cmd.Flags().Changed("reason"):
 				return errors.New("--reason needs --only or --kept, to say which findings it is for")
 			}

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"dedupe/cmd/internal/report"
 	"dedupe/cmd/internal/workflow"
 	"dedupe/journal"
+	"dedupe/segment/prose"
 )
 
 func completeFlag(cmd *cobra.Command, name string, complete cobra.CompletionFunc) {
@@ -31,7 +31,7 @@ func completeWith(candidates func(workflow.Workspace) []cobra.Completion) cobra.
 		var fitting []cobra.Completion
 		for _, candidate := range candidates(w) {
 			if strings.HasPrefix(earlier+candidate, typed) {
-				fitting = append(fitting, earlier+strings.ReplaceAll(report.Printable(candidate), "\n", " "))
+				fitting = append(fitting, earlier+strings.ReplaceAll(prose.Printable(candidate), "\n", " "))
 			}
 		}
 		return fitting, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder

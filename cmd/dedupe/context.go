@@ -8,12 +8,13 @@ import (
 	"os"
 	"slices"
 
-	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"dedupe/cmd/internal/agents"
+	"dedupe/cmd/internal/gate"
 	"dedupe/cmd/internal/report"
-	"dedupe/cmd/internal/survey"
+	"dedupe/cmd/internal/rules"
+	"dedupe/cmd/internal/workflow"
 )
 
 type contextOptions struct {
@@ -47,7 +48,7 @@ Then list the rules that repeat or conflict within it. Nothing is changed.`,
 	}
 	addChoiceFlag(cmd, &opts.agent, "agent", "", "show only the agent of this `NAME`", ids...)
 	addChoiceFlag(cmd, &opts.format, "format", "text", "output `FORMAT`", "text", "json")
-	addChoiceFlag(cmd, &opts.gate, "fail-on", "", "exit 1 on rules of this `KIND`", string(survey.Conflict), string(survey.Repeat), "any")
+	addChoiceFlag(cmd, &opts.gate, "fail-on", "", "exit 1 on rules of this `KIND`", string(rules.Conflict), string(rules.Repeat), "any")
 	cmd.Flags().BoolVar(&opts.all, "all", false, "cover every folder, conditional rules, and rules that different agents get from different files")
 	opts.addFlags(cmd)
 	return cmd
@@ -75,27 +76,28 @@ func runContext(ctx context.Context, opts contextOptions, paths []string) error 
 	}
 	page := report.Context{Context: x, Judged: m != nil}
 	page.Groups, page.Doubtful = x.Groups()
-	if slices.ContainsFunc(page.Groups, func(g *survey.Group) bool { return g.Why == survey.WordForWord && !g.Apart }) {
+	if slices.ContainsFunc(page.Groups, func(g *rules.Group) bool { return g.Why == rules.WordForWord && !g.Apart }) {
 		page.Next = w.Command("scan")
 	}
 	display := displayOptions(os.Stdout)
 	display.Gate = opts.gate
 	err = writeOutput("", func(out io.Writer) error { return report.WriteContext(out, opts.format, page, display) })
-	return cmp.Or(err, outage, checkContextGate(page, opts.gate))
+	return cmp.Or(err, outage, checkContextGate(w, page, opts.gate))
 }
 
-func checkContextGate(page report.Context, gate string) error {
-	if gate == "" {
+func checkContextGate(w workflow.Workspace, page report.Context, name string) error {
+	if name == "" {
 		return nil
 	}
-	failing := slices.DeleteFunc(slices.Clone(page.Groups), func(g *survey.Group) bool { return gate != "any" && string(g.Kind) != gate })
+	var matched, unread error
+	failing := slices.DeleteFunc(slices.Clone(page.Groups), func(g *rules.Group) bool { return name != "any" && string(g.Kind) != name })
 	if len(failing) > 0 {
-		return withStatus(statusMatched, fmt.Errorf("--fail-on %s matched %s; settle them, or put <!-- dedupe:ignore --> before one copy", gate, english.Plural(len(failing), "rule", "")))
+		matched = fmt.Errorf("--fail-on %s matched %s; settle them, or put <!-- dedupe:ignore --> before one copy", name, plural(len(failing), "rule"))
 	}
-	for _, v := range page.Views {
+	for _, v := range slices.Backward(page.Views) {
 		if at := slices.IndexFunc(v.Files, func(f *agents.File) bool { return f.State == agents.Unreadable }); at >= 0 {
-			return withStatus(statusMatched, fmt.Errorf("--fail-on %s could not read %s; `dedupe scan --all` says why", gate, v.Files[at].Path))
+			unread = fmt.Errorf("--fail-on %s could not read %s; `%s` says why", name, v.Files[at].Path, w.Command("scan", "--all"))
 		}
 	}
-	return nil
+	return gate.Check(matched, unread)
 }

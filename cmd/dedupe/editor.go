@@ -12,7 +12,7 @@ import (
 
 	"dedupe/cmd/internal/llm"
 	"dedupe/cmd/internal/textfile"
-	"dedupe/cmd/internal/workflow"
+	"dedupe/journal/advice"
 )
 
 const maxDraftBytes = 8 << 20
@@ -56,7 +56,7 @@ func editText(text string) (string, error) {
 	if err = cmp.Or(err, f.Close()); err != nil {
 		return text, err
 	}
-	editor, file := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi"), workflow.ShellQuote(f.Name())
+	editor, file := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi"), advice.Quote(f.Name())
 	if runtime.GOOS == "windows" {
 		editor, file = cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "notepad"), `"`+f.Name()+`"`
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 
+	"dedupe/cmd/internal/gate"
 	"dedupe/cmd/internal/plan"
 	"dedupe/cmd/internal/workflow"
 	"dedupe/journal"
@@ -12,7 +13,6 @@ import (
 
 // Errors travel up to exitStatus. One that carries no status is bad usage or input.
 const (
-	statusMatched     = 1 // --fail-on
 	statusBadInput    = 2
 	statusRefused     = 3 // nothing was changed
 	statusFailed      = 4 // the judge, a write or --verify
@@ -54,6 +54,9 @@ func journalStatus(err error) error {
 }
 
 func statusOf(err error) int {
+	if failed, ok := errors.AsType[gate.Failure](err); ok {
+		return failed.Status()
+	}
 	switch known, ok := errors.AsType[statusError](err); {
 	case ok:
 		return known.status
@@ -69,6 +72,6 @@ func exitStatus(err error) int {
 	if err == nil {
 		return 0
 	}
-	note("dedupe: %s", redirect(err.Error()))
+	note("dedupe: %s", located.Explain(err))
 	return statusOf(err)
 }

@@ -1,18 +1,20 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
+	"dedupe/cmd/internal/baseline"
 	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/gate"
 	"dedupe/cmd/internal/report"
 	"dedupe/cmd/internal/workflow"
 )
 
 // checkGate ignores keep decisions that are not in the baseline, so that it answers as CI will.
-func checkGate(r *workflow.Results, page *report.Report, gate string) error {
-	if gate == "" {
+func checkGate(r *workflow.Results, page *report.Report, name string) error {
+	if name == "" {
 		return nil
 	}
 	var failing []string
@@ -20,22 +22,18 @@ func checkGate(r *workflow.Results, page *report.Report, gate string) error {
 		failing = append(failing, d.FindingID)
 	}
 	for _, f := range page.Findings {
-		if f.Fails(gate) && !slices.Contains(failing[:len(page.Diverged)], f.ID) {
+		if f.Fails(name) && !slices.Contains(failing[:len(page.Diverged)], f.ID) {
 			failing = append(failing, f.ID)
 		}
 	}
-	var lines []string
-	status := statusBadInput
+	var matched, unread error
 	if len(failing) > 0 {
-		status, lines = statusMatched, append(lines, fmt.Sprintf("--fail-on %s matched %s; %s", gate, plural(len(failing), "finding"), wayOut(r, page, failing)))
+		matched = fmt.Errorf("--fail-on %s matched %s; %s", name, plural(len(failing), "finding"), wayOut(r, page, failing))
 	}
-	if unread := r.Unread(); len(unread) > 0 {
-		lines = append(lines, describeUnread(r, unread, gate))
+	if files := r.Unread(); len(files) > 0 {
+		unread = errors.New(describeUnread(r, files, name))
 	}
-	if len(lines) == 0 {
-		return nil
-	}
-	return withStatus(status, fmt.Errorf("%s", strings.Join(lines, "\n")))
+	return gate.Check(matched, unread)
 }
 
 func wayOut(r *workflow.Results, page *report.Report, failing []string) string {
@@ -44,11 +42,14 @@ func wayOut(r *workflow.Results, page *report.Report, failing []string) string {
 	if len(failing) <= maxNamed {
 		accept = r.AcceptCommand(failing...)
 	}
-	if len(page.Diverged) == 1 && page.Diverged[0].Command != "" {
-		fix = "carry the edit with `" + page.Diverged[0].Command + "`"
-	} else if len(page.Diverged) > 1 {
+	carried := slices.DeleteFunc(slices.Clone(page.Diverged), func(d baseline.Divergence) bool { return d.Command == "" })
+	drifts := slices.ContainsFunc(page.Findings, func(f report.Finding) bool { return f.Fails("drift") })
+	switch {
+	case len(carried) == 1:
+		fix = "carry the edit with `" + carried[0].Command + "`"
+	case len(carried) > 1:
 		fix = "carry each edit with its sync command"
-	} else if slices.ContainsFunc(page.Findings, func(f report.Finding) bool { return f.Fails("drift") }) && r.Root.GitDir != "" {
+	case drifts && len(page.Diverged) == 0 && r.Root.GitDir != "":
 		fix += " (`" + r.Command("sync") + "` repeats an uncommitted edit in them)"
 	}
 	if r.Judge != workflow.RulesJudge {
@@ -57,7 +58,7 @@ func wayOut(r *workflow.Results, page *report.Report, failing []string) string {
 	return fmt.Sprintf("%s, or accept the copies as they are with `%s`", fix, accept)
 }
 
-func describeUnread(r *workflow.Results, unread []corpus.Skipped, gate string) string {
+func describeUnread(r *workflow.Results, unread []corpus.Skipped, name string) string {
 	what := unread[0].Path
 	if unread[0].Detail != "" {
 		what += " (" + unread[0].Detail + ")"
@@ -66,5 +67,5 @@ func describeUnread(r *workflow.Results, unread []corpus.Skipped, gate string) s
 		what += " and " + plural(len(unread)-1, "other file")
 	}
 	return fmt.Sprintf("--fail-on %s could not read %s; mend that, exclude it in %s, or let the gate pass without it with `%s`",
-		gate, what, corpus.ConfigName, r.AcceptCommand())
+		name, what, corpus.ConfigName, r.AcceptCommand())
 }

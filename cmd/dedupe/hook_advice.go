@@ -13,6 +13,7 @@ import (
 	"dedupe/cmd/internal/carry"
 	"dedupe/cmd/internal/hook"
 	"dedupe/cmd/internal/workflow"
+	"dedupe/journal/advice"
 )
 
 // maxListedCopies keeps the advice short, since it takes room in the agent's context.
@@ -46,7 +47,7 @@ func adviseAgent(ctx context.Context) string {
 	defer found.Close()
 	command := "dedupe sync"
 	if dir, _ := filepath.EvalSymlinks(event.Dir); dir != w.Root.Dir {
-		command = "dedupe -C " + workflow.ShellQuote(w.Root.Dir) + " sync"
+		command = "dedupe -C " + advice.Quote(w.Root.Dir) + " sync"
 	}
 	return describeBehind(found.Edits, paths, command)
 }
@@ -67,11 +68,11 @@ func describeBehind(edits []*carry.Edit, written []string, command string) strin
 			involved = []string{e.Path}
 		}
 		for _, path := range involved {
-			edited = append(edited, workflow.ShellQuote(path))
+			edited = append(edited, advice.Quote(path))
 		}
 		carriable, conflicting = carriable || e.Has(carry.Patch), conflicting || e.Has(carry.Conflict)
 		for _, c := range e.Copies {
-			place := fmt.Sprintf("%s:%d", workflow.ShellQuote(c.Path), c.StartLine)
+			place := fmt.Sprintf("%s:%d", advice.Quote(c.Path), c.StartLine)
 			if c.State == carry.Conflict {
 				place += " (conflict)"
 			}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 
+	"dedupe/cmd/internal/decision"
 	"dedupe/cmd/internal/plan"
 	"dedupe/cmd/internal/report"
 	"dedupe/cmd/internal/workflow"
@@ -146,7 +147,7 @@ func (in *interview) groupAnswers(rest []*report.Finding) (answers []answer) {
 	if len(rest) == 1 {
 		return nil
 	}
-	for _, kind := range []report.Decision{report.Skip, report.Keep} {
+	for _, kind := range []decision.Kind{decision.Skip, decision.Keep} {
 		answers = append(answers, answer{fmt.Sprintf("%s all %d left in this group", kind, len(rest)), func() (workflow.Decision, error) {
 			return workflow.Decision{}, cmp.Or(in.record(rest, workflow.Decision{Kind: kind}), errGroupDone)
 		}})

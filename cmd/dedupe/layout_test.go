@@ -5,8 +5,10 @@ import (
 	"go/parser"
 	"go/token"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -35,37 +37,63 @@ func sources(t *testing.T) map[string][]*ast.File {
 	return packages
 }
 
-func TestImportsFlowOneWay(t *testing.T) {
-	mayImport := map[string][]string{
-		"references": nil, "segment": nil, "journal": nil,
-		"classify":              {"references", "segment"},
-		"cmd/internal/agents":   {"segment"},
-		"cmd/internal/merge":    {"segment"},
-		"cmd/internal/corpus":   {"cmd/internal/merge", "cmd/internal/agents", "cmd/internal/mdedit", "segment"},
-		"cmd/internal/baseline": {"segment", "classify"},
-		"cmd/internal/mdedit":   {"segment"},
-		"cmd/internal/plan":     {"cmd/internal/carry", "cmd/internal/survey", "cmd/internal/agents", "segment", "classify", "journal", "cmd/internal/mdedit", "cmd/internal/corpus"},
-		"cmd/internal/survey":   {"segment", "classify", "cmd/internal/agents", "cmd/internal/corpus", "cmd/internal/mdedit"},
-		"cmd/internal/carry":    {"segment", "cmd/internal/merge", "journal", "cmd/internal/corpus", "cmd/internal/mdedit"},
-		"cmd/internal/workflow": {"cmd/internal/merge", "cmd/internal/carry", "cmd/internal/agents", "cmd/internal/survey", "segment", "classify", "journal", "cmd/internal/corpus", "cmd/internal/plan", "cmd/internal/baseline", "cmd/internal/history", "cmd/internal/report"},
-		"cmd/internal/report":   {"cmd/internal/carry", "cmd/internal/agents", "cmd/internal/survey", "classify", "cmd/internal/corpus", "cmd/internal/plan", "cmd/internal/baseline", "cmd/internal/history"},
+// A layoutRow is what docs/development.md says of one package.
+type layoutRow struct {
+	uses []string // of the product's packages, by their last names
+	pure bool
+}
+
+func documentedLayout(t *testing.T) map[string]layoutRow {
+	t.Helper()
+	text, err := os.ReadFile("../../docs/development.md")
+	if err != nil {
+		t.Fatal(err)
 	}
-	pure := []string{"cmd/internal/merge", "cmd/internal/carry", "references", "segment", "classify", "cmd/internal/agents", "cmd/internal/mdedit", "cmd/internal/plan", "cmd/internal/baseline"}
+	rows := map[string]layoutRow{}
+	for _, m := range regexp.MustCompile("(?m)^\\| `([a-z/]+)` \\|[^|]+\\|([^|]*)\\|([^|]*)\\|$").FindAllStringSubmatch(string(text), -1) {
+		rows[m[1]] = layoutRow{strings.Fields(strings.ReplaceAll(m[2], ",", "")), strings.TrimSpace(m[3]) == "no"}
+	}
+	return rows
+}
+
+// rowOf returns the name under which the table has a package. A subpackage without a row is part of its parent.
+func rowOf(rows map[string]layoutRow, folder string) string {
+	for name := strings.TrimPrefix(folder, "cmd/internal/"); name != "."; name = path.Dir(name) {
+		if _, documented := rows[name]; documented {
+			return name
+		}
+	}
+	return folder
+}
+
+func TestLayoutIsAsDocumented(t *testing.T) {
+	rows, found := documentedLayout(t), map[string][]string{}
+	// Any package may use these, so the table leaves them out.
+	plumbing := []string{"segment/prose", "segment/splice", "journal/advice", "treepath", "textfile", "memo"}
 	for folder, files := range sources(t) {
+		name := rowOf(rows, folder)
+		found[name] = append(found[name], path.Base(name))
 		for _, file := range files {
 			for _, spec := range file.Imports {
 				imported := strings.Trim(spec.Path.Value, `"`)
-				ours, isOurs := strings.CutPrefix(imported, "dedupe/")
-				withinReview := strings.HasPrefix(folder, "cmd/internal/review") && (strings.HasPrefix(ours, "cmd/internal/review") || slices.Contains([]string{"classify", "cmd/internal/llm", "cmd/internal/report"}, ours))
-				plumbing := strings.HasPrefix(folder, "cmd/") && slices.Contains([]string{"cmd/internal/git", "cmd/internal/textfile"}, ours) || strings.HasPrefix(ours, "segment/")
-				ownInternal := strings.HasPrefix(folder, "classify") && strings.HasPrefix(ours, "classify/internal/")
-				if isOurs && !ownInternal && folder != "cmd/dedupe" && !withinReview && !plumbing && !slices.Contains(mayImport[folder], ours) {
-					t.Errorf("%s imports %s", folder, ours)
+				if ours, isOurs := strings.CutPrefix(imported, "dedupe/"); isOurs && !slices.Contains(plumbing, rowOf(rows, ours)) {
+					found[name] = append(found[name], path.Base(rowOf(rows, ours)))
 				}
-				if slices.ContainsFunc(pure, func(p string) bool { return strings.HasPrefix(folder, p) }) && slices.Contains([]string{"os", "os/exec", "net", "net/http"}, imported) {
+				if rows[name].pure && slices.Contains([]string{"os", "os/exec", "net", "net/http"}, imported) {
 					t.Errorf("%s must do no I/O, but imports %s", folder, imported)
 				}
 			}
+		}
+	}
+	if got, want := slices.Sorted(maps.Keys(found)), slices.Sorted(maps.Keys(rows)); !slices.Equal(got, want) {
+		t.Errorf("the packages are %v, and the table has %v", got, want)
+	}
+	delete(found, "cmd/dedupe") // it may use any
+	for name, uses := range found {
+		slices.Sort(uses)
+		uses = slices.DeleteFunc(slices.Compact(uses), func(used string) bool { return used == path.Base(name) })
+		if !slices.Equal(uses, rows[name].uses) {
+			t.Errorf("%s uses %s, and the table says %v", name, strings.Join(uses, ", "), rows[name].uses)
 		}
 	}
 }

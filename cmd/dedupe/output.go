@@ -12,17 +12,18 @@ import (
 
 	"dedupe/cmd/internal/report"
 	"dedupe/cmd/internal/workflow"
+	"dedupe/segment/prose"
 )
 
 // Results go to stdout; progress, warnings and prompts go to stderr. Any line
 // may quote a file or a model, so all of them pass through report.Printable.
 
 func say(format string, args ...any) {
-	fmt.Fprintln(os.Stdout, report.Printable(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(os.Stdout, prose.Printable(fmt.Sprintf(format, args...)))
 }
 
 func note(format string, args ...any) {
-	fmt.Fprintln(os.Stderr, report.Printable(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(os.Stderr, prose.Printable(fmt.Sprintf(format, args...)))
 }
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"dedupe/cmd/internal/report"
+	"dedupe/segment/prose"
 )
 
 // survey takes Ctrl-D, or an Enter typed early, for the default answer, so the
@@ -41,7 +42,7 @@ func chooseWithin(rows int, question string, options []string) (int, error) {
 		shown[i] = report.Shorten(option, width-menuMargin)
 	}
 	var picked int
-	err := ask(&survey.Select{Message: report.Printable(question), Options: shown, PageSize: rows}, &picked)
+	err := ask(&survey.Select{Message: prose.Printable(question), Options: shown, PageSize: rows}, &picked)
 	return picked, err
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"dedupe/cmd/internal/decision"
 	"dedupe/cmd/internal/plan"
 	"dedupe/cmd/internal/report"
 	"dedupe/cmd/internal/workflow"
@@ -127,8 +128,8 @@ func (o reportOptions) decisions(r *workflow.Results) (map[string]workflow.Decis
 		ids []string
 		workflow.Decision
 	}{
-		{o.approve, workflow.Decision{Kind: report.Approve, Choice: o.choice(r)}},
-		{o.keep, workflow.Decision{Kind: report.Keep}}, {o.skip, workflow.Decision{Kind: report.Skip}}, {o.deferred, workflow.Decision{Kind: report.Defer}},
+		{o.approve, workflow.Decision{Kind: decision.Approve, Choice: o.choice(r)}},
+		{o.keep, workflow.Decision{Kind: decision.Keep}}, {o.skip, workflow.Decision{Kind: decision.Skip}}, {o.deferred, workflow.Decision{Kind: decision.Defer}},
 	} {
 		for _, id := range group.ids {
 			if err := add(id, group.Decision); err != nil {
@@ -143,7 +144,7 @@ func (o reportOptions) decisions(r *workflow.Results) (map[string]workflow.Decis
 				return nil, fmt.Errorf("--sync %q: want ID=PATH:LINE, naming a line of the copy that is right", rest)
 			}
 			line, _ := strconv.Atoi(match[3])
-			if err := add(match[1], workflow.Decision{Kind: report.Sync, Choice: plan.Choice{SyncPath: r.RootRelative(match[2]), SyncLine: line}}); err != nil {
+			if err := add(match[1], workflow.Decision{Kind: decision.Sync, Choice: plan.Choice{SyncPath: r.RootRelative(match[2]), SyncLine: line}}); err != nil {
 				return nil, err
 			}
 			rest = match[4]

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"dedupe/cmd/internal/gate"
 	"dedupe/cmd/internal/llm"
 	"dedupe/cmd/internal/review"
 	"dedupe/cmd/internal/review/finding"
@@ -130,7 +131,7 @@ func runReview(ctx context.Context, files []string, opts reviewOptions) error {
 	switch level := finding.ParseSeverity(opts.failOn); {
 	case opts.failOn == "":
 	case report.Reaches(level):
-		return withStatus(statusMatched, fmt.Errorf("--fail-on %s: a finding of that severity or worse is reported", opts.failOn))
+		return withStatus(gate.StatusMatched, fmt.Errorf("--fail-on %s: a finding of that severity or worse is reported", opts.failOn))
 	case report.Incomplete(level) != nil:
 		return fmt.Errorf("--fail-on %s cannot pass: %w", opts.failOn, report.Incomplete(level))
 	}

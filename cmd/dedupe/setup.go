@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/twins"
 	"dedupe/cmd/internal/workflow"
 )
 
@@ -59,7 +60,7 @@ func runSetup(opts setupOptions, paths []string) error {
 	return nil
 }
 
-func summarizeSetup(c *corpus.Corpus, protected [][]bool) {
+func summarizeSetup(c *twins.Corpus, protected [][]bool) {
 	stats := workflow.CountBlocks(c)
 	guarded := len(slices.DeleteFunc(slices.Concat(protected...), func(covered bool) bool { return !covered }))
 	say("Read %s into %s: %d protected, %d oversized, %d ignored.",

@@ -100,7 +100,7 @@ func describeEdits(ctx context.Context, w workflow.Workspace) (next string) {
 	}
 	s, err := w.Sync(ctx, workflow.SyncOptions{})
 	if err != nil {
-		sayStatus("sync", "cannot tell: %s", redirect(err.Error()))
+		sayStatus("sync", "cannot tell: %s", w.Explain(err))
 		return ""
 	}
 	defer s.Close()
@@ -129,7 +129,7 @@ func describePhases(w workflow.Workspace) (next string, err error) {
 		case errors.Is(cause, workflow.ErrNoArtifact):
 			sayStatus(phase, "not run")
 		case statusOf(cause) == statusRefused:
-			sayStatus(phase, "%s", redirect(cause.Error()))
+			sayStatus(phase, "%s", located.Explain(cause))
 		default:
 			return "", cause
 		}

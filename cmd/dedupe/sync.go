@@ -15,6 +15,7 @@ import (
 
 	"dedupe/cmd/internal/baseline"
 	"dedupe/cmd/internal/carry"
+	"dedupe/cmd/internal/gate"
 	"dedupe/cmd/internal/plan"
 	"dedupe/cmd/internal/report"
 	"dedupe/cmd/internal/workflow"
@@ -113,7 +114,7 @@ func runSync(ctx context.Context, opts syncOptions, paths []string) (err error) 
 	case r.dryRun:
 		return cmp.Or(r.printPatch(), r.refuseIfUnread())
 	case r.check:
-		return cmp.Or(r.show(), r.refuseIfBehind(), r.refuseIfUnread())
+		return cmp.Or(r.show(), gate.Check(r.refuseIfBehind(), r.refuseIfUnread()))
 	}
 	return cmp.Or(r.carry(ctx), r.refuseIfUnread())
 }
@@ -136,7 +137,7 @@ func (r *syncRun) locate(paths []string) (err error) {
 	switch {
 	case r.into != "":
 		r.to, _, err = r.locateOther("--into", r.into)
-		r.Into, redirect = &r.to, r.to.Redirect
+		r.Into, located = &r.to, r.to
 	case r.upstream != "":
 		origin, r.UpstreamFolder, err = r.locateOther("--upstream", r.upstream)
 		r.Upstream = &origin
@@ -228,7 +229,7 @@ func (r *syncRun) acceptEdits(ctx context.Context, edits []*carry.Edit) error {
 	}
 	switch {
 	case declared > len(edits):
-		return withStatus(statusMatched, fmt.Errorf("what .dedupe.toml declares cannot be accepted; run `%s`, or change the entry", r.command()))
+		return withStatus(gate.StatusMatched, fmt.Errorf("what .dedupe.toml declares cannot be accepted; run `%s`, or change the entry", r.command()))
 	case declared == 0:
 		say("No copy is behind, so there is nothing to accept.")
 	}
@@ -286,7 +287,7 @@ func (r *syncRun) finish(answers carryAnswers) error {
 		}
 	}
 	if countCopies(r.Edits, carry.Conflict) > 0 {
-		return r.refuseIfBehind()
+		return gate.Check(r.refuseIfBehind(), nil)
 	}
 	return nil
 }

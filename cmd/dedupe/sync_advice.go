@@ -18,29 +18,9 @@ import (
 
 // command spells out a sync of the same edits, with more arguments.
 func (r *syncRun) command(more ...string) string {
-	args := []string{"sync"}
-	for _, flag := range [][2]string{{"--since", r.Since}, {"--commit", r.Commit}} {
-		if flag[1] != "" {
-			args = append(args, flag[:]...)
-		}
-	}
-	switch {
-	case r.Into != nil:
-		args = append(args, "--into", r.to.Root.Dir)
-	case r.Upstream != nil:
-		args = append(args, "--upstream", r.upstreamDir())
-	}
-	if r.StaysStaged {
-		args = append(args, "--staged")
-	}
-	for _, glob := range r.Except {
-		args = append(args, "--except", glob)
-	}
-	return r.from.CommandOn(r.Paths, append(args, more...)...)
-}
-
-func (r *syncRun) upstreamDir() string {
-	return filepath.Join(r.Upstream.Root.Dir, filepath.FromSlash(r.UpstreamFolder))
+	same := r.SyncOptions
+	same.Staged = r.StaysStaged
+	return r.from.SyncCommand(same, more...)
 }
 
 func (r *syncRun) summary() string {
@@ -92,7 +72,7 @@ func (r *syncRun) refuseIfBehind() error {
 	if r.Staged {
 		lines = append(lines, "Then stage what changed, and commit again.")
 	}
-	return withStatus(statusMatched, errors.New(strings.Join(lines, "\n")))
+	return errors.New(strings.Join(lines, "\n"))
 }
 
 // adviseWinners gives the commands that settle the conflicts of one edit.

@@ -9,6 +9,7 @@ import (
 	"dedupe/cmd/internal/carry"
 	"dedupe/cmd/internal/plan"
 	"dedupe/cmd/internal/report"
+	"dedupe/segment/prose"
 )
 
 // carryAnswers are what the operator decided. An edit in neither list was skipped.
@@ -106,7 +107,7 @@ func chooseCopies(e *carry.Edit) error {
 	for n, c := range e.Copies {
 		if c.State == carry.Patch {
 			e.Copies[n].State = carry.Skipped
-			copies, labels = append(copies, &e.Copies[n]), append(labels, report.Printable(fmt.Sprintf("%s:%d", c.Path, c.StartLine)))
+			copies, labels = append(copies, &e.Copies[n]), append(labels, prose.Printable(fmt.Sprintf("%s:%d", c.Path, c.StartLine)))
 		}
 	}
 	err := ask(&survey.MultiSelect{Message: "Which copies get it?", Options: labels, PageSize: 15}, &ticked)

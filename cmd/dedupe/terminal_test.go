@@ -14,10 +14,10 @@ import (
 	"testing"
 	"time"
 
+	"dedupe/journal/advice"
+
 	"github.com/creack/pty"
 	"golang.org/x/term"
-
-	"dedupe/cmd/internal/workflow"
 )
 
 const (
@@ -142,7 +142,7 @@ func TestTerminalMergeInEditor(t *testing.T) {
 	if err := os.WriteFile(editor, []byte(script), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	r := newSampleRepo(t, "EDITOR=sh "+workflow.ShellQuote(editor))
+	r := newSampleRepo(t, "EDITOR=sh "+advice.Quote(editor))
 	r.run("dedupe", "analyze")
 	r.converse("report", 0, "Go through them?", enter, "[1 of 3]", "editor"+enter, "+Wait 60 minutes", "yes"+enter, "[2 of 3]", "quit"+enter)
 	r.run("dedupe", "apply", "--yes")

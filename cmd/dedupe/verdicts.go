@@ -8,13 +8,13 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"dedupe/classify"
-	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/twins"
 	"dedupe/cmd/internal/workflow"
 )
 
 // giveVerdicts asks the model, or the rules judge if m is nil. After an outage
 // it returns both the error and verdicts that are fit to use.
-func giveVerdicts(ctx context.Context, m *model, c *corpus.Corpus, analysis *classify.Analysis) (*workflow.Verdicts, error) {
+func giveVerdicts(ctx context.Context, m *model, c *twins.Corpus, analysis *classify.Analysis) (*workflow.Verdicts, error) {
 	if m == nil {
 		return new(workflow.NewVerdicts(c, analysis, rulesJudge)), nil
 	}

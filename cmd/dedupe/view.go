@@ -78,14 +78,14 @@ func (c choiceFlag) Set(value string) error {
 	return nil
 }
 
-// redirect aims the commands that an error advises at the workspace last located.
-var redirect = func(message string) string { return message }
+// located is the workspace that the advice in an error is about. Before there is one, commands stay as they are.
+var located workflow.Workspace
 
 // locate finds the workspace of some paths, and returns them relative to its root.
 func locate(paths []string) (workflow.Workspace, []string, error) {
 	w, relative, err := workflow.Locate(paths, func(text string) { note("warning: %s", text) })
 	if err == nil {
-		redirect = w.Redirect
+		located = w
 	}
 	return w, relative, err
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"dedupe/cmd/internal/treepath"
 )
 
 // An Agent is what one vendor's tool reads in a repository.
@@ -45,6 +47,9 @@ const SharedFile, OverrideFile, MaxChainBytes = "AGENTS.md", "AGENTS.override.md
 
 // Importers are the files that can import another agent's file.
 var Importers = []string{"CLAUDE.md", "GEMINI.md"}
+
+// Chained are the files that every agent which reads them loads with those of that name above.
+var Chained = []string{SharedFile, "CLAUDE.md"}
 
 var claudeFiles = []string{"CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"}
 
@@ -121,7 +126,7 @@ func (a *Agent) ID() string { return a.Names[0] }
 
 // IsFolder reports whether a folder of this name configures an agent for the project that holds it.
 func IsFolder(name string) bool {
-	return slices.ContainsFunc(All, func(a Agent) bool { return oneOf(name, a.Folders...) })
+	return slices.ContainsFunc(All, func(a Agent) bool { return treepath.OneOf(name, a.Folders...) })
 }
 
 // Files returns the names of the files that the agent loads, outside any folder of rules.
@@ -143,13 +148,13 @@ var allFiles = sync.OnceValue(func() (names []string) {
 
 // IsFile reports whether a name is among some agent's [Agent.Files]. Roo has one more for each of its modes.
 func IsFile(name string) bool {
-	return oneOf(name, allFiles()...) || strings.HasPrefix(name, ".roorules-")
+	return treepath.OneOf(name, allFiles()...) || strings.HasPrefix(name, ".roorules-")
 }
 
 // SplitAtFolder cuts a path around the first folder that is kept for one agent.
 func SplitAtFolder(file string) (before, folder, after string) {
 	for name := range strings.SplitSeq(path.Dir(file), "/") {
-		if IsFolder(name) || slices.ContainsFunc(All, func(a Agent) bool { return oneOf(name, a.Names...) }) {
+		if IsFolder(name) || slices.ContainsFunc(All, func(a Agent) bool { return treepath.OneOf(name, a.Names...) }) {
 			return before, name, file[len(before)+len(name):]
 		}
 		before += name + "/"
@@ -159,11 +164,26 @@ func SplitAtFolder(file string) (before, folder, after string) {
 
 // IsCollection reports whether a tool may take whatever lies in dir for one more of a kind.
 func IsCollection(dir string) bool {
-	return oneOf(path.Base(dir), "plugins", "extensions", "packages") || slices.ContainsFunc(strings.Split(dir, "/"), func(name string) bool {
-		return oneOf(name, "skills", "commands", "agents", "rules", "prompts", "instructions", "chatmodes", "workflows")
+	return treepath.OneOf(path.Base(dir), "plugins", "extensions", "packages") || slices.ContainsFunc(strings.Split(dir, "/"), func(name string) bool {
+		return treepath.OneOf(name, "skills", "commands", "agents", "rules", "prompts", "instructions", "chatmodes", "workflows")
 	})
 }
 
-func oneOf(name string, names ...string) bool {
-	return slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(name, other) })
+// Importing returns the files, from any folder, in which some agent follows an @path.
+func Importing() []string { return importing(false) }
+
+// RuleCanImport reports whether some agent follows an @path in the rule at p.
+func RuleCanImport(p string) bool {
+	return slices.ContainsFunc(importing(true), func(folder string) bool { return strings.Contains("/"+p, "/"+folder+"/") })
+}
+
+func importing(rules bool) (paths []string) {
+	for i := range All {
+		for _, s := range All[i].Reads {
+			if All[i].ImportDepth > 0 && !s.NoImports && rules == (s.Suffix != "") {
+				paths = append(paths, s.Path)
+			}
+		}
+	}
+	return paths
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"dedupe/cmd/internal/treepath"
 	"dedupe/segment"
 )
 
@@ -88,7 +89,7 @@ func (l *loader) readRules(folder wanted, suffix string) {
 		w.Path = name
 		switch doc := l.tree.Markdown(name); {
 		case !strings.HasSuffix(strings.ToLower(name), suffix):
-			if doc == nil || oneOf(path.Base(name), "README.md") {
+			if doc == nil || treepath.OneOf(path.Base(name), "README.md") {
 				continue
 			}
 			w.State, w.Why = NotLoaded, "its name does not end in "+suffix
@@ -148,7 +149,7 @@ func (l *loader) add(w wanted) {
 	}
 }
 
-func isMarkdown(name string) bool { return oneOf(path.Ext(name), ".md", ".mdc") }
+func isMarkdown(name string) bool { return treepath.OneOf(path.Ext(name), ".md", ".mdc") }
 
 func (l *loader) applyLimits(f *File) {
 	if l.Agent.DropsTwins {

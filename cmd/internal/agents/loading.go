@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"dedupe/cmd/internal/treepath"
 	"dedupe/segment"
 )
 
@@ -50,26 +51,26 @@ const (
 
 // Trigger says when the rule at p loads, and the same in words.
 func (fields FrontMatter) Trigger(p string) (Trigger, string) {
-	set := func(key string) bool { return !oneOf(fields[key], "", "[]", "null") }
+	set := func(key string) bool { return !treepath.OneOf(fields[key], "", "[]", "null") }
 	matching := func(key string) (Trigger, string) {
 		globs := strings.FieldsFunc(fields[key], func(r rune) bool { return strings.ContainsRune(` "'[]`, r) })
 		globs = slices.DeleteFunc(globs, func(glob string) bool { return glob == "-" || glob == "," })
 		return OnMatch, "for " + strings.Join(globs, " ")
 	}
-	forCursor := oneOf(path.Ext(p), ".mdc")
-	forCopilot := oneOf(path.Ext(strings.TrimSuffix(p, path.Ext(p))), ".instructions") && !oneOf(".claude", strings.Split(p, "/")...)
+	forCursor := treepath.OneOf(path.Ext(p), ".mdc")
+	forCopilot := treepath.OneOf(path.Ext(strings.TrimSuffix(p, path.Ext(p))), ".instructions") && !treepath.OneOf(".claude", strings.Split(p, "/")...)
 	switch {
-	case forCursor && oneOf(fields["alwaysapply"], "true"):
+	case forCursor && treepath.OneOf(fields["alwaysapply"], "true"):
 		return AtStart, "rule with alwaysApply"
 	case forCursor && set("globs"):
 		return matching("globs")
-	case forCopilot && oneOf(fields["applyto"], "**", "**/*"):
+	case forCopilot && treepath.OneOf(fields["applyto"], "**", "**/*"):
 		return AtStart, "rule for every file"
 	case forCopilot && set("applyto"):
 		return matching("applyto")
-	case (forCursor || forCopilot) && set("description"), oneOf(fields["trigger"], "model_decision"):
+	case (forCursor || forCopilot) && set("description"), treepath.OneOf(fields["trigger"], "model_decision"):
 		return OnRequest, "if the model asks for it"
-	case forCursor, forCopilot, oneOf("manual", fields["trigger"], fields["inclusion"]):
+	case forCursor, forCopilot, treepath.OneOf("manual", fields["trigger"], fields["inclusion"]):
 		return OnRequest, "if you mention it"
 	case set("paths"):
 		return matching("paths")
@@ -83,7 +84,7 @@ func (fields FrontMatter) CannotRead() bool {
 		return strings.FieldsFunc(fields[key], func(r rune) bool { return !unicode.IsLetter(r) && r != '_' && r != '*' })
 	}
 	reads := func(tool string) bool {
-		return oneOf(tool, "*", "all", "read", "readFile", "read_file", "read_many_files", "view", "codebase")
+		return treepath.OneOf(tool, "*", "all", "read", "readFile", "read_file", "read_many_files", "view", "codebase")
 	}
 	if slices.ContainsFunc(words("disallowedtools"), reads) {
 		return true

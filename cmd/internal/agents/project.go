@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"dedupe/cmd/internal/treepath"
 	"dedupe/segment"
 )
 
@@ -101,7 +102,7 @@ func folderOf(file string) (string, bool) {
 			at := len(rooted) - len(s.Path) - 1
 			if s.Suffix != "" {
 				at = strings.Index(rooted, "/"+s.Path+"/")
-			} else if at < 0 || !oneOf(rooted[at:], "/"+s.Path) {
+			} else if at < 0 || !treepath.OneOf(rooted[at:], "/"+s.Path) {
 				continue
 			}
 			if at >= 0 && (cut < 0 || at < cut) {

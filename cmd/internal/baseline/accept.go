@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"dedupe/classify"
+	"dedupe/cmd/internal/gate"
 )
 
 // An Edit is meant for its own file and not for the copies.
@@ -50,7 +51,7 @@ func Accept(old *File, edits []Edit, reason string, now, before Scan) *File {
 		next.Entries = append(next.Entries, docs.accepting(e, reason, func(c *recordedCopy) bool { return edited(c.site()) })...)
 	}
 	for _, f := range now.Findings {
-		if _, known := result.Known[f.ID]; known || !Gated(f) || earlier.ids[f.ID] {
+		if _, known := result.Known[f.ID]; known || !gate.Gated(f) || earlier.ids[f.ID] {
 			continue
 		}
 		if docs.knownByID(f) && slices.ContainsFunc(f.Sites, func(s classify.Site) bool { return byPath[s.Path] != nil }) {

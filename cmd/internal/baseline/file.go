@@ -17,6 +17,7 @@ import (
 	"strings"
 
 	"dedupe/cmd/internal/textfile"
+	"dedupe/journal/advice"
 	"dedupe/segment"
 )
 
@@ -177,7 +178,6 @@ func ParseEdits(data []byte, name string) (*File, error) {
 
 // Parse reads what Marshal wrote, in this format or an earlier one. Errors call the file name.
 func Parse(data []byte, name string) (*File, error) {
-	const advice = "repair it, or delete it and run `dedupe baseline`"
 	data, err := textfile.Decode(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
@@ -201,11 +201,11 @@ func Parse(data []byte, name string) (*File, error) {
 		err = contents.check()
 	}
 	if at := bytes.Index(data, []byte("\n<<<<<<< ")); at >= 0 && err != nil {
-		return nil, fmt.Errorf("%s:%d: unresolved merge conflict; take either side, as with `git checkout --ours %s`, and run `dedupe baseline`",
-			name, lineAt(data, int64(at)+1), Name)
+		return nil, advice.Errorf("%s:%d: unresolved merge conflict; take either side, as with %s, and run %s",
+			name, lineAt(data, int64(at)+1), advice.Git("checkout", "--ours", Name), advice.Dedupe("baseline"))
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s%s; %s", name, explain(err, data), advice)
+		return nil, advice.Errorf("%s%s; repair it, or delete it and run %s", name, explain(err, data), advice.Dedupe("baseline"))
 	}
 	return newFile(contents), nil
 }

@@ -4,20 +4,8 @@ import (
 	"slices"
 
 	"dedupe/classify"
+	"dedupe/cmd/internal/gate"
 )
-
-// Gated reports whether f can fail a gate: it is drift, its copies are all but
-// identical, or it has identical copies and is not just a pair of different
-// texts that nobody judged. What only history shows does not count, nor do
-// single rules, which have a gate of their own in dedupe context.
-func Gated(f classify.Finding) bool {
-	return !f.OnlyMissed() && !f.SingleRules && (f.Drift || f.NearlyIdentical || repeats(f))
-}
-
-func repeats(f classify.Finding) bool {
-	sizes := variantSizes(f)
-	return len(sizes) < len(f.Sites) && (len(sizes) == 1 || f.Sibling || f.Source != classify.SourceUnjudged)
-}
 
 func variantSizes(f classify.Finding) map[int]int {
 	sizes := map[int]int{}
@@ -58,7 +46,7 @@ func differ(sites []site) bool {
 
 // wholeGroup has every site of f that an entry can hold.
 func (docs *documents) wholeGroup(f classify.Finding) group {
-	g := group{drift: f.Drift, gated: Gated(f), asked: f.Source == classify.SourceModel || f.Source == classify.SourceCoerced}
+	g := group{drift: f.Drift, gated: gate.Gated(f), asked: f.Source == classify.SourceModel || f.Source == classify.SourceCoerced}
 	g.twins = slices.Contains(f.Evidence, classify.EvidenceTwins)
 	if docs.knownByID(f) {
 		return g
@@ -82,7 +70,7 @@ func (docs *documents) groupsOf(f classify.Finding) []group {
 	switch {
 	case len(whole.sites) < 2:
 		return nil
-	case f.Sibling:
+	case f.Kind() != classify.Copies:
 		byVariant := make([][]site, len(f.Sites))
 		for _, s := range whole.sites {
 			byVariant[s.variant] = append(byVariant[s.variant], s)
@@ -98,7 +86,7 @@ func (docs *documents) groupsOf(f classify.Finding) []group {
 			return []group{whole}
 		}
 	}
-	if repeats(f) {
+	if gate.Repeats(f) {
 		groups = append(groups, identicalGroups(all)...)
 	}
 	return groups

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"dedupe/classify"
+	"dedupe/cmd/internal/gate"
 	"dedupe/segment"
 )
 
@@ -74,7 +75,7 @@ func scanOf(t tester, fs files, under string) scan {
 }
 
 func (s scan) gated() []classify.Finding {
-	return slices.DeleteFunc(slices.Clone(s.findings), func(f classify.Finding) bool { return !Gated(f) })
+	return slices.DeleteFunc(slices.Clone(s.findings), func(f classify.Finding) bool { return !gate.Gated(f) })
 }
 
 func (s scan) whole() Scan { return Scan{s.tree, s.findings} }

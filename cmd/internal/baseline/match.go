@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"dedupe/classify"
+	"dedupe/cmd/internal/gate"
 )
 
 // A Result is a baseline's view of today's findings.
@@ -42,12 +43,12 @@ func (f *File) match(findings []classify.Finding, docs *documents) (Result, []*e
 			continue
 		}
 		near := slices.ContainsFunc(finding.Sites, func(s classify.Site) bool { return docs.byPath[s.Path] != nil })
-		if !near && !Gated(finding) {
+		if !near && !gate.Gated(finding) {
 			continue // its documents need not be built
 		}
 		if covering := coverAll(docs.groupsOf(finding)); covering != nil {
 			result.Known[finding.ID] = firstReason(covering)
-		} else if Gated(finding) && docs.wholeGroup(finding).wasSimilar(similar) {
+		} else if gate.Gated(finding) && docs.wholeGroup(finding).wasSimilar(similar) {
 			result.Known[finding.ID] = ""
 		} else if anyDiverged && !finding.OnlyMissed() {
 			docs.wholeGroup(finding).shows(finding.ID)

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"dedupe/classify"
+	"dedupe/cmd/internal/gate"
 )
 
 type change struct {
@@ -197,7 +198,7 @@ func TestGated(t *testing.T) {
 		{classify.Finding{Source: "mechanical_floor", Sites: sites(0, 1)}, false},
 		{classify.Finding{Source: "unjudged", Sites: sites(0, 0, 1)}, false},
 	} {
-		if got := Gated(c.finding); got != c.want {
+		if got := gate.Gated(c.finding); got != c.want {
 			t.Errorf("Gated(%+v) = %v", c.finding, got)
 		}
 	}

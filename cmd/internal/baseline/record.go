@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"dedupe/classify"
+	"dedupe/cmd/internal/gate"
 )
 
 // Rewrite returns a file of the accepted findings, of the passages that the
@@ -47,7 +48,7 @@ func (docs *documents) recordShared(next *stored, findings []classify.Finding) {
 	recorded.states(&File{*next}, nil)
 	for _, f := range findings {
 		whole := docs.wholeGroup(f)
-		if !whole.mixed || f.Sibling || f.Drift && Gated(f) {
+		if !whole.mixed || f.Kind() != classify.Copies || f.Drift && gate.Gated(f) {
 			continue
 		}
 		groups, similar := docs.sharedGroups(versions(whole.sites))

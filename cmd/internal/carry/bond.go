@@ -4,7 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/twins"
 	"dedupe/segment/prose"
 )
 
@@ -42,7 +44,7 @@ func (p *Plan) newBonds() *bonds {
 		if p.among != nil && p.Source == Here { // a shared text is all that binds them
 			break
 		}
-		key, brings := corpus.TwinKey(e.Path), false
+		key, brings := twins.Key(e.Path), false
 		for _, o := range e.origins {
 			brings = isNew("twin "+key, o) || brings
 			r, inRegion := regionAround(e.regions, o.old)
@@ -75,7 +77,7 @@ func (t *target) allRegions() []region {
 
 func (b *bonds) of(path, source string) []bond {
 	var found []bond
-	for _, e := range b.twins[corpus.TwinKey(path)] {
+	for _, e := range b.twins[twins.Key(path)] {
 		if twin := b.areTwins(e, path, source); twin || b.Source == Elsewhere && path == e.Path {
 			found = append(found, bond{e, e.before.all(), func(t *target) []span { return []span{t.base.all()} }, twin})
 		}
@@ -100,7 +102,7 @@ func (b *bonds) areTwins(e *editedFile, path, source string) bool {
 	if path == e.Path {
 		return false
 	}
-	return corpus.AreTwins(e.Path, path, b.Paths, func(p string) []byte {
+	return twins.AreTwins(e.Path, path, b.Paths, func(p string) []byte {
 		switch edited := b.byPath[p]; {
 		case p == e.Path:
 			return []byte(e.Before)
@@ -156,7 +158,7 @@ func (b bond) inTermsOf(t *target) *editedFile {
 		return b.file
 	}
 	var pairs []string
-	for _, s := range corpus.Substitutions(b.file.Path, t.path, []byte(b.file.Before), []byte(t.base.source)) {
+	for _, s := range twins.Substitutions(b.file.Path, t.path, []byte(b.file.Before), []byte(t.base.source)) {
 		pairs = append(pairs, s.From, s.To)
 	}
 	if len(pairs) == 0 {
@@ -181,5 +183,5 @@ func (o *origin) keepsToItself(twin string) bool {
 	for at > 0 && (t.gapAt(at) < newLine || t.indent(at) != "" || t.tokens[at].weight == 0) {
 		at--
 	}
-	return corpus.OwnKey(t.tokenText(at), o.file.Path, twin)
+	return agents.OwnKey(t.tokenText(at), o.file.Path, twin)
 }

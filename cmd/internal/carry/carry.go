@@ -15,6 +15,7 @@ import (
 
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/merge"
+	"dedupe/cmd/internal/treepath"
 	"dedupe/journal"
 	"dedupe/segment/splice"
 )
@@ -256,7 +257,7 @@ func (p *Plan) Unread() (unread []Copy) {
 	return unread
 }
 
-func (p *Plan) wins(path string) bool { return p.From != "" && corpus.Within(path, p.From) }
+func (p *Plan) wins(path string) bool { return p.From != "" && treepath.Within(path, p.From) }
 
 // find returns a plan like this one, with the copies of some edits to words.
 func (like Plan) find(edited []*File) *Plan {

@@ -8,9 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/merge"
 	"dedupe/cmd/internal/textfile"
+	"dedupe/cmd/internal/treepath"
 	"dedupe/journal"
 	"dedupe/segment/prose"
 )
@@ -36,7 +38,7 @@ func (p *Plan) unwritable(path string, byWords bool) string {
 func (p *Plan) propose(file string, old merge.File, w write) Copy {
 	c := Copy{Place: wholeFile(file), State: Patch, write: &w}
 	switch new := w.file; {
-	case corpus.Matches(p.Except, file):
+	case treepath.Matches(p.Except, file):
 		c.State, c.Reason = Skipped, reasonExcept
 	case p.unwritable(file, false) != "":
 		c.State, c.Reason = Conflict, p.unwritable(file, false)
@@ -145,7 +147,7 @@ func (p *Plan) deliver(d drafts, v delivery) map[string][]Copy {
 		if errors.Is(err, corpus.ErrWouldBeIgnored) && v.fromElsewhere && !base[name].Exists {
 			err = nil // to create it reads and replaces nothing
 		}
-		excluded := corpus.Matches(p.Exclude, file)
+		excluded := treepath.Matches(p.Exclude, file)
 		if err == nil && !excluded {
 			ours[name] = f
 			continue
@@ -158,13 +160,13 @@ func (p *Plan) deliver(d drafts, v delivery) map[string][]Copy {
 	}
 	for _, o := range merge.Folders(base, ours, theirs, v.winner) {
 		file, name := path.Join(v.to, o.Name), cmp.Or(o.NewName, o.Name)
-		if o.Conflict == merge.EditedDifferently && corpus.IsMarkdown(file) {
+		if o.Conflict == merge.EditedDifferently && agents.IsMarkdown(file) {
 			if text, whole := p.carryWhole(file, base[o.Name], theirs[name], o.File); whole {
 				o.File.Data, o.Conflict = text, ""
 			}
 		}
 		switch old := ours[o.Name]; {
-		case o.Conflict != "" && corpus.Matches(p.Except, file):
+		case o.Conflict != "" && treepath.Matches(p.Except, file):
 			copies[name] = []Copy{{Place: wholeFile(file), State: Skipped, Reason: reasonExcept}}
 		case o.Conflict != "":
 			copies[name] = conflictIn(file, o.Conflict, o.Lines...)

@@ -5,8 +5,10 @@ import (
 	"path"
 	"slices"
 
+	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/merge"
+	"dedupe/cmd/internal/treepath"
 )
 
 const reasonUnrelated = "it has the same name, and other text; leave it out with --except"
@@ -20,7 +22,7 @@ func (p *Plan) addSkillsFrom(changes Changes) {
 			continue
 		}
 		for _, to := range here[changes.In.skillName(skill)] {
-			name := path.Base(corpus.SkillFile(p.Paths, to))
+			name := path.Base(agents.SkillFile(p.Paths, to))
 			p.addDelivery(skill, to, groups[skill], before(path.Join(skill, name)), path.Join(to, name))
 		}
 	}
@@ -34,7 +36,7 @@ func (p *Plan) addSkillsFrom(changes Changes) {
 // addDelivery merges the changes of a folder into another, if the main text of that comes from the one given.
 func (p *Plan) addDelivery(from, to string, changes []Change, mainText []byte, mainFile string) {
 	own, _ := p.File(mainFile)
-	if _, isCopy := p.sourceOf(to); isCopy || !own.Exists || corpus.Matches(p.Exclude, mainFile) {
+	if _, isCopy := p.sourceOf(to); isCopy || !own.Exists || treepath.Matches(p.Exclude, mainFile) {
 		return
 	}
 	base, theirs, unread := read(from, changes)
@@ -58,7 +60,7 @@ func (p *Plan) addDelivery(from, to string, changes []Change, mainText []byte, m
 // heldBack returns a copy that says why a skill is not merged with one of another repository, or nil.
 func (p *Plan) heldBack(mainFile string, related bool) []Copy {
 	switch {
-	case corpus.Matches(p.Except, mainFile) && !related:
+	case treepath.Matches(p.Except, mainFile) && !related:
 		return []Copy{{Place: wholeFile(mainFile), State: Skipped, Reason: reasonExcept}}
 	case corpus.IsRecord(mainFile):
 		return []Copy{{Place: wholeFile(mainFile), State: Skipped, Reason: p.Skip(mainFile, 1)}}
@@ -83,7 +85,7 @@ func (p *Plan) winnerBetween(theirs, ours string) func(string) merge.Side {
 		switch {
 		case p.wins(path.Join(theirs, name)):
 			return merge.Theirs
-		case p.Keep != "" && corpus.Within(path.Join(ours, name), p.Keep):
+		case p.Keep != "" && treepath.Within(path.Join(ours, name), p.Keep):
 			return merge.Ours
 		}
 		return merge.Neither

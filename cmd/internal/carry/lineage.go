@@ -4,8 +4,9 @@ import (
 	"path"
 	"slices"
 
-	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/merge"
+	"dedupe/cmd/internal/treepath"
 )
 
 // A lineage is the states that a skill has had, newest first.
@@ -23,21 +24,21 @@ func lineageOf(t Tree, folder string) (lineage, error) {
 	}
 	homes := []string{folder}
 	for _, file := range ever {
-		if former := path.Dir(file); corpus.IsSkillFile(file) && path.Base(former) == path.Base(folder) && !has(t.Paths, former) {
+		if former := path.Dir(file); agents.IsSkillFile(file) && path.Base(former) == path.Base(folder) && !treepath.Has(t.Paths, former) {
 			homes = append(homes, former)
 		}
 	}
 	var names, files []string // of two files of one name, the first that exists counts
 	add := func(from, name string) {
-		for _, file := range corpus.AtOrUnder(ever, from) {
-			if name := path.Join(name, corpus.Below(file, from)); travels(folder, name) {
+		for _, file := range treepath.AtOrUnder(ever, from) {
+			if name := path.Join(name, treepath.Below(file, from)); travels(folder, name) {
 				names, files = append(names, name), append(files, file)
 			}
 		}
 	}
 	followed := map[string]bool{}
-	for _, file := range corpus.AtOrUnder(t.Paths, folder) {
-		if name, target := corpus.Below(file, folder), t.Resolve(file); !corpus.Within(target, folder) {
+	for _, file := range treepath.AtOrUnder(t.Paths, folder) {
+		if name, target := treepath.Below(file, folder), t.Resolve(file); !treepath.Within(target, folder) {
 			link, _ := t.File(file)
 			followed[name] = true
 			add(target, name)

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/mdedit"
+	"dedupe/cmd/internal/treepath"
 	"dedupe/segment"
 )
 
@@ -18,23 +18,23 @@ func (p *Plan) relink(destination, from, to string) (string, bool) {
 	meant, inSkill := p.linked(destination, from, to)
 	name, _ := url.PathUnescape(destination)
 	switch asItIs := path.Join(path.Dir(to), name); {
-	case meant == "" || !inSkill && !has(p.Paths, meant):
+	case meant == "" || !inSkill && !treepath.Has(p.Paths, meant):
 		return destination, false
-	case asItIs == meant, !inSkill && has(p.Paths, asItIs):
+	case asItIs == meant, !inSkill && treepath.Has(p.Paths, asItIs):
 		return destination, true
 	}
-	return mdedit.EscapePath(mdedit.RelativePath(path.Dir(to), meant)), true
+	return mdedit.EscapePath(treepath.Relative(path.Dir(to), meant)), true
 }
 
 // linked returns the file that a link of the file from should name in the file to, or "" if it names none.
 func (p *Plan) linked(destination, from, to string) (meant string, inSkill bool) {
 	name, err := url.PathUnescape(destination)
-	if meant = path.Join(path.Dir(from), name); err != nil || !has(p.origin.Paths, meant) {
+	if meant = path.Join(path.Dir(from), name); err != nil || !treepath.Has(p.origin.Paths, meant) {
 		return "", false
 	}
 	own, other := skillOf(p.origin.Paths, from), skillOf(p.Paths, to)
-	if own != "" && other != "" && corpus.Within(meant, own) {
-		return path.Join(other, corpus.Below(meant, own)), true
+	if own != "" && other != "" && treepath.Within(meant, own) {
+		return path.Join(other, treepath.Below(meant, own)), true
 	}
 	return meant, false
 }
@@ -54,8 +54,8 @@ func (p *Plan) lackedFile(pl placement, to string) string {
 	}
 	slices.Sort(destinations)
 	for _, destination := range destinations {
-		if meant, inSkill := p.linked(destination, pl.file.Path, to); inSkill && !has(p.Paths, meant) && !p.arriving[meant] {
-			return corpus.Below(meant, skillOf(p.Paths, to))
+		if meant, inSkill := p.linked(destination, pl.file.Path, to); inSkill && !treepath.Has(p.Paths, meant) && !p.arriving[meant] {
+			return treepath.Below(meant, skillOf(p.Paths, to))
 		}
 	}
 	return ""

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"dedupe/cmd/internal/corpus"
-	"dedupe/cmd/internal/mdedit"
 	"dedupe/cmd/internal/merge"
+	"dedupe/cmd/internal/treepath"
 )
 
 const (
@@ -22,7 +22,7 @@ const (
 func (p *Plan) sourceOf(file string) (string, bool) {
 	for folder := file; len(p.Mirrors) > 0 && folder != "."; folder = path.Dir(folder) {
 		if source, isCopy := p.sources[folder]; isCopy {
-			return path.Join(source, corpus.Below(file, folder)), true
+			return path.Join(source, treepath.Below(file, folder)), true
 		}
 	}
 	return "", false
@@ -49,7 +49,7 @@ func (p *Plan) mergeMirrors(d drafts) []*Edit {
 		partners: map[string][]string{}, problems: map[string][]Copy{}, asked: map[string]bool{}, renamed: map[string]string{},
 	}
 	for file := range d {
-		if !has(p.Paths, file) {
+		if !treepath.Has(p.Paths, file) {
 			m.added = append(m.added, file)
 		}
 	}
@@ -57,7 +57,7 @@ func (p *Plan) mergeMirrors(d drafts) []*Edit {
 	for _, declared := range p.Mirrors {
 		// A copy may be the source of a later entry, so those are pulled first. So is the winner of conflicts.
 		copies := slices.Clone(declared.Copies)
-		if n := slices.IndexFunc(copies, func(c string) bool { return p.wins(c) || corpus.Within(p.From, c) }); n >= 0 {
+		if n := slices.IndexFunc(copies, func(c string) bool { return p.wins(c) || treepath.Within(p.From, c) }); n >= 0 {
 			copies = append(slices.Delete(copies, n, n+1), declared.Copies[n])
 		}
 		for _, folder := range copies {
@@ -87,9 +87,9 @@ func (p *Plan) firstSource(file string) string {
 
 func (m *mirrorMerge) names(pair mirrorPair) (names []string) {
 	for _, side := range []string{pair.source, pair.copy} {
-		for _, file := range slices.Concat(corpus.AtOrUnder(m.Paths, side), m.added) {
-			if corpus.Within(file, side) && !m.left[path.Join(pair.copy, corpus.Below(file, side))] {
-				names = append(names, corpus.Below(file, side))
+		for _, file := range slices.Concat(treepath.AtOrUnder(m.Paths, side), m.added) {
+			if treepath.Within(file, side) && !m.left[path.Join(pair.copy, treepath.Below(file, side))] {
+				names = append(names, treepath.Below(file, side))
 			}
 		}
 	}
@@ -106,7 +106,7 @@ func (m *mirrorMerge) involve(files ...string) {
 }
 
 func (p *Plan) asksFor(file string) bool {
-	return p.Only == nil || slices.ContainsFunc(p.Only, func(only string) bool { return corpus.Within(file, only) || corpus.Within(only, file) })
+	return p.Only == nil || slices.ContainsFunc(p.Only, func(only string) bool { return treepath.Within(file, only) || treepath.Within(only, file) })
 }
 
 // leave takes a file of a pair out of the merge, for a reason.
@@ -125,7 +125,7 @@ func (m *mirrorMerge) differing(pair mirrorPair) (sources, copies merge.Folder) 
 		c, copyErr := m.file(m.after, copy)
 		switch {
 		case sourceErr == nil && copyErr == nil && pair.inStep(name, s, c), m.linked(pair, name, s, c):
-		case corpus.Matches(m.Except, source), corpus.Matches(m.Except, copy):
+		case treepath.Matches(m.Except, source), treepath.Matches(m.Except, copy):
 			m.leave(pair, name, Copy{Place: wholeFile(copy), State: Skipped, Reason: reasonExcept})
 		case sourceErr != nil:
 			m.leave(pair, name, unusable(source, sourceErr))
@@ -164,7 +164,7 @@ func (m *mirrorMerge) standsApart(pair mirrorPair) *Copy {
 	if ignored {
 		return new(unusable(pair.copy, corpus.ErrIgnored))
 	}
-	if ever, _ := m.EverHeld(); has(ever, pair.copy) {
+	if ever, _ := m.EverHeld(); treepath.Has(ever, pair.copy) {
 		return &conflictIn(pair.copy, reasonStale)[0]
 	}
 	return nil
@@ -239,7 +239,7 @@ func (m *mirrorMerge) take(pair mirrorPair, o merge.Outcome) {
 	m.after[source] = write{}
 	target := path.Join(pair.source, name)
 	m.after[target], m.won[target] = write{file: o.File}, m.wins(path.Join(pair.copy, name))
-	if !has(m.Paths, target) {
+	if !treepath.Has(m.Paths, target) {
 		m.added = append(m.added, target)
 	}
 }
@@ -311,7 +311,7 @@ func (m *mirrorMerge) edits() (edits []*Edit) {
 func (m *mirrorMerge) withMove(file string, w write) write {
 	source := m.firstSource(file)
 	if renamed := m.renamed[source]; renamed != "" && !w.file.Exists {
-		w.movesTo = path.Join(path.Dir(file), mdedit.RelativePath(path.Dir(source), renamed))
+		w.movesTo = path.Join(path.Dir(file), treepath.Relative(path.Dir(source), renamed))
 	}
 	return w
 }

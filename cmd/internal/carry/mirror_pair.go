@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"dedupe/cmd/internal/corpus"
-	"dedupe/cmd/internal/mdedit"
 	"dedupe/cmd/internal/merge"
+	"dedupe/cmd/internal/treepath"
 	"dedupe/journal"
 )
 
@@ -23,7 +23,7 @@ type mirrorPair struct {
 func newMirrorPair(m corpus.DeclaredMirror, copy string, exclude []string) mirrorPair {
 	// The entry names its sides, so a glob that hides a whole one from scan does not apply.
 	exclude = slices.DeleteFunc(slices.Clone(exclude), func(glob string) bool {
-		return corpus.Matches([]string{glob}, m.Source) || corpus.Matches([]string{glob}, copy)
+		return treepath.Matches([]string{glob}, m.Source) || treepath.Matches([]string{glob}, copy)
 	})
 	return mirrorPair{m.Source, copy, corpus.Replacer(m.Replace, false), corpus.Replacer(m.Replace, true), exclude}
 }
@@ -34,7 +34,7 @@ func (pair mirrorPair) paths(name string) (source, copy string) {
 
 func (pair mirrorPair) excludes(name string) bool {
 	source, copy := pair.paths(name)
-	return corpus.Matches(pair.exclude, source) || corpus.Matches(pair.exclude, copy)
+	return treepath.Matches(pair.exclude, source) || treepath.Matches(pair.exclude, copy)
 }
 
 func (pair mirrorPair) toCopy(name string, f merge.File) merge.File {
@@ -48,8 +48,8 @@ func (pair mirrorPair) toSource(name string, f merge.File) merge.File {
 // movedLink makes a symlink that leaves its folder lead to the same place from another. It returns any other file as it is.
 func movedLink(f merge.File, name, from, to string) merge.File {
 	target := path.Join(path.Dir(path.Join(from, name)), f.Data)
-	if f.IsLink() && journal.StaysInside(path.Join(from, name), f.Data) && !corpus.Within(target, from) {
-		f.Data = mdedit.RelativePath(path.Dir(path.Join(to, name)), target)
+	if f.IsLink() && journal.StaysInside(path.Join(from, name), f.Data) && !treepath.Within(target, from) {
+		f.Data = treepath.Relative(path.Dir(path.Join(to, name)), target)
 	}
 	return f
 }

@@ -8,7 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/agents"
+	"dedupe/cmd/internal/treepath"
 )
 
 // pointedAt finds the paths and wikilinks in a text.
@@ -54,10 +55,10 @@ func (p *Plan) filesCalled(name, from string) (files []string) {
 	if unescaped, err := url.PathUnescape(name); err == nil {
 		name = unescaped
 	}
-	if !corpus.IsMarkdown(name) {
+	if !agents.IsMarkdown(name) {
 		name += ".md"
 	}
-	if beside := path.Join(path.Dir(from), name); beside != from && has(p.origin.Paths, beside) {
+	if beside := path.Join(path.Dir(from), name); beside != from && treepath.Has(p.origin.Paths, beside) {
 		return []string{beside}
 	}
 	// After a variable such as ${ROOT}, only the last folders are known.
@@ -74,6 +75,3 @@ func (p *Plan) filesCalled(name, from string) (files []string) {
 	}
 	return files
 }
-
-// has reports whether some sorted paths have a file or folder.
-func has(paths []string, p string) bool { return len(corpus.AtOrUnder(paths, p)) > 0 }

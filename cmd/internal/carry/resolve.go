@@ -6,6 +6,7 @@ import (
 
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/merge"
+	"dedupe/cmd/internal/treepath"
 	"dedupe/segment"
 	"dedupe/segment/splice"
 )
@@ -205,7 +206,7 @@ func (r resolver) hasAlready(c claim, extent, edited span) bool {
 }
 
 func (p *Plan) skip(path string, line int) string {
-	if corpus.Matches(p.Except, path) {
+	if treepath.Matches(p.Except, path) {
 		return reasonExcept
 	}
 	if slices.ContainsFunc(p.Shared, func(s corpus.Shared) bool { return s.Source == path }) {

@@ -7,14 +7,16 @@ import (
 	"slices"
 	"strings"
 
+	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/merge"
+	"dedupe/cmd/internal/treepath"
 )
 
 // skillOf returns the folder of the nearest skill that holds a file, or "".
 func skillOf(paths []string, file string) string {
 	for folder := path.Dir(file); ; folder = path.Dir(folder) {
-		if corpus.SkillFile(paths, folder) != "" {
+		if agents.SkillFile(paths, folder) != "" {
 			return folder
 		} else if folder == "." {
 			return ""
@@ -29,7 +31,7 @@ func (t Tree) skillName(folder string) string {
 	if folder != "." {
 		return strings.ToLower(path.Base(folder))
 	}
-	f, _ := t.File(corpus.SkillFile(t.Paths, folder))
+	f, _ := t.File(agents.SkillFile(t.Paths, folder))
 	if match := nameField.FindStringSubmatch(f.Data); match != nil {
 		return strings.ToLower(match[1])
 	}
@@ -40,7 +42,7 @@ func (t Tree) skillName(folder string) string {
 func (t Tree) skills() map[string][]string {
 	byName := map[string][]string{}
 	for _, file := range t.Paths {
-		if folder := path.Dir(file); corpus.IsSkillFile(file) {
+		if folder := path.Dir(file); agents.IsSkillFile(file) {
 			byName[t.skillName(folder)] = append(byName[t.skillName(folder)], folder)
 		}
 	}
@@ -76,7 +78,7 @@ func (c Changes) bySkill() map[string][]Change {
 func read(folder string, changes []Change) (base, theirs merge.Folder, unread []Copy) {
 	base, theirs = merge.Folder{}, merge.Folder{}
 	for _, c := range changes {
-		name := corpus.Below(c.Path, folder)
+		name := treepath.Below(c.Path, folder)
 		if !c.Carried || !travels(folder, name) {
 			continue
 		}
@@ -84,7 +86,7 @@ func read(folder string, changes []Change) (base, theirs merge.Folder, unread []
 		case err != nil:
 			unread = append(unread, unusable(c.Path, err))
 		case c.From != "":
-			base[corpus.Below(c.From, folder)], theirs[name] = before, after
+			base[treepath.Below(c.From, folder)], theirs[name] = before, after
 		case !before.Same(after):
 			base[name], theirs[name] = before, after
 		}
@@ -110,6 +112,6 @@ func (c Changes) textBefore() func(string) []byte {
 // Covers reports whether a file of any kind is looked at, as part of a skill or of a mirror.
 func (p *Plan) Covers(file string) bool {
 	_, isCopy := p.sourceOf(file)
-	isSource := slices.ContainsFunc(p.Mirrors, func(m corpus.DeclaredMirror) bool { return corpus.Within(file, m.Source) })
-	return !corpus.Matches(p.Exclude, file) && (isCopy || isSource || skillOf(p.origin.Paths, file) != "")
+	isSource := slices.ContainsFunc(p.Mirrors, func(m corpus.DeclaredMirror) bool { return treepath.Within(file, m.Source) })
+	return !treepath.Matches(p.Exclude, file) && (isCopy || isSource || skillOf(p.origin.Paths, file) != "")
 }

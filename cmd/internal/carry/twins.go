@@ -10,8 +10,10 @@ import (
 	"strings"
 	"sync"
 
-	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/merge"
+	"dedupe/cmd/internal/treepath"
+	"dedupe/cmd/internal/twins"
 )
 
 // addTwinSkills adds a merger for each skill that has twins, and a change that is more than an edit to its markdown.
@@ -25,8 +27,8 @@ func (p *Plan) addTwinSkills(changes Changes) {
 	led := map[[2]string]bool{}
 	for _, skill := range slices.Sorted(maps.Keys(groups)) {
 		whole := slices.DeleteFunc(slices.Clone(groups[skill]), func(c Change) bool {
-			editsWords := corpus.IsMarkdown(c.Path) && !c.Added && !c.Removed && c.From == ""
-			return editsWords || corpus.IsForOneAgent(c.Path) || corpus.Matches(p.Exclude, c.Path) || p.skip(c.Path, 1) != ""
+			editsWords := agents.IsMarkdown(c.Path) && !c.Added && !c.Removed && c.From == ""
+			return editsWords || agents.IsForOneAgent(c.Path) || treepath.Matches(p.Exclude, c.Path) || p.skip(c.Path, 1) != ""
 		})
 		if skill == "" || skill == "." || len(whole) == 0 {
 			continue
@@ -59,7 +61,7 @@ type twinSkill struct {
 }
 
 // of returns the twins of a skill that no [[mirror]] looks after. Those of a new skill do not exist yet.
-func (t twinSkills) of(skill string) (twins []twinSkill) {
+func (t twinSkills) of(skill string) (found []twinSkill) {
 	model := skill
 	if t.isNew(skill) {
 		others := t.oldSkillsIn(path.Dir(skill))
@@ -69,32 +71,32 @@ func (t twinSkills) of(skill string) (twins []twinSkill) {
 		model = path.Join(path.Dir(skill), others[0])
 	}
 	source, _ := t.sourceOf(skill)
-	own := cmp.Or(corpus.SkillFile(t.Paths, model), path.Join(model, "SKILL.md"))
+	own := cmp.Or(agents.SkillFile(t.Paths, model), path.Join(model, "SKILL.md"))
 	for _, folder := range t.byName()[t.skillName(model)] {
-		other, twin := corpus.SkillFile(t.Paths, folder), path.Join(path.Dir(folder), path.Base(skill))
-		if _, isCopy := t.sourceOf(twin); isCopy || twin == source || !corpus.AreTwins(own, other, t.Paths, t.before) {
+		other, twin := agents.SkillFile(t.Paths, folder), path.Join(path.Dir(folder), path.Base(skill))
+		if _, isCopy := t.sourceOf(twin); isCopy || twin == source || !twins.AreTwins(own, other, t.Paths, t.before) {
 			continue
 		}
 		if model != skill && !t.holdSameSkills(path.Dir(skill), path.Dir(folder)) {
 			continue
 		}
 		var pairs []string
-		for _, s := range corpus.Substitutions(own, other, t.before(own), t.before(other)) {
+		for _, s := range twins.Substitutions(own, other, t.before(own), t.before(other)) {
 			pairs = append(pairs, s.From, s.To)
 		}
-		twins = append(twins, twinSkill{twin, strings.NewReplacer(pairs...)})
+		found = append(found, twinSkill{twin, strings.NewReplacer(pairs...)})
 	}
-	return twins
+	return found
 }
 
 func (t twinSkills) isNew(skill string) bool {
-	c := t.changed[corpus.SkillFile(t.Paths, skill)]
+	c := t.changed[agents.SkillFile(t.Paths, skill)]
 	return c.Added || c.From != "" && path.Dir(c.From) != skill
 }
 
 func (t twinSkills) oldSkillsIn(tree string) (names []string) {
-	for _, file := range corpus.AtOrUnder(t.Paths, tree) {
-		if folder := path.Dir(file); corpus.IsSkillFile(file) && path.Dir(folder) == tree && !t.isNew(folder) && !t.changed[file].Removed {
+	for _, file := range treepath.AtOrUnder(t.Paths, tree) {
+		if folder := path.Dir(file); agents.IsSkillFile(file) && path.Dir(folder) == tree && !t.isNew(folder) && !t.changed[file].Removed {
 			names = append(names, path.Base(folder))
 		}
 	}
@@ -103,7 +105,7 @@ func (t twinSkills) oldSkillsIn(tree string) (names []string) {
 
 // holdSameSkills tells twin trees from one that holds a choice of the other's skills.
 func (t twinSkills) holdSameSkills(a, b string) bool {
-	return slices.Equal(t.oldSkillsIn(a), t.oldSkillsIn(b)) && corpus.AreTwinTrees(a, b, t.Paths, t.before)
+	return slices.Equal(t.oldSkillsIn(a), t.oldSkillsIn(b)) && twins.AreTwinTrees(a, b, t.Paths, t.before)
 }
 
 func (t twinSkills) add(skill string, twins []twinSkill, base, theirs merge.Folder, unread []Copy) {
@@ -172,8 +174,8 @@ func (t twinSkills) deliveryTo(twin twinSkill, skill string, base, theirs merge.
 
 // earlierName returns what a file was called in its skill before the changes.
 func (t twinSkills) earlierName(skill, name string) string {
-	if from := t.changed[path.Join(skill, name)].From; from != "" && corpus.Within(from, skill) {
-		return corpus.Below(from, skill)
+	if from := t.changed[path.Join(skill, name)].From; from != "" && treepath.Within(from, skill) {
+		return treepath.Below(from, skill)
 	}
 	return name
 }
@@ -182,7 +184,7 @@ func (t twinSkills) earlierName(skill, name string) string {
 func (t twinSkills) undeclared(copies []Copy, deleted bool) []Copy {
 	rivals := slices.ContainsFunc(copies, func(c Copy) bool { return c.contested && t.changed[c.Path].Path != "" })
 	for n, c := range copies {
-		main := corpus.SkillFile(t.Paths, skillOf(t.Paths, c.Path))
+		main := agents.SkillFile(t.Paths, skillOf(t.Paths, c.Path))
 		switch frozen := cmp.Or(t.Skip(c.Path, 1), t.Skip(cmp.Or(main, c.Path), 1)); {
 		case deleted:
 			copies[n] = Copy{Place: c.Place, State: Skipped, Reason: "its twin was deleted; if that was meant, delete it too"}

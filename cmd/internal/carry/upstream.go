@@ -8,8 +8,9 @@ import (
 	"slices"
 	"sync"
 
-	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/merge"
+	"dedupe/cmd/internal/treepath"
 )
 
 const reasonOwn = "but for what you changed or deleted"
@@ -21,7 +22,7 @@ func Update(tree, upstream Tree, within string, options Options) (_ *Plan, compa
 	p := newPlan(tree, upstream, options)
 	here, there := tree.skills(), upstream.skills()
 	for _, name := range slices.Sorted(maps.Keys(here)) {
-		folders := slices.DeleteFunc(there[name], func(folder string) bool { return !corpus.Within(folder, within) })
+		folders := slices.DeleteFunc(there[name], func(folder string) bool { return !treepath.Within(folder, within) })
 		for _, skill := range here[name] {
 			if len(folders) == 0 && slices.Contains(p.Only, skill) {
 				return nil, 0, fmt.Errorf("it has no skill named %s; if that was renamed, rename %s too", name, skill)
@@ -42,15 +43,15 @@ func Update(tree, upstream Tree, within string, options Options) (_ *Plan, compa
 
 // updates reports whether a skill was asked for, and follows no [[mirror]].
 func (p *Plan) updates(skill string) bool {
-	main := corpus.SkillFile(p.Paths, skill)
+	main := agents.SkillFile(p.Paths, skill)
 	own, _ := p.File(main)
 	_, isCopy := p.sourceOf(skill)
-	return p.asksFor(skill) && own.Exists && !isCopy && !corpus.Matches(p.Exclude, main)
+	return p.asksFor(skill) && own.Exists && !isCopy && !treepath.Matches(p.Exclude, main)
 }
 
 // addUpdate takes, of upstream's folders of one name, that which has come nearest to the skill.
 func (p *Plan) addUpdate(skill string, upstream Tree, folders []string) error {
-	main := corpus.SkillFile(p.Paths, skill)
+	main := agents.SkillFile(p.Paths, skill)
 	own, _ := p.File(main)
 	var best lineage
 	least, related := math.MaxInt, false
@@ -59,7 +60,7 @@ func (p *Plan) addUpdate(skill string, upstream Tree, folders []string) error {
 		if err != nil {
 			return err
 		}
-		for _, version := range l.versionsOf(path.Base(corpus.SkillFile(upstream.Paths, folder))) {
+		for _, version := range l.versionsOf(path.Base(agents.SkillFile(upstream.Paths, folder))) {
 			if distance := merge.Distance(version.Data, own.Data); distance < least {
 				best, least, related = l, distance, merge.Related(version.Data, own.Data)
 			}
@@ -71,9 +72,9 @@ func (p *Plan) addUpdate(skill string, upstream Tree, folders []string) error {
 	}
 	v := delivery{to: skill, theirs: best.states[0], winner: p.winnerBetween(best.folder, skill), fromElsewhere: true}
 	ours := merge.Folder{}
-	for _, file := range corpus.AtOrUnder(p.Paths, skill) {
+	for _, file := range treepath.AtOrUnder(p.Paths, skill) {
 		if f, _ := p.File(file); f.Exists { // deliver names one that cannot be read, if upstream has it
-			ours[corpus.Below(file, skill)] = f
+			ours[treepath.Below(file, skill)] = f
 		}
 	}
 	v.ours = merge.Names(ours)
@@ -83,7 +84,7 @@ func (p *Plan) addUpdate(skill string, upstream Tree, folders []string) error {
 		for name, theirs := range v.theirs {
 			// The base is a guess, so what is taken for our own change is named.
 			file := path.Join(skill, name)
-			if copies[name] == nil && !ours[name].SameData(theirs) && !corpus.Matches(p.Exclude, file) {
+			if copies[name] == nil && !ours[name].SameData(theirs) && !treepath.Matches(p.Exclude, file) {
 				copies[name] = []Copy{{Place: wholeFile(file), State: Done, Reason: reasonOwn}}
 			}
 		}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"dedupe/cmd/internal/treepath"
 )
 
 const (
@@ -30,11 +32,11 @@ type attributeRule struct {
 // attribute. The deepest file and its last line win.
 func (c *Corpus) attribute(p, name string) attributeState {
 	for folder := path.Dir(p); ; folder = path.Dir(folder) {
-		rules := c.attributes.get(folder, func() []attributeRule {
+		rules := c.attributes.Get(folder, func() []attributeRule {
 			return parseAttributes(c.disk.text(path.Join(folder, ".gitattributes")))
 		})
 		for _, rule := range slices.Backward(rules) {
-			if rule.name == name && rule.pattern.matches(Below(p, folder), false) {
+			if rule.name == name && rule.pattern.matches(treepath.Below(p, folder), false) {
 				return rule.state
 			}
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"dedupe/cmd/internal/textfile"
+	"dedupe/cmd/internal/treepath"
 )
 
 // ConfigName is the optional settings file at the root.
@@ -54,6 +55,7 @@ func (c *Corpus) loadConfig() error {
 		return fmt.Errorf("%s: %s; fix or remove it", ConfigName, cause(err))
 	}
 	c.Config, err = parseConfig(c.configSource)
+	c.ShipsTogether = c.Config.ShipsTogether
 	return err
 }
 
@@ -167,7 +169,7 @@ func checkInsideRoot(value string) error {
 	if strings.HasPrefix(value, "/") || names[0] == "~" || drive || strings.ContainsAny(value, "\\\x00") || slices.Contains(names, "..") {
 		return fmt.Errorf("%q is not a path inside the root; write it relative to the root, with forward slashes and no \"..\"", value)
 	}
-	if slices.ContainsFunc(names, func(name string) bool { return OneOf(name, ".git") }) {
+	if slices.ContainsFunc(names, func(name string) bool { return treepath.OneOf(name, ".git") }) {
 		return fmt.Errorf("%q is inside .git; name a folder of the work tree", value)
 	}
 	return checkNotBlank(value)

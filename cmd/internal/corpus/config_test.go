@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"dedupe/cmd/internal/treepath"
 )
 
 const fullConfig = `exclude = ["drafts/"]
@@ -73,6 +75,6 @@ func FuzzConfig(f *testing.F) {
 		if config.Home != "" && !filepath.IsLocal(config.Home) {
 			t.Errorf("home %q leaves the root", config.Home)
 		}
-		matchingGlob(config.Exclude, "docs/a.md")
+		treepath.MatchingGlob(config.Exclude, "docs/a.md")
 	})
 }

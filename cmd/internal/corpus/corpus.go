@@ -12,20 +12,23 @@ import (
 	"slices"
 	"strings"
 
+	"dedupe/cmd/internal/agents"
+	"dedupe/cmd/internal/memo"
 	"dedupe/segment"
 )
 
 // A Corpus is the markdown under some paths of one root. Its methods are safe
 // for concurrent use.
 type Corpus struct {
+	*agents.Layout
 	Root    Root
 	Config  Config
 	Files   []*File   // sorted by path
 	Skipped []Skipped // sorted by path
-	Mirrors []Mirror
+	Quoted  []Quoted
+	Listed  []string // every file, of any kind, sorted; see list
 
 	opts         Options
-	listed       []string // see list
 	listedByGit  bool
 	disk         *disk
 	ignores      *ignores
@@ -33,12 +36,9 @@ type Corpus struct {
 	configSource []byte              // nil without a config file
 	imported     map[string]bool     // what always-loaded files pull in with @path
 	linksTo      map[string][]string // real file or folder -> the symlinks to it
-	outside      memo[*File]
-	texts        memo[[]byte]
-	twins        memo[*Twins]
-	plugins      memo[bool]
-	promptPaths  memo[[]string]
-	attributes   memo[[]attributeRule]
+	outside      memo.Map[*File]
+	texts        memo.Map[[]byte]
+	attributes   memo.Map[[]attributeRule]
 }
 
 // Options widen what [Load] reads.
@@ -52,7 +52,7 @@ type Options struct {
 type File struct {
 	Path       string
 	Doc        *segment.Document
-	Kind       Kind
+	Kind       agents.Kind
 	Loading    Loading
 	Transcoded bool        // Doc.Source is not the bytes on disk
 	Aliases    []string    // the paths that reach it through a symlink
@@ -93,22 +93,21 @@ const (
 // Load reads the root's config and the markdown at or under paths. A markdown file that
 // cannot be used is listed in Skipped and is never an error.
 func Load(root Root, paths []string, opts Options) (*Corpus, error) {
-	c := &Corpus{Root: root, opts: opts, disk: &disk{source: workTreeSource(root.Dir)}, scope: newScope(paths)}
+	c := newCorpus(root, workTreeSource(root.Dir))
+	c.opts, c.scope = opts, newScope(paths)
 	if opts.Replaced != nil {
 		c.disk.source = replacedSource{c.disk.source, opts.Replaced}
 	}
-	c.ignores = &ignores{root: root, disk: c.disk}
 	if err := c.loadConfig(); err != nil {
 		return nil, err
 	}
-	c.listed = slices.DeleteFunc(c.list(), func(p string) bool { data, ok := opts.Replaced[p]; return ok && data == nil })
-	c.readAll(c.choose(c.listed))
-	if err := c.checkSettings(c.listed); err != nil {
+	c.Listed = slices.DeleteFunc(c.list(), func(p string) bool { data, ok := opts.Replaced[p]; return ok && data == nil })
+	c.readAll(c.choose(c.Listed))
+	if err := c.checkSettings(c.Listed); err != nil {
 		return nil, err
 	}
 	c.followImports()
 	c.foldQuotes()
-	c.findMirrors()
 	slices.SortFunc(c.Skipped, func(a, b Skipped) int {
 		return cmp.Or(strings.Compare(a.Path, b.Path), strings.Compare(a.Reason, b.Reason))
 	})
@@ -149,7 +148,7 @@ func (c *Corpus) search(path string) (int, bool) {
 // even a skipped one. For a symlink it returns the target, under its own Path.
 // It returns nil if the file is absent, unreadable or not markdown.
 func (c *Corpus) Lookup(path string) *File {
-	if f := c.File(path); f != nil || !IsMarkdown(path) {
+	if f := c.File(path); f != nil || !agents.IsMarkdown(path) {
 		return f
 	}
 	target, err := c.disk.resolve(path)
@@ -159,7 +158,7 @@ func (c *Corpus) Lookup(path string) *File {
 	if f := c.File(target); f != nil {
 		return f
 	}
-	return c.outside.get(target, func() *File {
+	return c.outside.Get(target, func() *File {
 		f, skipped := c.read(target)
 		if skipped != nil || c.parse(f) != nil {
 			return nil
@@ -197,3 +196,33 @@ func (c *Corpus) InScope(path string) bool { return c.scope.holds(path) }
 func (c *Corpus) skip(path, reason, detail string) {
 	c.Skipped = append(c.Skipped, Skipped{path, reason, detail})
 }
+
+func newCorpus(root Root, files source) *Corpus {
+	c := &Corpus{Root: root, disk: &disk{source: files}}
+	c.Layout, c.ignores = &agents.Layout{Disk: c.disk}, &ignores{root: root, disk: c.disk}
+	return c
+}
+
+// LayoutOf reads no more of a work tree than it is asked about, and not its config.
+func LayoutOf(root Root) *agents.Layout { return newCorpus(root, workTreeSource(root.Dir)).Layout }
+
+// Text returns the text of any file of the root, or nil if it has none.
+func (c *Corpus) Text(p string) []byte {
+	if f := c.File(p); f != nil {
+		return f.Doc.Source
+	}
+	return c.texts.Get(p, func() []byte {
+		if mode, ok := c.disk.typeOf(p); ok && mode.IsRegular() {
+			if f, skipped := c.read(p); skipped == nil {
+				return f.Doc.Source
+			}
+		}
+		return nil
+	})
+}
+
+// Body returns the file's text after its front matter.
+func (f *File) Body() []byte { return f.Doc.Source[len(agents.Head(f.Doc)):] }
+
+// Generated reports whether the file was left out because a tool writes it.
+func (s *Skipped) Generated() bool { return s.Reason == reasonGenerated }

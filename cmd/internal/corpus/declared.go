@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"dedupe/cmd/internal/treepath"
+
 	"github.com/bmatcuk/doublestar/v4"
 )
 
@@ -83,14 +85,14 @@ func checkApart(mirrors []DeclaredMirror) error {
 	taken, above := map[string]bool{}, map[string]bool{}
 	take := func(p string) {
 		taken[p] = true
-		for folder := range descend(p) {
+		for folder := range treepath.Descend(p) {
 			above[folder] = true
 		}
 	}
 	for _, m := range mirrors {
 		take(m.Source)
 		for _, p := range slices.DeleteFunc(slices.Clone(m.Copies), isGlob) {
-			if p == "." || above[p] || scope(taken).holds(p) || OneOf(p, ConfigName) {
+			if p == "." || above[p] || scope(taken).holds(p) || treepath.OneOf(p, ConfigName) {
 				return fmt.Errorf("%q must lie apart from its source, from other copies and from the sources above it", p)
 			}
 			take(p)
@@ -103,13 +105,13 @@ func checkApart(mirrors []DeclaredMirror) error {
 func (m DeclaredMirror) CopyHolding(p string) string {
 	for _, named := range m.Copies {
 		if !isGlob(named) {
-			if Within(p, named) {
+			if treepath.Within(p, named) {
 				return named
 			}
 			continue
 		}
-		for prefix := range descend(p) {
-			if doublestar.MatchUnvalidated(named, prefix) && !Within(prefix, m.Source) && !Within(m.Source, prefix) {
+		for prefix := range treepath.Descend(p) {
+			if doublestar.MatchUnvalidated(named, prefix) && !treepath.Within(prefix, m.Source) && !treepath.Within(m.Source, prefix) {
 				return prefix
 			}
 		}
@@ -132,6 +134,9 @@ func Replacer(replace map[string]string, back bool) *strings.Replacer {
 		}
 		pairs = append(pairs, []string{from, to})
 	}
-	slices.SortFunc(pairs, func(a, b []string) int { return cmp.Or(longestFirst(a[0], b[0]), slices.Compare(a, b)) })
+	slices.SortFunc(pairs, func(a, b []string) int { return cmp.Or(LongestFirst(a[0], b[0]), slices.Compare(a, b)) })
 	return strings.NewReplacer(slices.Concat(pairs...)...)
 }
+
+// LongestFirst orders the terms of a replace, so that none hides a longer one.
+func LongestFirst(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }

@@ -6,6 +6,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"dedupe/cmd/internal/agents"
+	"dedupe/cmd/internal/treepath"
 	"dedupe/segment"
 )
 
@@ -36,8 +38,8 @@ func (t *Tree) Declarations() ([]DeclaredMirror, error) {
 func (t *Tree) expand(m DeclaredMirror, written []string) (DeclaredMirror, error) {
 	m.Source = t.Resolve(m.Source)
 	isFile := func(p string) bool { f, _ := t.File(p); return f.Exists }
-	overlaps := func(p string) bool { return Within(p, m.Source) || Within(m.Source, p) }
-	if !slices.ContainsFunc(AtOrUnder(t.Paths, m.Source), t.has) && !slices.ContainsFunc(written, overlaps) {
+	overlaps := func(p string) bool { return treepath.Within(p, m.Source) || treepath.Within(m.Source, p) }
+	if !slices.ContainsFunc(treepath.AtOrUnder(t.Paths, m.Source), t.has) && !slices.ContainsFunc(written, overlaps) {
 		return m, fmt.Errorf("the [[mirror]] source %q has no files that git knows; correct it or remove the entry", m.Source)
 	}
 	var copies []string
@@ -47,8 +49,8 @@ func (t *Tree) expand(m DeclaredMirror, written []string) (DeclaredMirror, error
 			continue
 		}
 		one, count := DeclaredMirror{Source: m.Source, Copies: []string{named}}, len(copies)
-		for _, p := range AtOrUnder(t.Paths, FixedPart(named)) {
-			if match := one.CopyHolding(p); match != "" && t.has(p) && matchingGlob(t.Config.Exclude, match) == "" {
+		for _, p := range treepath.AtOrUnder(t.Paths, FixedPart(named)) {
+			if match := one.CopyHolding(p); match != "" && t.has(p) && treepath.MatchingGlob(t.Config.Exclude, match) == "" {
 				copies = append(copies, match)
 			}
 		}
@@ -66,7 +68,7 @@ func (t *Tree) expand(m DeclaredMirror, written []string) (DeclaredMirror, error
 			continue
 		}
 		seen[p], m.Copies = true, append(m.Copies, p)
-		if isFile(m.Source) && len(under(t.Paths, p)) > 0 || isFile(p) && len(under(t.Paths, m.Source)) > 0 {
+		if isFile(m.Source) && len(treepath.Under(t.Paths, p)) > 0 || isFile(p) && len(treepath.Under(t.Paths, m.Source)) > 0 {
 			return m, fmt.Errorf("of the [[mirror]] source %q and its copy %q, one is a file and one a folder; name two files or two folders", m.Source, p)
 		}
 	}
@@ -74,7 +76,7 @@ func (t *Tree) expand(m DeclaredMirror, written []string) (DeclaredMirror, error
 }
 
 // has reports whether a listed file has not been deleted.
-func (t *Tree) has(p string) bool { return t.entries[p].Absent || t.corpus.disk.has(p) }
+func (t *Tree) has(p string) bool { return t.entries[p].Absent || t.corpus.disk.Has(p) }
 
 func (t *Tree) checkShared(s Shared) error {
 	if t.Ignores(s.Source) {
@@ -88,9 +90,9 @@ func (t *Tree) checkShared(s Shared) error {
 	}
 	for _, glob := range s.Copies {
 		listed := func(p string) bool {
-			return p != s.Source && IsMarkdown(p) && doublestar.MatchUnvalidated(glob, p) && t.has(p)
+			return p != s.Source && agents.IsMarkdown(p) && doublestar.MatchUnvalidated(glob, p) && t.has(p)
 		}
-		if !slices.ContainsFunc(AtOrUnder(t.Paths, FixedPart(glob)), listed) {
+		if !slices.ContainsFunc(treepath.AtOrUnder(t.Paths, FixedPart(glob)), listed) {
 			return fmt.Errorf("glob %q matches no markdown file", glob)
 		}
 	}

@@ -6,46 +6,31 @@ import (
 	"strings"
 	"sync"
 
+	"dedupe/cmd/internal/memo"
 	"dedupe/cmd/internal/textfile"
 )
-
-// A memo computes the value of each key once. The zero value is ready.
-type memo[V any] struct{ values sync.Map }
-
-func (m *memo[V]) get(key string, compute func() V) V {
-	value, ok := m.values.Load(key)
-	if !ok {
-		value, _ = m.values.LoadOrStore(key, sync.OnceValue(compute))
-	}
-	return value.(func() V)()
-}
 
 // A disk remembers the folders of a source.
 type disk struct {
 	source
-	folders memo[folder]
+	folders memo.Map[folder]
 	unread  sync.Map // path to error, for the files that text could not read
 }
 
 // A folder is what one directory held when it was first looked at.
 type folder struct {
 	entries map[string]fs.FileMode // the type of each name
-	isSkill bool
 	err     error
 }
 
 // folder lists p. It is empty if p is missing or is reached through a symlink.
 func (d *disk) folder(p string) folder {
-	return d.folders.get(p, func() folder {
+	return d.folders.Get(p, func() folder {
 		if mode, ok := d.typeOf(p); !ok || !mode.IsDir() {
 			return folder{}
 		}
 		entries, err := d.List(p)
-		f := folder{entries: entries, err: err}
-		for name := range entries {
-			f.isSkill = f.isSkill || isSkillName(name)
-		}
-		return f
+		return folder{entries, err}
 	})
 }
 
@@ -67,7 +52,8 @@ func (d *disk) typeOf(p string) (fs.FileMode, bool) {
 	return mode, ok
 }
 
-func (d *disk) has(p string) bool {
+// Has is typeOf, for any type.
+func (d *disk) Has(p string) bool {
 	_, ok := d.typeOf(p)
 	return ok
 }
@@ -92,3 +78,19 @@ func (d *disk) text(p string) string {
 	}
 	return strings.TrimPrefix(string(data), textfile.Mark)
 }
+
+// Text returns the text of the file that p leads to.
+func (d *disk) Text(p string) ([]byte, error) {
+	target, err := d.resolve(p)
+	if err != nil {
+		return nil, err
+	}
+	data, err := d.Read(target)
+	if err != nil {
+		return nil, err
+	}
+	return textfile.Decode(data)
+}
+
+// Entries returns the type of each name in a folder.
+func (d *disk) Entries(p string) map[string]fs.FileMode { return d.folder(p).entries }

@@ -8,15 +8,17 @@ import (
 	"sync"
 
 	"dedupe/cmd/internal/agents"
+	"dedupe/cmd/internal/treepath"
 	"dedupe/segment"
+	"dedupe/segment/prose"
 )
 
-// skipByPath tells from its path alone that a file is not the project's own writing.
-func (c *Corpus) skipByPath(p string) *Skipped {
-	if glob := matchingGlob(c.Config.Exclude, p); glob != "" {
+// SkipByPath tells from its path alone that a file is not the project's own writing.
+func (c *Corpus) SkipByPath(p string) *Skipped {
+	if glob := treepath.MatchingGlob(c.Config.Exclude, p); glob != "" {
 		return &Skipped{p, reasonExcluded, ConfigName + " excludes " + glob}
 	}
-	if glob := matchingGlob(c.Config.Generated, p); glob != "" {
+	if glob := treepath.MatchingGlob(c.Config.Generated, p); glob != "" {
 		return &Skipped{p, reasonGenerated, ConfigName + " lists " + glob}
 	}
 	for _, kind := range []struct {
@@ -52,8 +54,8 @@ var (
 // just what a skill or a group of commands is called.
 func (c *Corpus) folderNamed(p string, names []string) string {
 	parent := ""
-	for folder, name := range descend(path.Dir(p)) {
-		if OneOf(name, names...) && !OneOf(parent, "commands", "agents", "rules", "plugins") && !c.disk.folder(folder).isSkill {
+	for folder, name := range treepath.Descend(path.Dir(p)) {
+		if treepath.OneOf(name, names...) && !treepath.OneOf(parent, "commands", "agents", "rules", "plugins") && !c.IsSkill(folder) {
 			return folder
 		}
 		parent = name
@@ -67,7 +69,7 @@ func (c *Corpus) skipByContent(f *File) *Skipped {
 		return nil
 	}
 	switch found, inComment := generatedNotice(f); {
-	case found && !inComment && f.Kind == Reference:
+	case found && !inComment && f.Kind == agents.Reference:
 		// Such a page, an API reference for instance, is the only place where the
 		// skill's reader meets this text. It is compared but never edited.
 		f.Managed = []LineRange{{1, int(f.Doc.Parts[len(f.Doc.Parts)-1].EndLine)}}
@@ -109,7 +111,7 @@ var notice = sync.OnceValue(func() notices {
 // instruction.
 func generatedNotice(f *File) (found, inComment bool) {
 	const topParts, longestNotice = 4, 1024
-	for line := range lines(beforeParts(f.Doc)) {
+	for line := range bytes.FieldsFuncSeq(agents.Head(f.Doc), func(r rune) bool { return r == '\n' || r == '\r' }) {
 		if line[0] == '#' && isNotice(line[:min(len(line), longestNotice)], true) {
 			return true, true
 		}
@@ -150,9 +152,9 @@ func (c *Corpus) generatorSource(f *File) string {
 		return "ai-rules"
 	}
 	project, inTree := path.Dir(f.Path), ""
-	for folder, name := range descend(path.Dir(f.Path)) {
+	for folder, name := range treepath.Descend(path.Dir(f.Path)) {
 		if agents.IsFolder(name) {
-			project, inTree = path.Dir(folder), Below(f.Path, folder)
+			project, inTree = path.Dir(folder), treepath.Below(f.Path, folder)
 			break
 		}
 	}
@@ -162,7 +164,7 @@ func (c *Corpus) generatorSource(f *File) string {
 		}
 		sources := path.Join(project, generator)
 		source := c.sourceNamedLike(sources, inTree)
-		if source == "" && f.Kind == Memory {
+		if source == "" && f.Kind == agents.Memory {
 			source = c.sourceHeldBy(sources, f)
 		}
 		if source != "" {
@@ -186,7 +188,7 @@ func (c *Corpus) sourceNamedLike(sources, inTree string) string {
 	name, _, _ := strings.Cut(path.Base(rest), ".")
 	for _, group := range groups {
 		for _, suffix := range []string{".md", ".instructions.md", ".prompt.md", ".agent.md"} {
-			if source := path.Join(sources, group, path.Dir(rest), name+suffix); c.disk.has(source) {
+			if source := path.Join(sources, group, path.Dir(rest), name+suffix); c.disk.Has(source) {
 				return source
 			}
 		}
@@ -196,11 +198,11 @@ func (c *Corpus) sourceNamedLike(sources, inTree string) string {
 
 // sourceHeldBy returns sources if f holds most of one of the rules there.
 func (c *Corpus) sourceHeldBy(sources string, f *File) string {
-	held := lineSetOf(body(f.Doc))
+	held := prose.PhrasesOf(f.Body())
 	for _, folder := range []string{sources, sources + "/rules", sources + "/instructions"} {
 		for name := range c.disk.folder(folder).entries {
 			if rule := c.Lookup(folder + "/" + name); rule != nil {
-				if wanted := lineSetOf(body(rule.Doc)); 2*wanted.shared(held) > len(wanted) {
+				if wanted := prose.PhrasesOf(rule.Body()); 2*wanted.Shared(held) > len(wanted) {
 					return sources
 				}
 			}

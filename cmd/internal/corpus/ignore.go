@@ -13,6 +13,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"dedupe/cmd/internal/git"
+	"dedupe/cmd/internal/memo"
+	"dedupe/cmd/internal/treepath"
 )
 
 // A gitPattern is a pattern of a .gitignore or .gitattributes file. go-git's
@@ -55,8 +57,8 @@ type ignores struct {
 	foldCase bool
 	outer    []gitPattern // the user's own, then info/exclude
 	err      error        // why outer is not whole
-	patterns memo[[]gitPattern]
-	folders  memo[bool]
+	patterns memo.Map[[]gitPattern]
+	folders  memo.Map[bool]
 }
 
 func (g *ignores) match(p string, isFolder bool) bool {
@@ -66,14 +68,14 @@ func (g *ignores) match(p string, isFolder bool) bool {
 	g.once.Do(g.loadSettings)
 	p = path.Clean(p)
 	parent := path.Dir(p)
-	if OneOf(path.Base(p), ".git") || g.folders.get(parent, func() bool { return g.match(parent, true) }) {
+	if treepath.OneOf(path.Base(p), ".git") || g.folders.Get(parent, func() bool { return g.match(parent, true) }) {
 		return true
 	}
 	for folder := parent; ; folder = path.Dir(folder) {
-		patterns := g.patterns.get(folder, func() []gitPattern {
+		patterns := g.patterns.Get(folder, func() []gitPattern {
 			return g.parse(g.disk.text(path.Join(folder, ".gitignore")))
 		})
-		if ignored, decided := g.lastMatch(patterns, Below(p, folder), isFolder); decided {
+		if ignored, decided := g.lastMatch(patterns, treepath.Below(p, folder), isFolder); decided {
 			return ignored
 		}
 		if folder == "." {

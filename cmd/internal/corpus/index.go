@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"dedupe/cmd/internal/git"
+	"dedupe/cmd/internal/treepath"
 )
 
 // An indexSource is the files as they would be committed.
@@ -50,7 +51,7 @@ links:
 		if !fs.ValidPath(strings.ToValidUTF8(p, "_")) {
 			return "", errLeavesRoot
 		}
-		for prefix := range descend(p) {
+		for prefix := range treepath.Descend(p) {
 			if s.entries[prefix].Mode == fs.ModeSymlink {
 				target, err := s.Read(prefix)
 				if err != nil || path.IsAbs(string(target)) {

@@ -8,7 +8,9 @@ import (
 	"path"
 	"slices"
 
+	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/git"
+	"dedupe/cmd/internal/treepath"
 )
 
 // list returns, sorted, the paths that git does not ignore: files of any type,
@@ -39,7 +41,7 @@ func (c *Corpus) list() []string {
 func (c *Corpus) walk(paths []string, p string) []string {
 	mode, ok := c.disk.typeOf(p)
 	switch name := path.Base(p); {
-	case !ok, name == ".git", mode.IsRegular() && !isSettings(p) && !isPrompt(p) && !inFolder(p, "skills") && (p[0] != '.' || !isScript(p)):
+	case !ok, name == ".git", mode.IsRegular() && !isSettings(p) && !agents.IsPrompt(p) && !treepath.InFolder(p, "skills") && (p[0] != '.' || !agents.IsScript(p)):
 		return paths
 	case !c.opts.IncludeGitignored && c.ignores.match(p, mode.IsDir()):
 		return paths
@@ -60,7 +62,7 @@ func (c *Corpus) walk(paths []string, p string) []string {
 }
 
 func (c *Corpus) isRepository(folder string) bool {
-	if !c.disk.has(folder + "/.git") {
+	if !c.disk.Has(folder + "/.git") {
 		return false
 	}
 	gitDir, err := gitDirOf(workTreeSource(c.Root.Dir).absolute(folder))
@@ -76,14 +78,14 @@ func (c *Corpus) explainAbsent(listed []string) {
 		case !exists && c.Exists(p):
 			c.skip(p, reasonUnreadable, "the name is spelled differently on disk")
 		case !exists:
-		case !mode.IsDir() && !IsMarkdown(p):
+		case !mode.IsDir() && !agents.IsMarkdown(p):
 			c.skip(p, reasonNotMarkdown, "")
 		case isListed:
 		case !c.opts.IncludeGitignored && c.ignores.match(p, mode.IsDir()):
 			if !holdsAny(listed, p) {
 				c.skip(p, reasonIgnored, "git ignores it")
 			}
-		case hasName(p, "node_modules") && !holdsAny(listed, p):
+		case treepath.HasName(p, "node_modules") && !holdsAny(listed, p):
 			c.skip(p, reasonVendored, "installed packages")
 		case !mode.IsDir():
 			c.skip(p, reasonIrregular, "")
@@ -94,7 +96,7 @@ func (c *Corpus) explainAbsent(listed []string) {
 // holdsAny reports whether some of the sorted paths lie in folder.
 func holdsAny(paths []string, folder string) bool {
 	n, _ := slices.BinarySearch(paths, folder+"/")
-	return n < len(paths) && Within(paths[n], folder)
+	return n < len(paths) && treepath.Within(paths[n], folder)
 }
 
 // choose returns the real paths of the markdown files to read, sorted.
@@ -113,7 +115,7 @@ func (c *Corpus) choose(listed []string) []string {
 			if c.isRepository(p) || len(c.disk.folder(p).entries) == 0 {
 				c.skip(p, reasonRepository, "run dedupe inside it")
 			}
-		case IsMarkdown(p):
+		case agents.IsMarkdown(p):
 			chosen[p] = true
 		}
 	}
@@ -123,7 +125,7 @@ func (c *Corpus) choose(listed []string) []string {
 // explainMissing lists a tracked file that its folder does not show, unless it
 // was just deleted.
 func (c *Corpus) explainMissing(p string) {
-	if _, err := c.disk.Type(p); IsMarkdown(p) && errors.Is(err, fs.ErrPermission) {
+	if _, err := c.disk.Type(p); agents.IsMarkdown(p) && errors.Is(err, fs.ErrPermission) {
 		c.skip(p, reasonUnreadable, cause(err))
 	}
 }
@@ -131,16 +133,16 @@ func (c *Corpus) explainMissing(p string) {
 // followLink records link as an alias and, if it is in scope, chooses what it
 // leads to.
 func (c *Corpus) followLink(link string, listed []string, chosen map[string]bool) {
-	wanted := c.scope.holds(link) && matchingGlob(c.Config.Exclude, link) == ""
+	wanted := c.scope.holds(link) && treepath.MatchingGlob(c.Config.Exclude, link) == ""
 	target, err := c.disk.resolve(link)
 	if err != nil {
-		if wanted && (IsMarkdown(link) || workTreeSource(c.Root.Dir).leadsToFolder(link)) {
+		if wanted && (agents.IsMarkdown(link) || workTreeSource(c.Root.Dir).leadsToFolder(link)) {
 			c.skip(link, reasonSymlink, "not followed: "+cause(err))
 		}
 		return
 	}
 	mode, _ := c.disk.typeOf(target)
-	if !mode.IsDir() && !IsMarkdown(link) {
+	if !mode.IsDir() && !agents.IsMarkdown(link) {
 		return
 	}
 	c.linksTo[target] = append(c.linksTo[target], link)
@@ -149,7 +151,7 @@ func (c *Corpus) followLink(link string, listed []string, chosen map[string]bool
 	}
 	if mode.IsDir() {
 		c.skip(link, reasonSymlink, "the same folder as "+target)
-		if !c.scope.holds(target) && !Within(link, target) {
+		if !c.scope.holds(target) && !treepath.Within(link, target) {
 			c.chooseFolder(target, listed, chosen)
 		}
 		return
@@ -168,10 +170,8 @@ func (c *Corpus) chooseFolder(folder string, listed []string, chosen map[string]
 		listed = c.walk(nil, folder)
 		slices.Sort(listed)
 	}
-	first, _ := slices.BinarySearch(listed, folder+"/")
-	end, _ := slices.BinarySearch(listed, folder+afterSlash)
-	for _, p := range listed[first:end] {
-		if mode, ok := c.disk.typeOf(p); ok && mode.IsRegular() && IsMarkdown(p) {
+	for _, p := range treepath.Under(listed, folder) {
+		if mode, ok := c.disk.typeOf(p); ok && mode.IsRegular() && agents.IsMarkdown(p) {
 			chosen[p] = true
 		}
 	}
@@ -180,9 +180,9 @@ func (c *Corpus) chooseFolder(folder string, listed []string, chosen map[string]
 // aliases returns the other paths of the file at p, sorted.
 func (c *Corpus) aliases(p string) []string {
 	var aliases []string
-	for prefix := range descend(p) {
+	for prefix := range treepath.Descend(p) {
 		for _, link := range c.linksTo[prefix] {
-			if !Within(link, prefix) {
+			if !treepath.Within(link, prefix) {
 				aliases = append(aliases, link+p[len(prefix):])
 			}
 		}

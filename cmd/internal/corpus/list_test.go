@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"dedupe/cmd/internal/agents"
+
 	"golang.org/x/text/encoding/unicode"
 )
 
@@ -117,7 +119,7 @@ func TestUTF16IsDecodedAndDigestedAsItIsOnDisk(t *testing.T) {
 
 func TestLookupReadsOutsideTheScope(t *testing.T) {
 	c := tree{"AGENTS.md": page, "a/x.md": page, "a.txt": page}.load(t, "a")
-	if f := c.Lookup("AGENTS.md"); f == nil || f.Kind != Memory || c.File("AGENTS.md") != nil || c.InScope("AGENTS.md") {
+	if f := c.Lookup("AGENTS.md"); f == nil || f.Kind != agents.Memory || c.File("AGENTS.md") != nil || c.InScope("AGENTS.md") {
 		t.Errorf("Lookup = %+v", f)
 	}
 	if c.Lookup("a.txt") != nil || c.Lookup("b.md") != nil || c.Lookup("a/x.md") != c.Files[0] {

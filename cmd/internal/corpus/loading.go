@@ -1,8 +1,6 @@
 package corpus
 
 import (
-	"bytes"
-	"iter"
 	"path"
 
 	"dedupe/cmd/internal/agents"
@@ -25,7 +23,7 @@ func (f *File) Importance() int {
 		return 0
 	case f.Loading == Always:
 		return 3
-	case f.Kind != Doc:
+	case f.Kind != agents.Doc:
 		return 2
 	}
 	return 1
@@ -35,25 +33,14 @@ func (f *File) Importance() int {
 // may know it by any of them.
 func (c *Corpus) assignRole(f *File) {
 	for _, p := range append([]string{f.Path}, f.Aliases...) {
-		kind := c.KindOf(p)
-		f.Kind = max(f.Kind, kind)
-		injected := kind == Memory || c.imported[f.Path]
-		if kind == Rule {
-			trigger, _ := agents.ReadFrontMatter(beforeParts(f.Doc)).Trigger(p)
-			injected = injected || trigger != agents.OnRequest
-		}
-		if injected {
+		f.Kind = max(f.Kind, c.KindOf(p))
+		if c.imported[f.Path] || c.Layout.Loaded(p, func() []byte { return agents.Head(f.Doc) }) {
 			f.Loading = Always
 		}
 	}
-	if f.Kind == Agent {
-		f.CannotRead = agents.ReadFrontMatter(beforeParts(f.Doc)).CannotRead()
+	if f.Kind == agents.Subagent {
+		f.CannotRead = agents.ReadFrontMatter(agents.Head(f.Doc)).CannotRead()
 	}
-}
-
-// lines yields the non-empty lines of text, whatever their ends.
-func lines(text []byte) iter.Seq[[]byte] {
-	return bytes.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' })
 }
 
 // followImports marks what always-loaded files pull in with @path. The
@@ -68,7 +55,7 @@ func (c *Corpus) followImports() {
 		}
 	}
 	for _, f := range c.Files {
-		if f.Kind == Memory || f.Kind == Rule && f.Loading == Always && inFolder(f.Path, ".claude") {
+		if f.Kind == agents.Memory || f.Loading == Always && agents.RuleCanImport(f.Path) {
 			visit(f)
 		}
 	}
@@ -94,8 +81,8 @@ func (c *Corpus) memoryFilesAbove() []string {
 	for p := range c.scope {
 		for folder := path.Dir(p); !seen[folder]; folder = path.Dir(folder) {
 			seen[folder] = true
-			for _, name := range []string{"AGENTS.md", "CLAUDE.md", "GEMINI.md", ".claude/CLAUDE.md", ".github/copilot-instructions.md"} {
-				if memory := path.Join(folder, name); c.disk.has(memory) {
+			for _, name := range agents.Importing() {
+				if memory := path.Join(folder, name); c.disk.Has(memory) {
 					paths = append(paths, memory)
 				}
 			}

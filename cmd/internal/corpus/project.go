@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"dedupe/cmd/internal/agents"
+	"dedupe/cmd/internal/treepath"
 	"dedupe/segment"
 )
 
@@ -19,7 +20,7 @@ func (c *Corpus) Project() *agents.Project {
 		}
 	}
 	for _, s := range c.Skipped {
-		if kind := c.KindOf(s.Path); kind >= Rule && s.Reason != reasonVendored && s.Reason != reasonExcluded {
+		if kind := c.KindOf(s.Path); kind >= agents.Rule && s.Reason != reasonVendored && s.Reason != reasonExcluded {
 			paths = append(paths, s.Path)
 		}
 	}
@@ -27,16 +28,16 @@ func (c *Corpus) Project() *agents.Project {
 }
 
 // Instructs reports whether the file is a rule or a root file such as AGENTS.md, and no fixture.
-func (f *File) Instructs() bool { return f.Kind >= Rule && f.Importance() > 0 }
+func (f *File) Instructs() bool { return f.Kind >= agents.Rule && f.Importance() > 0 }
 
 // IsOwnInstruction reports whether the file steers work on this repository, and is no part of a skill, plugin or collection.
 func (c *Corpus) IsOwnInstruction(f *File) bool {
-	return f.Instructs() && c.Unit(f.Path) == "." && !inFolder(f.Path, "skills", "templates", "template", "assets")
+	return f.Instructs() && c.Unit(f.Path) == "." && !treepath.InFolder(f.Path, "skills", "templates", "template", "assets")
 }
 
 // Compares reports whether the text of a file that agents load may be compared, and shown to a model.
 func (c *Corpus) Compares(p string) bool {
-	return c.File(p) != nil || matchingGlob(c.Config.Exclude, p) == "" && !c.Ignored(p)
+	return c.File(p) != nil || treepath.MatchingGlob(c.Config.Exclude, p) == "" && !c.Ignored(p)
 }
 
 // An agentTree is the whole root, skipped files included, since agents do not skip them.
@@ -69,7 +70,7 @@ func (t agentTree) Find(p string) string {
 	}
 	found := ""
 	for other := range held {
-		if spelled := path.Join(dir, other); OneOf(other, name) && spelled > found && t.KindOf(spelled) == Memory {
+		if spelled := path.Join(dir, other); treepath.OneOf(other, name) && spelled > found && t.KindOf(spelled) == agents.Memory {
 			found = spelled
 		}
 	}

@@ -2,25 +2,40 @@ package corpus
 
 import (
 	"bytes"
+	"cmp"
+	"maps"
 	"path"
 	"slices"
 	"strings"
 
+	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/textfile"
+	"dedupe/cmd/internal/treepath"
 	"dedupe/segment"
+	"dedupe/segment/prose"
 )
+
+// Quoted is a folder of pages that each present a file of another, and are skipped.
+type Quoted struct {
+	Source, Pages string
+	Files, Stale  int
+}
+
+type folderPair struct{ source, pages string }
 
 // A quote is a page that holds another file in a fence.
 type quote struct {
-	repeat
-	likeness float64
-	share    float64 // of the page
+	source, page *File
+	stale        bool
+	likeness     float64
+	share        float64 // of the page
 }
 
 // foldQuotes skips the pages that only present another file. A page that has
 // much else to say is read, unless its folder is full of such pages.
 func (c *Corpus) foldQuotes() {
 	const (
+		nearlySame    = 0.6
 		habit         = 3   // this many quotes make a folder one of quotes,
 		barelyTheSame = 0.2 // where one may be this far out of date
 		mostOfThePage = 0.5
@@ -32,34 +47,32 @@ func (c *Corpus) foldQuotes() {
 			evident[q.folders()]++
 		}
 	}
-	mirrors := map[folderPair]Mirror{}
+	folders := map[folderPair]Quoted{}
 	folded := map[*File]bool{}
 	for _, q := range quotes {
 		pair := q.folders()
 		if evident[pair] >= habit && q.likeness >= barelyTheSame || q.likeness >= nearlySame && q.share >= mostOfThePage {
-			mirror := Mirror{Source: pair.source, Copy: pair.copy, Files: mirrors[pair].Files + 1, Quoted: true, Stale: mirrors[pair].Stale}
+			folder := Quoted{pair.source, pair.pages, folders[pair].Files + 1, folders[pair].Stale}
 			detail := "it quotes " + q.source.Path
 			if q.stale {
-				mirror.Stale++
+				folder.Stale++
 				detail += " and is out of date"
 			}
-			mirrors[pair], folded[q.copy] = mirror, true
-			c.skip(q.copy.Path, reasonQuoted, detail)
+			folders[pair], folded[q.page] = folder, true
+			c.skip(q.page.Path, reasonQuoted, detail)
 		}
 	}
 	c.Files = slices.DeleteFunc(c.Files, func(f *File) bool { return folded[f] })
-	for _, mirror := range mirrors {
-		c.Mirrors = append(c.Mirrors, mirror)
-	}
+	c.Quoted = slices.SortedFunc(maps.Values(folders), func(a, b Quoted) int { return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Pages, b.Pages)) })
 }
 
 func (q quote) folders() folderPair {
-	return folderPair{path.Dir(subjectPath(q.source.Path)), path.Dir(subjectPath(q.copy.Path))}
+	return folderPair{path.Dir(subjectPath(q.source.Path)), path.Dir(subjectPath(q.page.Path))}
 }
 
 // subjectPath returns the folder for a file that takes its name from it.
 func subjectPath(p string) string {
-	if OneOf(stem(p), "SKILL", "index") && path.Dir(p) != "." {
+	if treepath.OneOf(treepath.Stem(p), "SKILL", "index") && path.Dir(p) != "." {
 		return path.Dir(p)
 	}
 	return p
@@ -78,20 +91,20 @@ func (c *Corpus) quotes() []quote {
 		if index == nil {
 			index = c.indexQuotable()
 		}
-		best, set := quote{share: float64(len(fenced)) / float64(len(body(page.Doc)))}, lineSetOf(fenced)
+		best, set := quote{share: float64(len(fenced)) / float64(len(page.Body()))}, prose.PhrasesOf(fenced)
 		for _, key := range quoteKeys(page.Path, fenced) {
 			for _, source := range index[key] {
 				// The quote may or may not include the front matter.
-				text := body(source.Doc)
+				text := source.Body()
 				if bytes.HasPrefix(fenced, []byte("---")) {
 					text = bytes.TrimPrefix(source.Doc.Source, []byte(textfile.Mark))
 				}
 				// A page is always longer than what it quotes, so two never fold each other.
-				if source == page || source.Kind == Doc && len(source.Doc.Source) >= len(page.Doc.Source) {
+				if source == page || source.Kind == agents.Doc && len(source.Doc.Source) >= len(page.Doc.Source) {
 					continue
 				}
-				if likeness := set.likeness(lineSetOf(text)); likeness > best.likeness {
-					best.repeat, best.likeness = repeat{source, page, !sameLines(fenced, text)}, likeness
+				if likeness := set.Likeness(prose.PhrasesOf(text)); likeness > best.likeness {
+					best = quote{source, page, !prose.SameButForSpace(fenced, text), likeness, best.share}
 				}
 			}
 		}
@@ -107,10 +120,10 @@ func (c *Corpus) indexQuotable() map[string][]*File {
 	index := map[string][]*File{}
 	for _, pages := range []bool{false, true} { // what agents load comes first
 		for _, f := range c.Files {
-			if pages != (f.Kind == Doc) {
+			if pages != (f.Kind == agents.Doc) {
 				continue
 			}
-			for _, key := range quoteKeys(f.Path, body(f.Doc)) {
+			for _, key := range quoteKeys(f.Path, f.Body()) {
 				if len(index[key]) < perKey {
 					index[key] = append(index[key], f)
 				}
@@ -122,11 +135,7 @@ func (c *Corpus) indexQuotable() map[string][]*File {
 
 func quoteKeys(p string, text []byte) [2]string {
 	name, _, _ := strings.Cut(path.Base(subjectPath(p)), ".")
-	if rest, ok := bytes.CutPrefix(text, []byte("---")); ok { // front matter
-		_, rest, _ = bytes.Cut(rest, []byte("\n---"))
-		text = bytes.TrimSpace(rest)
-	}
-	line, _ := cutLine(text)
+	line, _ := segment.CutLine(bytes.TrimSpace(segment.WithoutFrontMatter(text)))
 	return [2]string{strings.ToLower(name), "\n" + string(bytes.TrimSpace(line))}
 }
 
@@ -134,7 +143,7 @@ func quoteKeys(p string, text []byte) [2]string {
 // a page or has no fence that could hold a file.
 func longestMarkdownFence(page *File) []byte {
 	const shortestFile = 120
-	if page.Kind != Doc || page.Loading == Always {
+	if page.Kind != agents.Doc || page.Loading == Always {
 		return nil
 	}
 	var longest []byte
@@ -142,10 +151,10 @@ func longestMarkdownFence(page *File) []byte {
 		if part.Kind != segment.Code || int(part.End-part.Start) <= max(len(longest), shortestFile) {
 			continue
 		}
-		opening, rest := cutLine(bytes.TrimSpace(page.Doc.Source[part.Start:part.End]))
+		opening, rest := segment.CutLine(bytes.TrimSpace(page.Doc.Source[part.Start:part.End]))
 		info := bytes.TrimLeft(opening, "`~")
 		language, _, _ := strings.Cut(strings.TrimSpace(string(info)), " ")
-		if len(opening)-len(info) >= 3 && OneOf(language, "", "markdown", "md", "mdx", "text") {
+		if len(opening)-len(info) >= 3 && treepath.OneOf(language, "", "markdown", "md", "mdx", "text") {
 			longest = bytes.TrimSpace(rest[:max(0, bytes.LastIndexAny(rest, "\r\n"))])
 		}
 	}

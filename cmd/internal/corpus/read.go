@@ -26,7 +26,7 @@ func (c *Corpus) readAll(paths []string) {
 
 // admit reads and parses p unless it is to be skipped, cheapest test first.
 func (c *Corpus) admit(p string) (*File, *Skipped) {
-	if skipped := c.skipByPath(p); skipped != nil {
+	if skipped := c.SkipByPath(p); skipped != nil {
 		return nil, skipped
 	}
 	if err := checkName(p); err != nil {

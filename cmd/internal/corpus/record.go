@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"dedupe/cmd/internal/agents"
+	"dedupe/cmd/internal/treepath"
 )
 
 // recordNames are patterns for one name of a path, in lower case.
@@ -28,23 +29,23 @@ var recordNames = sync.OnceValue(func() (names struct{ stamped, file *regexp.Reg
 // Nobody brings a record up to date, so it is never edited and never drifts.
 func IsRecord(p string) bool {
 	name, parent, inCollection := path.Base(p), "", false
-	for folder, folderName := range descend(path.Dir(p)) {
+	for folder, folderName := range treepath.Descend(path.Dir(p)) {
 		// skills/test is a skill, and commands/release/ a group of commands.
-		isTopic := holdsPrompts(parent) || OneOf(parent, "skills", "plugins")
-		if isStamped(folderName) || !isTopic && holdsRecords(folderName, Below(p, folder)) {
+		isTopic := holdsPrompts(parent) || treepath.OneOf(parent, "skills", "plugins")
+		if isStamped(folderName) || !isTopic && holdsRecords(folderName, treepath.Below(p, folder)) {
 			return true
 		}
 		parent, inCollection = folderName, inCollection || holdsPrompts(folderName)
 	}
-	if inCollection || kindBySuffix(p) != Doc { // commands/changelog.md writes one
+	if inCollection || agents.KindBySuffix(p) != agents.Doc { // commands/changelog.md writes one
 		return false
 	}
-	isLog := OneOf(stem(p), "changes", "history", "news", "releases") && unicode.IsUpper(rune(name[0])) // in lower case, as likely a guide
-	return isLog || isStamped(stem(p)) || strings.HasPrefix(name, "CHANGELOG") || recordNames().file.MatchString(strings.ToLower(stem(p)))
+	isLog := treepath.OneOf(treepath.Stem(p), "changes", "history", "news", "releases") && unicode.IsUpper(rune(name[0])) // in lower case, as likely a guide
+	return isLog || isStamped(treepath.Stem(p)) || strings.HasPrefix(name, "CHANGELOG") || recordNames().file.MatchString(strings.ToLower(treepath.Stem(p)))
 }
 
 func holdsPrompts(folder string) bool {
-	return OneOf(folder, "commands", "agents", "rules", "instructions", "prompts", "workflows")
+	return treepath.OneOf(folder, "commands", "agents", "rules", "instructions", "prompts", "workflows")
 }
 
 // isStamped reports whether a name is a version or holds a date.
@@ -57,15 +58,15 @@ func isStamped(name string) bool {
 func holdsRecords(folder, below string) bool {
 	folder = strings.Trim(strings.ToLower(folder), "_.")
 	switch lastWord := folder[strings.LastIndexAny(folder, "-_")+1:]; {
-	case OneOf(lastWord, "fixture", "fixtures", "snapshots", "testdata"),
-		OneOf(folder, "test_data", "test-data", "golden", "goldens", "graders", "archive", "archives", "archived", "versioned_docs",
+	case treepath.OneOf(lastWord, "fixture", "fixtures", "snapshots", "testdata"),
+		treepath.OneOf(folder, "test_data", "test-data", "golden", "goldens", "graders", "archive", "archives", "archived", "versioned_docs",
 			"changeset", "changelog", "changelogs", "changelog.d", "releases", "release-notes", "release_notes", "releasenotes"):
-		return !isSkillName(below)
-	case OneOf(folder, "eval", "evals", "evaluations"):
-		return !isSkillName(below) && !agents.IsFile(below)
-	case OneOf(folder, "test", "tests"), len(folder) > 1 && folder[0] == 'v' && strings.Trim(folder[1:], "0123456789") == "":
+		return !agents.IsSkillName(below)
+	case treepath.OneOf(folder, "eval", "evals", "evaluations"):
+		return !agents.IsSkillName(below) && !agents.IsFile(below)
+	case treepath.OneOf(folder, "test", "tests"), len(folder) > 1 && folder[0] == 'v' && strings.Trim(folder[1:], "0123456789") == "":
 		// tests/unit/AGENTS.md and api/v2/AGENTS.md steer work on what is there.
-		return !isSkillName(below) && !agents.IsFile(path.Base(below))
+		return !agents.IsSkillName(below) && !agents.IsFile(path.Base(below))
 	}
 	return false
 }

@@ -5,13 +5,15 @@ import (
 	"maps"
 	"path"
 	"slices"
+
+	"dedupe/cmd/internal/treepath"
 )
 
 // checkSettings refuses an ignore file, attributes file or plugin manifest that
 // cannot be read. Taken for empty, it would let in what it is there to keep out.
 func (c *Corpus) checkSettings(listed []string) error {
 	for _, p := range listed {
-		if isSettings(p) && matchingGlob(c.Config.Exclude, path.Dir(p)) == "" {
+		if isSettings(p) && treepath.MatchingGlob(c.Config.Exclude, path.Dir(p)) == "" {
 			c.disk.text(p)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"dedupe/cmd/internal/textfile"
+	"dedupe/cmd/internal/treepath"
 )
 
 // MaxFileBytes is segment's own limit, checked here before anything is read.
@@ -56,7 +57,7 @@ func (w workTreeSource) Follow(p string) (string, error) {
 		return "", err
 	}
 	target, inside := relativeTo(string(w), target)
-	if !inside || hasName(target, ".git") {
+	if !inside || treepath.HasName(target, ".git") {
 		return "", errLeavesRoot
 	}
 	return target, nil

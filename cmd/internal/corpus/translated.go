@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"dedupe/cmd/internal/agents"
+	"dedupe/cmd/internal/treepath"
 	"dedupe/segment"
 )
 
@@ -54,18 +56,18 @@ func parseLocale(name string) (locale, bool) {
 	if !ok || hasRegion && !slices.Contains(strings.Fields(lang.regions), region) {
 		return locale{}, false
 	}
-	return locale{code, hasRegion || OneOf(code, "zh", "ja", "ko", "ru", "fr")}, true
+	return locale{code, hasRegion || treepath.OneOf(code, "zh", "ja", "ko", "ru", "fr")}, true
 }
 
 // originalOf returns the existing file that f translates, or "".
 func (c *Corpus) originalOf(f *File) string {
 	for _, guess := range slices.Concat(originalsByName(f.Path), originalsByFolder(f.Path)) {
-		if guess.path == f.Path || !c.disk.has(guess.path) {
+		if guess.path == f.Path || !c.disk.Has(guess.path) {
 			continue
 		}
 		// fr/AGENTS.md may be the instructions for a French site, and English is
 		// the translation only when the unmarked file is in another language.
-		if guess.certain && guess.code != "en" && f.Kind != Memory {
+		if guess.certain && guess.code != "en" && f.Kind != agents.Memory {
 			return guess.path
 		}
 		if original := c.Lookup(guess.path); original != nil && translates(f.Doc, original.Doc, guess.code) {
@@ -91,19 +93,19 @@ func (l locale) englishNames() []string {
 // originalsByName handles README.zh-CN.md, README_ja.md and guide-de.md.
 func originalsByName(p string) []original {
 	var guesses []original
-	name, folder, ext := stem(p), path.Dir(p), path.Ext(p)
+	name, folder, ext := treepath.Stem(p), path.Dir(p), path.Ext(p)
 	for n := max(1, len(name)-len(".zh-hans")); n < len(name); n++ {
 		if !strings.ContainsRune("._-", rune(name[n])) {
 			continue
 		}
 		if loc, ok := parseLocale(name[n+1:]); ok {
-			loc.certain = loc.certain || name[n] == '.' && OneOf(loc.code, "de", "es", "pt")
+			loc.certain = loc.certain || name[n] == '.' && treepath.OneOf(loc.code, "de", "es", "pt")
 			guesses = append(guesses, original{path.Join(folder, name[:n]+ext), loc})
 			for _, english := range loc.englishNames() {
 				guesses = append(guesses, original{path.Join(folder, name[:n+1]+english+ext), loc})
 			}
 			// docs/README.ja.md and i18n/README.ja.md often translate the README above.
-			if OneOf(name[:n], "README") && (isTranslationsFolder(path.Base(folder)) || inDocs(p)) {
+			if treepath.OneOf(name[:n], "README") && (isTranslationsFolder(path.Base(folder)) || agents.InDocs(p)) {
 				guesses = append(guesses, original{name[:n] + ext, loc})
 			}
 		}
@@ -114,20 +116,20 @@ func originalsByName(p string) []original {
 // originalsByFolder handles docs/ja/guide.md and i18n/ja/guide.md.
 func originalsByFolder(p string) []original {
 	var guesses []original
-	for folder, name := range descend(path.Dir(p)) {
+	for folder, name := range treepath.Descend(path.Dir(p)) {
 		loc, ok := parseLocale(name)
 		if !ok {
 			continue
 		}
-		parent, rest := path.Dir(folder), Below(p, folder)
+		parent, rest := path.Dir(folder), treepath.Below(p, folder)
 		gathered := isTranslationsFolder(path.Base(parent))
-		loc.certain = loc.certain || gathered || inDocs(folder) && OneOf(loc.code, "de", "es", "pt")
+		loc.certain = loc.certain || gathered || agents.InDocs(folder) && treepath.OneOf(loc.code, "de", "es", "pt")
 		add := func(names ...string) { guesses = append(guesses, original{path.Join(names...), loc}) }
 		add(parent, rest)
 		for _, english := range loc.englishNames() {
 			add(parent, english, rest)
 		}
-		if gathered || inDocs(folder) {
+		if gathered || agents.InDocs(folder) {
 			add(path.Dir(parent), rest)
 			add(path.Dir(parent), "docs", strings.TrimPrefix(rest, "docusaurus-plugin-content-docs/current/"))
 			add(rest)
@@ -137,7 +139,7 @@ func originalsByFolder(p string) []original {
 }
 
 func isTranslationsFolder(name string) bool {
-	return OneOf(name, "i18n", "l10n", "locale", "locales", "translations", "translation")
+	return treepath.OneOf(name, "i18n", "l10n", "locale", "locales", "translations", "translation")
 }
 
 // translates reports whether doc reads as the language and original does not.
@@ -161,7 +163,7 @@ func shareOf(doc *segment.Document, lang language) float64 {
 		}
 		for word := range strings.FieldsFuncSeq(string(doc.Source[part.Start:part.End]), func(r rune) bool { return !unicode.IsLetter(r) }) {
 			foreign := len(common) == 0 && !isASCII(word)
-			if total++; foreign || OneOf(word, common...) {
+			if total++; foreign || treepath.OneOf(word, common...) {
 				marked++
 			}
 		}

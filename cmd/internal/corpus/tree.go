@@ -15,9 +15,12 @@ import (
 	"sync"
 	"unicode/utf8"
 
+	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/git"
+	"dedupe/cmd/internal/memo"
 	"dedupe/cmd/internal/merge"
 	"dedupe/cmd/internal/textfile"
+	"dedupe/cmd/internal/treepath"
 	"dedupe/segment"
 )
 
@@ -30,11 +33,11 @@ type Tree struct {
 	corpus   *Corpus
 	entries  map[string]git.Entry
 	blobs    *git.Blobs
-	stored   bool          // the files are git's, and not those on disk
-	named    []string      // ignored paths that the operator has asked for
-	files    memo[version] // by path
-	versions memo[version] // by hash
-	admitted memo[admission]
+	stored   bool              // the files are git's, and not those on disk
+	named    []string          // ignored paths that the operator has asked for
+	files    memo.Map[version] // by path
+	versions memo.Map[version] // by hash
+	admitted memo.Map[admission]
 	mu       sync.Mutex
 	unread   map[string]Skipped
 }
@@ -47,11 +50,11 @@ type admission struct {
 // Open reads the config of the files that entries list: those of the work tree or,
 // if stored, of the index or a commit. Outside git it lists the folder itself.
 func Open(root Root, entries []git.Entry, blobs *git.Blobs, stored bool) (*Tree, error) {
-	c := &Corpus{Root: root, disk: &disk{source: workTreeSource(root.Dir)}, scope: newScope([]string{"."})}
+	c := newCorpus(root, workTreeSource(root.Dir))
+	c.scope = newScope([]string{"."})
 	if stored {
 		c.disk.source = newIndexSource(entries, blobs)
 	}
-	c.ignores = &ignores{root: root, disk: c.disk}
 	if err := c.loadConfig(); err != nil {
 		return nil, err
 	}
@@ -72,7 +75,7 @@ func (t *Tree) Ignores(p string) bool {
 	if _, listed := t.entries[p]; listed {
 		return false
 	}
-	return t.corpus.Ignored(p) && !slices.ContainsFunc(t.named, func(named string) bool { return Within(p, named) })
+	return t.corpus.Ignored(p) && !slices.ContainsFunc(t.named, func(named string) bool { return treepath.Within(p, named) })
 }
 
 // Include adds the files at or under an ignored path that the operator has named.
@@ -83,7 +86,9 @@ func (t *Tree) Include(named string, files []string) {
 }
 
 // Reads reports whether a file at p would be read as instructions.
-func (t *Tree) Reads(p string) bool { return IsMarkdown(p) && matchingGlob(t.Config.Exclude, p) == "" }
+func (t *Tree) Reads(p string) bool {
+	return agents.IsMarkdown(p) && treepath.MatchingGlob(t.Config.Exclude, p) == ""
+}
 
 // ErrIgnored is for a file that is untracked and ignored by git.
 var ErrIgnored = errors.New("git ignores it")
@@ -94,7 +99,7 @@ var ErrWouldBeIgnored = fmt.Errorf("%w", ErrIgnored)
 // File returns what stands at p: a file of any kind, a symlink or nothing. It follows no
 // link, reads no ignored file, and gives the same answer each time.
 func (t *Tree) File(p string) (merge.File, error) {
-	for folder := range descend(path.Dir(p)) {
+	for folder := range treepath.Descend(path.Dir(p)) {
 		_, isRepository := t.entries[folder]
 		if mode, exists := t.corpus.disk.typeOf(folder); exists && (isRepository || !mode.IsDir()) {
 			return merge.File{}, fmt.Errorf("%w: %s is a link, a file or another repository", textfile.ErrIrregular, folder)
@@ -106,7 +111,7 @@ func (t *Tree) File(p string) (merge.File, error) {
 		}
 		return merge.File{}, ErrIgnored
 	}
-	v := t.files.get(p, func() version {
+	v := t.files.Get(p, func() version {
 		f, err := t.read(p)
 		return version{f, err}
 	})
@@ -156,7 +161,7 @@ func (t *Tree) Version(b git.Blob) (merge.File, error) {
 	case b.Mode.IsDir():
 		return merge.File{}, textfile.ErrIrregular
 	}
-	v := t.versions.get(b.Hash, func() version {
+	v := t.versions.Get(b.Hash, func() version {
 		data, err := t.blobs.Read(b.Hash, MaxFileBytes)
 		return version{merge.File{Data: string(data)}, err}
 	})
@@ -194,14 +199,14 @@ func (t *Tree) TextAt(p string) (string, error) {
 
 // CannotRead adds a file to Unread, unless its path says that it is not the project's own writing.
 func (t *Tree) CannotRead(p string, err error) {
-	if t.corpus.skipByPath(p) == nil {
+	if t.corpus.SkipByPath(p) == nil {
 		t.noteUnread(*unusable(p, err))
 	}
 }
 
 // NotRead adds a file that is passed over to Unread, with the reason if the config does not give one.
 func (t *Tree) NotRead(p string, reason error) {
-	t.noteUnread(*cmp.Or(t.corpus.skipByPath(p), &Skipped{p, reasonNotMarkdown, reason.Error()}))
+	t.noteUnread(*cmp.Or(t.corpus.SkipByPath(p), &Skipped{p, reasonNotMarkdown, reason.Error()}))
 }
 
 func (t *Tree) noteUnread(s Skipped) {
@@ -225,9 +230,9 @@ func (t *Tree) Unread() []Skipped {
 }
 
 func (t *Tree) admit(p string) admission {
-	return t.admitted.get(p, func() (a admission) {
-		if t.entries[p].Absent || !IsMarkdown(p) {
-			return admission{skipped: t.corpus.skipByPath(p)}
+	return t.admitted.Get(p, func() (a admission) {
+		if t.entries[p].Absent || !agents.IsMarkdown(p) {
+			return admission{skipped: t.corpus.SkipByPath(p)}
 		}
 		a.file, a.skipped = t.corpus.admit(p)
 		if a.skipped != nil && a.skipped.Reason == reasonLimit { // or an edit to it would go unmentioned
@@ -276,14 +281,22 @@ func (t *Tree) Unwritable(p string, byWords bool) string {
 	return ""
 }
 
-// Loaded reports whether agents get a file at p without asking for it.
-func (c *Corpus) Loaded(p string) bool { return c.KindOf(p) >= Rule }
+// Loaded is [agents.Layout.Loaded], for a file as it is on disk.
+func (c *Corpus) Loaded(p string) bool {
+	return c.Layout.Loaded(p, func() []byte { return headOf(c.Lookup(p)) })
+}
 
-// Loaded is [Corpus.Loaded].
-func (t *Tree) Loaded(p string) bool { return t.corpus.Loaded(p) }
+// Loaded is [agents.Layout.Loaded], for a file as the tree has it.
+func (t *Tree) Loaded(p string) bool {
+	return t.corpus.Layout.Loaded(p, func() []byte { return headOf(t.admit(p).file) })
+}
 
-// Matches reports whether one of some globs matches p or a folder above it, as the config's do.
-func Matches(globs []string, p string) bool { return matchingGlob(globs, p) != "" }
+func headOf(f *File) []byte {
+	if f == nil {
+		return nil
+	}
+	return agents.Head(f.Doc)
+}
 
 // Resolve returns the file that p leads to through symlinks, or p.
 func (t *Tree) Resolve(p string) string {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"dedupe/journal/advice"
 )
 
 // A Change is what happened to one file.
@@ -55,7 +57,8 @@ func (r Repo) lacking(ctx context.Context, problem string) error {
 	case err != nil:
 		return fmt.Errorf("it needs git and a git repository at %s: %w", r.Dir, err)
 	case shallow:
-		problem += "; this clone is shallow, so run `git fetch --unshallow` (in GitHub Actions, check out with fetch-depth: 0)"
+		return advice.Errorf("%s; this clone is shallow, so run %s (in GitHub Actions, check out with fetch-depth: 0)",
+			problem, advice.Git("fetch", "--unshallow"))
 	}
 	return errors.New(problem)
 }

@@ -3,10 +3,10 @@ package mdedit
 import (
 	"fmt"
 	"path"
-	"path/filepath"
 	"strings"
 	"unicode/utf8"
 
+	"dedupe/cmd/internal/treepath"
 	"dedupe/segment"
 	"dedupe/segment/splice"
 )
@@ -21,20 +21,13 @@ func Rebase(src []byte, from, to string, keep func(segment.Link) bool) string {
 		if target == l.Target(to) || keep(l) {
 			continue
 		}
-		destination := EscapePath(RelativePath(path.Dir(to), target))
+		destination := EscapePath(treepath.Relative(path.Dir(to), target))
 		if strings.HasSuffix(l.File, "/") {
 			destination += "/"
 		}
 		edits = append(edits, splice.Edit{Span: l.Span, Text: destination})
 	}
 	return splice.Apply(string(src), edits)
-}
-
-// RelativePath returns the way from a folder to a file. Both are clean and
-// root-relative; only the file may lie above the root.
-func RelativePath(dir, file string) string {
-	way, _ := filepath.Rel(filepath.FromSlash(dir), filepath.FromSlash(file)) // it fails only for a dir above the root
-	return filepath.ToSlash(way)
 }
 
 // EscapePath encodes only what would end or change a destination, so that names

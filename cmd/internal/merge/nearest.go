@@ -1,43 +1,22 @@
 package merge
 
 import (
-	"maps"
 	"math"
 	"slices"
-	"strings"
+
+	"dedupe/segment/prose"
 )
 
-// A phraseSet is the runs of three words in a text, however that is wrapped.
-type phraseSet map[[3]string]bool
-
-func phrasesOf(text string) phraseSet {
-	set, last := phraseSet{}, [3]string{}
-	for word := range strings.FieldsSeq(Plain(text)) {
-		last = [3]string{last[1], last[2], word}
-		set[last] = true
-	}
-	return set
-}
-
-func (s phraseSet) shared(other phraseSet) (n int) {
-	for phrase := range s {
-		if other[phrase] {
-			n++
-		}
-	}
-	return n
-}
+func phrasesOf(text string) prose.Phrases { return prose.PhrasesOf([]byte(text)) }
 
 // Related reports whether one text may have been made from the other: they share a third of the shorter one's phrases.
 func Related(a, b string) bool {
 	x, y := phrasesOf(a), phrasesOf(b)
-	return 3*x.shared(y) > min(len(x), len(y))
+	return 3*x.Shared(y) > min(len(x), len(y))
 }
 
 // Distance counts the phrases that only one of two texts has.
-func Distance(a, b string) int { return phrasesOf(a).distance(phrasesOf(b)) }
-
-func (s phraseSet) distance(other phraseSet) int { return len(s) + len(other) - 2*s.shared(other) }
+func Distance(a, b string) int { return phrasesOf(a).Distance(phrasesOf(b)) }
 
 // Nearest returns the index of the version, of some that are newest first, from
 // which ours was most likely made. It is no older than one that we once had. In
@@ -52,15 +31,14 @@ func Nearest(versions []File, ours File, onceHad func(File) bool) int {
 	}
 	own, best, least := phrasesOf(ours.Data), 0, math.MaxInt
 	for n, v := range versions {
-		if distance := phrasesOf(v.Data).distance(own); distance <= least {
+		if distance := phrasesOf(v.Data).Distance(own); distance <= least {
 			best, least = n, distance
 		}
 	}
 	// A version is near, too, if it shortened what we have rewritten. We then have nothing that it brought.
 	for ; best+1 < len(versions); best++ {
-		brought, before := phrasesOf(versions[best].Data), phrasesOf(versions[best+1].Data)
-		maps.DeleteFunc(brought, func(phrase [3]string, _ bool) bool { return before[phrase] })
-		if len(brought) == 0 || brought.shared(own) > 0 {
+		brought := phrasesOf(versions[best].Data).Without(phrasesOf(versions[best+1].Data))
+		if len(brought) == 0 || brought.Shared(own) > 0 {
 			break
 		}
 	}

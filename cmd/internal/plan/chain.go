@@ -8,15 +8,15 @@ import (
 	"strings"
 
 	"dedupe/cmd/internal/agents"
-	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/mdedit"
+	"dedupe/cmd/internal/treepath"
 	"dedupe/segment"
 	"dedupe/segment/splice"
 )
 
 // isChained reports whether agents load the file together with its ancestors of the same name.
 func (f *file) isChained() bool {
-	return f.Kind == corpus.Memory && corpus.OneOf(f.name, agents.SharedFile, "CLAUDE.md") && (f.skill == "" || f.skill == ".")
+	return f.Kind == agents.Memory && treepath.OneOf(f.name, agents.Chained...) && (f.skill == "" || f.skill == ".")
 }
 
 // chainOption returns the best hoist.
@@ -126,7 +126,7 @@ func (p *Plan) longestChain(through *file) chain {
 	if p.chains.longest == nil {
 		p.chains = chains{map[*file]chain{}, map[*file]int{}}
 		for _, found := range p.corpus.Files {
-			if corpus.OneOf(path.Base(found.Path), agents.SharedFile) {
+			if treepath.OneOf(path.Base(found.Path), agents.SharedFile) {
 				p.measureChain(p.file(found.Path))
 			}
 		}
@@ -157,7 +157,7 @@ func (p *Plan) measureChain(end *file) {
 func (p *Plan) overfullChain(f *file, growth int) string {
 	longest := p.longestChain(f)
 	for other, grown := range p.chains.grown {
-		if corpus.Within(other.dir, f.dir) || corpus.Within(f.dir, other.dir) {
+		if treepath.Within(other.dir, f.dir) || treepath.Within(f.dir, other.dir) {
 			growth += grown
 		}
 	}
@@ -192,7 +192,7 @@ func (r *removal) draftHoist(o *option) *draft {
 	d := &draft{offer: Offer{Action: action}}
 	added, end := hoisted(o.removed, o.text, o.ancestor), len(o.ancestor.Doc.Source)
 	edits := append(r.dropAll(d, o.removed), mdedit.FileEdit{Path: o.ancestor.Path, Edit: splice.Replace(end, end, added)})
-	if corpus.OneOf(o.ancestor.name, agents.SharedFile) {
+	if treepath.OneOf(o.ancestor.name, agents.SharedFile) {
 		r.chains.grown[o.ancestor] += len(added)
 	}
 	action.Summary = fmt.Sprintf("Move the text from %s to the end of %s.", listed(pathsOf(o.removed)), action.Home)
@@ -214,10 +214,10 @@ func (r *removal) audienceNote(o *option, added int) string {
 	}
 	var others []string
 	for _, f := range r.corpus.Files {
-		if !corpus.Within(f.Path, top) {
+		if !treepath.Within(f.Path, top) {
 			continue
 		}
-		if name, _, nested := strings.Cut(corpus.Below(f.Path, top), "/"); nested && name[0] != '.' && !had[path.Join(top, name)] {
+		if name, _, nested := strings.Cut(treepath.Below(f.Path, top), "/"); nested && name[0] != '.' && !had[path.Join(top, name)] {
 			others = append(others, path.Join(top, name)+"/")
 		}
 	}

@@ -10,7 +10,8 @@ import (
 	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/mdedit"
-	"dedupe/cmd/internal/survey"
+	"dedupe/cmd/internal/rules"
+	"dedupe/cmd/internal/treepath"
 	"dedupe/segment"
 )
 
@@ -164,7 +165,7 @@ func (p *Plan) relianceGuard(f *file, gone mdedit.Range, keeper *file, kept mded
 	if why := p.shortfallOf(f, keeper, end, p.loading()).why; why != "" {
 		return readerLeftOut, why
 	}
-	if !survey.Generalises(keeper.Doc, kept.From, f.Doc, gone.From) {
+	if !rules.Generalises(keeper.Doc, kept.From, f.Doc, gone.From) {
 		return otherSubject, fmt.Sprintf("%s:%d", keeper.Path, kept.Parts()[0].StartLine)
 	}
 	if between := p.overriderBetween(f, gone, keeper); between != "" {
@@ -181,7 +182,7 @@ func (p *Plan) overriderBetween(f *file, gone mdedit.Range, keeper *file) string
 			continue
 		}
 		for _, other := range r.View.Files {
-			if other.Doc == nil || other.State != agents.Loaded || corpus.Within(kept.Folder, other.Folder) || other.Folder == r.File.Folder {
+			if other.Doc == nil || other.State != agents.Loaded || treepath.Within(kept.Folder, other.Folder) || other.Folder == r.File.Folder {
 				continue
 			}
 			for _, d := range p.disagreements(f.Doc, other.Doc) {
@@ -194,10 +195,10 @@ func (p *Plan) overriderBetween(f *file, gone mdedit.Range, keeper *file) string
 	return ""
 }
 
-func (p *Plan) disagreements(a, b *segment.Document) []survey.Disagreement {
+func (p *Plan) disagreements(a, b *segment.Document) []rules.Disagreement {
 	key := [2]*segment.Document{a, b}
 	if _, known := p.disagreeing[key]; !known {
-		p.disagreeing[key] = survey.Disagreements(a, b)
+		p.disagreeing[key] = rules.Disagreements(a, b)
 	}
 	return p.disagreeing[key]
 }

@@ -14,7 +14,8 @@ import (
 	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/mdedit"
-	"dedupe/cmd/internal/survey"
+	"dedupe/cmd/internal/rules"
+	"dedupe/cmd/internal/twins"
 	"dedupe/segment"
 	"dedupe/segment/prose"
 )
@@ -22,11 +23,11 @@ import (
 // RepeatedRules returns a finding for each file with bullets or paragraphs that
 // its agents get word for word from elsewhere too, however short. It leaves alone
 // the text that one of findings is about.
-func RepeatedRules(c *corpus.Corpus, findings []classify.Finding) (added []classify.Finding) {
+func RepeatedRules(c *twins.Corpus, findings []classify.Finding) (added []classify.Finding) {
 	p := New(c, nil, nil)
 	var files []*file
 	for _, f := range c.Files {
-		if f.Loading == corpus.Always && (f.Kind < corpus.Rule || c.IsOwnInstruction(f)) {
+		if f.Loading == corpus.Always && (f.Kind < agents.Rule || c.IsOwnInstruction(f)) {
 			files = append(files, p.file(f.Path))
 		}
 	}
@@ -104,7 +105,7 @@ func (f *file) ruleKeys() []string {
 func (x *ruleIndex) setAside(findings []classify.Finding, all bool) {
 	for i := range findings {
 		f := &findings[i]
-		alike := !all && !f.Sibling && !f.Drift && f.Sites[len(f.Sites)-1].Variant > 0 && f.Source != classify.SourceModel && f.Source != classify.SourceCoerced
+		alike := !all && f.Kind() == classify.Copies && !f.Drift && f.Sites[len(f.Sites)-1].Variant > 0 && f.Source != classify.SourceModel && f.Source != classify.SourceCoerced
 		for j := 0; j < len(f.Sites) && !alike; j++ {
 			if s := (site{Site: &f.Sites[j], file: x.files[f.Sites[j].Path]}); s.file != nil && s.locate() {
 				for part := s.From; part < s.To; part++ {
@@ -164,7 +165,7 @@ func (p *Plan) ruleGuard(own, kept passage) *guard {
 // finding has a variant for each rule: the copy that stays, then the one that goes.
 func (x *ruleIndex) finding(t *trimming) classify.Finding {
 	f := classify.Finding{
-		Verdict: classify.Extract, Source: classify.SourceRules, Confidence: "high", Sibling: true, SingleRules: true, CounterfactualLoss: "nothing",
+		Verdict: classify.Extract, Source: classify.SourceRules, Confidence: "high", StoredKind: classify.SingleRules.Stored(), CounterfactualLoss: "nothing",
 		Rationale: "Every agent that loads " + t.file.Path + " is given these rules twice.",
 	}
 	identity := sha256.New()
@@ -182,7 +183,7 @@ func (x *ruleIndex) finding(t *trimming) classify.Finding {
 }
 
 func (e passage) site(variant int) classify.Site {
-	part, block := e.Parts()[0], survey.BlockOf(e.file.Doc, e.From)
+	part, block := e.Parts()[0], rules.BlockOf(e.file.Doc, e.From)
 	return classify.Site{
 		BlockID: e.file.Doc.ID(block), Path: e.file.Path, HeadingChain: e.file.Doc.Blocks[block].HeadingChain, Variant: variant,
 		StartLine: int(part.StartLine), EndLine: int(part.EndLine), Start: int(part.Start), End: int(part.End),
@@ -271,7 +272,7 @@ func (t *trimming) dropAction(going []*site, edits []mdedit.FileEdit) *Action {
 type RewordedRule struct{ Kept, Gone classify.Place }
 
 // RewordedRules returns the pairs that are worth asking a model about, less those that one of findings holds.
-func RewordedRules(c *corpus.Corpus, findings []classify.Finding) (pairs []RewordedRule) {
+func RewordedRules(c *twins.Corpus, findings []classify.Finding) (pairs []RewordedRule) {
 	p := New(c, nil, nil)
 	x := ruleIndex{Plan: p, spoken: map[passage]bool{}}
 	var views []*agents.View
@@ -282,7 +283,7 @@ func RewordedRules(c *corpus.Corpus, findings []classify.Finding) (pairs []Rewor
 			}
 		}
 	}
-	groups, _ := survey.New(c, views, true, nil).Groups()
+	groups, _ := rules.New(c.Corpus, views, true, nil).Groups()
 	for _, g := range groups {
 		for _, r := range g.Rules {
 			p.file(r.Doc.Path)
@@ -305,7 +306,7 @@ func RewordedRules(c *corpus.Corpus, findings []classify.Finding) (pairs []Rewor
 		if !canGo() {
 			kept, gone = gone, kept
 		}
-		if g.Kind == survey.Repeat && canGo() {
+		if g.Kind == rules.Repeat && canGo() {
 			pairs, x.spoken[gone] = append(pairs, RewordedRule{place(kept), place(gone)}), true
 		}
 	}

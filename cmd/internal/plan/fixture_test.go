@@ -11,6 +11,7 @@ import (
 	"dedupe/classify"
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/mdedit"
+	"dedupe/cmd/internal/twins"
 	"dedupe/journal"
 	"dedupe/segment"
 )
@@ -77,7 +78,7 @@ type tester interface {
 type fixture struct {
 	t        tester
 	files    tree
-	corpus   *corpus.Corpus
+	corpus   *twins.Corpus
 	findings []classify.Finding
 }
 
@@ -109,7 +110,7 @@ func writeTree(t tester, files tree) string {
 func load(t tester, files tree) *fixture {
 	c, err := corpus.Load(corpus.Root{Dir: writeTree(t, files)}, []string{"."}, corpus.Options{})
 	check(t, err)
-	return &fixture{t: t, files: files, corpus: c}
+	return &fixture{t: t, files: files, corpus: twins.In(c)}
 }
 
 // analyze reads files as the scan command does.

@@ -150,8 +150,8 @@ func TestVerdictsWithoutAnEdit(t *testing.T) {
 	for name, f := range map[string]classify.Finding{
 		"kept":             {Verdict: classify.KeepPlacement},
 		"inline mandatory": {Verdict: classify.Extract, InlineMandatory: true},
-		"siblings kept":    {Verdict: classify.KeepReinforcement, Source: "classifier", Sibling: true},
-		"siblings coerced": {Verdict: classify.KeepContextual, Source: "coerced", Sibling: true},
+		"siblings kept":    {Verdict: classify.KeepReinforcement, Source: "classifier", StoredKind: classify.RootFiles.Stored()},
+		"siblings coerced": {Verdict: classify.KeepContextual, Source: "coerced", StoredKind: classify.RootFiles.Stored()},
 	} {
 		x := load(t, pages(release, "AGENTS.md", "CLAUDE.md"))
 		id := x.add(f, release)

@@ -10,6 +10,8 @@ import (
 	"dedupe/classify"
 	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/treepath"
+	"dedupe/cmd/internal/twins"
 )
 
 // probeName stands for a shared file that has no name yet.
@@ -17,7 +19,7 @@ const probeName = "shared-text.md"
 
 // homes decides where new shared files go.
 type homes struct {
-	corpus *corpus.Corpus
+	corpus *twins.Corpus
 	skills map[string]string
 	usable map[string]bool
 	taken  names
@@ -26,7 +28,7 @@ type homes struct {
 	byChoice map[string]map[int]destination
 }
 
-func newHomes(c *corpus.Corpus) homes {
+func newHomes(c *twins.Corpus) homes {
 	return homes{corpus: c, skills: map[string]string{}, usable: map[string]bool{}, taken: names{}, byChoice: map[string]map[int]destination{}}
 }
 
@@ -36,7 +38,7 @@ func (h *homes) skillFolder(dir string) string {
 	switch {
 	case known:
 		return skill
-	case h.corpus.File(path.Join(dir, "SKILL.md")) != nil || h.corpus.Exists(path.Join(dir, "SKILL.md")):
+	case h.corpus.IsSkill(dir):
 		skill = dir
 	case dir != ".":
 		skill = h.skillFolder(path.Dir(dir))
@@ -56,7 +58,7 @@ func (h *homes) canHold(dir string) bool {
 }
 
 func (h *homes) accepts(file string) bool {
-	return h.corpus.KindOf(file) <= corpus.Reference && !h.corpus.IsPasted(file) && !corpus.IsRecord(file) &&
+	return h.corpus.KindOf(file) <= agents.Reference && !h.corpus.IsPasted(file) && !corpus.IsRecord(file) &&
 		!h.corpus.Ignored(file) && h.corpus.CanBeFolder(path.Dir(file))
 }
 
@@ -74,8 +76,8 @@ func (h *homes) folderFor(sites []*site) string {
 	if skill := h.skillFolder(dir); skill != "" && fits(path.Join(skill, "references")) {
 		return path.Join(skill, "references")
 	}
-	for ; corpus.Within(dir, unit); dir = path.Dir(dir) {
-		if shared := path.Join(dir, "shared"); (dir == unit || !agents.IsCollection(corpus.Below(dir, unit))) && fits(shared) {
+	for ; treepath.Within(dir, unit); dir = path.Dir(dir) {
+		if shared := path.Join(dir, "shared"); (dir == unit || !agents.IsCollection(treepath.Below(dir, unit))) && fits(shared) {
 			return shared
 		}
 		if dir == "." {
@@ -167,14 +169,14 @@ func (p *Plan) draftAtHome(rank int, choice Choice) (*draft, error) {
 		return nil, err
 	}
 	name := choice.Name
-	if name != "" && !corpus.OneOf(path.Ext(name), ".md") {
+	if name != "" && !treepath.OneOf(path.Ext(name), ".md") {
 		name += ".md"
 	}
 	if strings.HasPrefix(name, ".") || len(name) > 2*nameBytes || strings.ContainsFunc(name, func(r rune) bool { return !isNameRune(r) && r != '-' && r != '.' }) {
 		return nil, badChoice("--name %s: use letters, digits, dashes and dots, such as release-steps; --home names the folder", choice.Name)
 	}
 	f, offered := &p.findings[rank], p.offered[rank]
-	if a := offered.offer.Action; f.Verdict != classify.Extract || f.InlineMandatory || f.Sibling || f.Drift ||
+	if a := offered.offer.Action; f.Verdict != classify.Extract || f.InlineMandatory || f.Kind() != classify.Copies || f.Drift ||
 		a != nil && a.Kind != Extract && a.Kind != Point {
 		return offered, nil
 	}
@@ -208,7 +210,7 @@ func (p *Plan) chosenFolder(dir string) (string, error) {
 		return "", badChoice("--home %s: name a folder inside the repository, by its path from the root", dir)
 	}
 	probe := path.Join(clean, probeName)
-	if kind := p.corpus.KindOf(probe); kind > corpus.Reference {
+	if kind := p.corpus.KindOf(probe); kind > agents.Reference {
 		return "", badChoice("--home %s: agents would load a file there as one more %s; name another folder", dir, kind)
 	}
 	if corpus.IsRecord(probe) || p.corpus.IsPasted(probe) {

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"dedupe/cmd/internal/agents"
-	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/mdedit"
+	"dedupe/cmd/internal/treepath"
 	"dedupe/segment/splice"
 )
 
@@ -81,7 +81,7 @@ func (t *importPair) fileGuard(own, kept *site) hit {
 		return hit{importsBack, own, t.original.Path}
 	}
 	for _, alias := range t.file.Aliases {
-		if path.Dir(alias) != t.file.dir || !corpus.OneOf(path.Base(alias), agents.Importers...) {
+		if path.Dir(alias) != t.file.dir || !treepath.OneOf(path.Base(alias), agents.Importers...) {
 			return hit{importNotRead, own, alias}
 		}
 	}
@@ -154,7 +154,7 @@ func (t *importPair) explain(own []*site, h hit) {
 
 func (t *importPair) write() {
 	if f := t.file; !t.imported {
-		line := "@" + mdedit.RelativePath(f.dir, t.original.Path)
+		line := "@" + treepath.Relative(f.dir, t.original.Path)
 		if slices.Contains(t.gone, false) {
 			line += f.EOL + f.EOL
 		} else if mdedit.EndsLine(f.Doc.Source) {

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"dedupe/classify"
-	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/twins"
 )
 
 // driftBetween returns a finding in which the two files disagree, or "".
@@ -12,7 +12,7 @@ func (p *Plan) driftBetween(a, b *file) string {
 	if p.drifting == nil {
 		p.drifting = map[string][]int{}
 		for rank := range p.findings {
-			if f := &p.findings[rank]; (f.Drift || f.Differs) && !f.Sibling {
+			if f := &p.findings[rank]; (f.Drift || f.Differs) && f.Kind() == classify.Copies {
 				for _, s := range f.Sites {
 					p.drifting[s.Path] = append(p.drifting[s.Path], rank)
 				}
@@ -58,13 +58,13 @@ func (p *Plan) onlyOmits(f *classify.Finding, a, b *file) bool {
 
 // ImportsFirst returns the findings with each import ahead of the drift that it settles:
 // what only one of its two files has. Otherwise the sync of that drift would block it.
-func ImportsFirst(c *corpus.Corpus, findings []classify.Finding) []classify.Finding {
-	if !slices.ContainsFunc(findings, func(f classify.Finding) bool { return f.Sibling }) {
+func ImportsFirst(c *twins.Corpus, findings []classify.Finding) []classify.Finding {
+	if !slices.ContainsFunc(findings, func(f classify.Finding) bool { return f.Kind() != classify.Copies }) {
 		return findings
 	}
 	p, ordered := New(c, nil, nil), slices.Clone(findings)
 	for rank, sibling := range findings {
-		if !sibling.Sibling || sibling.SingleRules {
+		if sibling.Kind() != classify.RootFiles {
 			continue
 		}
 		a, b := p.file(sibling.Sites[0].Path), p.file(sibling.Sites[len(sibling.Sites)-1].Path)

@@ -11,7 +11,7 @@ import (
 // sibling returns the offer for what CLAUDE.md shares with AGENTS.md.
 func (x *fixture) sibling() (string, Offer) {
 	x.t.Helper()
-	i := slices.IndexFunc(x.findings, func(f classify.Finding) bool { return f.Sibling })
+	i := slices.IndexFunc(x.findings, func(f classify.Finding) bool { return f.Kind() != classify.Copies })
 	if i < 0 {
 		x.t.Fatalf("no finding between the siblings")
 	}

@@ -12,6 +12,7 @@ import (
 	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/mdedit"
+	"dedupe/cmd/internal/treepath"
 	"dedupe/segment"
 	"dedupe/segment/prose"
 )
@@ -65,7 +66,7 @@ func (s *site) pointerGuard() hit {
 	if len(s.HeadingChain) > 0 {
 		heading = s.HeadingChain[len(s.HeadingChain)-1]
 	}
-	isExample := func(word string) bool { return corpus.OneOf(word, "example", "examples", "sample", "samples") }
+	isExample := func(word string) bool { return treepath.OneOf(word, "example", "examples", "sample", "samples") }
 	w, opens := s.wording, s.opensSection()
 	lead, body := heading, s.Body()
 	if !opens && s.Doc.Is(s.From-1, segment.Prose) { // a passage shares the stress of the paragraph that leads to it
@@ -84,7 +85,7 @@ func (s *site) pointerGuard() hit {
 		return hit{guard: stressed, detail: `"` + word + `"`}
 	case w.wikiLink != "":
 		return hit{guard: pathBreaks, detail: w.wikiLink}
-	case w.hasMDX && corpus.OneOf(path.Ext(s.Path), ".mdx"):
+	case w.hasMDX && treepath.OneOf(path.Ext(s.Path), ".mdx"):
 		return hit{guard: worksInPlace, detail: "an MDX component or expression"}
 	}
 	return hit{}
@@ -151,7 +152,7 @@ func wordCount(text string) int {
 // placeholder returns the first thing in the site's text that is filled in only where it stands.
 func (s *site) placeholder() string {
 	text := s.Bytes()
-	takesArguments := s.file.Kind == corpus.Command || s.file.Kind == corpus.Skill
+	takesArguments := s.file.Kind == agents.Command || s.file.Kind == agents.Skill
 	if found := agents.FindPlaceholder(text, takesArguments); found != "" || bytes.IndexByte(text, '$') < 0 {
 		return found
 	}
@@ -172,7 +173,7 @@ func isNameRune(r rune) bool {
 
 // isUsedAsIs reports whether the file is copied, filled in or shown, not followed.
 func (f *file) isUsedAsIs() bool {
-	if f.Kind > corpus.Reference && f.Kind != corpus.Memory {
+	if f.Kind > agents.Reference && f.Kind != agents.Memory {
 		return false
 	}
 	if f.isPublished() {
@@ -180,25 +181,25 @@ func (f *file) isUsedAsIs() bool {
 	}
 	inUnit := strings.ToLower(f.Path)
 	if f.unit != f.Path {
-		inUnit = strings.ToLower(corpus.Below(f.Path, f.unit))
+		inUnit = strings.ToLower(treepath.Below(f.Path, f.unit))
 	}
 	parent := ""
 	for folder := range strings.SplitSeq(path.Dir(inUnit), "/") {
-		if parent != "skills" && corpus.OneOf(folder, "assets", "templates", "template", "examples", "issue_template", "pull_request_template") {
+		if parent != "skills" && treepath.OneOf(folder, "assets", "templates", "template", "examples", "issue_template", "pull_request_template") {
 			return true
 		}
 		parent = folder
 	}
 	name := prose.Words(strings.TrimSuffix(path.Base(inUnit), path.Ext(inUnit)))
-	return len(name) > 0 && (corpus.OneOf(name[len(name)-1], "template", "tmpl", "tpl", "license") || name[0] == "readme")
+	return len(name) > 0 && (treepath.OneOf(name[len(name)-1], "template", "tmpl", "tpl", "license") || name[0] == "readme")
 }
 
 // isPublished reports whether the file is a page of a site, where a shared file would be one more page.
 func (f *file) isPublished() bool {
 	inSite := slices.ContainsFunc(strings.Split(f.dir, "/"), func(name string) bool {
-		return corpus.OneOf(name, "website", "site", "blog", "cookbook", "tutorials")
+		return treepath.OneOf(name, "website", "site", "blog", "cookbook", "tutorials")
 	})
-	return f.Kind == corpus.Doc && (inSite || f.frontMatter()["title"] != "")
+	return f.Kind == agents.Doc && (inSite || f.frontMatter()["title"] != "")
 }
 
 func (f *file) frontMatter() agents.FrontMatter {
@@ -221,7 +222,7 @@ func (s *site) splitsRegion() bool {
 
 // isLookUp reports whether the site has nothing to follow: only code or tables in a reference.
 func (s *site) isLookUp() bool {
-	return s.file.Kind <= corpus.Reference && !slices.ContainsFunc(s.Body().Parts(), func(part segment.Part) bool {
+	return s.file.Kind <= agents.Reference && !slices.ContainsFunc(s.Body().Parts(), func(part segment.Part) bool {
 		return part.Kind != segment.Code && s.file.Doc.Source[part.Start] != '|'
 	})
 }

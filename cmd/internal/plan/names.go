@@ -7,8 +7,8 @@ import (
 	"sync"
 	"unicode"
 
-	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/mdedit"
+	"dedupe/cmd/internal/treepath"
 	"dedupe/segment"
 	"dedupe/segment/prose"
 )
@@ -74,10 +74,10 @@ func leadingLabel(s *site) string {
 // isVague reports whether a file of this name would say too little, or mean
 // something to a tool or to Windows.
 func isVague(stem string) bool {
-	return corpus.OneOf(stem, "example", "examples", "notes", "note", "usage", "rules", "steps", "summary", "details", "instructions", "overview",
+	return treepath.OneOf(stem, "example", "examples", "notes", "note", "usage", "rules", "steps", "summary", "details", "instructions", "overview",
 		"input", "inputs", "output", "outputs", "context", "purpose", "process", "guidelines",
 		"readme", "index", "skill", "agent", "agents", "claude", "gemini", "license", "changelog", "con", "prn", "aux", "nul") ||
-		len(stem) == len("com1") && corpus.OneOf(stem[:3], "com", "lpt") && unicode.IsDigit(rune(stem[3]))
+		len(stem) == len("com1") && treepath.OneOf(stem[:3], "com", "lpt") && unicode.IsDigit(rune(stem[3]))
 }
 
 // sharedHeading returns the heading or tag that most sites have at a depth, 1

@@ -13,9 +13,9 @@ import (
 
 	"dedupe/classify"
 	"dedupe/cmd/internal/agents"
-	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/mdedit"
-	"dedupe/cmd/internal/survey"
+	"dedupe/cmd/internal/rules"
+	"dedupe/cmd/internal/twins"
 	"dedupe/journal"
 	"dedupe/segment"
 )
@@ -23,7 +23,7 @@ import (
 // A Plan holds the edit on offer for each finding. It is not safe for
 // concurrent use.
 type Plan struct {
-	corpus   *corpus.Corpus
+	corpus   *twins.Corpus
 	findings []classify.Finding
 	ranks    map[string]int
 	files    map[string]*file
@@ -40,7 +40,7 @@ type Plan struct {
 
 	project     *agents.Project // see loading
 	partTexts   map[*file]map[string]bool
-	disagreeing map[[2]*segment.Document][]survey.Disagreement
+	disagreeing map[[2]*segment.Document][]rules.Disagreement
 
 	chosen   map[string]Choice
 	approved claims
@@ -58,13 +58,13 @@ type draft struct {
 // New works out the offers for findings, which are in rank order. Chosen holds
 // the findings approved so far, by id: an offer that one of them gets in the way
 // of is blocked. Any set of offered actions can be applied together.
-func New(c *corpus.Corpus, findings []classify.Finding, chosen map[string]Choice) *Plan {
+func New(c *twins.Corpus, findings []classify.Finding, chosen map[string]Choice) *Plan {
 	p := &Plan{
 		corpus: c, findings: findings,
 		ranks: make(map[string]int, len(findings)), files: map[string]*file{},
 		offered: make([]*draft, len(findings)), claims: claims{},
 		homes: newHomes(c), present: map[string]bool{},
-		partTexts: map[*file]map[string]bool{}, disagreeing: map[[2]*segment.Document][]survey.Disagreement{},
+		partTexts: map[*file]map[string]bool{}, disagreeing: map[[2]*segment.Document][]rules.Disagreement{},
 	}
 	for rank := range findings {
 		p.ranks[findings[rank].ID] = rank
@@ -88,16 +88,16 @@ func (p *Plan) Choose(chosen map[string]Choice) {
 
 func (p *Plan) draftOffer(rank int) *draft {
 	switch f := &p.findings[rank]; {
-	case f.SingleRules:
+	case f.Kind() == classify.SingleRules:
 		return p.draftRules(rank)
-	case f.Sibling && !keptByModel(f):
-		return p.draftImport(rank)
-	case f.Drift && !f.Sibling:
+	case f.Kind() == classify.Copies && f.Drift:
 		return p.offerSync(rank)
-	case !f.Sibling && !keptByModel(f):
-		return p.draftCopies(rank)
+	case keptByModel(f):
+		return &draft{}
+	case f.Kind() == classify.RootFiles:
+		return p.draftImport(rank)
 	}
-	return &draft{}
+	return p.draftCopies(rank)
 }
 
 func keptByModel(f *classify.Finding) bool {

@@ -13,6 +13,7 @@ import (
 	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/mdedit"
+	"dedupe/cmd/internal/treepath"
 	"dedupe/segment/prose"
 	"dedupe/segment/splice"
 )
@@ -53,7 +54,7 @@ func inOneFile(sites []*site) bool {
 func (r *removal) pointOption(group []*site) *option {
 	var home *site
 	for _, s := range group {
-		if isAnchor(s) && s.file.Kind <= corpus.Reference && (home == nil || homeRank(s) > homeRank(home)) && r.canBeHome(s, group) {
+		if isAnchor(s) && s.file.Kind <= agents.Reference && (home == nil || homeRank(s) > homeRank(home)) && r.canBeHome(s, group) {
 			home = s
 		}
 	}
@@ -139,7 +140,7 @@ func (r *removal) reaching(sites []*site, home string) []*site {
 // knowsItsFolder reports whether the file's reader can resolve a relative link.
 // A skill is told its folder, and a doc is opened by its path; a subagent, a
 // command or a rule is given only its text.
-func (f *file) knowsItsFolder() bool { return f.Kind <= corpus.Reference || f.Kind == corpus.Skill }
+func (f *file) knowsItsFolder() bool { return f.Kind <= agents.Reference || f.Kind == agents.Skill }
 
 // wayTo returns how the reader of f must be told to find home, or why it cannot be.
 func (p *Plan) wayTo(f *file, home string) (string, *guard) {
@@ -152,27 +153,27 @@ func (p *Plan) wayTo(f *file, home string) (string, *guard) {
 	plugin := p.corpus.Plugin(f.Path)
 	for dir := f.dir; dir != "." && dir != plugin; dir = path.Dir(dir) {
 		if agents.IsFolder(path.Base(dir)) {
-			return mdedit.RelativePath(path.Dir(dir), home), nil
+			return treepath.Relative(path.Dir(dir), home), nil
 		}
 	}
 	switch {
-	case plugin == "" || !corpus.Within(home, plugin):
+	case plugin == "" || !treepath.Within(home, plugin):
 		return home, nil
-	case p.exists(path.Join(plugin, "gemini-extension.json")) && !p.exists(path.Join(plugin, ".claude-plugin")):
+	case p.corpus.PluginRoot(plugin) == "":
 		return "", noPluginRoot
 	}
-	return "${CLAUDE_PLUGIN_ROOT}/" + corpus.Below(home, plugin), nil
+	return p.corpus.PluginRoot(plugin) + "/" + treepath.Below(home, plugin), nil
 }
 
 // linkTo returns a relative path to home that works under each of the file's
 // names, or "". Climbing further than needed can be what makes it work.
 func (f *file) linkTo(home string) string {
 	for from := commonDir(f.dir, home); ; from = path.Dir(from) {
-		way := path.Join(mdedit.RelativePath(f.dir, from), corpus.Below(home, from))
+		way := path.Join(treepath.Relative(f.dir, from), treepath.Below(home, from))
 		// Where a skill's whole folder is linked, its files travel together.
-		travels := f.skill != "" && corpus.Within(from, f.skill)
+		travels := f.skill != "" && treepath.Within(from, f.skill)
 		if !slices.ContainsFunc(f.Aliases, func(alias string) bool {
-			return path.Join(path.Dir(alias), way) != home && (!travels || !strings.HasSuffix(alias, path.Base(f.skill)+"/"+corpus.Below(f.Path, f.skill)))
+			return path.Join(path.Dir(alias), way) != home && (!travels || !strings.HasSuffix(alias, path.Base(f.skill)+"/"+treepath.Below(f.Path, f.skill)))
 		}) {
 			return way
 		}
@@ -231,7 +232,7 @@ func (r *removal) draftPointers(o *option) *draft {
 	if opening := pathsOf(filter(o.removed, func(s *site) bool { return s.Path != to.path })); len(opening) > 0 {
 		action.Notes = append(action.Notes, fmt.Sprintf("An agent that reads %s has to open %s to get this text.", listed(opening), to.path))
 	}
-	if emptied := pathsOf(filter(o.removed, func(s *site) bool { return s.file.Kind == corpus.Agent && s.IsWholeFile() })); len(emptied) > 0 {
+	if emptied := pathsOf(filter(o.removed, func(s *site) bool { return s.file.Kind == agents.Subagent && s.IsWholeFile() })); len(emptied) > 0 {
 		action.Notes = append(action.Notes, fmt.Sprintf("The pointer becomes the whole system prompt of %s; keeping the copies may serve better.", listed(emptied)))
 	}
 	if word := o.text.backReference(); word != "" && o.removed[0].Path != to.path {
@@ -271,7 +272,7 @@ func (r *removal) unitNotes(o *option, home string) []string {
 	}
 	var units []string
 	for _, s := range o.removed {
-		if !corpus.Within(home, s.file.unit) {
+		if !treepath.Within(home, s.file.unit) {
 			units = append(units, s.file.unit)
 		}
 	}
@@ -362,7 +363,7 @@ func (p *Plan) sharedFile(o *option, to destination) string {
 }
 
 func commonDir(a, b string) string {
-	for !corpus.Within(b, a) {
+	for !treepath.Within(b, a) {
 		a = path.Dir(a)
 	}
 	return a

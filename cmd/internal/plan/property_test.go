@@ -117,7 +117,7 @@ func TestAnySetOfOffersAppliesAndLosesNothing(t *testing.T) {
 func checkRanges(t *rapid.T, x *fixture, change journal.Change) {
 	for _, e := range change.Edits {
 		f := x.findings[slices.IndexFunc(x.findings, func(f classify.Finding) bool { return f.ID == e.Finding })]
-		if change.Was == journal.Absent || f.Sibling {
+		if change.Was == journal.Absent || f.Kind() != classify.Copies {
 			continue
 		}
 		for _, part := range x.corpus.File(change.Path).Doc.Parts {

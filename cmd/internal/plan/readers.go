@@ -101,7 +101,7 @@ func (p *Plan) betterKeeper(a, b *file) int {
 // canLoseText reports whether agents are the file's only readers. People read an imported README too.
 func (p *Plan) canLoseText(f *file) bool {
 	_, tree, _ := agents.SplitAtFolder(f.Path)
-	forAgents := f.Kind >= corpus.Rule || f.Kind == corpus.Doc && tree != "" && tree != ".github"
+	forAgents := f.Kind >= agents.Rule || f.Kind == agents.Doc && tree != "" && tree != ".github"
 	return forAgents && f.Loading == corpus.Always && (f.skill == "" || f.skill == ".") && !f.isUsedAsIs()
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"dedupe/classify"
+	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
 )
 
@@ -128,7 +129,7 @@ func (r *removal) checkRemovable(s *site) {
 	if g := s.edgeGuard(!s.file.isChained()); g != nil {
 		s.block(g, "")
 	}
-	if s.file.Kind != corpus.Memory {
+	if s.file.Kind != agents.Memory {
 		if placeholder := cmp.Or(s.placeholder(), r.attachment(s)); placeholder != "" {
 			s.block(worksInPlace, placeholder)
 		}

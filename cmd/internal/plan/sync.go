@@ -8,10 +8,13 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"dedupe/classify"
 	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/carry"
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/mdedit"
+	"dedupe/cmd/internal/treepath"
+	"dedupe/cmd/internal/twins"
 	"dedupe/segment"
 )
 
@@ -60,7 +63,7 @@ func (p *Plan) draftSync(rank int, choice Choice) (*draft, error) {
 	switch {
 	case failed != nil:
 		return failed, nil
-	case f.Sibling || !hasVariants(sites):
+	case f.Kind() != classify.Copies || !hasVariants(sites):
 		return nil, badChoice("finding %s has nothing to sync: its copies agree", f.ID)
 	case f.Drift && p.offered[rank].offer.Action == nil:
 		return p.offered[rank], nil
@@ -175,7 +178,7 @@ func (p *Plan) rewrites(rank int, right *site, stale []*site, merged bool) (rewr
 // inNamesOf returns text from a file's twin with the names that the file has in their place.
 func inNamesOf(f, twin *file, text string) string {
 	var pairs []string
-	for _, s := range corpus.Substitutions(twin.Path, f.Path, twin.Doc.Source, f.Doc.Source) {
+	for _, s := range twins.Substitutions(twin.Path, f.Path, twin.Doc.Source, f.Doc.Source) {
 		pairs = append(pairs, s.From, s.To)
 	}
 	return strings.NewReplacer(pairs...).Replace(text)
@@ -196,7 +199,7 @@ func (p *Plan) replaceWhole(s, right *site, text string) rewrite {
 
 // canGrow blocks a site whose new text would push a chain of files past what Codex reads.
 func (p *Plan) canGrow(s *site, growth int) bool {
-	if growth > 0 && corpus.OneOf(s.file.name, agents.SharedFile) {
+	if growth > 0 && treepath.OneOf(s.file.name, agents.SharedFile) {
 		if longest := p.longestChain(s.file); longest.size <= agents.MaxChainBytes && longest.size+growth > agents.MaxChainBytes {
 			s.block(chainTooLong, longest.end)
 		}
@@ -213,8 +216,8 @@ func (p *Plan) keepsLink(right, s *site) func(segment.Link) bool {
 		if l.File == "" || !p.exists(meant) {
 			return true
 		}
-		own := right.file.skill != s.file.skill && right.file.skill != "" && corpus.Within(meant, right.file.skill)
-		leaves := right.file.unit != s.file.unit && !corpus.Within(meant, s.file.unit) && (corpus.Within(meant, right.file.unit) || s.file.unit != ".")
+		own := right.file.skill != s.file.skill && right.file.skill != "" && treepath.Within(meant, right.file.skill)
+		leaves := right.file.unit != s.file.unit && !treepath.Within(meant, s.file.unit) && (treepath.Within(meant, right.file.unit) || s.file.unit != ".")
 		switch {
 		case slices.ContainsFunc(old, func(o segment.Link) bool { return o.Target(s.Path) == meant }):
 			return false
@@ -222,7 +225,7 @@ func (p *Plan) keepsLink(right, s *site) func(segment.Link) bool {
 			return true
 		case p.exists(here) && (own || leaves):
 			return true
-		case leaves && corpus.Within(meant, right.file.unit) && s.file.unit != ".":
+		case leaves && treepath.Within(meant, right.file.unit) && s.file.unit != ".":
 			s.block(linkLeavesUnit, meant)
 		}
 		return false

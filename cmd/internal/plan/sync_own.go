@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"dedupe/cmd/internal/carry"
-	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/mdedit"
+	"dedupe/cmd/internal/twins"
 	"dedupe/segment/prose"
 )
 
@@ -138,7 +138,7 @@ func (r *repair) keepSlots(right *site, witnesses []witness) {
 		fitsSlot := len(old) > 0 && len(new) > 0 && isShort
 		switch alike, third := poll(*d, witnesses); {
 		case d.Stays || len(words) == 0:
-		case fitsSlot && (namesSubject || corpus.IsSubstitution(r.Path, right.Path, d.Old, d.New)):
+		case fitsSlot && (namesSubject || twins.IsSubstitution(r.Path, right.Path, d.Old, d.New)):
 			d.Stays, r.hasSlots, isTemplate = true, true, isTemplate || r.file.topic() != right.file.topic()
 		case namesSubject:
 			aboutSubject = append(aboutSubject, d)

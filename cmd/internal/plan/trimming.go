@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"dedupe/cmd/internal/mdedit"
+	"dedupe/cmd/internal/treepath"
 	"dedupe/segment"
 )
 
@@ -175,7 +176,7 @@ func (t *trimming) removals() (edits []mdedit.FileEdit) {
 
 // pointerTo is for people who follow a link. Agents already have the text.
 func (t *trimming) pointerTo(kept passage) string {
-	link := mdedit.EscapePath(mdedit.RelativePath(t.file.dir, kept.file.Path))
+	link := mdedit.EscapePath(treepath.Relative(t.file.dir, kept.file.Path))
 	if h := kept.file.HeadingOver(kept.From); h != nil && kept.file.HasOwnAnchor(h) {
 		link += "#" + h.Anchor()
 	}

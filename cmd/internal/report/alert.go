@@ -30,7 +30,7 @@ var (
 	conflictRule = rule{"conflict", "error", "An edit cannot be repeated here",
 		"Copies of this text were edited in different ways, or a declared copy cannot be made. Settle it by hand, or run dedupe sync --from PATH."}
 
-	rules = []rule{driftRule, divergedRule, duplicateRule, keptRule, behindRule, conflictRule}
+	alertRules = []rule{driftRule, divergedRule, duplicateRule, keptRule, behindRule, conflictRule}
 )
 
 // An alert is what a CI system pins to a line.
@@ -90,7 +90,7 @@ func (r *Report) alertFor(f *Finding) alert {
 	for _, m := range f.misses(defaultProgram) {
 		sentences = append(sentences, m.Text, "Run "+m.Command+".")
 	}
-	if variants := f.Variants(); len(variants) > 1 && !f.Sibling {
+	if variants := f.Variants(); len(variants) > 1 && f.Kind() == classify.Copies {
 		// The alert goes to the copy that a commit missed. Failing that: a pull request shows only
 		// alerts on lines that it touches, and the copy that was just edited is seldom the anchor.
 		at := slices.IndexFunc(f.Sites, f.wasMissed)

@@ -12,13 +12,13 @@ import (
 
 	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/plan"
-	"dedupe/cmd/internal/survey"
+	"dedupe/cmd/internal/rules"
 )
 
 // A Context is what `dedupe context` shows.
 type Context struct {
-	*survey.Context
-	Groups   []*survey.Group
+	*rules.Context
+	Groups   []*rules.Group
 	Doubtful int
 	Judged   bool
 	Next     string

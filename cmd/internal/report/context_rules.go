@@ -10,23 +10,23 @@ import (
 
 	"dedupe/classify"
 	"dedupe/cmd/internal/agents"
-	"dedupe/cmd/internal/survey"
+	"dedupe/cmd/internal/rules"
 )
 
 // A sharedFile is two files that have so many rules in common that listing them would hide the rest.
 type sharedFile struct {
 	paths  [2]string
-	groups []*survey.Group
+	groups []*rules.Group
 }
 
 // foldFiles takes out the word-for-word repeats of files that are largely copies of each other.
-func foldFiles(groups []*survey.Group) (folded []*sharedFile, rest []*survey.Group) {
+func foldFiles(groups []*rules.Group) (folded []*sharedFile, rest []*rules.Group) {
 	const many = 12
 	byPaths := map[[2]string]*sharedFile{}
-	of := map[*survey.Group]*sharedFile{}
+	of := map[*rules.Group]*sharedFile{}
 	for _, g := range groups {
 		paths := [2]string{g.Rules[0].Doc.Path, g.Rules[1].Doc.Path}
-		if g.Why != survey.WordForWord || len(g.Rules) > 2 || paths[0] == paths[1] {
+		if g.Why != rules.WordForWord || len(g.Rules) > 2 || paths[0] == paths[1] {
 			continue
 		}
 		if byPaths[paths] == nil {
@@ -37,13 +37,13 @@ func foldFiles(groups []*survey.Group) (folded []*sharedFile, rest []*survey.Gro
 			folded = append(folded, of[g])
 		}
 	}
-	return folded, slices.DeleteFunc(slices.Clone(groups), func(g *survey.Group) bool { return slices.Contains(folded, of[g]) })
+	return folded, slices.DeleteFunc(slices.Clone(groups), func(g *rules.Group) bool { return slices.Contains(folded, of[g]) })
 }
 
 func (t terminal) ruleGroups(x Context, o Options) {
 	const screenRepeats = 8
 	folded, groups := foldFiles(x.Groups)
-	first := slices.IndexFunc(groups, func(g *survey.Group) bool { return g.Kind == survey.Repeat })
+	first := slices.IndexFunc(groups, func(g *rules.Group) bool { return g.Kind == rules.Repeat })
 	if first < 0 {
 		first = len(groups)
 	}
@@ -61,7 +61,7 @@ func (t terminal) ruleGroups(x Context, o Options) {
 	}
 	t.heading(count(len(x.Groups)-len(conflicts), "repeat"), yellow)
 	for i, f := range folded {
-		sum := survey.Group{Why: count(len(f.groups), "rule") + " " + survey.WordForWord, Agents: f.groups[0].Agents, Apart: f.groups[0].Apart}
+		sum := rules.Group{Why: count(len(f.groups), "rule") + " " + rules.WordForWord, Agents: f.groups[0].Agents, Apart: f.groups[0].Apart}
 		for _, g := range f.groups {
 			sum.Wasted += g.Wasted
 		}
@@ -79,7 +79,7 @@ func (t terminal) ruleGroups(x Context, o Options) {
 	t.line(fragment{"and " + count(len(repeats)-screenRepeats, "more repeat") + "; add --all to list them", faint})
 }
 
-func (t terminal) ruleList(groups []*survey.Group) {
+func (t terminal) ruleList(groups []*rules.Group) {
 	const screenCopies, linesEach = 4, 3
 	for i, g := range groups {
 		if i > 0 {
@@ -89,7 +89,7 @@ func (t terminal) ruleList(groups []*survey.Group) {
 		for rest, shown := g.Rules, 0; len(rest) > 0; shown++ {
 			text := rest[0].Text
 			var names []string
-			rest = slices.DeleteFunc(slices.Clone(rest), func(r *survey.Rule) bool {
+			rest = slices.DeleteFunc(slices.Clone(rest), func(r *rules.Rule) bool {
 				here := r.Text == text || shown == screenCopies
 				if here {
 					names = append(names, place(r.Doc.Path, r.StartLine))
@@ -120,7 +120,7 @@ func (t terminal) wrappedQuote(text string, lines int) {
 	}
 }
 
-func (t terminal) ruleTitle(g *survey.Group) {
+func (t terminal) ruleTitle(g *rules.Group) {
 	who := english.WordSeries(each(g.Agents, func(a *agents.Agent) string { return a.Title }), "and")
 	switch {
 	case g.Apart:
@@ -152,7 +152,7 @@ type jsonFile struct {
 }
 
 type jsonRule struct {
-	Kind         survey.Kind     `json:"kind"`
+	Kind         rules.Kind      `json:"kind"`
 	Why          string          `json:"why"`
 	Sites        []classify.Site `json:"sites"`
 	Agents       []string        `json:"agents"`
@@ -173,7 +173,7 @@ func viewToJSON(v *agents.View) jsonView {
 	return jsonView{v.Agent.ID(), v.Folder, v.Tokens(agents.Loaded), files(agents.Loaded), files(agents.Conditional), files(agents.NotLoaded, agents.Unreadable)}
 }
 
-func groupToJSON(g *survey.Group) jsonRule {
+func groupToJSON(g *rules.Group) jsonRule {
 	rule := jsonRule{g.Kind, g.Why, nil, orEmpty(each(g.Agents, (*agents.Agent).ID)), g.Wasted, classify.SourceRules}
 	if g.Model {
 		rule.Source = classify.SourceModel

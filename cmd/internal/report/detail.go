@@ -104,7 +104,7 @@ func (r *Report) versions(f *Finding) []version {
 	for i, sites := range variants {
 		v := version{caption: fmt.Sprintf("Version %d", i+1), text: r.source(sites[0])}
 		switch {
-		case f.Sibling:
+		case f.Kind() != classify.Copies:
 			v.caption = fmt.Sprintf("Shared passage %d", i+1)
 		case len(variants) == 1:
 			v.caption = count(len(sites), "identical copy")
@@ -129,7 +129,7 @@ func (r *Report) versions(f *Finding) []version {
 // so git may no longer accept it.
 func WritePatch(w io.Writer, patch string, o Options) error {
 	t := newTerminal(bufio.NewWriter(w), o)
-	for _, line := range patchLines(Printable(patch)) {
+	for _, line := range patchLines(prose.Printable(patch)) {
 		t.line(line)
 	}
 	return t.out.Flush()

@@ -15,7 +15,7 @@ func baselinePlaces(list []baseline.Place) []string {
 
 // editOf compares the edited copy with a text that lacks the edit.
 func editOf(d baseline.Divergence) []prose.Row {
-	text := func(p baseline.Place) string { return strings.TrimRight(Printable(p.Text), "\n") + "\n" }
+	text := func(p baseline.Place) string { return strings.TrimRight(prose.Printable(p.Text), "\n") + "\n" }
 	return prose.Compare(text(d.Other), text(d.Edited))
 }
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"dedupe/classify"
-	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/twins"
 	"dedupe/segment/prose"
 )
 
@@ -61,7 +61,7 @@ func (r *Report) changes(f *Finding, a, b classify.Site) []prose.Row {
 	}
 	others := each(rows, func(row prose.Row) prose.Row {
 		return each(row, func(p prose.Piece) prose.Piece {
-			p.Changed = p.Changed && !corpus.IsSubstitution(a.Path, b.Path, p.Old, p.New)
+			p.Changed = p.Changed && !twins.IsSubstitution(a.Path, b.Path, p.Old, p.New)
 			return p
 		})
 	})

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"dedupe/classify"
-	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/twins"
 )
 
 // A group is findings that tell one story, shown in the place of the first.
@@ -62,19 +62,19 @@ const maxGroupFiles = 4
 
 // fold groups findings by mirror, family or set of files. Only a group's first
 // member names its files, so groups cannot grow in chains.
-func fold(findings []*Finding, mirrors []corpus.Mirror) []*group {
+func fold(findings []*Finding, mirrors []twins.Mirror) []*group {
 	var groups []*group
 	byMirror, byFamily, byFiles := map[string]*group{}, map[string]*group{}, map[string]*group{}
-	mirrors = slices.DeleteFunc(slices.Clone(mirrors), func(m corpus.Mirror) bool { return m.Quoted })
+	mirrors = slices.DeleteFunc(slices.Clone(mirrors), func(m twins.Mirror) bool { return m.Quoted })
 	for _, f := range findings {
 		paths := f.paths()
 		files := strings.Join(paths, "\x00")
-		var mirror *corpus.Mirror
-		if !slices.ContainsFunc(paths[1:], func(p string) bool { return corpus.TwinKey(p) != corpus.TwinKey(paths[0]) }) {
-			mirror = corpus.MirrorOf(paths, mirrors)
+		var mirror *twins.Mirror
+		if !slices.ContainsFunc(paths[1:], func(p string) bool { return twins.Key(p) != twins.Key(paths[0]) }) {
+			mirror = twins.MirrorOf(paths, mirrors)
 		}
 		g := cmp.Or(byFamily[f.Family], byFiles[files])
-		if f.Sibling && f.Offer.Action != nil {
+		if f.Kind() != classify.Copies && f.Offer.Action != nil {
 			g = nil // the edit that settles two files is not to be hidden behind their drift
 		} else if mirror != nil {
 			g = byMirror[mirror.Source]

@@ -207,7 +207,7 @@ func (r *Report) htmlReport(o Options) *htmlReport {
 func (p *htmlReport) finding(r *Report, f *Finding) htmlFinding {
 	pf := htmlFinding{
 		ID: f.ID, Section: f.section(), Title: f.title(), Status: p.intern(f.status()), Rationale: p.intern(f.reasons()),
-		Loss: f.loss(), Sibling: f.Sibling, History: story(f.History), Evidence: f.Evidence, Missed: f.misses(r.program()),
+		Loss: f.loss(), Sibling: f.Kind() != classify.Copies, History: story(f.History), Evidence: f.Evidence, Missed: f.misses(r.program()),
 		NeedsHome: f.Offer.NeedsHome(),
 		Obstacles: each(f.Offer.Obstacles, func(o plan.Obstacle) htmlObstacle {
 			return htmlObstacle{string(o.Code), oneLine(o.Why), p.intern(oneLine(o.Instead))}
@@ -227,7 +227,7 @@ func (p *htmlReport) finding(r *Report, f *Finding) htmlFinding {
 	}
 	const excerptWidth = 150
 	excerpt := []fragment{{opening(versions[0].text, excerptWidth), plain}}
-	if len(versions) > 1 && !f.Sibling {
+	if len(versions) > 1 && f.Kind() == classify.Copies {
 		if lines, _ := snippets(r.changes(f, f.Sites[0], versions[1].sites[0].Site), excerptWidth, 1); len(lines) > 0 {
 			excerpt = lines[0]
 		}

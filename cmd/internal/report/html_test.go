@@ -16,7 +16,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"dedupe/classify"
-	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/twins"
 )
 
 // A browser is a tab of real Chromium.
@@ -128,7 +128,7 @@ func TestPageInChromium(t *testing.T) {
 	t.Run("heads a mirror's group", func(t *testing.T) {
 		x := newFixture()
 		x.drift("one/a.md", "two/a.md")
-		x.Mirrors = []corpus.Mirror{{Source: "one", Copy: "two", Files: 2}, {Source: "three", Copy: "four", Files: 3, Missing: []string{"four/b"}}}
+		x.Mirrors = []twins.Mirror{{Source: "one", Copy: "two", Files: 2}, {Source: "three", Copy: "four", Files: 3, Missing: []string{"four/b"}}}
 		b := b.open(t, x)
 		b.wantTexts("#list .mirror h3", "one/ and two/ mirror each other in 2 files.")
 		b.wantTexts("#mirrors summary", "Missing (1)")

@@ -8,8 +8,10 @@ import (
 	"unicode/utf8"
 
 	"dedupe/classify"
+	"dedupe/cmd/internal/decision"
 	"dedupe/cmd/internal/history"
 	"dedupe/cmd/internal/plan"
+	"dedupe/segment/prose"
 )
 
 const jsonSchema = 1
@@ -25,7 +27,7 @@ type jsonFinding struct {
 	Action         *plan.Action    `json:"action"`
 	Blocked        []plan.Code     `json:"blocked"`
 	Obstacles      []plan.Obstacle `json:"obstacles,omitempty"`
-	Decision       Decision        `json:"decision"`
+	Decision       decision.Kind   `json:"decision"`
 	Baselined      bool            `json:"baselined"`
 	BaselineReason string          `json:"baseline_reason,omitempty"`
 	History        *history.Story  `json:"history,omitempty"`
@@ -94,7 +96,7 @@ func (s *jsonStream) value(v any) {
 		s.err = s.encoder.Encode(v)
 	}
 	rest := bytes.TrimSuffix(s.buffer.Bytes(), []byte("\n"))
-	for i := bytes.IndexFunc(rest, isUnsafe); i >= 0; i = bytes.IndexFunc(rest, isUnsafe) {
+	for i := bytes.IndexFunc(rest, prose.IsUnsafe); i >= 0; i = bytes.IndexFunc(rest, prose.IsUnsafe) {
 		r, size := utf8.DecodeRune(rest[i:])
 		fmt.Fprintf(s.out, `%s\u%04x`, rest[:i], r)
 		rest = rest[i+size:]

@@ -5,17 +5,19 @@ import (
 	"strings"
 
 	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/twins"
+	"dedupe/segment/prose"
 )
 
 // A mirrorSet is the mirrors of one folder.
-type mirrorSet []corpus.Mirror
+type mirrorSet []twins.Mirror
 
-func mirrorsOf(source string, mirrors []corpus.Mirror) mirrorSet {
-	return slices.DeleteFunc(slices.Clone(mirrors), func(m corpus.Mirror) bool { return m.Source != source || m.Quoted })
+func mirrorsOf(source string, mirrors []twins.Mirror) mirrorSet {
+	return slices.DeleteFunc(slices.Clone(mirrors), func(m twins.Mirror) bool { return m.Source != source || m.Quoted })
 }
 
 func (set mirrorSet) name() string {
-	copies := each(set, func(m corpus.Mirror) string { return printablePath(m.Copy) + "/" })
+	copies := each(set, func(m twins.Mirror) string { return printablePath(m.Copy) + "/" })
 	return printablePath(set[0].Source) + "/ and " + firstFew(copies, screenListed)
 }
 
@@ -37,7 +39,7 @@ func (set mirrorSet) view() mirrorView {
 		files = max(files, m.Files)
 		v.Differ, v.Missing = append(v.Differ, each(m.Differ, printablePath)...), append(v.Missing, each(m.Missing, printablePath)...)
 		if m.Entry != "" {
-			entries = append(entries, Printable(m.Entry))
+			entries = append(entries, prose.Printable(m.Entry))
 		}
 	}
 	slices.Sort(v.Missing)

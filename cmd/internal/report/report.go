@@ -15,27 +15,19 @@ import (
 	"dedupe/classify"
 	"dedupe/cmd/internal/baseline"
 	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/decision"
+	"dedupe/cmd/internal/gate"
 	"dedupe/cmd/internal/history"
 	"dedupe/cmd/internal/plan"
-)
-
-// A Decision is what the operator made of a finding.
-type Decision string
-
-// The decisions.
-const (
-	Approve Decision = "approve"
-	Sync    Decision = "sync"
-	Skip    Decision = "skip"
-	Keep    Decision = "keep"
-	Defer   Decision = "defer"
+	"dedupe/cmd/internal/twins"
+	"dedupe/segment/prose"
 )
 
 // A Finding is a verdict with all that later stages know about it.
 type Finding struct {
 	classify.Finding
 	Offer          plan.Offer
-	Decision       Decision // empty while there is none
+	Decision       decision.Kind // empty while there is none
 	Baselined      bool
 	BaselineReason string
 	Own            bool // it is in an application's own instructions, and comes first
@@ -63,7 +55,7 @@ type Report struct {
 	Stats          Stats
 	Findings       []Finding // in rank order, drift first
 	Skipped        []corpus.Skipped
-	Mirrors        []corpus.Mirror
+	Mirrors        []twins.Mirror
 	Warnings       []string // "path:line: problem"
 	Notes          []string // caps and filters that applied
 	Diverged       []baseline.Divergence
@@ -128,12 +120,12 @@ func Listed(f Finding) bool {
 }
 
 // accepted reports whether the operator has said that these copies may stay.
-func (f *Finding) accepted() bool { return f.Baselined || f.Decision == Keep }
+func (f *Finding) accepted() bool { return f.Baselined || f.Decision == decision.Keep }
 
 // Fails reports whether f fails a gate. It ignores a keep decision, which CI
 // cannot see until it is in the baseline.
-func (f *Finding) Fails(gate string) bool {
-	return !f.Baselined && (gate == "drift" && f.Drift || gate == "any" && baseline.Gated(f.Finding))
+func (f *Finding) Fails(name string) bool {
+	return !f.Baselined && gate.Stops(name, f.Finding)
 }
 
 func (o Options) lists(f *Finding) bool {
@@ -166,7 +158,7 @@ func (r *Report) source(s classify.Site) string {
 	if r.Text == nil {
 		return ""
 	}
-	return strings.TrimRight(Printable(r.Text(s)), "\n") + "\n"
+	return strings.TrimRight(prose.Printable(r.Text(s)), "\n") + "\n"
 }
 
 // patch returns the planned edit, printable, or "".
@@ -174,7 +166,7 @@ func (r *Report) patch(f *Finding) string {
 	if r.Diff == nil || f.Offer.Action == nil {
 		return ""
 	}
-	return Printable(r.Diff(f.ID))
+	return prose.Printable(r.Diff(f.ID))
 }
 
 // maxTraced bounds the time that a report spends in git.

@@ -18,6 +18,8 @@ import (
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/history"
 	"dedupe/cmd/internal/plan"
+	"dedupe/cmd/internal/twins"
+	"dedupe/segment/prose"
 )
 
 func TestPrintable(t *testing.T) {
@@ -29,7 +31,7 @@ func TestPrintable(t *testing.T) {
 		"bad \xff byte":     `bad \xff byte`,
 		"שלום 等 👩‍💻 \ufffd": "שלום 等 👩‍💻 \ufffd",
 	} {
-		if got := Printable(text); got != want {
+		if got := prose.Printable(text); got != want {
 			t.Errorf("Printable(%q) = %q, want %q", text, got, want)
 		}
 	}
@@ -45,7 +47,7 @@ func awkwardFixture() *fixture {
 	x.Judge, x.Next = awkward, awkward
 	x.Warnings, x.Notes = []string{awkward}, []string{awkward}
 	x.Skipped = []corpus.Skipped{{Path: awkward, Reason: "generated", Detail: awkward}}
-	x.Mirrors = []corpus.Mirror{{Source: awkward, Copy: awkward, Quoted: true},
+	x.Mirrors = []twins.Mirror{{Source: awkward, Copy: awkward, Quoted: true},
 		{Source: "s" + awkward, Copy: "c" + awkward, Differ: []string{awkward}, Missing: []string{awkward}, Entry: awkward}}
 	edited := baseline.Place{Path: awkward, Line: 1, EndLine: 1, Text: awkward}
 	x.Diverged = []baseline.Divergence{{Changed: []baseline.Place{edited}, Edited: edited, Command: awkward, Accept: awkward}}

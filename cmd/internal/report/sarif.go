@@ -106,7 +106,7 @@ func writeSARIF(out *bufio.Writer, r *Report, alerts []alert, remarks []string) 
 			return sarifNotification{"note", sarifText{escapeSARIF.Replace(s)}}
 		})}},
 	}
-	run.Tool.Driver = sarifDriver{"dedupe", r.Version, each(rules, func(r rule) sarifRule {
+	run.Tool.Driver = sarifDriver{"dedupe", r.Version, each(alertRules, func(r rule) sarifRule {
 		return sarifRule{r.id, sarifText{r.title}, sarifText{r.help}, sarifText{r.help}}
 	})}
 	s := newJSONStream(out)

@@ -12,6 +12,7 @@ import (
 
 	"dedupe/cmd/internal/carry"
 	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/treepath"
 	"dedupe/segment/prose"
 )
 
@@ -77,7 +78,7 @@ func (t terminal) changedWords(old, new string) {
 	}
 	const context = 60 // columns
 	var pieces prose.Row
-	for _, row := range prose.Compare(Printable(old)+"\n", Printable(new)+"\n") {
+	for _, row := range prose.Compare(prose.Printable(old)+"\n", prose.Printable(new)+"\n") {
 		for _, p := range row {
 			if n := len(pieces) - 1; n >= 0 && !p.Changed && !pieces[n].Changed {
 				pieces[n].Old, pieces[n].New = pieces[n].Old+p.Old, pieces[n].New+p.New
@@ -138,7 +139,7 @@ func (t terminal) places(label fragment, all []carry.Place) {
 	folder := "."
 	if len(all) > few {
 		folder = path.Dir(all[0].Path)
-		for slices.ContainsFunc(all, func(p carry.Place) bool { return !corpus.Within(p.Path, folder) }) {
+		for slices.ContainsFunc(all, func(p carry.Place) bool { return !treepath.Within(p.Path, folder) }) {
 			folder = path.Dir(folder)
 		}
 	}
@@ -148,7 +149,7 @@ func (t terminal) places(label fragment, all []carry.Place) {
 		folder = "."
 	}
 	t.line(fragment{label.text + ":", label.style})
-	names := each(all[:min(len(all), most)], func(p carry.Place) string { return place(corpus.Below(p.Path, folder), p.StartLine) })
+	names := each(all[:min(len(all), most)], func(p carry.Place) string { return place(treepath.Below(p.Path, folder), p.StartLine) })
 	line := ""
 	for _, name := range names {
 		if line != "" && (len(all) <= few || len(indent)+uniseg.StringWidth(line+"  "+name) > t.width) {
@@ -171,7 +172,7 @@ func SyncAlerts(edits []*carry.Edit, command string) (alerts []Alert) {
 		} else if e.Upstream != "" {
 			what = "the other repository's " + printablePath(e.Upstream)
 		}
-		if lines, _ := snippets(prose.Compare(Printable(e.Old)+"\n", Printable(e.New)+"\n"), 200, 1); len(lines) > 0 {
+		if lines, _ := snippets(prose.Compare(prose.Printable(e.Old)+"\n", prose.Printable(e.New)+"\n"), 200, 1); len(lines) > 0 {
 			what += " (" + unstyled(lines[0]) + ")"
 		}
 		for _, c := range e.Copies {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"dedupe/segment/prose"
+
 	"github.com/rivo/uniseg"
 )
 
@@ -54,10 +56,10 @@ func (t terminal) line(fragments ...fragment) {
 
 // paragraph wraps prose at spaces, with prefix before the first line and as
 // many spaces before the others.
-func (t terminal) paragraph(prefix string, s style, prose string) {
+func (t terminal) paragraph(prefix string, s style, text string) {
 	indent := uniseg.StringWidth(prefix)
 	current, used := "", indent
-	for word := range strings.FieldsSeq(Printable(prose)) {
+	for word := range strings.FieldsSeq(prose.Printable(text)) {
 		width := uniseg.StringWidth(word)
 		if current != "" && used+width > t.width {
 			t.line(fragment{prefix, plain}, fragment{strings.TrimSuffix(current, " "), s})

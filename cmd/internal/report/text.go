@@ -82,10 +82,10 @@ func (t terminal) brief(r *Report, f *Finding, changes int) {
 	t.title(f)
 	variants := f.Variants()
 	switch {
-	case f.SingleRules:
+	case f.Kind() == classify.SingleRules:
 		t.placeList("  ", places(variants[0]), 2)
 		t.quote(fragment{opening(r.source(f.Sites[0]), t.quoteWidth()), plain})
-	case f.Sibling:
+	case f.Kind() != classify.Copies:
 		t.placeList("  ", places(variants[0]), 2)
 		t.paragraph("  ", plain, "These files share "+count(len(variants), "passage")+".")
 	case len(variants) == 1:

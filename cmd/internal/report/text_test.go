@@ -12,6 +12,7 @@ import (
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/history"
 	"dedupe/cmd/internal/plan"
+	"dedupe/cmd/internal/twins"
 )
 
 var idPattern = regexp.MustCompile(`f\d{11}`)
@@ -83,7 +84,7 @@ func TestFold(t *testing.T) {
 	x.copies("agents/y.md", "claude/y.md")
 	x.copies("claude/p.md", "claude/q.md")
 	x.copies("claude/z.md", "agents-old/z.md")
-	groups := fold(x.selectFindings(everything), []corpus.Mirror{{Source: "claude", Copy: "agents"}})
+	groups := fold(x.selectFindings(everything), []twins.Mirror{{Source: "claude", Copy: "agents"}})
 	got := fmt.Sprint(each(groups, func(g *group) []string {
 		return each(g.members, func(f *Finding) string { return f.ID[11:] })
 	}))
@@ -135,7 +136,7 @@ func TestFindingInFull(t *testing.T) {
 
 func TestSiblingPassagesAreNotCompared(t *testing.T) {
 	x := newFixture()
-	x.add(classify.Extract, "AGENTS.md", waitThirty, "CLAUDE.md", waitThirty, "AGENTS.md", waitFortyFive, "CLAUDE.md", waitFortyFive).Sibling = true
+	x.add(classify.Extract, "AGENTS.md", waitThirty, "CLAUDE.md", waitThirty, "AGENTS.md", waitFortyFive, "CLAUDE.md", waitFortyFive).StoredKind = classify.RootFiles.Stored()
 	expect(t, x.detail(t, 0), "Shared passage 2", waitFortyFive, "![-")
 	for _, format := range Formats {
 		expect(t, x.write(t, format, Options{}), "!30-]", `!"rows":`)

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"dedupe/classify"
 )
 
 // blankWords name a part of any document, and so say nothing of what is in it.
@@ -18,11 +20,11 @@ func (f *Finding) title() string {
 	const width = 80
 	var heading string
 	for _, s := range f.Sites {
-		if n := len(s.HeadingChain); n > 0 && !f.Sibling && saysNothing(heading) {
+		if n := len(s.HeadingChain); n > 0 && f.Kind() == classify.Copies && saysNothing(heading) {
 			heading = oneLine(s.HeadingChain[n-1])
 		}
 	}
-	if saysNothing(heading) && !f.Sibling {
+	if saysNothing(heading) && f.Kind() == classify.Copies {
 		heading = cmp.Or(firstWords(f.Text, width*3/4), heading)
 	}
 	if heading != "" {

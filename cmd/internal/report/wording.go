@@ -14,8 +14,10 @@ import (
 	"dedupe/classify"
 	"dedupe/cmd/internal/baseline"
 	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/decision"
 	"dedupe/cmd/internal/history"
 	"dedupe/cmd/internal/plan"
+	"dedupe/cmd/internal/twins"
 )
 
 // The sentences that all formats share. Every result is printable and on one line.
@@ -146,7 +148,7 @@ func (r *Report) omissions() []string {
 	return lines
 }
 
-func describeQuoted(mirrors []corpus.Mirror) string {
+func describeQuoted(mirrors []twins.Mirror) string {
 	var folders []string
 	files, stale := 0, 0
 	for _, m := range mirrors {
@@ -197,8 +199,8 @@ func (f *Finding) standing() string {
 	if f.Baselined {
 		return strings.TrimSuffix("baselined: "+oneLine(f.BaselineReason), ": ")
 	}
-	return map[Decision]string{
-		Approve: "approved", Sync: "approved for sync", Skip: "skipped", Keep: "kept by you", Defer: "deferred",
+	return map[decision.Kind]string{
+		decision.Approve: "approved", decision.Sync: "approved for sync", decision.Skip: "skipped", decision.Keep: "kept by you", decision.Defer: "deferred",
 	}[f.Decision]
 }
 
@@ -235,7 +237,7 @@ func describeObstacle(o plan.Obstacle) string {
 // sync, because only the operator knows which is right.
 func (f *Finding) command(program string) string {
 	switch {
-	case f.Offer.Action == nil || f.Decision == Approve || f.Decision == Sync:
+	case f.Offer.Action == nil || f.Decision == decision.Approve || f.Decision == decision.Sync:
 		return ""
 	case f.Offer.Action.Kind == plan.Sync:
 		return program + " report --sync " + f.ID + "=PATH:LINE"

@@ -12,10 +12,10 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"dedupe/cmd/internal/report"
 	"dedupe/cmd/internal/review/finding"
 	"dedupe/cmd/internal/review/input"
 	"dedupe/cmd/internal/review/source"
+	"dedupe/segment/prose"
 )
 
 // read parses every input. A malformed one is an error unless the profile has a place to name it.
@@ -77,7 +77,7 @@ func reviewerNames(inputs []Input) []string {
 		if len(paths[names[i]]) > 1 {
 			names[i] = filepath.ToSlash(in.Name)
 		}
-		names[i] = report.Printable(names[i])
+		names[i] = prose.Printable(names[i])
 	}
 	return names
 }

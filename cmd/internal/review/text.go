@@ -10,8 +10,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"dedupe/cmd/internal/report"
 	"dedupe/cmd/internal/review/lazy"
+	"dedupe/segment/prose"
 )
 
 // notStated stands for what no input says. It is never made up.
@@ -52,7 +52,7 @@ func (p *page) table(header []string, rows [][]string) {
 }
 
 // oneLine collapses white space, and spells out characters that command a terminal or reorder text.
-func oneLine(text string) string { return report.Printable(strings.Join(strings.Fields(text), " ")) }
+func oneLine(text string) string { return prose.Printable(strings.Join(strings.Fields(text), " ")) }
 
 const codeSpan = "```(.+?)```|``(.+?)``|`([^`\n]+)`"
 

@@ -11,6 +11,7 @@ import (
 	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/history"
+	"dedupe/cmd/internal/twins"
 )
 
 const (
@@ -21,7 +22,7 @@ const (
 
 // background tells a model what it cannot see in the texts of each pair: how
 // the files are loaded and shipped, and which commit changed which copy.
-func background(ctx context.Context, c *corpus.Corpus, pairs [][]classify.Site) []string {
+func background(ctx context.Context, c *twins.Corpus, pairs [][]classify.Site) []string {
 	lines := make([][]string, len(pairs))
 	var (
 		traced []int
@@ -53,12 +54,12 @@ func background(ctx context.Context, c *corpus.Corpus, pairs [][]classify.Site) 
 	return texts
 }
 
-func describeFile(c *corpus.Corpus, f *corpus.File) string {
+func describeFile(c *twins.Corpus, f *corpus.File) string {
 	loaded := "that an agent reads on demand"
 	switch {
 	case f.Loading == corpus.Always:
 		loaded = "that agents always load"
-	case f.Kind == corpus.Doc:
+	case f.Kind == agents.Doc:
 		loaded = "that no agent is known to load"
 	}
 	shipped := "is installed with all of " + c.Unit(f.Path) + " and nothing else"

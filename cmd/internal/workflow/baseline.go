@@ -13,8 +13,11 @@ import (
 	"dedupe/classify"
 	"dedupe/cmd/internal/baseline"
 	"dedupe/cmd/internal/corpus"
-	"dedupe/cmd/internal/report"
+	"dedupe/cmd/internal/decision"
+	"dedupe/cmd/internal/gate"
 	"dedupe/cmd/internal/textfile"
+	"dedupe/cmd/internal/treepath"
+	"dedupe/journal/advice"
 	"dedupe/segment"
 )
 
@@ -27,11 +30,11 @@ func ReadBaseline(path string) (*baseline.File, error) {
 		return nil, nil
 	}
 	if err == nil && !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not a regular file; remove it and run `dedupe baseline`", path)
+		return nil, advice.Errorf("%s is not a regular file; remove it and run %s", path, advice.Dedupe("baseline"))
 	}
 	data, err := textfile.ReadBytes(path, baseline.MaxSize)
 	if errors.Is(err, textfile.ErrTooLarge) {
-		return nil, fmt.Errorf("%s is %w; remove it and run `dedupe baseline`", path, err)
+		return nil, advice.Errorf("%s is %w; remove it and run %s", path, err, advice.Dedupe("baseline"))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w; make it readable or remove it", err)
@@ -95,7 +98,7 @@ func (r *Results) Tree() baseline.Tree {
 
 func (r *Results) wasSeen(path string) bool {
 	_, sparse := r.sparse[path]
-	return !sparse && r.Corpus.InScope(path) && !slices.ContainsFunc(r.unread, func(s corpus.Skipped) bool { return corpus.Within(path, s.Path) })
+	return !sparse && r.Corpus.InScope(path) && !slices.ContainsFunc(r.unread, func(s corpus.Skipped) bool { return treepath.Within(path, s.Path) })
 }
 
 func (r *Results) asScan() baseline.Scan { return baseline.Scan{Tree: r.Tree(), Findings: r.Findings} }
@@ -111,7 +114,7 @@ func (r *Results) AcceptAll() (findings, passages int, err error) {
 	var accepted []classify.Finding
 	for _, f := range r.Findings {
 		_, known := r.Baselined.Known[f.ID]
-		wanted := baseline.Gated(f) || r.DecisionOn(f.ID) == report.Keep
+		wanted := gate.Gated(f) || r.DecisionOn(f.ID) == decision.Keep
 		if wanted {
 			findings++
 		}
@@ -169,7 +172,7 @@ func (r *Results) AcceptCommand(ids ...string) string {
 
 // KeptIDs returns the findings that the operator has kept.
 func (r *Results) KeptIDs() []string {
-	return slices.DeleteFunc(slices.Clone(r.ids), func(id string) bool { return r.DecisionOn(id) != report.Keep })
+	return slices.DeleteFunc(slices.Clone(r.ids), func(id string) bool { return r.DecisionOn(id) != decision.Keep })
 }
 
 // An Edit is one that is meant for its own file alone.
@@ -189,7 +192,7 @@ func (w Workspace) AcceptEdits(_ context.Context, edits []Edit, reason string) e
 	}
 	var scans [2]*Results
 	for i, replaced := range []map[string][]byte{nil, earlier} {
-		c, err := corpus.Load(w.Root, []string{"."}, corpus.Options{Replaced: replaced})
+		c, err := w.load([]string{"."}, corpus.Options{Replaced: replaced})
 		if err == nil {
 			scans[i], err = w.scanCorpus(c)
 		}

@@ -2,15 +2,12 @@ package workflow
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"dedupe/cmd/internal/corpus"
-	"dedupe/cmd/internal/report"
+	"dedupe/journal/advice"
 )
 
 // startedIn is where the user's shell is, whatever -C says.
@@ -18,28 +15,24 @@ var startedIn, _ = os.Getwd()
 
 // Command spells out a dedupe command that reaches this workspace from the
 // user's shell. It quotes the arguments.
-func (w Workspace) Command(args ...string) string { return w.spell("dedupe", args) }
-
-// GitCommand is like Command, for git.
-func (w Workspace) GitCommand(args ...string) string { return w.spell("git", args) }
-
-func (w Workspace) spell(program string, args []string) string {
-	if !w.reachedFromShell() {
-		args = append([]string{"-C", w.Root.Dir}, args...)
-	}
-	for _, arg := range args {
-		program += " " + ShellQuote(arg)
-	}
-	return program
+func (w Workspace) Command(args ...string) string {
+	return advice.Dedupe(args...).In(w.dirFromShell()).Line()
 }
 
-// Redirect makes the commands that a message quotes in backticks reach this
-// workspace. The packages that write such messages cannot know where the shell is.
-func (w Workspace) Redirect(message string) string {
-	return strings.NewReplacer(
-		"`dedupe -C ", "`dedupe -C ", "`dedupe ", "`"+w.Command()+" ",
-		"`git -C ", "`git -C ", "`git ", "`"+w.GitCommand()+" ",
-	).Replace(message)
+// GitCommand is like Command, for git.
+func (w Workspace) GitCommand(args ...string) string {
+	return advice.Git(args...).In(w.dirFromShell()).Line()
+}
+
+// Explain returns an error's text, with the commands that it advises aimed at this workspace.
+func (w Workspace) Explain(err error) string { return advice.Text(err, w.dirFromShell()) }
+
+// dirFromShell is what a command needs after -C, or "" if it needs none.
+func (w Workspace) dirFromShell() string {
+	if w.reachedFromShell() {
+		return ""
+	}
+	return w.Root.Dir
 }
 
 // CommandOn is like Command, and ends with some root-relative paths.
@@ -82,25 +75,25 @@ func (w Workspace) SetupCommand(paths []string, includeGitignored bool) string {
 	return w.CommandOn(paths, "setup")
 }
 
-// ShellQuote returns a word as a POSIX shell must be given it. What cannot be
-// printed is escaped within $'...', so that the command survives being shown.
-func ShellQuote(word string) string {
-	special := func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_./:=@+,-", r)
-	}
-	switch {
-	case word != "" && word[0] != '=' && !strings.ContainsFunc(word, special):
-		return word
-	case report.Printable(word) == word && !strings.ContainsAny(word, "\n\t"):
-		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	}
-	quoted := []byte("$'")
-	for _, b := range []byte(word) {
-		if b >= utf8.RuneSelf || special(rune(b)) {
-			quoted = fmt.Appendf(quoted, `\%03o`, b)
-		} else {
-			quoted = append(quoted, b)
+// SyncCommand spells out the command that runs [Workspace.Sync] with some options, but for who wins conflicts.
+func (w Workspace) SyncCommand(o SyncOptions, more ...string) string {
+	args := []string{"sync"}
+	for _, flag := range [][2]string{{"--since", o.Since}, {"--commit", o.Commit}} {
+		if flag[1] != "" {
+			args = append(args, flag[:]...)
 		}
 	}
-	return string(quoted) + "'"
+	switch {
+	case o.Into != nil:
+		args = append(args, "--into", o.Into.Root.Dir)
+	case o.Upstream != nil:
+		args = append(args, "--upstream", filepath.Join(o.Upstream.Root.Dir, filepath.FromSlash(o.UpstreamFolder)))
+	}
+	if o.Staged {
+		args = append(args, "--staged")
+	}
+	for _, glob := range o.Except {
+		args = append(args, "--except", glob)
+	}
+	return w.CommandOn(o.Paths, append(args, more...)...)
 }

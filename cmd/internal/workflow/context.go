@@ -10,12 +10,14 @@ import (
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/plan"
 	"dedupe/cmd/internal/report"
-	"dedupe/cmd/internal/survey"
+	"dedupe/cmd/internal/rules"
+	"dedupe/cmd/internal/treepath"
+	"dedupe/cmd/internal/twins"
 )
 
 // Context works out what agents are given when they start at a root-relative path or, with
 // all, in any folder below it too. Without an agent's id, it covers those that the repository uses.
-func (w Workspace) Context(start, agentID string, all bool) (*survey.Context, error) {
+func (w Workspace) Context(start, agentID string, all bool) (*rules.Context, error) {
 	c, err := w.Load([]string{"."}, false)
 	if err != nil {
 		return nil, err
@@ -24,7 +26,7 @@ func (w Workspace) Context(start, agentID string, all bool) (*survey.Context, er
 		start = path.Dir(start)
 	}
 	project := c.Project()
-	below := slices.DeleteFunc(slices.Clone(project.Folders), func(folder string) bool { return folder == start || !corpus.Within(folder, start) })
+	below := slices.DeleteFunc(slices.Clone(project.Folders), func(folder string) bool { return folder == start || !treepath.Within(folder, start) })
 	chosen := slices.DeleteFunc(agents.Modelled(), func(a *agents.Agent) bool { return agentID != a.ID() && (agentID != "" || !project.Uses(a)) })
 	var views []*agents.View
 	for _, a := range chosen {
@@ -42,19 +44,21 @@ func (w Workspace) Context(start, agentID string, all bool) (*survey.Context, er
 	if agentID == "" && start == "." {
 		strays = straysOf(c, project)
 	}
-	x := survey.New(c, views, all, strays)
+	x := rules.New(c.Corpus, views, all, strays)
 	x.Below = below
 	return x, nil
 }
 
 // straysOf returns the project's own instruction files that no modelled agent looks for.
-func straysOf(c *corpus.Corpus, project *agents.Project) []*corpus.File {
+func straysOf(c *twins.Corpus, project *agents.Project) []*corpus.File {
 	return slices.DeleteFunc(slices.Clone(c.Files), func(f *corpus.File) bool { return !c.IsOwnInstruction(f) || project.LooksFor(f.Path) })
 }
 
 // withRepeatedRules puts the findings about single rules before the first that is neither drift nor an EXTRACT.
-func withRepeatedRules(c *corpus.Corpus, findings []classify.Finding) []classify.Finding {
-	at := slices.IndexFunc(findings, func(f classify.Finding) bool { return !f.Drift && !f.Sibling && f.Verdict != classify.Extract })
+func withRepeatedRules(c *twins.Corpus, findings []classify.Finding) []classify.Finding {
+	at := slices.IndexFunc(findings, func(f classify.Finding) bool {
+		return !f.Drift && f.Kind() == classify.Copies && f.Verdict != classify.Extract
+	})
 	if at < 0 {
 		at = len(findings)
 	}
@@ -62,7 +66,7 @@ func withRepeatedRules(c *corpus.Corpus, findings []classify.Finding) []classify
 }
 
 // PairRewordedRules adds, for a model to judge, the single rules that an agent is given in two wordings.
-func PairRewordedRules(c *corpus.Corpus, analysis *classify.Analysis) {
+func PairRewordedRules(c *twins.Corpus, analysis *classify.Analysis) {
 	for _, pair := range plan.RewordedRules(c, analysis.Findings()) {
 		analysis.Pair(pair.Kept, pair.Gone)
 	}
@@ -73,7 +77,7 @@ func PairRewordedRules(c *corpus.Corpus, analysis *classify.Analysis) {
 func (r *Results) putOwnFirst(page *report.Report) {
 	own := map[string]bool{}
 	for _, f := range r.Corpus.Files {
-		if f.Kind > corpus.Reference && f.Kind < corpus.Rule && f.Importance() > 0 && !slices.ContainsFunc(strings.Split(f.Path, "/"), agents.IsFolder) {
+		if f.Kind > agents.Reference && f.Kind < agents.Rule && f.Importance() > 0 && !slices.ContainsFunc(strings.Split(f.Path, "/"), agents.IsFolder) {
 			return
 		}
 		if r.Corpus.IsOwnInstruction(f) {

@@ -12,9 +12,9 @@ import (
 
 	"dedupe/classify"
 	"dedupe/cmd/internal/baseline"
-	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/decision"
 	"dedupe/cmd/internal/plan"
-	"dedupe/cmd/internal/report"
+	"dedupe/cmd/internal/twins"
 )
 
 // decisions is what report leaves for apply.
@@ -25,12 +25,12 @@ type decisions struct {
 }
 
 type Decision struct {
-	Kind   report.Decision `json:"decision"`
-	Choice plan.Choice     `json:"choice,omitzero"`
-	Edit   string          `json:"edit,omitempty"` // the digest of the files as this edit alone would leave them
+	Kind   decision.Kind `json:"decision"`
+	Choice plan.Choice   `json:"choice,omitzero"`
+	Edit   string        `json:"edit,omitempty"` // the digest of the files as this edit alone would leave them
 }
 
-func (d Decision) Edits() bool { return d.Kind == report.Approve || d.Kind == report.Sync }
+func (d Decision) Edits() bool { return d.Kind == decision.Approve || d.Kind == decision.Sync }
 
 func ApprovedChoices(byID map[string]Decision) map[string]plan.Choice {
 	chosen := map[string]plan.Choice{}
@@ -55,7 +55,7 @@ func (w Workspace) OpenDecided() (*Results, error) {
 	return w.ReadDecided(v, c)
 }
 
-func (w Workspace) ReadDecided(v Verdicts, c *corpus.Corpus) (*Results, error) {
+func (w Workspace) ReadDecided(v Verdicts, c *twins.Corpus) (*Results, error) {
 	stored, err := readArtifact[decisions](w, decisionsArtifact)
 	if err != nil && !errors.Is(err, ErrNoArtifact) {
 		return nil, err
@@ -112,9 +112,9 @@ func (r *Results) Decide(made map[string]Decision) error {
 		switch {
 		case !isNew:
 			continue
-		case d.Kind == report.Keep:
+		case d.Kind == decision.Keep:
 			kept = append(kept, f.ID)
-		case r.DecisionOn(f.ID) == report.Keep:
+		case r.DecisionOn(f.ID) == decision.Keep:
 			released = append(released, f)
 		}
 		if d.Edits() {
@@ -200,7 +200,7 @@ func (r *Results) Approved() (map[string]plan.Choice, error) {
 // Preview returns the edit that a choice would make, given what is approved so far.
 func (r *Results) Preview(id string, choice plan.Choice) (plan.Offer, string, error) {
 	defer r.Replan()
-	r.planWith(r.decidedWith(map[string]Decision{id: {Kind: report.Approve, Choice: choice}}))
+	r.planWith(r.decidedWith(map[string]Decision{id: {Kind: decision.Approve, Choice: choice}}))
 	patch, err := PatchOf(r.Plan, map[string]plan.Choice{id: choice})
 	return r.Plan.Offer(id), patch, err
 }

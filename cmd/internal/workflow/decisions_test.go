@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"dedupe/cmd/internal/report"
+	"dedupe/cmd/internal/decision"
 )
 
 func must[T any](value T, err error) T {
@@ -39,14 +39,14 @@ func sampleWorkspace(t *testing.T) Workspace {
 	return must(w, err)
 }
 
-func decide(r *Results, rank int, kind report.Decision) error {
+func decide(r *Results, rank int, kind decision.Kind) error {
 	return r.Decide(map[string]Decision{r.Findings[rank].ID: {Kind: kind}})
 }
 
 func TestAnswersPlanAgainOnlyWhenDriftWasSetAside(t *testing.T) {
 	r := analyzed(t, sampleWorkspace(t))
 	first := r.Plan
-	if err := errors.Join(decide(r, 2, report.Approve), decide(r, 3, report.Keep), decide(r, 0, report.Skip)); err != nil || r.Plan != first {
+	if err := errors.Join(decide(r, 2, decision.Approve), decide(r, 3, decision.Keep), decide(r, 0, decision.Skip)); err != nil || r.Plan != first {
 		t.Fatalf("planned again: %v, %v", r.Plan != first, err)
 	}
 	if r.Replan(); r.Plan == first {
@@ -57,7 +57,7 @@ func TestAnswersPlanAgainOnlyWhenDriftWasSetAside(t *testing.T) {
 func TestAnOpenReportKeepsWhatAnotherDecides(t *testing.T) {
 	w := sampleWorkspace(t)
 	one, other := analyzed(t, w), must(w.OpenDecided())
-	if err := errors.Join(decide(one, 0, report.Keep), decide(other, 1, report.Keep), decide(one, 2, report.Approve)); err != nil {
+	if err := errors.Join(decide(one, 0, decision.Keep), decide(other, 1, decision.Keep), decide(one, 2, decision.Approve)); err != nil {
 		t.Fatal(err)
 	}
 	if r := must(w.OpenDecided()); len(r.Decided) != 3 || len(r.keptIDs) != 2 {
@@ -67,10 +67,10 @@ func TestAnOpenReportKeepsWhatAnotherDecides(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(w.Root.Dir, "new.md"), []byte("New.\n"), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	if err := decide(analyzed(t, w), 2, report.Skip); err != nil {
+	if err := decide(analyzed(t, w), 2, decision.Skip); err != nil {
 		t.Fatal(err)
 	}
-	if err := decide(one, 3, report.Skip); !errors.As(err, new(Refusal)) {
+	if err := decide(one, 3, decision.Skip); !errors.As(err, new(Refusal)) {
 		t.Errorf("an answer about replaced findings gave %v", err)
 	}
 }

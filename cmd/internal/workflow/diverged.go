@@ -19,7 +19,10 @@ const (
 	maxDatedCommits     = 30
 )
 
-// divergences gives each divergence the sync command that ends it. History
+// nearLines is how far from a passage an addition to it lands: past one blank line.
+const nearLines = 2
+
+// divergences gives each divergence the sync command that carries it, if one would. History
 // changes only what is said of one, never whether there is one.
 func (r *Results) divergences() []baseline.Divergence {
 	all := slices.Clone(r.Baselined.Diverged)
@@ -31,19 +34,40 @@ func (r *Results) divergences() []baseline.Divergence {
 	}
 	files := newStoredFiles(r.Root.Dir)
 	defer files.blobs.Close()
+	syncs := map[string]*Sync{} // by --since; nil if it fails, as it then will with advice of its own
 	for i := range all {
 		d := &all[i]
 		since := "origin/HEAD" // a guess that suits a shallow clone of a pull request
 		if i < maxDatedDivergences {
 			since = files.lastAgreed(d, since)
 		}
-		args := []string{"sync"}
-		if since != "" {
-			args = append(args, "--since", since)
+		s, tried := syncs[since]
+		if !tried {
+			if s, _ = r.Sync(context.Background(), SyncOptions{Since: since}); s != nil {
+				s.Close()
+			}
+			syncs[since] = s
 		}
-		d.Command = r.CommandOn([]string{d.Edited.Path}, args...)
+		if s == nil || s.reaches(d.Unchanged) {
+			d.Command = r.SyncCommand(SyncOptions{Since: since, Paths: []string{d.Edited.Path}})
+		}
 	}
 	return all
+}
+
+// reaches reports whether a sync finds a copy behind at one of some places.
+func (s *Sync) reaches(places []baseline.Place) bool {
+	for _, e := range s.Edits {
+		for _, c := range e.Copies {
+			touches := func(p baseline.Place) bool {
+				return p.Path == c.Path && (e.Declared || c.StartLine <= p.EndLine+nearLines && p.Line <= c.EndLine+nearLines)
+			}
+			if c.Behind() && slices.ContainsFunc(places, touches) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // lastAgreed returns the newest commit at which the copies agreed, or "" if

@@ -8,11 +8,12 @@ import (
 	"dedupe/cmd/internal/carry"
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/history"
+	"dedupe/cmd/internal/twins"
 )
 
 // AddMissed gives the analysis the copies that past commits left behind. The
 // notes say what kept it from reading the whole history.
-func (w Workspace) AddMissed(ctx context.Context, c *corpus.Corpus, analysis *classify.Analysis) (notes []string) {
+func (w Workspace) AddMissed(ctx context.Context, c *twins.Corpus, analysis *classify.Analysis) (notes []string) {
 	if w.Root.GitDir == "" {
 		return nil
 	}

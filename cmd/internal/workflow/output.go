@@ -12,6 +12,7 @@ import (
 	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/baseline"
 	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/treepath"
 )
 
 // RefuseAsOutput keeps -o from replacing an instruction file, or a file that
@@ -25,7 +26,7 @@ func RefuseAsOutput(path string) error {
 	_, inGit, isInGit := strings.Cut(filepath.ToSlash(target), "/.git/")
 	switch {
 	case isInGit && (filepath.Ext(name) == "" || strings.Contains(inGit, "dedupe/")),
-		corpus.OneOf(name, corpus.ConfigName, baseline.Name, ".gitignore", ".gitattributes", "plugin.json", "marketplace.json"),
+		treepath.OneOf(name, corpus.ConfigName, baseline.Name, ".gitignore", ".gitattributes", "plugin.json", "marketplace.json"),
 		slices.ContainsFunc(agents.All, func(a agents.Agent) bool { return a.Manifest == name }):
 		return fmt.Errorf("%s is a file that dedupe reads; choose another path for -o", path)
 	case isInstruction(target):
@@ -56,7 +57,7 @@ func isInstruction(target string) bool {
 			root.Dir, relative[0] = filepath.FromSlash(before), folder+after
 		}
 	}
-	return corpus.IsInstruction(root, relative[0]) && !isOwnReport(target)
+	return corpus.LayoutOf(root).IsInstruction(relative[0]) && !isOwnReport(target)
 }
 
 func isOwnReport(path string) bool {
@@ -84,11 +85,11 @@ func (r *Results) RefuseAsOutput(path string) error {
 	}
 	inside, _ := filepath.Rel(r.Root.Dir, target)
 	for _, m := range r.Corpus.Config.Mirrors {
-		if slices.ContainsFunc(append([]string{m.Source}, m.Copies...), func(side string) bool { return corpus.Within(filepath.ToSlash(inside), side) }) {
+		if slices.ContainsFunc(append([]string{m.Source}, m.Copies...), func(side string) bool { return treepath.Within(filepath.ToSlash(inside), side) }) {
 			return fmt.Errorf("%s is part of a declared mirror; choose another path for -o", path)
 		}
 	}
-	if filepath.IsLocal(inside) && corpus.IsMarkdown(inside) && info.Size() > 0 && !isOwnReport(target) {
+	if filepath.IsLocal(inside) && agents.IsMarkdown(inside) && info.Size() > 0 && !isOwnReport(target) {
 		return fmt.Errorf("%s is markdown that dedupe did not write; choose another path for -o, or remove it first", path)
 	}
 	return nil

@@ -10,8 +10,8 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"dedupe/classify"
-	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/report"
+	"dedupe/cmd/internal/twins"
 	"dedupe/segment"
 )
 
@@ -37,13 +37,13 @@ type ManifestRow struct {
 	Oversized       bool     `json:"oversized"`
 }
 
-func NewManifest(c *corpus.Corpus, paths []string, includeGitignored bool) Manifest {
+func NewManifest(c *twins.Corpus, paths []string, includeGitignored bool) Manifest {
 	m := Manifest{versioned: versioned{artifactSchema}, Paths: paths, IncludeGitignored: includeGitignored, Files: c.Digests()}
 	m.Digest = digestOf(m)
 	return m
 }
 
-func ManifestRows(c *corpus.Corpus, protected [][]bool) iter.Seq[ManifestRow] {
+func ManifestRows(c *twins.Corpus, protected [][]bool) iter.Seq[ManifestRow] {
 	return func(yield func(ManifestRow) bool) {
 		for i, f := range c.Files {
 			for j, b := range f.Doc.Blocks {
@@ -70,7 +70,7 @@ func (w Workspace) WriteManifest(m Manifest, rows iter.Seq[ManifestRow]) error {
 }
 
 // OpenManifest reads the files that setup saw, and refuses if they have changed since.
-func (w Workspace) OpenManifest() (Manifest, *corpus.Corpus, error) {
+func (w Workspace) OpenManifest() (Manifest, *twins.Corpus, error) {
 	m, err := readArtifact[Manifest](w, manifestArtifact)
 	if err != nil {
 		return m, nil, err
@@ -106,7 +106,7 @@ type Verdicts struct {
 	Findings []classify.Finding `json:"findings"`
 }
 
-func NewVerdicts(c *corpus.Corpus, analysis *classify.Analysis, judge string) Verdicts {
+func NewVerdicts(c *twins.Corpus, analysis *classify.Analysis, judge string) Verdicts {
 	v := Verdicts{versioned: versioned{artifactSchema}, Judge: judge, Stats: CountBlocks(c), Findings: withRepeatedRules(c, analysis.Findings())}
 	v.Stats.Pairs = analysis.Pairs()
 	for _, f := range v.Findings {
@@ -117,7 +117,7 @@ func NewVerdicts(c *corpus.Corpus, analysis *classify.Analysis, judge string) Ve
 	return v
 }
 
-func CountBlocks(c *corpus.Corpus) report.Stats {
+func CountBlocks(c *twins.Corpus) report.Stats {
 	stats := report.Stats{Files: len(c.Files)}
 	for _, f := range c.Files {
 		stats.Blocks += len(f.Doc.Blocks)
@@ -139,7 +139,7 @@ func (w Workspace) WriteVerdicts(v Verdicts, m Manifest) error {
 }
 
 // ReadVerdicts refuses unless the verdicts are about the files as they are now.
-func (w Workspace) ReadVerdicts(m Manifest, c *corpus.Corpus) (Verdicts, error) {
+func (w Workspace) ReadVerdicts(m Manifest, c *twins.Corpus) (Verdicts, error) {
 	v, err := readArtifact[Verdicts](w, verdictsArtifact)
 	if err != nil {
 		return v, err
@@ -154,7 +154,7 @@ func (w Workspace) ReadVerdicts(m Manifest, c *corpus.Corpus) (Verdicts, error) 
 }
 
 // fitsFiles reports whether every site is a run of whole parts of a file that was read.
-func fitsFiles(f classify.Finding, c *corpus.Corpus) bool {
+func fitsFiles(f classify.Finding, c *twins.Corpus) bool {
 	for _, site := range f.Sites {
 		file := c.File(site.Path)
 		if file == nil || site.Start >= site.End || site.Variant < 0 || site.Variant >= len(f.Sites) {

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/baseline"
 	"dedupe/cmd/internal/carry"
 	"dedupe/cmd/internal/corpus"
@@ -65,7 +66,7 @@ func (s *Sync) Close() {
 // Sync finds the copies of what was edited. It changes nothing.
 func (w Workspace) Sync(ctx context.Context, o SyncOptions) (*Sync, error) {
 	if w.Root.GitDir == "" {
-		return nil, fmt.Errorf("%s is not in a git repository, and sync takes the edits from git; run `git init` and commit the files first", w.Root.Dir)
+		return nil, fmt.Errorf("%s is not in a git repository, and sync takes the edits from git; run `%s` and commit the files first", w.Root.Dir, w.GitCommand("init"))
 	}
 	s := &Sync{}
 	plan := s.carry
@@ -137,8 +138,8 @@ func (s *Sync) carry(ctx context.Context, w Workspace, o SyncOptions) error {
 func (s *Sync) update(ctx context.Context, w Workspace, o SyncOptions) error {
 	here, upstream := s.open(ctx, w), s.open(ctx, *o.Upstream)
 	if shallow, _ := upstream.repo.Shallow(ctx); shallow {
-		return fmt.Errorf("--upstream: %s is a shallow clone, and lacks the versions that your skills came from; run `git -C %s fetch --unshallow`",
-			upstream.Root.Dir, ShellQuote(upstream.Root.Dir))
+		return fmt.Errorf("--upstream: %s is a shallow clone, and lacks the versions that your skills came from; run `%s`",
+			upstream.Root.Dir, o.Upstream.GitCommand("fetch", "--unshallow"))
 	}
 	if _, err := upstream.repo.Resolve(ctx, "HEAD"); err != nil {
 		return fmt.Errorf("--upstream: %s has no commit; name a clone of the repository that your skills came from", upstream.Root.Dir)
@@ -201,7 +202,7 @@ func declaredFolders(o carry.Options) (folders []string) {
 
 func skillFolders(paths []string) (folders []string) {
 	for _, p := range paths {
-		if corpus.IsSkillFile(p) {
+		if agents.IsSkillFile(p) {
 			folders = append(folders, path.Dir(p))
 		}
 	}

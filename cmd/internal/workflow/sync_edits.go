@@ -13,11 +13,13 @@ import (
 	"github.com/sourcegraph/conc/iter"
 	"golang.org/x/sync/errgroup"
 
+	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/carry"
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/git"
 	"dedupe/cmd/internal/merge"
 	"dedupe/cmd/internal/textfile"
+	"dedupe/cmd/internal/treepath"
 )
 
 // changes asks git which files the edits are in.
@@ -72,7 +74,7 @@ func (s *side) read(o SyncOptions, changed []git.Change) (changes carry.Changes,
 	var edited []string
 	for _, c := range slices.CompactFunc(changed, func(a, b git.Change) bool { return a.Path == b.Path }) {
 		change := carry.Change{Path: c.Path, From: c.From, Added: c.Old.Hash == "", Removed: c.Removed, Read: s.reader(c, inWorkTree)}
-		change.Carried = o.Paths == nil || slices.ContainsFunc(o.Paths, func(p string) bool { return corpus.Within(c.Path, p) })
+		change.Carried = o.Paths == nil || slices.ContainsFunc(o.Paths, func(p string) bool { return treepath.Within(c.Path, p) })
 		if changes.All = append(changes.All, change); !c.Removed && s.tree.Reads(c.Path) {
 			texts = append(texts, change)
 			if s.edited[c.Path] = change.Carried && !change.Added; s.edited[c.Path] {
@@ -169,7 +171,7 @@ func (s *side) withUntracked(changes []git.Change) []git.Change {
 }
 
 func kindOf(file string) string {
-	if corpus.IsMarkdown(file) {
+	if agents.IsMarkdown(file) {
 		return ".md"
 	}
 	return path.Ext(file)

@@ -6,12 +6,12 @@ import (
 	"slices"
 
 	"dedupe/classify"
-	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/twins"
 )
 
 // twinEvidence returns the differences between twins that classify can place, judge and offer a sync for.
-func twinEvidence(c *corpus.Corpus) []classify.Evidence {
-	place := func(p corpus.Place) classify.Place {
+func twinEvidence(c *twins.Corpus) []classify.Evidence {
+	place := func(p twins.Place) classify.Place {
 		return classify.Place{Path: p.Path, StartLine: p.StartLine, EndLine: p.EndLine}
 	}
 	var evidence []classify.Evidence
@@ -27,7 +27,7 @@ func twinEvidence(c *corpus.Corpus) []classify.Evidence {
 // scripts, TOML and generated files. No edit is planned for them and no model is
 // asked, so they are found afresh and never stored. They rank last among the
 // drift that has more than wording behind it. The map is keyed by their ids.
-func WithComparedOnly(c *corpus.Corpus, findings []classify.Finding) ([]classify.Finding, map[string]int) {
+func WithComparedOnly(c *twins.Corpus, findings []classify.Finding) ([]classify.Finding, map[string]int) {
 	var added []classify.Finding
 	byID := map[string]int{}
 	for _, d := range c.Twins().Differences {
@@ -35,7 +35,7 @@ func WithComparedOnly(c *corpus.Corpus, findings []classify.Finding) ([]classify
 			continue
 		}
 		// The baseline knows such a finding by its id, or by its family once the twins are renamed. Both follow the difference alone.
-		id := shortDigest(corpus.TwinKey(d.Source.Path) + "\x00" + d.Gist)
+		id := shortDigest(twins.Key(d.Source.Path) + "\x00" + d.Gist)
 		at, taken := byID[id]
 		for taken && (added[at].Sites[0].Path != d.Source.Path || added[at].Sites[0].Start != d.Source.Start) {
 			id = shortDigest(id)
@@ -61,6 +61,6 @@ func WithComparedOnly(c *corpus.Corpus, findings []classify.Finding) ([]classify
 
 func shortDigest(text string) string { return fmt.Sprintf("%.6x", sha256.Sum256([]byte(text))) }
 
-func siteAt(p corpus.Place, variant int) classify.Site {
+func siteAt(p twins.Place, variant int) classify.Site {
 	return classify.Site{Path: p.Path, StartLine: p.StartLine, EndLine: p.EndLine, Variant: variant, HeadingChain: p.Headings, Start: p.Start, End: p.End}
 }

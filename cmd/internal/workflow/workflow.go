@@ -12,9 +12,11 @@ import (
 	"dedupe/classify"
 	"dedupe/cmd/internal/baseline"
 	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/decision"
 	"dedupe/cmd/internal/history"
 	"dedupe/cmd/internal/plan"
 	"dedupe/cmd/internal/report"
+	"dedupe/cmd/internal/twins"
 	"dedupe/journal"
 	"dedupe/segment"
 )
@@ -23,7 +25,7 @@ import (
 const RulesJudge = "rules"
 
 // scanCorpus runs the line with the rules judge and stores nothing.
-func (w Workspace) scanCorpus(c *corpus.Corpus) (*Results, error) {
+func (w Workspace) scanCorpus(c *twins.Corpus) (*Results, error) {
 	analysis, err := Classify(c, false)
 	if err != nil {
 		return nil, err
@@ -32,12 +34,12 @@ func (w Workspace) scanCorpus(c *corpus.Corpus) (*Results, error) {
 }
 
 // ResultsOf runs the rest of the line on verdicts that are not stored.
-func (w Workspace) ResultsOf(c *corpus.Corpus, v Verdicts) (*Results, error) {
+func (w Workspace) ResultsOf(c *twins.Corpus, v Verdicts) (*Results, error) {
 	return w.results(c, v, nil, false)
 }
 
 // results runs the rest of the line on verdicts, whether new or stored.
-func (w Workspace) results(c *corpus.Corpus, v Verdicts, decided map[string]Decision, lapsed bool) (*Results, error) {
+func (w Workspace) results(c *twins.Corpus, v Verdicts, decided map[string]Decision, lapsed bool) (*Results, error) {
 	r := &Results{Verdicts: v, Workspace: w, Corpus: c, Decided: decided, Lapsed: lapsed}
 	r.Findings, r.comparedOnly = WithComparedOnly(c, v.Findings)
 	for _, f := range r.Findings {
@@ -52,7 +54,7 @@ func (w Workspace) results(c *corpus.Corpus, v Verdicts, decided map[string]Deci
 }
 
 // Load reads the markdown, first warning if an interrupted apply left it half edited.
-func (w Workspace) Load(paths []string, includeGitignored bool) (*corpus.Corpus, error) {
+func (w Workspace) Load(paths []string, includeGitignored bool) (*twins.Corpus, error) {
 	if _, err := os.Stat(w.state); err == nil && w.Root.GitDir != "" {
 		// A damaged or busy journal is reported by the commands that need it.
 		entries, _ := journal.Log(w.Root.Dir)
@@ -60,11 +62,19 @@ func (w Workspace) Load(paths []string, includeGitignored bool) (*corpus.Corpus,
 			w.warn(fmt.Sprintf("%s %s was interrupted, so only some files may be edited; run `%s`", entries[i].Kind, entries[i].ID, w.Command("rollback")))
 		}
 	}
-	return corpus.Load(w.Root, paths, corpus.Options{IncludeGitignored: includeGitignored, TrackedOnly: w.TrackedOnly})
+	return w.load(paths, corpus.Options{IncludeGitignored: includeGitignored, TrackedOnly: w.TrackedOnly})
+}
+
+func (w Workspace) load(paths []string, o corpus.Options) (*twins.Corpus, error) {
+	c, err := corpus.Load(w.Root, paths, o)
+	if err != nil {
+		return nil, err
+	}
+	return twins.In(c), nil
 }
 
 // Classify pairs the similar texts and gives each pair the rules' verdict.
-func Classify(c *corpus.Corpus, exhaustive bool) (*classify.Analysis, error) {
+func Classify(c *twins.Corpus, exhaustive bool) (*classify.Analysis, error) {
 	docs, options := classifyInput(c)
 	options.Exhaustive = exhaustive
 	options.Background = func(ctx context.Context, pairs [][]classify.Site) []string { return background(ctx, c, pairs) }
@@ -77,9 +87,9 @@ func Classify(c *corpus.Corpus, exhaustive bool) (*classify.Analysis, error) {
 }
 
 // Protected says, by file and block, which text must stay in place.
-func Protected(c *corpus.Corpus) ([][]bool, error) { return classify.Protected(classifyInput(c)) }
+func Protected(c *twins.Corpus) ([][]bool, error) { return classify.Protected(classifyInput(c)) }
 
-func classifyInput(c *corpus.Corpus) ([]*segment.Document, classify.Options) {
+func classifyInput(c *twins.Corpus) ([]*segment.Document, classify.Options) {
 	docs := make([]*segment.Document, len(c.Files))
 	for i, f := range c.Files {
 		docs[i] = f.Doc
@@ -115,7 +125,7 @@ func (r *Results) rank(decided map[string]Decision) []classify.Finding {
 		}
 		d, made := decided[f.ID]
 		_, baselined := r.Baselined.Known[f.ID]
-		if _, kept := r.keptIDs[f.ID]; (f.Drift || f.Sibling) && !d.Edits() && d.Kind != report.Defer && (made || baselined || kept) {
+		if _, kept := r.keptIDs[f.ID]; (f.Drift || f.Kind() != classify.Copies) && !d.Edits() && d.Kind != decision.Defer && (made || baselined || kept) {
 			setAside = append(setAside, f)
 		} else {
 			ordered = append(ordered, f)
@@ -161,7 +171,7 @@ const keptName = "kept.json"
 type Results struct {
 	Verdicts
 	Workspace
-	Corpus  *corpus.Corpus
+	Corpus  *twins.Corpus
 	Plan    *plan.Plan
 	Decided map[string]Decision
 	// Lapsed is set when approvals were dropped because the verdicts changed.
@@ -178,12 +188,12 @@ type Results struct {
 	comparedOnly map[string]int
 }
 
-func (r *Results) DecisionOn(id string) report.Decision {
+func (r *Results) DecisionOn(id string) decision.Kind {
 	if d, made := r.Decided[id]; made {
 		return d.Kind
 	}
 	if _, kept := r.keptIDs[id]; kept {
-		return report.Keep
+		return decision.Keep
 	}
 	return ""
 }
@@ -227,7 +237,7 @@ func (r *Results) PlannedPatch(id string) string {
 	return patch
 }
 
-func Warnings(c *corpus.Corpus) []string {
+func Warnings(c *twins.Corpus) []string {
 	var all []string
 	for _, f := range c.Files {
 		for _, warning := range f.Doc.Warnings {

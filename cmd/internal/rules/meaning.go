@@ -1,0 +1,140 @@
+package rules
+
+import (
+	"bytes"
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"dedupe/cmd/internal/agents"
+	"dedupe/segment"
+	"dedupe/segment/prose"
+)
+
+// A meaning is a rule taken apart: what it is about, and what it says of that.
+type meaning struct {
+	terms    []term // sorted; without fillers, negations and numbers, and with one term for all rivals
+	weights  []float64
+	plain    []term // those of terms that stand outside code spans
+	words    int
+	negated  bool
+	numbers  []string
+	tools    []term   // the rivals that it names
+	literals []string // its code spans
+	scopes   []term   // from the headings above it
+}
+
+// A setting is what the headings and the lead-in above a rule add to it.
+type setting struct {
+	scopes  []term
+	negated bool
+}
+
+func settingOf(doc *segment.Document, block int) setting {
+	chain := doc.Blocks[block].HeadingChain
+	name, first := path.Base(doc.Path), doc.Blocks[slices.IndexFunc(doc.Blocks, func(b segment.Block) bool { return len(b.HeadingChain) >= min(len(chain), 1) })]
+	// The title of an AGENTS.md names the project, and confines nothing.
+	if len(chain) > 0 && agents.IsFile(name) && chain[0] == first.HeadingChain[0] && bytes.HasPrefix(doc.Source[first.Parts[0].Start:], []byte("# ")) {
+		chain = chain[1:]
+	}
+	s := setting{}.under(name + " " + strings.Join(chain, " "))
+	s.negated = len(chain) > 0 && forbids(chain[len(chain)-1])
+	return s
+}
+
+func (s setting) under(leadIn string) setting {
+	for _, t := range prose.Terms(leadIn) {
+		if words().scopes[t] && !slices.Contains(s.scopes, t) {
+			s.scopes = append(slices.Clip(s.scopes), t)
+		}
+	}
+	s.negated = s.negated || forbids(leadIn)
+	return s
+}
+
+// forbids reports whether a heading or lead-in turns what follows into things not to do:
+// it is short, and starts or ends with a negation.
+func forbids(text string) bool {
+	const longest = 4
+	l, said := words(), prose.Words(strings.ToLower(respelling.Replace(text)))
+	if len(said) == 0 || len(said) > longest || len(prose.Terms(text)) > 2*longest {
+		return false
+	}
+	first, last := said[0], said[len(said)-1]
+	if first == "do" && len(said) > 1 {
+		if first = said[1]; first != "not" {
+			return false // "Do's and don'ts"
+		}
+	}
+	// "No secrets" and "Non-goals" name a topic, under which rules are written the right way round.
+	return l.negations[first] && !strings.HasPrefix(first, "no") || first == "not" || l.negations[last] && !slices.Contains(said, "and") ||
+		l.unspacedNegation.MatchString(text) || strings.Contains(text, "❌")
+}
+
+// forbidden returns the terms of the clause that holds a rule's negation. One in a condition forbids nothing.
+func (r *Rule) forbidden() []term {
+	if !readWords(r.Text).negated {
+		return r.terms // it stands under "Never:" or the like
+	}
+	main := words().subordinate.ReplaceAllString(r.Text, "")
+	for clause := range strings.FieldsFuncSeq(main, func(r rune) bool { return strings.ContainsRune(";(—；（", r) }) {
+		if before, after, found := strings.Cut(clause, ","); found && !readWords(before).negated {
+			clause = after
+		}
+		if m := readWords(clause); m.negated {
+			return m.terms
+		}
+	}
+	return nil
+}
+
+func understand(text string, s setting) meaning {
+	text = norm.NFKC.String(text)
+	// The folders on the way to a file would make all rules about one tree alike.
+	m := readWords(words().folders.ReplaceAllString(text, "$1"))
+	var prose string
+	for i, span := range strings.Split(text, "`") {
+		if i%2 == 0 {
+			prose += span + " "
+		} else if span != "" {
+			m.literals = append(m.literals, span)
+		}
+	}
+	// A flag such as --no-build negates nothing.
+	outside := readWords(prose)
+	m.plain, m.negated, m.scopes = outside.terms, outside.negated || s.negated, s.scopes
+	return m
+}
+
+// respelling makes one word of "don't" and of "non-empty", which forbids nothing.
+var respelling = strings.NewReplacer("n't", "nt", "n’t", "nt", "N'T", "NT", "Make sure", "", "make sure", "", "non-", "non", "no-", "no")
+
+func readWords(text string) (m meaning) {
+	l := words()
+	m.words = len(prose.Terms(text))
+	m.numbers = l.number.FindAllString(text, -1)
+	text = l.caseStyle.ReplaceAllString(l.number.ReplaceAllString(respelling.Replace(text), " "), "$1 $2")
+	m.negated = l.unspacedNegation.MatchString(text)
+	text = l.unspacedFiller.ReplaceAllString(l.unspacedNegation.ReplaceAllString(text, ""), "")
+	said := prose.Words(strings.ToLower(text))
+	rest := slices.DeleteFunc(slices.Clone(said), func(word string) bool { return l.negations[word] })
+	m.negated = m.negated || len(rest) < len(said)
+	for _, t := range prose.Terms(strings.Join(rest, " ")) {
+		switch family, isRival := l.family[t]; {
+		case isRival:
+			m.terms, m.tools = append(m.terms, family), append(m.tools, t)
+		case !l.fillers[t]:
+			m.terms = append(m.terms, t)
+		}
+	}
+	m.terms, m.tools = distinct(m.terms), distinct(m.tools)
+	return m
+}
+
+func distinct[T cmp.Ordered](list []T) []T {
+	slices.Sort(list)
+	return slices.Compact(list)
+}
