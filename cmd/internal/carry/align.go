@@ -144,11 +144,11 @@ func (a *Alignment) addRewordings(pair change) {
 	}
 	d := differ{a: a.d.a, b: a.d.b}
 	d.reword(pair)
-	stretches := d.stretches
-	if slices.ContainsFunc(stretches, func(s stretch) bool { return !a.balances(s.change) }) {
-		stretches = []stretch{joined(stretches)}
+	groups := d.groups
+	if slices.ContainsFunc(groups, func(s changeGroup) bool { return !a.balances(s.change) }) {
+		groups = []changeGroup{joined(groups)}
 	}
-	for _, s := range stretches {
+	for _, s := range groups {
 		a.add(s, Difference{Reworded: true, Stays: !a.balances(s.change)})
 	}
 }
@@ -160,7 +160,7 @@ func (a *Alignment) balances(c change) bool {
 	return len(open) == 0
 }
 
-func (a *Alignment) add(s stretch, d Difference) {
+func (a *Alignment) add(s changeGroup, d Difference) {
 	d.Old, d.New, d.changes = a.d.a.excerpt(s.old), a.d.b.excerpt(s.new), s.changes
 	d.Sentence, d.At = a.d.b.excerpt(a.d.b.sentences(s.new)), [2]int{s.new.from, s.new.to}
 	if d.Old+d.New != "" {
@@ -198,7 +198,7 @@ func (a *Alignment) addGap(n int) {
 		}
 		// One more sentence in a shared list item is still inside the shared text.
 		d.AtEdge = atEdge && (d.AddsBlocks || c.new.len() == 0 || other.blockKind(c.new.from) != item)
-		a.add(stretch{c, []change{c}}, d)
+		a.add(changeGroup{c, []change{c}}, d)
 	}
 }
 

@@ -118,8 +118,8 @@ type Copy struct {
 	State  State  `json:"state"`
 	Reason string `json:"reason,omitempty"` // for a conflict or a skip
 
-	patches []splice.Edit
-	origin  *origin
+	patches  []splice.Edit
+	original *original
 	// A merge of files gives these instead.
 	write     *write
 	overrules *merge.File // the text that loses a conflict
@@ -147,9 +147,9 @@ type Edit struct {
 	// More are the other texts that a merge of files changes, each before and after.
 	More [][2]string `json:"-"`
 
-	deltas []*delta
-	merger int      // that gave it, from 1
-	made   []Making // by a merger
+	uniques []*uniqueChange
+	merger  int      // that gave it, from 1
+	made    []Making // by a merger
 }
 
 // Has reports whether some copy is in a state.
@@ -175,8 +175,8 @@ type Making struct {
 // Makings returns every place where the edit was made.
 func (e *Edit) Makings() []Making {
 	all := slices.Clone(e.made)
-	for _, d := range e.deltas {
-		for _, o := range d.origins {
+	for _, d := range e.uniques {
+		for _, o := range d.originals {
 			all = append(all, Making{o.file.after.place(o.file.Path, o.new), o.file.beforeBytes(), o.digest()})
 		}
 	}
@@ -194,12 +194,12 @@ type Plan struct {
 
 	Tree
 	Options
-	edited  []*editedFile
-	byPath  map[string]*editedFile // empty unless the source is Here
-	follows map[string]string      // see echoes
-	deltas  []*delta
-	targets map[string]*target
-	origin  Tree // that was edited
+	edited     []*editedFile
+	byPath     map[string]*editedFile // empty unless the source is Here
+	syncedFrom map[string]string      // see alreadySynced
+	uniques    []*uniqueChange
+	targets    map[string]*target
+	editedTree Tree // that was edited
 	// among, unless nil, are the only files that are searched, and only for text that is declared to be the same.
 	among []string
 	// mergers run in order, on the files as the edits to words leave them.
@@ -218,16 +218,16 @@ func New(changes Changes, tree Tree, options Options) *Plan {
 		p.addTwinSkills(changes)
 	}
 	p = p.find(changes.Texts)
-	if follows := p.echoes(); len(follows) > 0 {
-		p.follows = follows
+	if syncedFrom := p.alreadySynced(); len(syncedFrom) > 0 {
+		p.syncedFrom = syncedFrom
 		p = p.find(changes.Texts)
 	}
 	p.finish()
 	return p
 }
 
-func newPlan(tree, origin Tree, options Options) *Plan {
-	p := &Plan{Tree: tree, Options: options, origin: origin, merged: map[string]bool{}, arriving: map[string]bool{}, sources: map[string]string{}}
+func newPlan(tree, edited Tree, options Options) *Plan {
+	p := &Plan{Tree: tree, Options: options, editedTree: edited, merged: map[string]bool{}, arriving: map[string]bool{}, sources: map[string]string{}}
 	for _, m := range options.Mirrors {
 		for _, folder := range m.Copies {
 			p.sources[folder] = m.Source
@@ -262,7 +262,7 @@ func (p *Plan) wins(path string) bool { return p.From != "" && treepath.Within(p
 // find returns a plan like this one, with the copies of some edits to words.
 func (like Plan) find(edited []*File) *Plan {
 	p := &like
-	p.deltas, p.byPath, p.targets = nil, map[string]*editedFile{}, map[string]*target{}
+	p.uniques, p.byPath, p.targets = nil, map[string]*editedFile{}, map[string]*target{}
 	p.readEdits(edited)
 	targets := p.findTargets()
 	parallel.ForEach(targets, func(t **target) { p.resolve(*t) })
@@ -275,7 +275,7 @@ func (like Plan) find(edited []*File) *Plan {
 
 // gather lists the copies under their edits. A conflict anywhere holds the edit back everywhere.
 func (p *Plan) gather(targets []*target) []*Edit {
-	copies, conflicted, overruled := map[*delta][]Copy{}, map[*delta]bool{}, map[*delta]bool{}
+	copies, conflicted, overruled := map[*uniqueChange][]Copy{}, map[*uniqueChange]bool{}, map[*uniqueChange]bool{}
 	for _, t := range targets {
 		for _, d := range t.conflicted {
 			conflicted[d] = true
@@ -284,16 +284,16 @@ func (p *Plan) gather(targets []*target) []*Edit {
 			overruled[d] = true
 		}
 		for _, c := range t.wholeCopies() {
-			copies[c.origin.delta] = append(copies[c.origin.delta], c)
+			copies[c.original.uniqueChange] = append(copies[c.original.uniqueChange], c)
 		}
 	}
 	spreadOverNeeds(conflicted)
 	spreadOverNeeds(overruled)
 	const onePassage = 60 // tokens between changes that are shown and asked about together
 	var edits []*Edit
-	var last *origin
-	editOf := map[*origin]*Edit{}
-	for _, d := range p.deltas {
+	var last *original
+	editOf := map[*original]*Edit{}
+	for _, d := range p.uniques {
 		if len(copies[d]) == 0 || overruled[d] {
 			continue
 		}
@@ -302,9 +302,9 @@ func (p *Plan) gather(targets []*target) []*Edit {
 				copies[d][n] = Copy{Place: c.Place, State: Conflict, Reason: reasonWaits, contested: true}
 			}
 		}
-		o := d.origins[0]
+		o := d.originals[0]
 		e := editOf[last]
-		if n := slices.IndexFunc(o.needs, func(other *origin) bool { return editOf[other] != nil }); n >= 0 {
+		if n := slices.IndexFunc(o.needs, func(other *original) bool { return editOf[other] != nil }); n >= 0 {
 			e = editOf[o.needs[n]]
 		} else if e != nil && (o.file != last.file || o.old.from > o.file.before.blocks(last.old).to+onePassage) {
 			e = nil
@@ -315,10 +315,10 @@ func (p *Plan) gather(targets []*target) []*Edit {
 			e = &Edit{Copies: copies[d]}
 			edits = append(edits, e)
 		}
-		e.deltas, editOf[o], last = append(e.deltas, d), e, o
+		e.uniques, editOf[o], last = append(e.uniques, d), e, o
 	}
 	for _, e := range edits {
-		first, last := e.deltas[0].origins[0], e.deltas[len(e.deltas)-1].origins[0]
+		first, last := e.uniques[0].originals[0], e.uniques[len(e.uniques)-1].originals[0]
 		covered := change{span{first.old.from, last.old.to}, span{first.new.from, last.new.to}}
 		e.Place = first.file.after.place(first.file.Path, covered.new)
 		e.Old, e.New = first.file.inSentences(covered)

@@ -5,14 +5,14 @@ import (
 	"strings"
 )
 
-// A tie is why a place counts as a copy.
-type tie uint8
+// evidence is why a place counts as a copy.
+type evidence uint8
 
 const (
-	unproven tie = iota // it is none, unless it shares a passage with another copy
-	sentence            // it is the same sentence, which counts only if enough files have it
-	passage             // enough text around it is shared
-	declared            // a twin, a region or the configuration says so
+	tooLittle    evidence = iota // it is none, unless it shares a passage with another copy
+	sameSentence                 // it is the same sentence, which counts only if enough files have it
+	sharedText                   // enough text around it is shared
+	known                        // a twin, a region or the configuration says so
 )
 
 const (
@@ -22,10 +22,10 @@ const (
 	sectionWeight = 6 * wordWeight
 )
 
-// A comparison is an origin beside a place that has its old words.
+// A comparison is an original beside a place that has its old words.
 type comparison struct {
-	*origin
-	a, t        *text // the origin's file before the edit, and the other one
+	*original
+	a, t        *text // the original's file before the edit, and the other one
 	at          span
 	left, right side
 }
@@ -37,8 +37,8 @@ type side struct {
 	near   int // the weight of all that is shared, less the differences in between
 }
 
-func compare(o *origin, t *text, at span) comparison {
-	c := comparison{origin: o, a: o.file.before, t: t, at: at}
+func compare(o *original, t *text, at span) comparison {
+	c := comparison{original: o, a: o.file.before, t: t, at: at}
 	c.left, c.right = c.extend(o.old.from-1, at.from-1, -1), c.extend(o.old.to, at.to, +1)
 	return c
 }
@@ -48,7 +48,7 @@ func compare(o *origin, t *text, at span) comparison {
 func (c comparison) extend(i, j, step int) (s side) {
 	const far, longestDifference, resumeTokens = 400, 16, 4
 	same := func(i, j int) bool {
-		return c.a.body <= i && i < len(c.a.keys) && c.t.body <= j && j < len(c.t.keys) && c.a.keys[i] == c.t.keys[j]
+		return c.a.body <= i && c.t.body <= j && sameKey(c.a, i, c.t, j)
 	}
 	resumes := func(i, j int) bool {
 		weight := 0
@@ -93,29 +93,29 @@ func (c comparison) sharesPassage(minWords int) bool {
 	return c.a.weight(c.old)+c.left.near+c.right.near >= minWords*wordWeight
 }
 
-// placement decides whether the place is a copy, and how much of the change it takes.
-func (c comparison) placement(minWords int, ownFile bool) (placement, bool) {
-	pl := placement{origin: c.origin, in: c.file, changes: c.changes, at: c.at, tie: passage}
+// foundCopy decides whether the place is a copy, and how much of the change it takes.
+func (c comparison) foundCopy(minWords int, ownFile bool) (foundCopy, bool) {
+	fc := foundCopy{original: c.original, in: c.file, changes: c.changes, at: c.at, evidence: sharedText}
 	switch {
 	case !c.fits(), c.removesCopy(minWords), ownFile && !c.repeatsItself(minWords):
-		return pl, false
+		return fc, false
 	case c.sharesPassage(minWords):
 	case c.sameWhole(c.a.sentences(c.old)), c.sameWhole(c.a.blocks(c.old)):
-		pl.tie = sentence
+		fc.evidence = sameSentence
 	case c.sharesPassage(minWords / 3):
-		pl.tie = unproven
+		fc.evidence = tooLittle
 	default:
-		return pl, false
+		return fc, false
 	}
-	pl.changes = c.withinShared(minWords)
-	return pl, len(pl.changes) > 0 && !c.hasOwnVersion(pl.changes)
+	fc.changes = c.withinShared(minWords)
+	return fc, len(fc.changes) > 0 && !c.hasOwnVersion(fc.changes)
 }
 
 // sameWhole reports whether a sentence or item around the change is long enough to count, and is all there.
 func (c comparison) sameWhole(whole span) bool {
 	there := whole.shift(c.at.from - c.old.from)
-	return c.left.tokens >= c.old.from-whole.from && c.right.tokens >= whole.to-c.old.to && c.t.opensAt(there.from) &&
-		c.t.opensAt(there.to) && c.a.weight(whole) >= sentenceWeight
+	allThere := c.left.tokens >= c.old.from-whole.from && c.right.tokens >= whole.to-c.old.to
+	return allThere && c.t.opensAt(there.from) && c.t.opensAt(there.to) && c.a.weight(whole) >= sentenceWeight
 }
 
 // repeatsItself reports whether another place in the same file is a copy, and
@@ -126,27 +126,27 @@ func (c comparison) repeatsItself(minWords int) bool {
 	return c.old.len() > 0 && c.sameWhole(block) && (long || c.a.weight(block) >= minWords*wordWeight)
 }
 
-// hasCloserKin reports whether the place is more like another one in the edited file, which did not get this change.
-// Those are at the given offsets from the origin.
-func (c comparison) hasCloserKin(offsets []int, minWords int) bool {
+// isCopyOfAnotherPlace reports whether the place is more like another one in the edited file, which did not get this change.
+// Those are at the given offsets from the original.
+func (c comparison) isCopyOfAnotherPlace(offsets []int, minWords int) bool {
 	for _, by := range offsets {
 		other := c.old.shift(by)
 		if by == 0 || other.from < c.a.body || other.to > len(c.a.keys) || !slices.Equal(c.a.keysOf(other), c.a.keysOf(c.old)) {
 			continue
 		}
-		kin := compare(&origin{stretch: stretch{change: change{old: other, new: c.new}}, file: c.file}, c.t, c.at)
-		if kin.left.near+kin.right.near <= c.left.near+c.right.near {
+		otherPlace := compare(&original{changeGroup: changeGroup{change: change{old: other, new: c.new}}, file: c.file}, c.t, c.at)
+		if otherPlace.left.near+otherPlace.right.near <= c.left.near+c.right.near {
 			continue
 		}
 		_, unedited := c.file.changes.follow(other)
-		if pl, getsIt := compare(c.origin, c.a, other).placement(minWords, true); !getsIt || pl.tie == unproven || !unedited {
+		if fc, getsIt := compare(c.original, c.a, other).foundCopy(minWords, true); !getsIt || fc.evidence == tooLittle || !unedited {
 			return true
 		}
 	}
 	return false
 }
 
-// fits reports whether the new words would read there as they do at the origin:
+// fits reports whether the new words would read there as they do at the original:
 // a whole word, sentence or block stands in for a whole one, and a few words
 // have the same neighbours.
 func (c comparison) fits() bool {
@@ -154,7 +154,8 @@ func (c comparison) fits() bool {
 	startsBlock := c.a.gapAt(c.old.from) >= newLine && b.gapAt(c.new.from) >= newLine
 	endsBlock := c.a.gapAt(c.old.to) >= newLine && b.gapAt(c.new.to) >= newLine
 	addsBlocks := breaks(c.a, c.old) != breaks(b, c.new) || startsBlock && (c.old.len() == 0 || c.new.len() == 0)
-	if addsBlocks && (startsBlock && c.t.gapAt(c.at.from) < newLine || endsBlock && c.t.gapAt(c.at.to) < newLine) {
+	midBlock := startsBlock && c.t.gapAt(c.at.from) < newLine || endsBlock && c.t.gapAt(c.at.to) < newLine
+	if addsBlocks && midBlock {
 		return false
 	}
 	if c.old.len() == 1 && c.new.len() == 1 && c.a.tokens[c.old.from].kind == heading && b.tokens[c.new.from].kind == heading {
@@ -163,16 +164,20 @@ func (c comparison) fits() bool {
 			return false
 		}
 	}
-	if c.old.len() > 0 && c.new.len() > 0 && c.a.tokens[c.old.from].depth != b.tokens[c.new.from].depth && c.a.stepIn(c.old.from) != c.t.stepIn(c.at.from) {
+	renests := c.replaces() && c.a.tokens[c.old.from].depth != b.tokens[c.new.from].depth
+	if renests && c.a.stepIn(c.old.from) != c.t.stepIn(c.at.from) {
 		return false // the copy nests that item in its own way
 	}
 	return c.indentedAlike() && c.neighbours(c.left, c.old.from, c.at.from, -1) && c.neighbours(c.right, c.old.to, c.at.to, +1)
 }
 
-// indentedAlike reports, for an edit that indents code anew, whether the place is indented as the origin was.
+// indentedAlike reports, for an edit that indents code anew, whether the place is indented as the original was.
 func (c comparison) indentedAlike() bool {
 	b := c.file.after
-	if c.old.len() == 0 || c.new.len() == 0 || !c.a.tokens[c.old.from].code || !slices.Equal(c.a.keysOf(c.old), b.keysOf(c.new)) && c.a.indent(c.old.from) == b.indent(c.new.from) {
+	if !c.replaces() || !c.a.tokens[c.old.from].code {
+		return true
+	}
+	if !slices.Equal(c.a.keysOf(c.old), b.keysOf(c.new)) && c.a.indent(c.old.from) == b.indent(c.new.from) {
 		return true
 	}
 	margin := func(t *text, i int) int {
@@ -288,7 +293,7 @@ func (t *text) closesTag(i int) bool {
 	return i < len(t.tokens) && strings.HasPrefix(t.source[t.tokens[i].start:], "</")
 }
 
-// hasOwnVersion reports whether the place already has most of the added text nearby, which the origin had not.
+// hasOwnVersion reports whether the place already has most of the added text nearby, which the original had not.
 func (c comparison) hasOwnVersion(changes []change) bool {
 	const nearby = 200 // tokens
 	b, added := c.file.after, span{changes[0].new.from, changes[len(changes)-1].new.to}

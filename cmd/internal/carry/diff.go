@@ -9,9 +9,12 @@ import (
 // A change replaces tokens of one text with tokens of another. Either side may be empty.
 type change struct{ old, new span }
 
-// A stretch is changes so close together that a copy takes all or none. The
+// replaces reports whether the change is neither an insertion nor a deletion.
+func (c change) replaces() bool { return c.old.len() > 0 && c.new.len() > 0 }
+
+// A changeGroup is changes so close together that a copy takes all or none. The
 // spans run from the first to the last.
-type stretch struct {
+type changeGroup struct {
 	change
 	changes []change
 }
@@ -24,15 +27,15 @@ const (
 )
 
 // A differ finds what changed from a to b: first by sentence, so that a stray
-// full stop or "the" cannot tie unrelated sentences together, then by word.
+// full stop or "the" cannot join unrelated sentences together, then by word.
 type differ struct {
 	a, b      *text
-	stretches []stretch
-	anyIndent bool      // lines of code can be versions of each other however they are indented
-	spacings  []stretch // one for each sentence in which only spaces came or went
+	groups    []changeGroup
+	anyIndent bool          // lines of code can be versions of each other however they are indented
+	spacings  []changeGroup // one for each sentence in which only spaces came or went
 }
 
-func diff(a, b *text) []stretch {
+func diff(a, b *text) []changeGroup {
 	d := differ{a: a, b: b}
 	oldStarts, oldKeys := sentenceKeys(a)
 	newStarts, newKeys := sentenceKeys(b)
@@ -52,40 +55,41 @@ func diff(a, b *text) []stretch {
 		d.compare(oldStarts[old.from:old.to+1], newStarts[new.from:new.to+1])
 		free = old.to
 	}
-	stretches := joinRewrites(a, d.stretches)
-	all := slices.Clone(stretches)
+	groups := joinRewrites(a, d.groups)
+	all := slices.Clone(groups)
 	for _, s := range d.spacings { // they stand alone, so that they hold no words back
-		if n, _ := slices.BinarySearchFunc(stretches, s.old.from, func(s stretch, from int) int { return s.old.to - from }); n == len(stretches) || !stretches[n].old.touches(s.old) {
+		n, _ := slices.BinarySearchFunc(groups, s.old.from, func(s changeGroup, from int) int { return s.old.to - from })
+		if n == len(groups) || !groups[n].old.touches(s.old) {
 			all = append(all, s)
 		}
 	}
-	slices.SortStableFunc(all, func(a, b stretch) int { return a.old.from - b.old.from })
+	slices.SortStableFunc(all, func(a, b changeGroup) int { return a.old.from - b.old.from })
 	return all
 }
 
-// joinRewrites makes one stretch of those that rewrite much of a paragraph or
+// joinRewrites makes one group of those that rewrite much of a paragraph or
 // item between them. What one drops, another may say in other words.
-func joinRewrites(a *text, stretches []stretch) (all []stretch) {
-	for len(stretches) > 0 {
-		block, n, changed := a.blocks(stretches[0].old), 0, 0
-		for ; n < len(stretches) && (n == 0 || stretches[n].old.from < block.to && block.holds(stretches[n].old)); n++ {
-			for _, c := range stretches[n].changes {
+func joinRewrites(a *text, groups []changeGroup) (all []changeGroup) {
+	for len(groups) > 0 {
+		block, n, changed := a.blocks(groups[0].old), 0, 0
+		for ; n < len(groups) && (n == 0 || groups[n].old.from < block.to && block.holds(groups[n].old)); n++ {
+			for _, c := range groups[n].changes {
 				changed += a.weight(c.old)
 			}
 		}
 		if n > 1 && 5*changed >= 2*a.weight(block) {
-			all = append(all, joined(stretches[:n]))
+			all = append(all, joined(groups[:n]))
 		} else {
-			all = append(all, stretches[:n]...)
+			all = append(all, groups[:n]...)
 		}
-		stretches = stretches[n:]
+		groups = groups[n:]
 	}
 	return all
 }
 
-func joined(stretches []stretch) stretch {
-	first, last := stretches[0], stretches[len(stretches)-1]
-	return stretch{change{span{first.old.from, last.old.to}, span{first.new.from, last.new.to}}, mappingOf(stretches)}
+func joined(groups []changeGroup) changeGroup {
+	first, last := groups[0], groups[len(groups)-1]
+	return changeGroup{change{span{first.old.from, last.old.to}, span{first.new.from, last.new.to}}, mappingOf(groups)}
 }
 
 // slide returns how far to move a run of added or removed sentences that could
@@ -287,7 +291,7 @@ func (d *differ) respace(c change) {
 			last := &d.spacings[len(d.spacings)-1]
 			last.old.to, last.new.to, last.changes[0].old.to, last.changes[0].new.to = i+1, j+1, i+1, j+1
 		default:
-			d.spacings, joins = append(d.spacings, stretch{one, []change{one}}), true
+			d.spacings, joins = append(d.spacings, changeGroup{one, []change{one}}), true
 		}
 	}
 }
@@ -320,13 +324,13 @@ func breaks(t *text, s span) (n int) {
 	return n
 }
 
-// add puts a change in the last stretch if it is near, and else in a new one.
+// add puts a change in the last group if it is near, and else in a new one.
 func (d *differ) add(c change, together bool) {
-	if len(d.stretches) == 0 {
-		d.stretches = append(d.stretches, stretch{c, []change{c}})
+	if len(d.groups) == 0 {
+		d.groups = append(d.groups, changeGroup{c, []change{c}})
 		return
 	}
-	last := &d.stretches[len(d.stretches)-1]
+	last := &d.groups[len(d.groups)-1]
 	between := span{last.old.to, c.old.from}
 	oneBlock := d.b.gapAt(last.new.to) < newLine && breaks(d.b, span{last.new.to, min(c.new.from+1, len(d.b.tokens))}) == 0
 	switch final := &last.changes[len(last.changes)-1]; {
@@ -335,7 +339,7 @@ func (d *differ) add(c change, together bool) {
 	case together, d.a.weight(between) < apart && (oneBlock || d.inCode(c) && c.old.from >= d.a.body):
 		last.changes = append(last.changes, c)
 	default:
-		d.stretches = append(d.stretches, stretch{c, []change{c}})
+		d.groups = append(d.groups, changeGroup{c, []change{c}})
 		return
 	}
 	last.old.to, last.new.to = c.old.to, c.new.to
@@ -344,9 +348,9 @@ func (d *differ) add(c change, together bool) {
 // A mapping follows tokens from one version of a text to another.
 type mapping []change
 
-func mappingOf(stretches []stretch) mapping {
+func mappingOf(groups []changeGroup) mapping {
 	var m mapping
-	for _, s := range stretches {
+	for _, s := range groups {
 		m = append(m, s.changes...)
 	}
 	return m

@@ -137,7 +137,10 @@ func typeOf(f merge.File) journal.Type {
 
 func changeOf(path string, old merge.File, w write) journal.Change {
 	new := w.file
-	change := journal.Change{Path: path, Was: typeOf(old), Becomes: typeOf(new), Old: []byte(old.Data), Perm: new.Mode.Perm(), InStepWith: w.inStepWith}
+	change := journal.Change{
+		Path: path, Was: typeOf(old), Becomes: typeOf(new),
+		Old: []byte(old.Data), Perm: new.Mode.Perm(), InStepWith: w.inStepWith,
+	}
 	if new.Runs() && !old.Runs() {
 		change.RunBit = journal.RunBitSet
 	} else if old.Runs() && !new.Runs() {

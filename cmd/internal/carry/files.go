@@ -202,7 +202,7 @@ func (p *Plan) carryWhole(file string, before, after, ours merge.File) (string, 
 	if t := alone.targets[file]; t != nil {
 		arrived = len(slices.DeleteFunc(slices.Clone(t.copies), func(c Copy) bool { return c.State != Patch }))
 	}
-	return cmp.Or(alone.texts(alone.Edits)[file], ours.Data), arrived == len(alone.edited[0].origins)
+	return cmp.Or(alone.texts(alone.Edits)[file], ours.Data), arrived == len(alone.edited[0].originals)
 }
 
 // inOrder joins copies by the order of their names.

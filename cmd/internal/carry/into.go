@@ -27,7 +27,10 @@ func (p *Plan) addSkillsFrom(changes Changes) {
 		}
 	}
 	for _, c := range groups[""] {
-		if text, ok := p.Read(c.Path); ok && c.From == "" && !c.Removed && p.Skip(c.Path, 1) == "" && merge.Related(string(before(c.Path)), text) {
+		if c.From != "" || c.Removed || p.Skip(c.Path, 1) != "" {
+			continue
+		}
+		if text, ok := p.Read(c.Path); ok && merge.Related(string(before(c.Path)), text) {
 			p.addDelivery(c.Path, c.Path, []Change{c}, before(c.Path), c.Path)
 		}
 	}

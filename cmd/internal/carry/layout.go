@@ -16,8 +16,8 @@ func (t *target) relayout(patched *text) (patches []splice.Edit) {
 		span
 	}
 	models, last := map[uint64]model{}, span{}
-	for _, pl := range t.placements {
-		a, b, new := pl.in.before, pl.in.after, pl.added()
+	for _, fc := range t.found {
+		a, b, new := fc.in.before, fc.in.after, fc.added()
 		// withNeighbours takes in the words that the new ones join.
 		withNeighbours := func(t *text, s span) span {
 			if b.gapAt(new.from) < blankLine {
@@ -28,11 +28,11 @@ func (t *target) relayout(patched *text) (patches []splice.Edit) {
 			}
 			return t.runs(s)
 		}
-		own := withNeighbours(t.base, pl.at)
+		own := withNeighbours(t.base, fc.at)
 		if own.len() == 0 || own == last {
 			continue
 		}
-		if last = own; a.lines(withNeighbours(a, pl.at.shift(pl.changes[0].old.from-pl.at.from))) == t.base.lines(own) {
+		if last = own; a.lines(withNeighbours(a, fc.at.shift(fc.changes[0].old.from-fc.at.from))) == t.base.lines(own) {
 			for run := range b.eachRun(b.runs(new)) {
 				models[fingerprint(b.keysOf(run))] = model{b, run}
 			}
@@ -48,7 +48,8 @@ func (t *target) relayout(patched *text) (patches []splice.Edit) {
 		m, ok := models[fingerprint(patched.keysOf(run))]
 		if ok && slices.Equal(m.links(m.span), patched.links(run)) && (m.inTable(m.to-1) || !slices.Equal(m.shape(m.span), patched.shape(run))) {
 			end := int(patched.tokens[run.to-1].end)
-			patches = append(patches, splice.Replace(end-len(patched.lines(run)), end, withLineEnds(m.lines(m.span), segment.LineEnd(patched.source))))
+			lines := withLineEnds(m.lines(m.span), segment.LineEnd(patched.source))
+			patches = append(patches, splice.Replace(end-len(patched.lines(run)), end, lines))
 		}
 	}
 	return patches

@@ -29,10 +29,10 @@ func (p *Plan) relink(destination, from, to string) (string, bool) {
 // linked returns the file that a link of the file from should name in the file to, or "" if it names none.
 func (p *Plan) linked(destination, from, to string) (meant string, inSkill bool) {
 	name, err := url.PathUnescape(destination)
-	if meant = path.Join(path.Dir(from), name); err != nil || !treepath.Has(p.origin.Paths, meant) {
+	if meant = path.Join(path.Dir(from), name); err != nil || !treepath.Has(p.editedTree.Paths, meant) {
 		return "", false
 	}
-	own, other := skillOf(p.origin.Paths, from), skillOf(p.Paths, to)
+	own, other := skillOf(p.editedTree.Paths, from), skillOf(p.Paths, to)
 	if own != "" && other != "" && treepath.Within(meant, own) {
 		return path.Join(other, treepath.Below(meant, own)), true
 	}
@@ -40,13 +40,13 @@ func (p *Plan) linked(destination, from, to string) (meant string, inSkill bool)
 }
 
 // lackedFile returns a file that some changes link to in their own skill, and that the skill of the file to lacks.
-func (p *Plan) lackedFile(pl placement, to string) string {
+func (p *Plan) lackedFile(fc foundCopy, to string) string {
 	var destinations []string
-	for _, c := range pl.changes {
-		destinations = append(destinations, pl.in.after.links(c.new)...)
+	for _, c := range fc.changes {
+		destinations = append(destinations, fc.in.after.links(c.new)...)
 	}
-	if added := pl.in.after.excerpt(pl.in.after.widen(pl.added(), 1)); strings.Contains(added, "]") {
-		for label, rest := range definitions(pl.in.After) {
+	if added := fc.in.after.excerpt(fc.in.after.widen(fc.added(), 1)); strings.Contains(added, "]") {
+		for label, rest := range definitions(fc.in.After) {
 			if strings.Contains(added, label) {
 				destinations = append(destinations, rest)
 			}
@@ -54,7 +54,7 @@ func (p *Plan) lackedFile(pl placement, to string) string {
 	}
 	slices.Sort(destinations)
 	for _, destination := range destinations {
-		if meant, inSkill := p.linked(destination, pl.file.Path, to); inSkill && !treepath.Has(p.Paths, meant) && !p.arriving[meant] {
+		if meant, inSkill := p.linked(destination, fc.file.Path, to); inSkill && !treepath.Has(p.Paths, meant) && !p.arriving[meant] {
 			return treepath.Below(meant, skillOf(p.Paths, to))
 		}
 	}
@@ -95,16 +95,17 @@ func (p *Plan) withDefinitions(t *target, patched string) string {
 	var added []string
 	var has map[string]string
 	seen, eol := map[*editedFile]bool{}, segment.LineEnd(patched)
-	for _, pl := range t.placements {
-		if seen[pl.in] || !strings.Contains(pl.in.after.excerpt(pl.in.after.widen(pl.added(), 1)), "]") {
+	for _, fc := range t.found {
+		if seen[fc.in] || !strings.Contains(fc.in.after.excerpt(fc.in.after.widen(fc.added(), 1)), "]") {
 			continue
 		}
-		if seen[pl.in] = true; has == nil {
+		if seen[fc.in] = true; has == nil {
 			has = definitions(patched)
 		}
-		for label, rest := range definitions(pl.in.After) {
-			if _, defined := has[label]; !defined && strings.Contains(patched, label) && !strings.Contains(t.now.source, label) && !strings.Contains(patched, label+"(") {
-				has[label], _ = p.relink(rest, pl.file.Path, t.path)
+		for label, rest := range definitions(fc.in.After) {
+			newlyUsed := strings.Contains(patched, label) && !strings.Contains(t.now.source, label)
+			if _, defined := has[label]; !defined && newlyUsed && !strings.Contains(patched, label+"(") {
+				has[label], _ = p.relink(rest, fc.file.Path, t.path)
 				added = append(added, label+": "+has[label])
 			}
 		}

@@ -20,7 +20,9 @@ func (t *text) lists() []list {
 		}
 		depth := len(t.indent(i))
 		for other := range open {
-			if token.kind == heading || other > depth && token.gap >= newLine || other == depth && token.kind != item && token.gap >= blankLine {
+			outdented := other > depth && token.gap >= newLine
+			paragraphFollows := other == depth && token.kind != item && token.gap >= blankLine
+			if token.kind == heading || outdented || paragraphFollows {
 				delete(open, other)
 			}
 		}

@@ -307,7 +307,7 @@ func (m *mirrorMerge) edits() (edits []*Edit) {
 	return edits
 }
 
-// withMove ties the deletion of a renamed file to the file of the same side that has its text now.
+// withMove joins the deletion of a renamed file to the file of the same side that has its text now.
 func (m *mirrorMerge) withMove(file string, w write) write {
 	source := m.firstSource(file)
 	if renamed := m.renamed[source]; renamed != "" && !w.file.Exists {

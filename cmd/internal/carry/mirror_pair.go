@@ -68,7 +68,8 @@ func (pair mirrorPair) agree(name string, source, copy merge.File) bool {
 func (pair mirrorPair) canTakeBack(copy, base, source merge.File) bool {
 	for line := range strings.Lines(copy.Data) {
 		line = strings.TrimSpace(line)
-		if pair.out.Replace(pair.back.Replace(line)) != line && copy.IsText() && !strings.Contains(base.Data, line) && !strings.Contains(source.Data, line) {
+		changesOnTheWay := pair.out.Replace(pair.back.Replace(line)) != line
+		if changesOnTheWay && copy.IsText() && !strings.Contains(base.Data, line) && !strings.Contains(source.Data, line) {
 			return false
 		}
 	}

@@ -32,27 +32,27 @@ func Missed(edits []*File, tree Tree, options Options) []Miss {
 	}
 	return slices.Concat(iter.Map(p.findTargets(), func(target **target) (misses []Miss) {
 		t := *target
-		for _, pl := range t.placements {
-			if line, _ := t.base.lineRange(pl.at); !pl.changesWords() || t.skipReason(p, pl, line) != "" {
+		for _, fc := range t.found {
+			if line, _ := t.base.lineRange(fc.at); !fc.changesWords() || t.skipReason(p, fc, line) != "" {
 				continue
 			}
-			now := current[pl.file.Path]()
-			if at, stands := pl.standsIn(now); stands && (pl.file.Path != t.path || !at.touches(pl.at)) {
+			now := current[fc.file.Path]()
+			if at, stands := fc.standsIn(now); stands && (fc.file.Path != t.path || !at.touches(fc.at)) {
 				const context = 4
-				old, new := pl.file.amid(pl.change, pl.file.before.widen(pl.old, context))
-				misses = append(misses, Miss{pl.file.File, now.placeOrGap(pl.file.Path, at), t.base.placeOrGap(t.path, pl.at), new, old})
+				old, new := fc.file.amid(fc.change, fc.file.before.widen(fc.old, context))
+				misses = append(misses, Miss{fc.file.File, now.placeOrGap(fc.file.Path, at), t.base.placeOrGap(t.path, fc.at), new, old})
 			}
 		}
 		return misses
 	})...)
 }
 
-func (o *origin) changesWords() bool {
+func (o *original) changesWords() bool {
 	return !slices.Equal(o.file.before.words(o.old), o.file.after.words(o.new))
 }
 
 // standsIn finds the new words in a later version of the file, with as much as it takes of what was around them.
-func (o *origin) standsIn(now *text) (span, bool) {
+func (o *original) standsIn(now *text) (span, bool) {
 	b := o.file.after
 	for _, context := range []int{24, 8, 2} {
 		wide := b.widen(o.new, context)
@@ -71,7 +71,7 @@ func (o *origin) standsIn(now *text) (span, bool) {
 }
 
 // undoneAt reports whether the old words are back around a place that has the new ones.
-func (o *origin) undoneAt(now *text, at span) bool {
+func (o *original) undoneAt(now *text, at span) bool {
 	return o.old.len() > 0 && slices.ContainsFunc(now.find(o.file.before.keysOf(o.old)), func(s span) bool { return s.holds(at) })
 }
 

@@ -7,16 +7,16 @@ import (
 	"strings"
 )
 
-// tieTo makes two changes depend on each other.
-func (o *origin) tieTo(other *origin) {
+// carryWith makes two changes depend on each other.
+func (o *original) carryWith(other *original) {
 	if o != other {
 		o.needs, other.needs = append(o.needs, other), append(other.needs, o)
 	}
 }
 
 // lacks reports whether a change that this one depends on is not among some.
-func (o *origin) lacks(deltas map[*delta]bool) bool {
-	return slices.ContainsFunc(o.needs, func(other *origin) bool { return !deltas[other.delta] })
+func (o *original) lacks(uniques map[*uniqueChange]bool) bool {
+	return slices.ContainsFunc(o.needs, func(other *original) bool { return !uniques[other.uniqueChange] })
 }
 
 // A pair is a kind of markup that has two ends.
@@ -63,7 +63,7 @@ func (t *text) pairAt(i int) (pair, int) {
 func unbalanced(a, b *text, c change) map[pair]int {
 	depths := map[pair]int{}
 	// Where tags and headings take each other's place, every section marks itself.
-	restyles := a.headingsIn(c.old) != b.headingsIn(c.new) && c.old.len() > 0 && c.new.len() > 0
+	restyles := a.headingsIn(c.old) != b.headingsIn(c.new) && c.replaces()
 	add := func(t *text, s span, sign int) {
 		for i := s.from; i < s.to; i++ {
 			if p, step := t.pairAt(i); step != 0 && (!restyles || p.name[0] != '<') {
@@ -78,23 +78,23 @@ func unbalanced(a, b *text, c change) map[pair]int {
 	return depths
 }
 
-// tiePairs ties a change to one end of a fence, tag, comment, bracket or emphasis to the change at its other end.
-func (e *editedFile) tiePairs() {
+// joinPairs joins a change to one end of a fence, tag, comment, bracket or emphasis to the change at its other end.
+func (e *editedFile) joinPairs() {
 	type opening struct {
-		origins []*origin
-		depth   int
+		originals []*original
+		depth     int
 	}
 	open := map[pair]opening{}
-	for _, o := range e.origins {
+	for _, o := range e.originals {
 		for p, step := range unbalanced(e.before, e.after, o.change) {
 			so := open[p]
-			if n := len(so.origins) - 1; n >= 0 && p.inline && breaks(e.before, span{so.origins[n].old.to, o.old.from}) > 0 {
+			if n := len(so.originals) - 1; n >= 0 && p.inline && breaks(e.before, span{so.originals[n].old.to, o.old.from}) > 0 {
 				so = opening{}
 			}
-			so = opening{append(so.origins, o), so.depth + step}
+			so = opening{append(so.originals, o), so.depth + step}
 			if open[p] = so; so.depth == 0 || p.alike && so.depth%2 == 0 {
-				for _, other := range so.origins {
-					o.tieTo(other)
+				for _, other := range so.originals {
+					o.carryWith(other)
 				}
 				delete(open, p)
 			}
@@ -102,13 +102,13 @@ func (e *editedFile) tiePairs() {
 	}
 }
 
-// spreadOverNeeds adds to a set of changes all that are tied to them.
-func spreadOverNeeds(set map[*delta]bool) {
+// spreadOverNeeds adds to a set of changes all that are joined to them.
+func spreadOverNeeds(set map[*uniqueChange]bool) {
 	for queue := slices.Collect(maps.Keys(set)); len(queue) > 0; queue = queue[1:] {
-		for _, o := range queue[0].origins {
+		for _, o := range queue[0].originals {
 			for _, other := range o.needs {
-				if other.delta != nil && !set[other.delta] {
-					set[other.delta], queue = true, append(queue, other.delta)
+				if other.uniqueChange != nil && !set[other.uniqueChange] {
+					set[other.uniqueChange], queue = true, append(queue, other.uniqueChange)
 				}
 			}
 		}
@@ -117,23 +117,23 @@ func spreadOverNeeds(set map[*delta]bool) {
 
 // wholeCopies holds back each patch whose other part falls on text that is not written.
 func (t *target) wholeCopies() []Copy {
-	skipped := map[*delta]bool{}
+	skipped := map[*uniqueChange]bool{}
 	for _, c := range t.copies {
-		if (c.State == Skipped || c.State == Conflict && !c.contested) && len(c.origin.needs) > 0 {
-			skipped[c.origin.delta] = true
+		if (c.State == Skipped || c.State == Conflict && !c.contested) && len(c.original.needs) > 0 {
+			skipped[c.original.uniqueChange] = true
 		}
 	}
 	spreadOverNeeds(skipped)
 	for n, c := range t.copies {
-		if c.State == Patch && skipped[c.origin.delta] {
+		if c.State == Patch && skipped[c.original.uniqueChange] {
 			t.copies[n].State, t.copies[n].Reason = Skipped, reasonPart
 		}
 	}
 	return t.copies
 }
 
-// tieColumns ties together the changes to a table that gained or lost a column.
-func (e *editedFile) tieColumns() {
+// joinColumns joins the changes to a table that gained or lost a column.
+func (e *editedFile) joinColumns() {
 	// table returns the run of lines that a change is in, and the bars of its last row.
 	table := func(t *text, s span) (span, int) {
 		run := t.runs(span{max(min(s.from, s.to-1), 0), s.to})
@@ -142,26 +142,26 @@ func (e *editedFile) tieColumns() {
 		}
 		return run, strings.Count(t.excerpt(t.blocks(span{run.to - 1, run.to})), "|")
 	}
-	first := map[span]*origin{}
-	for _, o := range e.origins {
+	first := map[span]*original{}
+	for _, o := range e.originals {
 		run, old := table(e.before, o.old)
 		if _, new := table(e.after, o.new); old > 0 && new > 0 && old != new {
 			first[run] = cmp.Or(first[run], o)
-			o.tieTo(first[run])
+			o.carryWith(first[run])
 		}
 	}
 }
 
-// tieNesting ties together the items of a list that changed their depth, since each may be the parent of the next.
-func (e *editedFile) tieNesting() {
+// joinNesting joins the items of a list that changed their depth, since each may be the parent of the next.
+func (e *editedFile) joinNesting() {
 	d := differ{a: e.before, b: e.after}
-	renests := func(c change) bool { return c.old.len() > 0 && c.new.len() > 0 && d.renested(c.old.from, c.new.from) }
-	first := map[span]*origin{}
-	for _, o := range e.origins {
+	renests := func(c change) bool { return c.replaces() && d.renested(c.old.from, c.new.from) }
+	first := map[span]*original{}
+	for _, o := range e.originals {
 		if slices.ContainsFunc(o.changes, renests) {
 			run := e.before.runs(span{o.old.from, o.old.from + 1})
 			first[run] = cmp.Or(first[run], o)
-			o.tieTo(first[run])
+			o.carryWith(first[run])
 		}
 	}
 }

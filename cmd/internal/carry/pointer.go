@@ -20,7 +20,7 @@ var inlineLink = regexp.MustCompile(`\[[^\]]*\]\([^)]*\)`)
 
 // leavesPointer reports whether text gave way to the name of another file: one
 // that holds most of its words, or any if the name is about all that is said.
-func (p *Plan) leavesPointer(o *origin) bool {
+func (p *Plan) leavesPointer(o *original) bool {
 	const passage, leadIn = 20 * wordWeight, 4 * wordWeight
 	a, b := o.file.before, o.file.after
 	shortens := a.weight(o.old) >= passage && len(b.excerpt(o.new)) < len(a.excerpt(o.old)) && breaks(b, o.new) == 0
@@ -37,7 +37,7 @@ func (p *Plan) leavesPointer(o *origin) bool {
 	words := slices.Compact(a.words(o.old))
 	for _, match := range names {
 		for _, file := range p.filesCalled(cmp.Or(match[1], match[2], match[3]), o.file.Path) {
-			source, _ := p.origin.Read(file)
+			source, _ := p.editedTree.Read(file)
 			held := newText(source)
 			all := held.words(held.all())
 			lacking := slices.DeleteFunc(slices.Clone(words), func(key rune) bool { _, found := slices.BinarySearch(all, key); return found })
@@ -58,12 +58,12 @@ func (p *Plan) filesCalled(name, from string) (files []string) {
 	if !agents.IsMarkdown(name) {
 		name += ".md"
 	}
-	if beside := path.Join(path.Dir(from), name); beside != from && treepath.Has(p.origin.Paths, beside) {
+	if beside := path.Join(path.Dir(from), name); beside != from && treepath.Has(p.editedTree.Paths, beside) {
 		return []string{beside}
 	}
 	// After a variable such as ${ROOT}, only the last folders are known.
 	for ending := "/" + path.Clean(name); len(files) == 0 && ending != ""; {
-		for _, file := range p.origin.Paths {
+		for _, file := range p.editedTree.Paths {
 			if file != from && len(files) < most && strings.HasSuffix("/"+file, ending) {
 				files = append(files, file)
 			}

@@ -12,22 +12,22 @@ import (
 // A renderer writes one change in the manner of a copy.
 type renderer struct {
 	change
-	a, b, t *text // the origin before and after, and the copy
+	a, b, t *text // the original before and after, and the copy
 	at      span  // in t
 	relink  func(destination string) string
-	// indents maps the origin's indentation to the copy's, where both have the same lines.
+	// indents maps the original's indentation to the copy's, where both have the same lines.
 	indents map[string]string
-	// margins are the indentation of the block that the change is in, at the origin and in the copy.
+	// margins are the indentation of the block that the change is in, at the original and in the copy.
 	margins [2]string
-	// itemGaps are what parts the nearest two items, at the origin and in the copy.
+	// itemGaps are what parts the nearest two items, at the original and in the copy.
 	itemGaps [2]gap
-	unwrap   bool // the copy keeps a paragraph on one line, and the origin does not
+	unwrap   bool // the copy keeps a paragraph on one line, and the original does not
 }
 
-func (on resolver) render(pl *placement, c change, t *text, at span) splice.Edit {
-	r := renderer{change: c, a: pl.in.before, b: pl.in.after, t: t, at: at}
+func (on resolver) render(fc *foundCopy, c change, t *text, at span) splice.Edit {
+	r := renderer{change: c, a: fc.in.before, b: fc.in.after, t: t, at: at}
 	r.relink = func(destination string) string {
-		if moved, works := on.relink(destination, pl.file.Path, on.path); works {
+		if moved, works := on.relink(destination, fc.file.Path, on.path); works {
 			return moved
 		}
 		return r.withOwnBase(destination)
@@ -73,7 +73,7 @@ func sameKey(a *text, i int, b *text, j int) bool {
 }
 
 // gaps returns the white space before and after the new words. The copy keeps
-// its own wherever the edit left the origin's as it was.
+// its own wherever the edit left the original's as it was.
 func (r *renderer) gaps() (left, right string) {
 	keepLeft, keepRight := r.sameGap(r.old.from, r.new.from), r.sameGap(r.old.to, r.new.to)
 	atStart, atEnd := r.at.from == 0, r.at.to == len(r.t.keys)
@@ -138,10 +138,13 @@ func (r *renderer) sameGap(i, j int) bool {
 // newGap returns the gap before a token of the new text, with the copy's line ends and indentation.
 func (r *renderer) newGap(i int) string {
 	lines := strings.Split(strings.ReplaceAll(r.b.gapText(i), "\r", ""), "\n")
-	switch gap := r.b.gapAt(i); {
-	case gap == edge && (i == 0 && r.at.from > 0 || i > 0 && r.at.to < len(r.t.tokens)):
+	gap := r.b.gapAt(i)
+	hasMoreThere := i == 0 && r.at.from > 0 || i > 0 && r.at.to < len(r.t.tokens)
+	spacesItemsOtherwise := r.itemGaps[0] != r.itemGaps[1] && min(r.itemGaps[0], r.itemGaps[1]) >= newLine
+	switch {
+	case gap == edge && hasMoreThere:
 		lines = []string{"", "", r.margins[0]}
-	case gap == r.itemGaps[0] && gap >= newLine && r.itemGaps[1] >= newLine && gap != r.itemGaps[1] && r.b.continuesList(i):
+	case gap == r.itemGaps[0] && spacesItemsOtherwise && r.b.continuesList(i):
 		lines = append(make([]string, 1+r.itemGaps[1]-newLine), lines[len(lines)-1]) // as loose or tight as the copy's list
 	case gap == wrapped && r.unwrap && !strings.HasSuffix(lines[0], "  "):
 		return " "
@@ -188,7 +191,8 @@ func (r *renderer) words() string {
 // headingShift returns how much deeper the copy has the heading above, if it has the same one.
 func (r *renderer) headingShift() int {
 	here, there := r.a.headingAbove(r.old.from), r.t.headingAbove(r.at.from)
-	if here.len() == 0 || there.len() == 0 || r.a.tokens[here.from].kind != heading || r.t.tokens[there.from].kind != heading || !slices.Equal(r.a.keysOf(here)[1:], r.t.keysOf(there)[1:]) {
+	isMarked := func(t *text, s span) bool { return s.len() > 0 && t.tokens[s.from].kind == heading }
+	if !isMarked(r.a, here) || !isMarked(r.t, there) || !slices.Equal(r.a.keysOf(here)[1:], r.t.keysOf(there)[1:]) {
 		return 0
 	}
 	return len(r.t.tokenText(there.from)) - len(r.a.tokenText(here.from))

@@ -20,20 +20,20 @@ const (
 	reasonMerging  = "has merge-conflict markers"
 )
 
-// A claim is what a placement, or the target's own edit, does to the target's base.
-type claim struct {
+// A changeHere is what a carried change, or the target's own edit, does to the target's base.
+type changeHere struct {
 	at         span
-	*placement // nil for an edit of the target's own
-	own        *origin
+	*foundCopy // nil for an edit of the target's own
+	own        *original
 }
 
-// A rewording is a change in terms that any two claims can compare.
+// A rewording is a change in terms that any two changes can compare.
 type rewording struct {
 	at  span
 	new uint64
 }
 
-func (c claim) rewordings() (all []rewording) {
+func (c changeHere) rewordings() (all []rewording) {
 	if c.own != nil {
 		for _, ch := range c.own.changes {
 			all = append(all, rewording{ch.old, fingerprint(c.own.file.after.levelless(ch.new))})
@@ -57,15 +57,15 @@ func (t *text) levelless(s span) []rune {
 	return keys
 }
 
-func (c claim) madeBy() *origin {
+func (c changeHere) madeBy() *original {
 	if c.own != nil {
 		return c.own
 	}
-	return c.origin
+	return c.original
 }
 
-// agree reports whether two claims can both hold: they lie apart, or one is part of the other.
-func agree(a, b claim) bool {
+// agree reports whether two changes can both hold: they lie apart, or one is part of the other.
+func agree(a, b changeHere) bool {
 	x, y := a.rewordings(), b.rewordings()
 	if len(x) > len(y) {
 		x, y = y, x
@@ -73,13 +73,13 @@ func agree(a, b claim) bool {
 	return !a.at.touches(b.at) || !slices.ContainsFunc(x, func(r rewording) bool { return !slices.Contains(y, r) })
 }
 
-func allAgree(claims, others []claim) bool {
-	return !slices.ContainsFunc(claims, func(c claim) bool {
-		return slices.ContainsFunc(others, func(other claim) bool { return !agree(c, other) })
+func allAgree(here, others []changeHere) bool {
+	return !slices.ContainsFunc(here, func(c changeHere) bool {
+		return slices.ContainsFunc(others, func(other changeHere) bool { return !agree(c, other) })
 	})
 }
 
-// A resolver settles the claims on one target.
+// A resolver settles the changes on one target.
 type resolver struct {
 	*Plan
 	*target
@@ -88,42 +88,42 @@ type resolver struct {
 
 func (p *Plan) resolve(t *target) {
 	r := resolver{Plan: p, target: t}
-	var claims []claim
-	for n := range t.placements {
-		claims = append(claims, claim{at: t.placements[n].at, placement: &t.placements[n]})
+	var here []changeHere
+	for n := range t.found {
+		here = append(here, changeHere{at: t.found[n].at, foundCopy: &t.found[n]})
 	}
 	if t.edited != nil {
-		for _, o := range t.edited.origins {
-			claims = append(claims, claim{at: o.old, own: o})
+		for _, o := range t.edited.originals {
+			here = append(here, changeHere{at: o.old, own: o})
 		}
 		if r.toAfter = t.edited.changes; t.now != t.edited.after {
 			r.toNow = mappingOf(diff(t.edited.after, t.now))
 		}
 	}
-	slices.SortStableFunc(claims, func(a, b claim) int { return a.at.from - b.at.from })
-	for len(claims) > 0 {
-		n, extent := 1, claims[0].at
-		for ; n < len(claims) && claims[n].at.from <= extent.to; n++ {
-			extent.to = max(extent.to, claims[n].at.to)
+	slices.SortStableFunc(here, func(a, b changeHere) int { return a.at.from - b.at.from })
+	for len(here) > 0 {
+		n, extent := 1, here[0].at
+		for ; n < len(here) && here[n].at.from <= extent.to; n++ {
+			extent.to = max(extent.to, here[n].at.to)
 		}
-		r.settle(claims[:n], extent)
-		claims = claims[n:]
+		r.settle(here[:n], extent)
+		here = here[n:]
 	}
 }
 
-// settle gives a state to each placement among claims that touch.
-func (r resolver) settle(claims []claim, extent span) {
-	var own, carried []claim
-	for _, c := range claims {
+// settle gives a state to each copy among changes that touch.
+func (r resolver) settle(here []changeHere, extent span) {
+	var own, carried []changeHere
+	for _, c := range here {
 		if c.own != nil {
 			own = append(own, c)
 		} else {
 			carried = append(carried, c)
 		}
 	}
-	slices.SortStableFunc(carried, func(a, b claim) int { return cmp.Compare(a.delta.rank, b.delta.rank) })
+	slices.SortStableFunc(carried, func(a, b changeHere) int { return cmp.Compare(a.uniqueChange.rank, b.uniqueChange.rank) })
 	edited := r.afterOwn(own, extent)
-	var pending []claim
+	var pending []changeHere
 	made := map[rewording]bool{}
 	for _, c := range own {
 		for _, w := range c.rewordings() {
@@ -133,11 +133,9 @@ func (r resolver) settle(claims []claim, extent span) {
 	for _, c := range carried {
 		switch {
 		case !slices.ContainsFunc(c.rewordings(), func(w rewording) bool { return !made[w] }), len(own) > 0 && r.hasAlready(c, extent, edited),
-			c.delta.madeIn(r.follows[r.path]):
+			c.uniqueChange.madeIn(r.syncedFrom[r.path]):
 			r.add(c, edited, Done, "", nil)
-		case slices.ContainsFunc(own, func(o claim) bool {
-			return o.at.touches(c.at) && (o.own.own || o.own.removes() && (o.own.delta == nil || !o.own.delta.placed))
-		}):
+		case slices.ContainsFunc(own, func(o changeHere) bool { return o.at.touches(c.at) && o.own.leavesTheCopies() }):
 			// The file gave that text up, or has words of its own for it.
 		default:
 			pending = append(pending, c)
@@ -148,7 +146,7 @@ func (r resolver) settle(claims []claim, extent span) {
 	}
 	at, _ := r.toNow.follow(edited)
 	line, _ := r.now.lineRange(at)
-	if reason := r.skipReason(r.Plan, *pending[0].placement, line); reason != "" {
+	if reason := r.skipReason(r.Plan, *pending[0].foundCopy, line); reason != "" {
 		r.add(pending[0], edited, Skipped, reason, nil)
 		return
 	}
@@ -167,18 +165,24 @@ func (r resolver) settle(claims []claim, extent span) {
 	}
 }
 
+// leavesTheCopies reports whether a change makes its place no copy any more.
+func (o *original) leavesTheCopies() bool {
+	reachesNone := o.uniqueChange == nil || !o.uniqueChange.hasCopy
+	return o.own || o.removes() && reachesNone
+}
+
 // obstacle says why the target, which should get some changes, cannot be given them.
-func (r resolver) obstacle(pending []claim) string {
+func (r resolver) obstacle(pending []changeHere) string {
 	for _, c := range pending {
-		if file := r.lackedFile(*c.placement, r.path); file != "" {
+		if file := r.lackedFile(*c.foundCopy, r.path); file != "" {
 			return "its skill has no " + file + " to link to"
 		}
 	}
 	return r.unwritable(r.path, true)
 }
 
-// afterOwn returns what some tokens of the base became in the edited file, given the file's own claims on them.
-func (r resolver) afterOwn(own []claim, extent span) span {
+// afterOwn returns what some tokens of the base became in the edited file, given the file's own changes on them.
+func (r resolver) afterOwn(own []changeHere, extent span) span {
 	if len(own) == 0 {
 		moved, _ := r.toAfter.follow(extent)
 		return moved
@@ -188,7 +192,7 @@ func (r resolver) afterOwn(own []claim, extent span) span {
 }
 
 // hasAlready reports whether the target's own edit comes to the same words, or to those and more.
-func (r resolver) hasAlready(c claim, extent, edited span) bool {
+func (r resolver) hasAlready(c changeHere, extent, edited span) bool {
 	after := r.target.edited.after
 	var wanted []rune
 	at := extent.from
@@ -197,7 +201,8 @@ func (r resolver) hasAlready(c claim, extent, edited span) bool {
 		at = c.inTarget(ch).to
 	}
 	wanted, has := append(wanted, r.base.levelless(span{at, extent.to})...), after.levelless(edited)
-	if len(wanted) <= len(has) && slices.Equal(has[:len(wanted)], wanted) && (len(wanted) == len(has) || len(wanted) > 0 && after.gapAt(edited.from+len(wanted)) >= newLine) {
+	startsSo := len(wanted) <= len(has) && slices.Equal(has[:len(wanted)], wanted)
+	if startsSo && (len(wanted) == len(has) || len(wanted) > 0 && after.gapAt(edited.from+len(wanted)) >= newLine) {
 		return true
 	}
 	added := c.added()
@@ -215,49 +220,50 @@ func (p *Plan) skip(path string, line int) string {
 	return p.Skip(path, line)
 }
 
-// skipReason says why a placement at a line of the target is not written, or is empty.
-func (t *target) skipReason(p *Plan, pl placement, line int) string {
-	within, inRegion := regionAround(t.allRegions(), pl.at)
-	from, _ := regionAround(pl.file.regions, pl.old)
+// skipReason says why a copy at a line of the target is not written, or is empty.
+func (t *target) skipReason(p *Plan, fc foundCopy, line int) string {
+	within, inRegion := regionAround(t.allRegions(), fc.at)
+	from, _ := regionAround(fc.file.regions, fc.old)
 	switch reason := p.skip(t.path, line); {
 	case reason != "":
 		return reason
 	case t.midMerge:
 		return reasonMerging
-	case inRegion && within.name != from.name && pl.tie != declared:
+	case inRegion && within.name != from.name && fc.evidence != known:
 		return reasonRegion
 	}
 	return ""
 }
 
 // contest records a conflict, unless the file that wins them is party to it, or one side is only what a sync wrote.
-func (r resolver) contest(own, pending []claim, extent, edited span) {
-	wins := func(c claim) bool {
+func (r resolver) contest(own, pending []changeHere, extent, edited span) {
+	wins := func(c changeHere) bool {
 		o := c.madeBy()
-		return r.wins(o.file.Path) || o.delta != nil && r.wins(o.delta.origins[0].file.Path)
+		return r.wins(o.file.Path) || o.uniqueChange != nil && r.wins(o.uniqueChange.originals[0].file.Path)
 	}
-	claims := slices.Concat(own, pending)
-	byHand := func(c claim) bool {
+	here := slices.Concat(own, pending)
+	byHand := func(c changeHere) bool {
 		o := c.madeBy()
-		return !o.file.synced() || o.delta != nil && o.delta.byHand()
+		return !o.file.synced() || o.uniqueChange != nil && o.uniqueChange.byHand()
 	}
-	if edits := slices.DeleteFunc(slices.Clone(claims), func(c claim) bool { return !byHand(c) }); !slices.ContainsFunc(claims, wins) && allAgree(edits, edits) {
+	edits := slices.DeleteFunc(slices.Clone(here), func(c changeHere) bool { return !byHand(c) })
+	if !slices.ContainsFunc(here, wins) && allAgree(edits, edits) {
 		wins = byHand
 	}
-	var deltas []*delta
-	var winners []claim
-	for _, c := range claims {
+	var uniques []*uniqueChange
+	var winners []changeHere
+	for _, c := range here {
 		if wins(c) {
 			winners = append(winners, c)
-		} else if d := c.madeBy().delta; d != nil {
-			deltas = append(deltas, d)
+		} else if d := c.madeBy().uniqueChange; d != nil {
+			uniques = append(uniques, d)
 		}
 	}
 	at, intact := r.toNow.follow(edited)
 	switch {
 	case !intact: // it has been rewritten since
 	case len(winners) == 0:
-		r.conflicted = append(r.conflicted, deltas...)
+		r.conflicted = append(r.conflicted, uniques...)
 		reason := reasonContests
 		if len(own) > 0 {
 			reason = merge.EditedDifferently
@@ -265,27 +271,27 @@ func (r resolver) contest(own, pending []claim, extent, edited span) {
 		r.add(pending[0], edited, Conflict, reason, nil)
 		r.copies[len(r.copies)-1].contested = true
 	case winners[0].own != nil:
-		r.overruled = append(r.overruled, deltas...)
+		r.overruled = append(r.overruled, uniques...)
 	default:
-		r.overruled = append(r.overruled, deltas...)
+		r.overruled = append(r.overruled, uniques...)
 		r.add(winners[0], edited, Patch, "", []splice.Edit{r.overrule(winners, extent, at)})
 	}
 }
 
 // overrule returns a patch that puts the base back at a place, with the winners' changes made to it.
-func (r resolver) overrule(winners []claim, extent, at span) splice.Edit {
+func (r resolver) overrule(winners []changeHere, extent, at span) splice.Edit {
 	var patches []splice.Edit
 	for _, c := range winners {
 		for _, ch := range c.changes {
-			patches = append(patches, r.render(c.placement, ch, r.base, c.inTarget(ch)))
+			patches = append(patches, r.render(c.foundCopy, ch, r.base, c.inTarget(ch)))
 		}
 	}
 	text := splice.ApplyWithin(r.base.source, r.base.withGaps(extent), splice.Disjoint(patches))
 	return splice.Edit{Span: r.now.withGaps(at), Text: withLineEnds(text, segment.LineEnd(r.now.source))}
 }
 
-// patch adds the changes of a claim that have not been made yet.
-func (r resolver) patch(c claim, made map[rewording]bool) {
+// patch adds the changes of a change that have not been made yet.
+func (r resolver) patch(c changeHere, made map[rewording]bool) {
 	var patches []splice.Edit
 	for n, w := range c.rewordings() {
 		if made[w] {
@@ -296,7 +302,7 @@ func (r resolver) patch(c claim, made map[rewording]bool) {
 		if !intact {
 			return
 		}
-		if p := r.render(c.placement, c.changes[n], r.now, at); p.Text != r.now.source[p.Start:p.End] {
+		if p := r.render(c.foundCopy, c.changes[n], r.now, at); p.Text != r.now.source[p.Start:p.End] {
 			made[w], patches = true, append(patches, p)
 		}
 	}
@@ -305,7 +311,7 @@ func (r resolver) patch(c claim, made map[rewording]bool) {
 	}
 }
 
-func (r resolver) add(c claim, edited span, state State, reason string, patches []splice.Edit) {
+func (r resolver) add(c changeHere, edited span, state State, reason string, patches []splice.Edit) {
 	at, _ := r.toNow.follow(edited)
-	r.copies = append(r.copies, Copy{Place: r.now.place(r.path, at), State: state, Reason: reason, patches: patches, origin: c.origin})
+	r.copies = append(r.copies, Copy{Place: r.now.place(r.path, at), State: state, Reason: reason, patches: patches, original: c.original})
 }

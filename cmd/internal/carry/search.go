@@ -31,10 +31,10 @@ func (t *text) phrases(s span) iter.Seq2[uint64, span] {
 	}
 }
 
-// An anchor is a phrase in or beside an origin, which a copy must have too.
+// An anchor is a phrase in or beside an original, which a copy must have too.
 type anchor struct {
-	*origin
-	offset int // from the phrase to the origin's first token
+	*original
+	offset int // from the phrase to the original's first token
 }
 
 // repeats returns how far from the anchor its file has the same phrase, for the few that are nearest to a token.
@@ -47,13 +47,13 @@ func (a anchor) repeats(key uint64, near int) (offsets []int) {
 	return offsets
 }
 
-// A search looks for the copies of all origins in one pass over each file.
+// A search looks for the copies of all originals in one pass over each file.
 type search struct {
 	*Plan
 	anchors map[uint64][]anchor
 	// clues are strings of which a file must have one to be worth cutting into tokens. Nil means that any file is.
-	clues []string
-	bonds *bonds
+	clues       []string
+	knownCopies *knownCopies
 }
 
 const (
@@ -63,15 +63,15 @@ const (
 	maxRivals = 4
 	// maxRepeats bounds, on each side, the places in an edited file that a copy is weighed against.
 	maxRepeats = 4
-	// maxUnproven bounds the places of one file that wait for another copy to vouch for them.
-	maxUnproven = 64
+	// maxTooLittle bounds the places of one file that wait for another copy to vouch for them.
+	maxTooLittle = 64
 	// maxClues is where looking for each clue costs more than reading every word once.
 	maxClues = 48
 )
 
 // findTargets returns the files that have copies, in order.
 func (p *Plan) findTargets() []*target {
-	if len(p.deltas) == 0 {
+	if len(p.uniques) == 0 {
 		return nil
 	}
 	s, paths := p.newSearch(), p.Paths
@@ -80,20 +80,20 @@ func (p *Plan) findTargets() []*target {
 	}
 	targets := slices.DeleteFunc(parallel.Map(paths, func(path *string) *target { return s.in(*path) }), func(t *target) bool { return t == nil })
 	dropUnsupported(targets)
-	p.relay(targets)
+	p.addCopiesOfCopies(targets)
 	dropUnsupported(targets)
 	for _, t := range targets {
-		slices.SortStableFunc(t.placements, func(a, b placement) int { return cmp.Or(a.at.from-b.at.from, a.delta.rank-b.delta.rank) })
+		slices.SortStableFunc(t.found, func(a, b foundCopy) int { return cmp.Or(a.at.from-b.at.from, a.uniqueChange.rank-b.uniqueChange.rank) })
 	}
-	return slices.DeleteFunc(targets, func(t *target) bool { return len(t.placements) == 0 })
+	return slices.DeleteFunc(targets, func(t *target) bool { return len(t.found) == 0 })
 }
 
 func (p *Plan) newSearch() *search {
-	s := &search{Plan: p, anchors: map[uint64][]anchor{}, bonds: p.newBonds()}
+	s := &search{Plan: p, anchors: map[uint64][]anchor{}, knownCopies: p.newKnownCopies()}
 	clues := map[string]bool{}
-	for _, d := range p.deltas {
+	for _, d := range p.uniques {
 		contexts := map[uint64]bool{}
-		for _, o := range d.origins {
+		for _, o := range d.originals {
 			a := o.file.before
 			context := fingerprint(a.keysOf(a.widen(o.old, 3*p.MinWords)))
 			if contexts[context] || len(contexts) == maxContexts || o.old.from < a.body {
@@ -115,9 +115,9 @@ func (p *Plan) newSearch() *search {
 	return s
 }
 
-// addAnchor files an origin under a phrase. Once a phrase is crowded, as a stock
+// addAnchor files an original under a phrase. Once a phrase is crowded, as a stock
 // one is when hundreds of files are edited, a place must match more to be compared.
-func (s *search) addAnchor(key uint64, phrase span, o *origin) {
+func (s *search) addAnchor(key uint64, phrase span, o *original) {
 	keys := []uint64{key}
 	if len(s.anchors[key]) == maxContexts {
 		keys = o.file.before.widerKeys(key, phrase)
@@ -138,7 +138,7 @@ func (t *text) widerKeys(key uint64, phrase span) []uint64 {
 
 // anchorPhrases returns the longest phrase inside the old words. If they are too
 // few, it returns the phrases that reach from them to the left and to the right.
-func (o *origin) anchorPhrases() map[uint64]span {
+func (o *original) anchorPhrases() map[uint64]span {
 	const reach = 40 // tokens
 	a, found := o.file.before, map[uint64]span{}
 	longest := func(within span) {
@@ -185,35 +185,40 @@ type target struct {
 	path   string
 	edited *editedFile // nil if it was not
 	// base is the text before the edits, in which copies are found.
-	base, now  *text
-	regions    []region // of base
-	placements []placement
-	unproven   []placement
-	midMerge   bool
-	isNew      bool
+	base, now *text
+	regions   []region // of base
+	found     []foundCopy
+	tooLittle []foundCopy
+	midMerge  bool
+	isNew     bool
 	// identical is a twin that was the same to the byte, so that the file can become so again.
 	identical *editedFile
 
 	copies                []Copy
-	conflicted, overruled []*delta
+	conflicted, overruled []*uniqueChange
 }
 
-// A placement is an origin's stretch at one of its copies.
-type placement struct {
-	*origin
-	in      *editedFile // origin.file, or that file in a twin's own terms
-	changes []change    // from in.before to in.after
-	at      span        // in the target's base
-	tie     tie
+// hasFound reports whether a place is already known to be a copy for some change.
+func (t *target) hasFound(d *uniqueChange, at span) bool {
+	return slices.ContainsFunc(t.found, func(fc foundCopy) bool { return fc.uniqueChange == d && fc.at.touches(at) })
+}
+
+// A foundCopy is an original's group at one of its copies.
+type foundCopy struct {
+	*original
+	in       *editedFile // original.file, or that file in a twin's own terms
+	changes  []change    // from in.before to in.after
+	at       span        // in the target's base
+	evidence evidence
 }
 
 // added returns the new tokens, from the first of the changes to the last.
-func (pl placement) added() span {
-	return span{pl.changes[0].new.from, pl.changes[len(pl.changes)-1].new.to}
+func (fc foundCopy) added() span {
+	return span{fc.changes[0].new.from, fc.changes[len(fc.changes)-1].new.to}
 }
 
 // inTarget returns the tokens of the target that one of the changes replaces.
-func (pl placement) inTarget(c change) span { return c.old.shift(pl.at.from - pl.changes[0].old.from) }
+func (fc foundCopy) inTarget(c change) span { return c.old.shift(fc.at.from - fc.changes[0].old.from) }
 
 // in returns nil if the file has no copy.
 func (s *search) in(path string) *target {
@@ -230,8 +235,8 @@ func (s *search) in(path string) *target {
 	} else {
 		t.edited, t.isNew = nil, t.edited != nil
 	}
-	bonds := s.bonds.of(path, source)
-	if len(bonds) == 0 && s.clues != nil && !slices.ContainsFunc(s.clues, func(clue string) bool { return strings.Contains(source, clue) }) {
+	knownCopies := s.knownCopies.of(path, source)
+	if len(knownCopies) == 0 && s.clues != nil && !slices.ContainsFunc(s.clues, func(clue string) bool { return strings.Contains(source, clue) }) {
 		return nil
 	}
 	if t.edited != nil {
@@ -239,14 +244,15 @@ func (s *search) in(path string) *target {
 	} else {
 		t.base = newText(source)
 	}
-	for _, b := range bonds {
+	for _, b := range knownCopies {
 		b.place(t)
 	}
 	if s.among == nil {
-		s.placeByWords(t)
+		s.findByWords(t)
 	}
-	unwanted := func(pl placement) bool { return !s.wanted(t, pl) }
-	if t.placements, t.unproven = slices.DeleteFunc(t.placements, unwanted), slices.DeleteFunc(t.unproven, unwanted); len(t.placements)+len(t.unproven) == 0 {
+	unwanted := func(fc foundCopy) bool { return !s.wanted(t, fc) }
+	t.found, t.tooLittle = slices.DeleteFunc(t.found, unwanted), slices.DeleteFunc(t.tooLittle, unwanted)
+	if len(t.found)+len(t.tooLittle) == 0 {
 		return nil
 	}
 	t.midMerge = merge.HasConflictMarkers(now)
@@ -259,21 +265,21 @@ func (s *search) in(path string) *target {
 	return t
 }
 
-// placeByWords adds the places that share enough text with an origin.
-func (s *search) placeByWords(t *target) {
+// findByWords adds the places that share enough text with an original.
+func (s *search) findByWords(t *target) {
 	type point struct {
-		*delta
+		*uniqueChange
 		at int
 	}
 	// Two places of one change are equally long, so if they touch, one has an end of the other.
 	taken, rivals := map[point]bool{}, map[int]int{}
-	take := func(pl placement) {
-		for i := pl.at.from; i <= pl.at.to; i++ {
-			taken[point{pl.delta, i}] = true
+	take := func(fc foundCopy) {
+		for i := fc.at.from; i <= fc.at.to; i++ {
+			taken[point{fc.uniqueChange, i}] = true
 		}
 	}
-	for _, pl := range t.placements {
-		take(pl)
+	for _, fc := range t.found {
+		take(fc)
 	}
 	for key, phrase := range t.base.phrases(span{t.base.body, len(t.base.tokens)}) {
 		anchors := s.anchors[key]
@@ -283,18 +289,21 @@ func (s *search) placeByWords(t *target) {
 		}
 		for _, a := range anchors {
 			at := a.old.shift(phrase.from + a.offset - a.old.from)
-			if at.from < t.base.body || at.to > len(t.base.tokens) || rivals[at.from] == maxRivals ||
-				taken[point{a.delta, at.from}] || taken[point{a.delta, at.to}] || !slices.Equal(t.base.keysOf(at), a.file.before.keysOf(a.old)) {
+			if !(span{t.base.body, len(t.base.tokens)}).holds(at) || rivals[at.from] == maxRivals {
 				continue
 			}
-			c := compare(a.origin, t.base, at)
-			switch pl, ok := c.placement(s.MinWords, t.path == a.file.Path && s.Source != Elsewhere); {
-			case !ok, pl.tie == unproven && (s.Source == past || len(t.unproven) == maxUnproven), c.hasCloserKin(a.repeats(key, phrase.from), s.MinWords):
-			case pl.tie == unproven:
-				t.unproven = append(t.unproven, pl)
+			if taken[point{a.uniqueChange, at.from}] || taken[point{a.uniqueChange, at.to}] || !slices.Equal(t.base.keysOf(at), a.file.before.keysOf(a.old)) {
+				continue
+			}
+			c := compare(a.original, t.base, at)
+			switch fc, ok := c.foundCopy(s.MinWords, t.path == a.file.Path && s.Source != Elsewhere); {
+			case !ok, fc.evidence == tooLittle && (s.Source == past || len(t.tooLittle) == maxTooLittle):
+			case c.isCopyOfAnotherPlace(a.repeats(key, phrase.from), s.MinWords):
+			case fc.evidence == tooLittle:
+				t.tooLittle = append(t.tooLittle, fc)
 			default:
-				t.placements = append(t.placements, pl)
-				take(pl)
+				t.found = append(t.found, fc)
+				take(fc)
 				rivals[at.from]++
 			}
 		}
@@ -302,47 +311,51 @@ func (s *search) placeByWords(t *target) {
 }
 
 // wanted leaves out an edit's own place, and removals that only take away a repeat.
-func (s *search) wanted(t *target, pl placement) bool {
-	if first := pl.delta.origins[0]; t.edited == first.file && pl.at.touches(first.old) || t.edited == pl.file && pl.at.touches(pl.old) {
+func (s *search) wanted(t *target, fc foundCopy) bool {
+	if first := fc.uniqueChange.originals[0]; t.edited == first.file && fc.at.touches(first.old) || t.edited == fc.file && fc.at.touches(fc.old) {
 		return false
 	}
-	if name := path.Base(t.path); t.isNew && strings.Count(pl.file.After, name) > strings.Count(pl.file.Before, name) {
+	if name := path.Base(t.path); t.isNew && strings.Count(fc.file.After, name) > strings.Count(fc.file.Before, name) {
 		return false // a new file that the edited one now points to is where its text went
 	}
-	if source, isCopy := s.sourceOf(pl.file.Path); isCopy && source == t.path && s.Source == Here {
+	if source, isCopy := s.sourceOf(fc.file.Path); isCopy && source == t.path && s.Source == Here {
 		return false // the mirror carries it
 	}
-	if !pl.removes() && pl.new.len() > 0 || !pl.file.before.opensAt(pl.old.from) || !pl.file.before.opensAt(pl.old.to) {
+	if !fc.removes() && fc.new.len() > 0 || !fc.file.before.opensAt(fc.old.from) || !fc.file.before.opensAt(fc.old.to) {
 		return true
 	}
-	imports := strings.Contains(pl.file.After, "@"+path.Base(t.path)) || strings.Contains(pl.file.After, "@../"+t.path)
-	return !imports && (pl.tie == declared || (t.path != pl.file.Path || s.Source == Elsewhere) && (!s.Loaded(t.path) || !s.Loaded(pl.file.Path)))
+	imports := strings.Contains(fc.file.After, "@"+path.Base(t.path)) || strings.Contains(fc.file.After, "@../"+t.path)
+	inOneFile := t.path == fc.file.Path && s.Source != Elsewhere
+	wasRepeat := inOneFile || s.Loaded(t.path) && s.Loaded(fc.file.Path)
+	return !imports && (fc.evidence == known || !wasRepeat)
 }
 
-// dropUnsupported removes the placements that rest on a sentence which too few
+// dropUnsupported removes the copies that rest on a sentence which too few
 // files repeat, and then those whose other half has no place.
 func dropUnsupported(targets []*target) {
-	files := map[*delta]map[string]bool{}
+	files := map[*uniqueChange]map[string]bool{}
 	for _, t := range targets {
-		for _, pl := range t.placements {
-			if files[pl.delta] == nil {
-				files[pl.delta] = map[string]bool{pl.delta.origins[0].file.Path: true}
+		for _, fc := range t.found {
+			if files[fc.uniqueChange] == nil {
+				files[fc.uniqueChange] = map[string]bool{fc.uniqueChange.originals[0].file.Path: true}
 			}
-			files[pl.delta][t.path] = true
+			files[fc.uniqueChange][t.path] = true
 		}
 	}
 	for _, t := range targets {
-		t.placements = slices.DeleteFunc(t.placements, func(pl placement) bool { return pl.tie == sentence && len(files[pl.delta]) < sentenceFiles })
-		for before := -1; before != len(t.placements); {
-			placed := map[*delta]bool{}
-			for _, pl := range t.placements {
-				placed[pl.delta] = true
+		t.found = slices.DeleteFunc(t.found, func(fc foundCopy) bool {
+			return fc.evidence == sameSentence && len(files[fc.uniqueChange]) < sentenceFiles
+		})
+		for before := -1; before != len(t.found); {
+			hasCopy := map[*uniqueChange]bool{}
+			for _, fc := range t.found {
+				hasCopy[fc.uniqueChange] = true
 			}
-			before = len(t.placements)
-			t.placements = slices.DeleteFunc(t.placements, func(pl placement) bool { return pl.lacks(placed) })
+			before = len(t.found)
+			t.found = slices.DeleteFunc(t.found, func(fc foundCopy) bool { return fc.lacks(hasCopy) })
 		}
-		for _, pl := range t.placements {
-			pl.delta.placed = true
+		for _, fc := range t.found {
+			fc.uniqueChange.hasCopy = true
 		}
 	}
 }

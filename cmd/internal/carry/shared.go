@@ -10,13 +10,13 @@ import (
 	"dedupe/cmd/internal/corpus"
 )
 
-// A sharedBond carries the edits to one file's instance of a [[shared]] text.
-type sharedBond struct {
-	bond
+// A sharedCopy carries the edits to one file's instance of a [[shared]] text.
+type sharedCopy struct {
+	knownCopy
 	corpus.Shared
 }
 
-func (s sharedBond) covers(path, source string) bool {
+func (s sharedCopy) covers(path, source string) bool {
 	return path == s.Source || holds(s.Shared, path, source)
 }
 
@@ -25,8 +25,8 @@ func holds(s corpus.Shared, path, source string) bool {
 	return path != s.Source && s.Lists(path) && strings.Contains(source, s.When)
 }
 
-func (p *Plan) sharedBonds() []sharedBond {
-	var all []sharedBond
+func (p *Plan) sharedCopies() []sharedCopy {
+	var all []sharedCopy
 	for _, s := range p.Shared {
 		source, _ := p.Read(s.Source)
 		if e := p.byPath[s.Source]; e != nil && e.Before != "" {
@@ -36,7 +36,7 @@ func (p *Plan) sharedBonds() []sharedBond {
 		instances := func(t *target) []span { return t.base.find(wanted) }
 		// However many files changed one place of the text, each different change is carried once, and a few are a conflict already.
 		changed := map[span][]uint64{}
-		isNew := func(o *origin, within span) bool {
+		isNew := func(o *original, within span) bool {
 			at, key := o.old.shift(-within.from), fingerprint(o.file.after.keysOf(o.new))
 			if slices.Contains(changed[at], key) || len(changed[at]) == maxRivals {
 				return false
@@ -51,12 +51,13 @@ func (p *Plan) sharedBonds() []sharedBond {
 			for _, within := range e.before.find(wanted) {
 				// What a file adds just before or after its instance is its own.
 				inner := *e
-				inner.origins = slices.DeleteFunc(slices.Clone(e.origins), func(o *origin) bool {
-					beside := o.old.len() == 0 && (o.old.from == within.from || o.old.to == within.to) || o.old == within && o.removes()
-					return o.delta == nil || !within.holds(o.old) || e.Path != s.Source && beside || !isNew(o, within)
+				inner.originals = slices.DeleteFunc(slices.Clone(e.originals), func(o *original) bool {
+					addsBeside := o.old.len() == 0 && (o.old.from == within.from || o.old.to == within.to)
+					isOwn := e.Path != s.Source && (addsBeside || o.old == within && o.removes())
+					return o.uniqueChange == nil || !within.holds(o.old) || isOwn || !isNew(o, within)
 				})
-				if len(inner.origins) > 0 {
-					all = append(all, sharedBond{bond{file: &inner, within: within, in: instances}, s})
+				if len(inner.originals) > 0 {
+					all = append(all, sharedCopy{knownCopy{file: &inner, within: within, in: instances}, s})
 				}
 			}
 		}
@@ -197,7 +198,7 @@ func (m sharedMerge) merge(files []string) (conflicts []Copy) {
 	}
 	for _, base := range slices.Sorted(maps.Keys(byBase)) {
 		edited := append(byBase[base], &File{Path: m.shared.Source, Before: base, After: m.text(m.shared.Source), Carried: true})
-		like := Plan{Tree: m.Tree, Options: m.Options, origin: m.Tree}
+		like := Plan{Tree: m.Tree, Options: m.Options, editedTree: m.Tree}
 		like.Read, like.Shared, like.Source, like.Accepted = m.read, []corpus.Shared{m.shared}, Here, nil
 		for _, f := range edited {
 			like.among = append(like.among, f.Path)

@@ -113,5 +113,5 @@ func (c Changes) textBefore() func(string) []byte {
 func (p *Plan) Covers(file string) bool {
 	_, isCopy := p.sourceOf(file)
 	isSource := slices.ContainsFunc(p.Mirrors, func(m corpus.DeclaredMirror) bool { return treepath.Within(file, m.Source) })
-	return !treepath.Matches(p.Exclude, file) && (isCopy || isSource || skillOf(p.origin.Paths, file) != "")
+	return !treepath.Matches(p.Exclude, file) && (isCopy || isSource || skillOf(p.editedTree.Paths, file) != "")
 }

@@ -182,7 +182,10 @@ func (t *text) inTable(i int) bool { return t.tokenText(t.blocks(span{i, i + 1})
 
 // underlines reports whether a token is a line of = or - that makes a heading of the line above.
 func (t *text) underlines(i int) bool {
-	if i == 0 || i >= len(t.tokens) || t.tokens[i].code || t.gapAt(i) != newLine || t.gapAt(i+1) < newLine {
+	if i == 0 || i >= len(t.tokens) || t.tokens[i].code {
+		return false
+	}
+	if t.gapAt(i) != newLine || t.gapAt(i+1) < newLine {
 		return false
 	}
 	return strings.HasPrefix(t.tokenText(i), "===") || strings.HasPrefix(t.tokenText(i), "---")

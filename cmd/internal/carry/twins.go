@@ -161,7 +161,8 @@ func (t twinSkills) deliveryTo(twin twinSkill, skill string, base, theirs merge.
 		old := t.earlierName(skill, name)
 		before := base[old]
 		own, _ := t.File(path.Join(twin.folder, old))
-		if before.Exists && !own.Exists || !before.Exists && own.Exists && merge.Related(own.Data, after.Data) {
+		madeItsOwn := !before.Exists && own.Exists && merge.Related(own.Data, after.Data)
+		if before.Exists && !own.Exists || madeItsOwn {
 			continue
 		}
 		if !before.Exists || !own.SameData(before) {

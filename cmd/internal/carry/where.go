@@ -3,10 +3,6 @@ package carry
 import (
 	"errors"
 	"slices"
-
-	"github.com/sourcegraph/conc/iter"
-
-	"dedupe/segment/prose"
 )
 
 // A Match is another place that has a passage, or nearly.
@@ -19,10 +15,10 @@ type Match struct {
 // ErrNoText is for a line that is blank or past the end of its file.
 var ErrNoText = errors.New("there is no text on that line")
 
-// Where returns the paragraph, list item or line of code at a line of a file, and its other copies.
+// Where returns the paragraph, list item or line of code at a line of a file, and the copies that an edit to it would reach.
 func Where(path, source string, line int, tree Tree, minWords int) (passage Match, copies []Match, err error) {
 	a := newText(source)
-	starts := append(a.lineStarts(), len(source))
+	starts := append(a.lineStarts(), len(a.source))
 	if line < 1 || line >= len(starts) || a.between(starts[line-1], starts[line]).len() == 0 {
 		return passage, nil, ErrNoText
 	}
@@ -31,60 +27,50 @@ func Where(path, source string, line int, tree Tree, minWords int) (passage Matc
 	for a.weight(s) < 2*phraseWords*wordWeight && s.to < len(a.tokens) {
 		s = a.blocks(span{s.from, s.to + 1})
 	}
-	finder := passageFinder{origin: &origin{stretch: stretch{change: change{old: s}}, file: &editedFile{before: a}}, offsets: map[uint64]int{}, minWords: minWords}
-	for key, phrase := range a.phrases(s) {
-		finder.offsets[key] = phrase.from - s.from
-	}
-	copies = slices.Concat(iter.Map(tree.Paths, func(other *string) (found []Match) {
-		text, _ := tree.Read(*other)
-		t := newText(text)
-		for _, at := range finder.in(t) {
-			if *other != path || at.to <= s.from || at.from >= s.to {
-				found = append(found, Match{t.place(*other, at), slices.Equal(t.keysOf(at), a.keysOf(s)), t.excerpt(at)})
+	p := newPlan(tree, tree, Options{MinWords: minWords})
+	p.supposeEdits(&editedFile{File: &File{Path: path, Before: source, After: source}, before: a, after: a}, s)
+	for _, t := range p.findTargets() {
+		for _, at := range t.extentsOf(a, s) {
+			if t.path != path || at.to <= s.from || at.from >= s.to {
+				copies = append(copies, Match{t.base.place(t.path, at), slices.Equal(t.base.keysOf(at), a.keysOf(s)), t.base.excerpt(at)})
 			}
 		}
-		return found
-	})...)
+	}
 	return Match{a.place(path, s), true, a.excerpt(s)}, copies, nil
 }
 
-// A passageFinder looks for the old text of an origin, allowing for differences.
-type passageFinder struct {
-	*origin
-	offsets  map[uint64]int // of each phrase in the passage
-	minWords int
-}
-
-func (f passageFinder) in(t *text) (found []span) {
-	a, searched := f.file.before, 0
-	for key, phrase := range t.phrases(t.all()) {
-		offset, ok := f.offsets[key]
-		if !ok || phrase.from < searched {
-			continue
-		}
-		start := max(phrase.from-offset, searched)
-		window := span{start, min(start+f.old.len(), len(t.tokens))}
-		if !slices.Equal(t.keysOf(window), a.keysOf(f.old)) {
-			window = t.widen(window, f.old.len()/4)
-			window.from = max(window.from, searched)
-		}
-		at, shared := window, a.weight(f.old)
-		for _, d := range prose.KeyDifferences(a.keysOf(f.old), t.keysOf(window)) {
-			shared -= a.weight(span{d.Start, d.End}.shift(f.old.from))
-			if d.Start == 0 {
-				at.from = window.from + max(d.ReplEnd-d.End, 0)
-			}
-			if d.End == f.old.len() {
-				at.to = window.from + min(d.ReplStart+d.End-d.Start, d.ReplEnd)
-			}
-		}
-		searched = max(phrase.to, start+f.old.len()/4)
-		if 5*shared < 3*max(a.weight(f.old), t.weight(span{at.from, max(at.from, at.to)})) {
-			continue
-		}
-		if c := compare(f.origin, t, at); shared >= sentenceWeight || shared+c.left.near+c.right.near >= f.minWords*wordWeight {
-			found, searched = append(found, at), at.to
+// supposeEdits plans as if some words throughout a span had each been retyped.
+func (p *Plan) supposeEdits(e *editedFile, s span) {
+	const most = 40
+	e.indexPhrases()
+	e.regions, p.edited = regionsOf(e.before), []*editedFile{e}
+	for i := s.from; i < s.to; i += 1 + s.len()/most {
+		if word := (span{i, i + 1}); e.before.weight(word) > 0 {
+			retyped := change{word, word}
+			o := &original{changeGroup: changeGroup{retyped, []change{retyped}}, file: e, uniqueChange: newUniqueChange(len(p.uniques))}
+			o.uniqueChange.originals, e.originals, p.uniques = []*original{o}, append(e.originals, o), append(p.uniques, o.uniqueChange)
 		}
 	}
-	return found
+}
+
+// extentsOf returns the whole copies of a passage that the words found in the target belong to.
+func (t *target) extentsOf(a *text, passage span) (extents []span) {
+	for _, fc := range t.found {
+		last := len(extents) - 1
+		if last >= 0 && extents[last].holds(fc.at) {
+			continue
+		}
+		aligned := passage.shift(fc.at.from - fc.old.from)
+		aligned = span{max(aligned.from, 0), min(aligned.to, len(t.base.tokens))}
+		if !slices.Equal(t.base.keysOf(aligned), a.keysOf(passage)) {
+			block := t.base.blocks(fc.at)
+			aligned = t.base.sentences(span{max(aligned.from, block.from), min(aligned.to, block.to)})
+		}
+		if last >= 0 && aligned.from < extents[last].to {
+			extents[last].to = max(extents[last].to, aligned.to)
+		} else {
+			extents = append(extents, aligned)
+		}
+	}
+	return extents
 }

@@ -91,7 +91,7 @@ func newTracer(ctx context.Context, root string, findings [][]Copy) (*tracer, er
 			}
 		}
 	}
-	t := &tracer{library: &library{texts: map[string]*text{}}, commits: line.commits}
+	t := &tracer{library: &library{texts: map[string]string{}}, commits: line.commits}
 	if t.versions, err = line.versions(ctx, paths); err != nil {
 		return nil, err
 	}

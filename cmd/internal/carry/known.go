@@ -1,7 +1,6 @@
 package carry
 
 import (
-	"slices"
 	"strings"
 
 	"dedupe/cmd/internal/agents"
@@ -10,9 +9,9 @@ import (
 	"dedupe/segment/prose"
 )
 
-// A bond says that some text of an edited file and some of another are meant to
+// A knownCopy says that some text of an edited file and some of another are meant to
 // be the same, however short: they are twins, regions of one name or a shared text.
-type bond struct {
+type knownCopy struct {
 	file   *editedFile
 	within span // of file.before
 	// in finds the same text in a target.
@@ -20,36 +19,38 @@ type bond struct {
 	twin bool
 }
 
-// bonds finds the bonds of a file from its path and bytes.
-type bonds struct {
+// knownCopies finds the known copies of a file from its path and bytes.
+type knownCopies struct {
 	*Plan
-	twins   map[string][]*editedFile // by corpus.TwinKey
-	regions map[string][]bond        // by name
-	shared  []sharedBond
+	twins   map[string][]*editedFile // by twins.Key
+	regions map[string][]knownCopy   // by name
+	shared  []sharedCopy
 }
 
-func (p *Plan) newBonds() *bonds {
-	b := &bonds{Plan: p, twins: map[string][]*editedFile{}, regions: map[string][]bond{}, shared: p.sharedBonds()}
+func (p *Plan) newKnownCopies() *knownCopies {
+	b := &knownCopies{Plan: p, twins: map[string][]*editedFile{}, regions: map[string][]knownCopy{}, shared: p.sharedCopies()}
 	type use struct {
 		key string
-		*delta
+		*uniqueChange
 	}
 	// Of the files that made the same change, a few are enough.
 	uses := map[use]int{}
-	isNew := func(key string, o *origin) bool {
-		uses[use{key, o.delta}]++
-		return o.delta != nil && uses[use{key, o.delta}] <= maxRivals
+	isNew := func(key string, o *original) bool {
+		uses[use{key, o.uniqueChange}]++
+		return o.uniqueChange != nil && uses[use{key, o.uniqueChange}] <= maxRivals
 	}
 	for _, e := range p.edited {
 		if p.among != nil && p.Source == Here { // a shared text is all that binds them
 			break
 		}
 		key, brings := twins.Key(e.Path), false
-		for _, o := range e.origins {
+		for _, o := range e.originals {
 			brings = isNew("twin "+key, o) || brings
 			r, inRegion := regionAround(e.regions, o.old)
-			if known := b.regions[r.name]; inRegion && isNew(r.name, o) && (len(known) == 0 || known[len(known)-1].file != e || known[len(known)-1].within != r.span) {
-				b.regions[r.name] = append(known, bond{file: e, within: r.span, in: func(t *target) []span { return t.regionsNamed(r.name) }})
+			named := b.regions[r.name]
+			isKnown := len(named) > 0 && named[len(named)-1].file == e && named[len(named)-1].within == r.span
+			if inRegion && isNew(r.name, o) && !isKnown {
+				b.regions[r.name] = append(named, knownCopy{file: e, within: r.span, in: func(t *target) []span { return t.regionsNamed(r.name) }})
 			}
 		}
 		if brings && len(b.twins[key]) < maxContexts && p.Source != past { // an excerpt cannot show a twin
@@ -75,11 +76,11 @@ func (t *target) allRegions() []region {
 	return t.regions
 }
 
-func (b *bonds) of(path, source string) []bond {
-	var found []bond
+func (b *knownCopies) of(path, source string) []knownCopy {
+	var found []knownCopy
 	for _, e := range b.twins[twins.Key(path)] {
 		if twin := b.areTwins(e, path, source); twin || b.Source == Elsewhere && path == e.Path {
-			found = append(found, bond{e, e.before.all(), func(t *target) []span { return []span{t.base.all()} }, twin})
+			found = append(found, knownCopy{e, e.before.all(), func(t *target) []span { return []span{t.base.all()} }, twin})
 		}
 	}
 	if len(b.regions) > 0 {
@@ -92,13 +93,13 @@ func (b *bonds) of(path, source string) []bond {
 	}
 	for _, s := range b.shared {
 		if s.covers(path, source) {
-			found = append(found, s.bond)
+			found = append(found, s.knownCopy)
 		}
 	}
 	return found
 }
 
-func (b *bonds) areTwins(e *editedFile, path, source string) bool {
+func (b *knownCopies) areTwins(e *editedFile, path, source string) bool {
 	if path == e.Path {
 		return false
 	}
@@ -116,8 +117,8 @@ func (b *bonds) areTwins(e *editedFile, path, source string) bool {
 	})
 }
 
-// place adds the bond's changes wherever the target still has their old words.
-func (b bond) place(t *target) {
+// place adds the changes wherever the target still has their old words.
+func (b knownCopy) place(t *target) {
 	in := b.file
 	if b.twin {
 		in = b.inTermsOf(t)
@@ -135,25 +136,31 @@ func (b bond) place(t *target) {
 		if !b.twin && 2*unshared > b.within.len()+there.len() {
 			continue // a name such as "toc" that each file fills in for itself
 		}
-		for n, o := range b.file.origins {
-			s := in.origins[n]
-			if o.delta == nil || !b.within.holds(s.old) || b.twin && (s.keepsToItself(t.path) || s.removes() && 2*s.old.len() > b.within.len()) {
+		for n, o := range b.file.originals {
+			s := in.originals[n]
+			if o.uniqueChange == nil || !b.within.holds(s.old) {
+				continue
+			}
+			removesMost := s.removes() && 2*s.old.len() > b.within.len()
+			if b.twin && (removesMost || s.keepsToItself(t.path)) {
 				continue
 			}
 			at, intact := differences.follow(s.old.shift(-b.within.from))
-			if at = at.shift(there.from); !intact || slices.ContainsFunc(t.placements, func(pl placement) bool { return pl.delta == o.delta && pl.at.touches(at) }) {
+			if at = at.shift(there.from); !intact || t.hasFound(o.uniqueChange, at) {
 				continue
 			}
 			c := compare(s, t.base, at)
-			if len(differences) == 0 && c.indentedAlike() || (s.old.from < in.before.body || c.fits() && c.left.exact+c.right.exact > 0) && !c.hasOwnVersion(s.changes) {
-				t.placements = append(t.placements, placement{o, in, s.changes, at, declared})
+			inFrontMatter, sharesNeighbour := s.old.from < in.before.body, c.left.exact+c.right.exact > 0
+			belongs := inFrontMatter || c.fits() && sharesNeighbour
+			if len(differences) == 0 && c.indentedAlike() || belongs && !c.hasOwnVersion(s.changes) {
+				t.found = append(t.found, foundCopy{o, in, s.changes, at, known})
 			}
 		}
 	}
 }
 
 // inTermsOf returns the edited file with the names that its twin has in place of its own.
-func (b bond) inTermsOf(t *target) *editedFile {
+func (b knownCopy) inTermsOf(t *target) *editedFile {
 	if t.base.source == b.file.before.source {
 		return b.file
 	}
@@ -165,14 +172,15 @@ func (b bond) inTermsOf(t *target) *editedFile {
 		return b.file
 	}
 	terms := strings.NewReplacer(pairs...)
-	if e := newEditedFile(&File{Path: b.file.Path, Before: terms.Replace(b.file.Before), After: terms.Replace(b.file.After)}, newText); len(e.origins) == len(b.file.origins) {
+	renamed := &File{Path: b.file.Path, Before: terms.Replace(b.file.Before), After: terms.Replace(b.file.After)}
+	if e := newEditedFile(renamed, newText); len(e.originals) == len(b.file.originals) {
 		return e
 	}
 	return b.file
 }
 
 // keepsToItself reports whether the change is to a front-matter key that a twin has its own value for.
-func (o *origin) keepsToItself(twin string) bool {
+func (o *original) keepsToItself(twin string) bool {
 	t, at := o.file.after, o.new.from
 	if o.new.len() == 0 {
 		t, at = o.file.before, o.old.from

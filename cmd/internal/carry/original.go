@@ -19,7 +19,7 @@ type editedFile struct {
 	*File
 	before, after *text
 	synced        func() bool // its changes are only what earlier syncs wrote, and give way to a newer edit
-	origins       []*origin
+	originals     []*original
 	changes       mapping
 	beforeBytes   func() []byte
 	regions       []region                // of before
@@ -27,28 +27,30 @@ type editedFile struct {
 	gone          []bool                  // by token of before: it is in text that left the file
 }
 
-// An origin is a stretch where the operator made it.
-type origin struct {
-	stretch
-	file  *editedFile
-	delta *delta // nil if it is not carried
+// An original is a group where the operator made it.
+type original struct {
+	changeGroup
+	file         *editedFile
+	uniqueChange *uniqueChange // nil if it is not carried
 	// own is set if it is meant for its file alone, so that the place is no copy any more.
 	own bool
 	// needs are the other parts of a move, a pair or a column. A copy takes all or none.
-	needs []*origin
+	needs []*original
 }
 
-// A delta is one change in one context, however many files made it.
-type delta struct {
-	origins []*origin
-	rank    int
-	byHand  func() bool // some file has it that no sync wrote
-	placed  bool        // it has a copy somewhere
+// A uniqueChange is one change in one context, however many files made it.
+type uniqueChange struct {
+	originals []*original
+	rank      int
+	byHand    func() bool // some file has it that no sync wrote
+	hasCopy   bool        // it has a copy somewhere
 }
 
-func newDelta(rank int) *delta {
-	d := &delta{rank: rank}
-	d.byHand = sync.OnceValue(func() bool { return slices.ContainsFunc(d.origins, func(o *origin) bool { return !o.file.synced() }) })
+func newUniqueChange(rank int) *uniqueChange {
+	d := &uniqueChange{rank: rank}
+	d.byHand = sync.OnceValue(func() bool {
+		return slices.ContainsFunc(d.originals, func(o *original) bool { return !o.file.synced() })
+	})
 	return d
 }
 
@@ -81,12 +83,17 @@ func newEditedFile(f *File, textOf func(string) *text) *editedFile {
 	e := &editedFile{File: f, before: textOf(f.Before), after: textOf(f.After)}
 	e.beforeBytes = sync.OnceValue(func() []byte { return []byte(f.Before) })
 	if f.Before != "" {
-		stretches := diff(e.before, e.after)
-		for _, s := range stretches {
-			e.origins = append(e.origins, &origin{stretch: s, file: e})
+		groups := diff(e.before, e.after)
+		for _, s := range groups {
+			e.originals = append(e.originals, &original{changeGroup: s, file: e})
 		}
-		e.changes, e.regions = mappingOf(stretches), regionsOf(e.before)
+		e.changes, e.regions = mappingOf(groups), regionsOf(e.before)
 	}
+	e.indexPhrases()
+	return e
+}
+
+func (e *editedFile) indexPhrases() {
 	e.phraseStarts = sync.OnceValue(func() map[uint64][]int {
 		starts := map[uint64][]int{}
 		for key, phrase := range e.before.phrases(e.before.all()) {
@@ -94,7 +101,6 @@ func newEditedFile(f *File, textOf func(string) *text) *editedFile {
 		}
 		return starts
 	})
-	return e
 }
 
 // textCache returns a newText that reads each source once, since copies are often the same to the byte.
@@ -113,10 +119,8 @@ func (p *Plan) readEdits(files []*File) {
 		e := newEditedFile(*f, textOf)
 		e.synced = sync.OnceValue(func() bool { return p.Source == Here && p.syncedAlone(e.Path, regular(e.Before), regular(e.After)) })
 		midMerge := merge.HasConflictMarkers(e.After)
-		for _, o := range e.origins {
-			within, _ := regionAround(e.regions, o.old)
-			o.own = midMerge || within.byHand || p.leavesPointer(o) || p.Source == Here && p.skip(e.Path, e.after.place(e.Path, o.new).StartLine) != "" ||
-				p.Accepted != nil && p.Accepted(e.Path, o.digest())
+		for _, o := range e.originals {
+			o.own = midMerge || p.isOwn(o)
 		}
 		return e
 	})
@@ -129,32 +133,45 @@ func (p *Plan) readEdits(files []*File) {
 		byCommit[e.Commit] = append(byCommit[e.Commit], e)
 	}
 	iter.ForEach(slices.Collect(maps.Values(byCommit)), func(files *[]*editedFile) { findMoves(*files) })
-	bySignature := map[[2]uint64]*delta{}
+	bySignature := map[[2]uint64]*uniqueChange{}
 	for _, e := range p.edited {
 		if p.Source == Here {
 			p.byPath[e.Path] = e
 		}
-		e.tiePairs()
-		e.tieColumns()
-		e.tieNesting()
+		e.joinPairs()
+		e.joinColumns()
+		e.joinNesting()
 		e.markGone()
-		for _, o := range e.origins {
-			if o.own || !e.Carried || p.follows[e.Path] != "" {
+		for _, o := range e.originals {
+			if o.own || !e.Carried || p.syncedFrom[e.Path] != "" {
 				continue
 			}
 			const context = 4
-			signature := [2]uint64{fingerprint(e.before.keysOf(e.before.widen(o.old, context))), fingerprint(e.after.keysOf(o.new)) + uint64(o.old.len())}
-			if o.delta = bySignature[signature]; o.delta == nil {
-				o.delta = newDelta(len(p.deltas))
-				bySignature[signature], p.deltas = o.delta, append(p.deltas, o.delta)
+			around := e.before.keysOf(e.before.widen(o.old, context))
+			signature := [2]uint64{fingerprint(around), fingerprint(e.after.keysOf(o.new)) + uint64(o.old.len())}
+			if o.uniqueChange = bySignature[signature]; o.uniqueChange == nil {
+				o.uniqueChange = newUniqueChange(len(p.uniques))
+				bySignature[signature], p.uniques = o.uniqueChange, append(p.uniques, o.uniqueChange)
 			}
-			o.delta.origins = append(o.delta.origins, o)
+			o.uniqueChange.originals = append(o.uniqueChange.originals, o)
 		}
 	}
 }
 
+// isOwn reports whether a change is meant for its file alone.
+func (p *Plan) isOwn(o *original) bool {
+	e := o.file
+	if within, _ := regionAround(e.regions, o.old); within.byHand || p.leavesPointer(o) {
+		return true
+	}
+	if p.Source == Here && p.skip(e.Path, e.after.place(e.Path, o.new).StartLine) != "" {
+		return true
+	}
+	return p.Accepted != nil && p.Accepted(e.Path, o.digest())
+}
+
 // digest names the change for the baseline, so what it hashes is a stored format.
-func (o *origin) digest() string {
+func (o *original) digest() string {
 	const context = 3
 	squeeze := func(s string) string { return strings.Join(strings.Fields(s), "") }
 	a := o.file.before
@@ -162,24 +179,24 @@ func (o *origin) digest() string {
 }
 
 // removes reports whether the change takes away a sentence or more, and puts much less in its place.
-func (o *origin) removes() bool {
+func (o *original) removes() bool {
 	const sentence = 6 * wordWeight
 	old := o.file.before.weight(o.old)
 	return old >= sentence && 2*o.file.after.weight(o.new) < old
 }
 
-// findMoves ties each removal to the place where its sentences turn up again.
+// findMoves joins each removal to the place where its sentences turn up again.
 // Carrying the removal alone would lose them. What moved to another file stays in every copy.
 func findMoves(files []*editedFile) {
 	type arrival struct {
 		file *editedFile // nil for any
 		key  uint64
 	}
-	arrivals := map[arrival]*origin{}
+	arrivals := map[arrival]*original{}
 	for _, e := range files {
-		added := e.origins
+		added := e.originals
 		if e.Before == "" {
-			added = []*origin{{file: e, stretch: stretch{change: change{new: e.after.all()}}}}
+			added = []*original{{file: e, changeGroup: changeGroup{change: change{new: e.after.all()}}}}
 		}
 		for _, o := range added {
 			for key := range e.after.phrases(o.new) {
@@ -188,8 +205,8 @@ func findMoves(files []*editedFile) {
 		}
 	}
 	for _, e := range files {
-		for _, o := range e.origins {
-			var here *origin
+		for _, o := range e.originals {
+			var here *original
 			all, moved, left := 0, 0, 0
 			for key := range e.before.phrases(o.old) {
 				if to := arrivals[arrival{e, key}]; to != nil && to != o {
@@ -201,7 +218,7 @@ func findMoves(files []*editedFile) {
 			}
 			switch {
 			case 2*moved > all:
-				o.tieTo(here)
+				o.carryWith(here)
 			case 2*(moved+left) > all && o.removes():
 				o.own = true
 			}
@@ -211,7 +228,7 @@ func findMoves(files []*editedFile) {
 
 func (e *editedFile) markGone() {
 	const passage = 20 * wordWeight
-	for _, o := range e.origins {
+	for _, o := range e.originals {
 		if !o.removes() || !o.own && e.before.weight(o.old) < max(passage, 5*e.after.weight(o.new)) {
 			continue
 		}
@@ -227,7 +244,9 @@ func (e *editedFile) markGone() {
 // inSentences returns the two sides of a change, each amid the rest of its old sentences.
 func (e *editedFile) inSentences(c change) (old, new string) {
 	a, whole := e.before, e.before.sentences(c.old)
-	if whole.from == c.old.from && whole.from > 0 && (whole.len() == 0 && a.gapAt(whole.from) < newLine || c.new.len() > 0 && e.after.gapAt(c.new.from) == glued) {
+	joinsParagraph := whole.len() == 0 && a.gapAt(whole.from) < newLine
+	joinsWord := c.new.len() > 0 && e.after.gapAt(c.new.from) == glued
+	if whole.from == c.old.from && whole.from > 0 && (joinsParagraph || joinsWord) {
 		whole = a.sentences(span{whole.from - 1, whole.to})
 	}
 	return e.amid(c, whole)

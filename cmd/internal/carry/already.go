@@ -8,16 +8,16 @@ import (
 	"dedupe/cmd/internal/merge"
 )
 
-// echoes finds the edited files that hold just what a sync would have made of
+// alreadySynced finds the edited files that hold just what a sync would have made of
 // them, each with the file that it follows. Where only part of a rewrite was
 // carried, the two diffs need not line up, and they would seem to be rival edits.
-func (p *Plan) echoes() map[string]string {
+func (p *Plan) alreadySynced() map[string]string {
 	const maxLeaders = 3 // each costs a search
 	sizes := map[*editedFile]int{}
 	for _, e := range p.Edits {
 		for _, c := range e.Copies {
 			if other := p.byPath[c.Path]; c.Behind() && other != nil && other.Before != "" && len(p.edited) > 1 {
-				sizes[other], sizes[e.deltas[0].origins[0].file] = 0, 0
+				sizes[other], sizes[e.uniques[0].originals[0].file] = 0, 0
 			}
 		}
 	}
@@ -27,9 +27,9 @@ func (p *Plan) echoes() map[string]string {
 		}
 	}
 	leaders := slices.SortedFunc(maps.Keys(sizes), func(a, b *editedFile) int { return cmp.Or(sizes[b]-sizes[a], cmp.Compare(a.Path, b.Path)) })
-	follows := map[string]string{}
+	syncedFrom := map[string]string{}
 	for _, leader := range leaders[:min(len(leaders), maxLeaders)] {
-		if follows[leader.Path] != "" {
+		if syncedFrom[leader.Path] != "" {
 			continue
 		}
 		unsynced := *p
@@ -42,14 +42,14 @@ func (p *Plan) echoes() map[string]string {
 		alone := unsynced.find([]*File{leader.File})
 		for path, text := range alone.texts(alone.Edits) {
 			if e := p.byPath[path]; e != nil && e != leader && merge.Plain(text) == merge.Plain(e.After) {
-				follows[path] = leader.Path
+				syncedFrom[path] = leader.Path
 			}
 		}
 	}
-	return follows
+	return syncedFrom
 }
 
 // madeIn reports whether a file is one of those that made the change.
-func (d *delta) madeIn(path string) bool {
-	return path != "" && slices.ContainsFunc(d.origins, func(o *origin) bool { return o.file.Path == path })
+func (d *uniqueChange) madeIn(path string) bool {
+	return path != "" && slices.ContainsFunc(d.originals, func(o *original) bool { return o.file.Path == path })
 }
