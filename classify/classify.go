@@ -35,6 +35,8 @@ type Options struct {
 	// Exists reports whether there is a file or folder at a path, which lets the rules judge
 	// resolve paths in the text. It is called concurrently. Nil knows only the documents.
 	Exists func(path string) bool
+	// RootFiles is needed for findings of that kind.
+	RootFiles RootFileNames
 	// Twins returns the paths of a file's twins. A name or path that differs between
 	// twins is no drift by wording: the caller knows which are meant, and calls [Analysis.AddEvidence].
 	Twins func(path string) []string
@@ -85,7 +87,8 @@ func New(docs []*segment.Document, opts Options) (*Analysis, error) {
 	if opts.Exists == nil {
 		opts.Exists = func(path string) bool { _, found := vs.files.find(path); return found }
 	}
-	a := &Analysis{grouper: newGrouper(vs, opts.Exists), markers: markers, slots: slots, background: opts.Background, siblings: findSiblings(vs, minWords)}
+	a := &Analysis{grouper: newGrouper(vs, opts.Exists), markers: markers, slots: slots, background: opts.Background}
+	a.siblings = findSiblings(vs, opts.RootFiles, minWords)
 	a.groupNear(near)
 	a.absorbEdged()
 	a.groupLoose(loose)

@@ -60,6 +60,10 @@ func (files tree) parse(t testing.TB) []*segment.Document {
 
 func analyze(t testing.TB, files tree, opts Options) *Analysis {
 	t.Helper()
+	opts.RootFiles = RootFileNames{
+		Importers: []string{".claude/CLAUDE.md", "CLAUDE.md", "GEMINI.md"},
+		Originals: []string{"AGENTS.md", ".github/copilot-instructions.md", ".cursorrules", "CLAUDE.md"},
+	}
 	a, err := New(files.parse(t), opts)
 	if err != nil {
 		t.Fatal(err)

@@ -162,7 +162,8 @@ func attach(evidence []*placedEvidence, questions []*question) (rest []*placedEv
 		var best *question
 		for _, ends := range [][2]partRange{{e.a, e.b}, {e.b, e.a}} {
 			for _, q := range byFile[ends[1].file] {
-				if holds(q.other.sites, ends[1]) && holds(q.a, ends[0]) && (best == nil || q.drifts() && !best.drifts()) {
+				isBetter := best == nil || q.drifts() && !best.drifts()
+				if holds(q.other.sites, ends[1]) && holds(q.a, ends[0]) && isBetter {
 					best = q
 				}
 			}

@@ -51,7 +51,8 @@ func (fs files) extendCopies(copies, bodies []partRange) {
 	shared := func(offset int32) bool {
 		for i, s := range copies {
 			next := partRange{s.file, s.first + offset, s.first + offset + 1}
-			if !bodies[i].contains(next) || i > 0 && copies[i-1].overlaps(next) || i+1 < len(copies) && copies[i+1].overlaps(next) ||
+			runsIntoAnother := i > 0 && copies[i-1].overlaps(next) || i+1 < len(copies) && copies[i+1].overlaps(next)
+			if !bodies[i].contains(next) || runsIntoAnother ||
 				fs[s.file].parts[next.first].hash != fs[copies[0].file].parts[copies[0].first+offset].hash {
 				return false
 			}

@@ -81,7 +81,8 @@ func (a *Analysis) allQuestions() []*question {
 		for _, m := range a.families[anchor].members {
 			for _, q := range a.floorPair(a.text(anchor), anchorSites, m) {
 				q.comparison, q.atEdges = a.rules.compare(anchor, m.variant, m.score), a.differsAtEdges(anchor, m)
-				if q.atEdges && len(anchorSites.protected) > 1 && len(anchorSites.free) > 0 && q.floor == SourceSafety && !slices.ContainsFunc(m.sites, a.isProtected) {
+				mixed := len(anchorSites.protected) > 1 && len(anchorSites.free) > 0
+				if q.atEdges && mixed && q.floor == SourceSafety && !slices.ContainsFunc(m.sites, a.isProtected) {
 					continue // the protected copies have their own finding
 				}
 				// No model ever sees a floored pair, so the rules take fewer chances with it.

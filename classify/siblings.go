@@ -11,16 +11,17 @@ import (
 // agent's root file in the same folder. original[i] and copied[i] are one text.
 type siblingShare struct{ original, copied []partRange }
 
-var (
-	importers = []string{".claude/claude.md", "claude.md", "gemini.md"}
-	// originals are in order of preference. No file can import one that could import it.
-	originals = []string{"agents.md", ".github/copilot-instructions.md", ".cursorrules", "claude.md"}
-)
+// RootFileNames says which of the agents' own files can take their text from another. Paths are from any folder.
+type RootFileNames struct {
+	Importers []string // longest first
+	Originals []string // in order of preference; no file can import one that could import it
+}
 
 // findSiblings gathers each such pair's shared text, whatever its size or protection.
-// Any share of AGENTS.md will do; another file must hold half of the importer.
-func findSiblings(vs *variants, minWords int) (shares []siblingShare) {
+// Any share of the first original will do; another file must hold half of the importer.
+func findSiblings(vs *variants, names RootFileNames, minWords int) (shares []siblingShare) {
 	fs := vs.files
+	importers, originals := lowered(names.Importers), lowered(names.Originals)
 	byPath, folderOf := map[string]int32{}, map[int32]string{}
 	for f := range int32(len(fs)) {
 		name := "/" + strings.ToLower(fs[f].doc.Path)
@@ -121,4 +122,11 @@ func (fs files) mergeShared(pairs []passagePair, minWords int) siblingShare {
 		return siblingShare{}
 	}
 	return share
+}
+
+func lowered(names []string) (lower []string) {
+	for _, name := range names {
+		lower = append(lower, strings.ToLower(name))
+	}
+	return lower
 }

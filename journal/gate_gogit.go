@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"dedupe/journal/worktree"
+
 	"github.com/go-git/go-git/v5"
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
@@ -176,12 +178,9 @@ func (g goGit) ignoreRules() (rules gitignore.Matcher, complete bool, err error)
 // excludesFile resolves core.excludesFile, and says whether it is sure.
 func (g goGit) excludesFile(commonDir string) (name string, sure bool) {
 	home, _ := os.UserHomeDir()
-	xdg := os.Getenv("XDG_CONFIG_HOME")
-	if xdg == "" {
-		xdg = filepath.Join(home, ".config")
-	}
-	name, sure = filepath.Join(xdg, "git", "ignore"), true
-	for _, source := range []string{filepath.Join(xdg, "git", "config"), filepath.Join(home, ".gitconfig"), filepath.Join(commonDir, "config")} {
+	user := worktree.UserFolder()
+	name, sure = filepath.Join(user, "ignore"), true
+	for _, source := range []string{filepath.Join(user, "config"), filepath.Join(home, ".gitconfig"), filepath.Join(commonDir, "config")} {
 		settings := config.New()
 		if config.NewDecoder(bytes.NewReader(readIfThere(source))).Decode(settings) != nil || settings.HasSection("include") || settings.HasSection("includeIf") {
 			sure = false

@@ -2,15 +2,15 @@ package journal
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"dedupe/journal/advice"
+	"dedupe/journal/worktree"
 )
 
 // A repository is a work tree and its own git directory.
@@ -31,7 +31,7 @@ func findRepository(root string) (repository, error) {
 	}
 	_, noGit := exec.LookPath("git")
 	for {
-		if gitDir := gitDirOf(dir); gitDir != "" {
+		if gitDir, _ := worktree.GitDir(dir); gitDir != "" {
 			return repository{top: dir, gitDir: gitDir, hasGit: noGit == nil}, nil
 		}
 		if dir == filepath.Dir(dir) {
@@ -42,35 +42,10 @@ func findRepository(root string) (repository, error) {
 	}
 }
 
-func gitDirOf(dir string) string {
-	gitDir := filepath.Join(dir, ".git")
-	if pointer := readIfThere(gitDir); pointer != nil { // a linked work tree or a submodule
-		gitDir = strings.TrimRight(strings.TrimPrefix(string(pointer), "gitdir: "), "\r\n")
-		if !filepath.IsAbs(gitDir) {
-			gitDir = filepath.Join(dir, gitDir)
-		}
-	}
-	if _, err := os.Lstat(filepath.Join(gitDir, "HEAD")); err != nil {
-		return ""
-	}
-	return gitDir
-}
-
-// redirecting lists the variables, set inside hooks for instance, that would
-// point git at another repository or change what a path means.
-var redirecting = []string{
-	"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY",
-	"GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
-}
-
-// git runs a command that only reads, with no monitor, lock or fetch.
+// git runs a command that only reads.
 func (r repository) git(stdin string, args ...string) (string, error) {
-	cmd := exec.Command("git", append([]string{"-c", "core.fsmonitor=", "-c", "status.showUntrackedFiles=normal"}, args...)...)
-	cmd.Dir, cmd.Stdin = r.top, strings.NewReader(stdin)
-	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), func(variable string) bool {
-		name, _, _ := strings.Cut(variable, "=")
-		return slices.Contains(redirecting, name)
-	}), "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=")
+	cmd := worktree.Git(context.Background(), r.top, append([]string{"-c", "status.showUntrackedFiles=normal"}, args...)...)
+	cmd.Stdin = strings.NewReader(stdin)
 	out, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		said, _, _ := bytes.Cut(bytes.TrimSpace(exit.Stderr), []byte("\n"))

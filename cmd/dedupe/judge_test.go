@@ -5,14 +5,19 @@ package main
 import (
 	"io"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"syscall"
 	"testing"
 )
 
 func TestNoJudgeOutlivesDedupe(t *testing.T) {
-	for _, signal := range []syscall.Signal{syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGKILL} {
-		t.Run(signal.String(), func(t *testing.T) {
+	// A child inherits a signal that is ignored, as under nohup, but not one that is handled.
+	handled := make(chan os.Signal, 1)
+	signal.Notify(handled, syscall.SIGHUP, syscall.SIGQUIT)
+	defer signal.Stop(handled)
+	for _, sent := range []syscall.Signal{syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGKILL} {
+		t.Run(sent.String(), func(t *testing.T) {
 			pipe := filepath.Join(t.TempDir(), "pipe")
 			r := newSampleRepo(t, "PIPE="+pipe)
 			if err := syscall.Mkfifo(pipe, 0o600); err != nil {
@@ -28,7 +33,7 @@ func TestNoJudgeOutlivesDedupe(t *testing.T) {
 				t.Fatal(err)
 			}
 			defer child.Close()
-			if err := cmd.Process.Signal(signal); err != nil {
+			if err := cmd.Process.Signal(sent); err != nil {
 				t.Fatal(err)
 			}
 			said, err := io.ReadAll(child)

@@ -69,7 +69,7 @@ func rowOf(rows map[string]layoutRow, folder string) string {
 func TestLayoutIsAsDocumented(t *testing.T) {
 	rows, found := documentedLayout(t), map[string][]string{}
 	// Any package may use these, so the table leaves them out.
-	plumbing := []string{"segment/prose", "segment/splice", "journal/advice", "treepath", "textfile", "memo"}
+	plumbing := []string{"segment/prose", "segment/splice", "journal/advice", "journal/worktree", "treepath", "textfile", "memo"}
 	for folder, files := range sources(t) {
 		name := rowOf(rows, folder)
 		found[name] = append(found[name], path.Base(name))

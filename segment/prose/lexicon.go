@@ -7,8 +7,8 @@ import (
 )
 
 var (
-	negations = setOf(`not no never cannot avoid forbidden prohibited disallowed
-		nicht kein keine keinen nie niemals ne pas jamais nunca não nao non niet nooit nej aldrig не нет никогда нельзя запрещено`)
+	negations = setOf(`not no dont donts never cannot avoid forbidden prohibited disallowed
+		nicht kein keine keinen nie niemals ne pas jamais nunca não nao non niet nooit nej aldrig не нет никогда нельзя запрещено 不 勿 禁`)
 	fillers = setOf(`a an the and or of to in on for is are be it its this that these your you we our with as at by from then also please
 		which will do does`)
 	// Scripts without spaces are searched for these, longest first.
@@ -28,7 +28,8 @@ func setOf(words string) map[string]bool {
 
 // IsNegation reports whether a token in lower case turns a statement around.
 func IsNegation(token string) bool {
-	return negations[token] || strings.HasSuffix(token, "n't") || strings.HasSuffix(token, "n’t") || token == "不" || token == "勿" || token == "禁"
+	token = strings.Replace(token, "n’t", "n't", 1)
+	return negations[token] || strings.HasSuffix(token, "n't") || token == "don'ts"
 }
 
 // WithoutNegations returns a text in lower case without its negations, and whether it had any.

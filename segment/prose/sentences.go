@@ -2,6 +2,7 @@ package prose
 
 import (
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"dedupe/segment/splice"
@@ -43,7 +44,7 @@ func Sentences(text string) (sentences []splice.Span) {
 }
 
 func endsAt(text string, end, next int) bool {
-	if end >= 3 && text[end-3] == '.' && text[end-2] >= 'a' && text[end-2] <= 'z' && text[end-1] == '.' {
+	if last := text[max(end-3, 0):end]; len(last) == 3 && last[0] == '.' && last[2] == '.' && unicode.IsLower(rune(last[1])) {
 		return false
 	}
 	return EndsSentence(text[:end], next > end, strings.ContainsAny(text[end:next], "\r\n"))

@@ -45,8 +45,11 @@ type Source struct {
 // The file that most agents read, the one that hides it from Codex, and how many bytes of both Codex reads.
 const SharedFile, OverrideFile, MaxChainBytes = "AGENTS.md", "AGENTS.override.md", 32 << 10
 
-// Importers are the files that can import another agent's file.
-var Importers = []string{"CLAUDE.md", "GEMINI.md"}
+// Importers are the files that can import another agent's, and Importable those, the most widely read first.
+var (
+	Importers  = []string{".claude/CLAUDE.md", "CLAUDE.md", "GEMINI.md"}
+	Importable = []string{SharedFile, ".github/copilot-instructions.md", ".cursorrules", "CLAUDE.md"}
+)
 
 // Chained are the files that every agent which reads them loads with those of that name above.
 var Chained = []string{SharedFile, "CLAUDE.md"}

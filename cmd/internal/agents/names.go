@@ -54,8 +54,10 @@ func IsReadme(p string) bool {
 // folder, and not a personal one that is there to differ from it.
 func IsRootFile(p string) bool {
 	name := path.Base(p)
-	return IsFile(name) && !treepath.OneOf(path.Ext(treepath.Stem(p)), ".local", ".override") &&
-		(name[:4] == strings.ToUpper(name[:4]) || !IsCollection(path.Dir(p)) && !InDocs(p))
+	if !IsFile(name) || treepath.OneOf(path.Ext(treepath.Stem(p)), ".local", ".override") {
+		return false
+	}
+	return name[:4] == strings.ToUpper(name[:4]) || !IsCollection(path.Dir(p)) && !InDocs(p)
 }
 
 // KindOfTree returns what a folder of this name collects, or Doc. A command and a skill are one thing to most agents.

@@ -25,8 +25,9 @@ func (l *Layout) Plugin(p string) string {
 // stands, where a pointer may lead nowhere.
 func (l *Layout) IsPasted(p string) bool {
 	name := strings.ToLower(treepath.Stem(p))
-	pasted := treepath.InFolder(p, "output-styles") || treepath.Stem(p) == "REVIEW" || treepath.OneOf(p, "review.md") || name == "bugbot" ||
-		name == "styleguide" && treepath.InFolder(p, ".gemini") || l.isSkillsPrompt(p, name) || l.isInManifest(p)
+	forReviewer := treepath.Stem(p) == "REVIEW" || treepath.OneOf(p, "review.md") || name == "bugbot"
+	isStyle := treepath.InFolder(p, "output-styles") || name == "styleguide" && treepath.InFolder(p, ".gemini")
+	pasted := forReviewer || isStyle || l.isSkillsPrompt(p, name) || l.isInManifest(p)
 	return pasted && l.KindOf(p) <= Reference
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"dedupe/classify"
+	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/gate"
 	"dedupe/segment"
 )
@@ -67,7 +68,7 @@ func scanOf(t tester, fs files, under string) scan {
 			byPath[path], docs = doc, append(docs, doc)
 		}
 	}
-	analysis, err := classify.New(docs, classify.Options{Importance: func(path string) int { return 3 * count(!isRecord(path)) }})
+	analysis, err := classify.New(docs, classify.Options{RootFiles: classify.RootFileNames{Importers: agents.Importers, Originals: agents.Importable}, Importance: func(path string) int { return 3 * count(!isRecord(path)) }})
 	if err != nil {
 		t.Fatalf("classify: %v", err)
 	}

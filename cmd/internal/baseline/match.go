@@ -56,7 +56,8 @@ func (f *File) match(findings []classify.Finding, docs *documents) (Result, []*e
 	}
 	result.Diverged = docs.divergences(entries)
 	for _, e := range entries {
-		if !e.partial && !e.diverged && !e.Shared && (len(e.found) < 2 || e.Drift && !differ(sitesOf(e.found))) {
+		settled := len(e.found) < 2 || e.Drift && !differ(sitesOf(e.found))
+		if !e.partial && !e.diverged && !e.Shared && settled {
 			result.Stale = append(result.Stale, e.stale())
 		}
 	}

@@ -177,7 +177,8 @@ func (docs *documents) record(next *stored, byID map[string]difference, findings
 		for _, g := range docs.groupsOf(f) {
 			same, reach := g.sameCopies()
 			if !slices.ContainsFunc(same, func(e *entryState) bool {
-				return stays(e) && !e.Shared && reach[e] == len(g.sites) && (e.partial || len(e.copies) == len(g.sites)) && (e.Drift || !g.drift)
+				holdsAll := reach[e] == len(g.sites) && (e.partial || len(e.copies) == len(g.sites))
+				return stays(e) && !e.Shared && holdsAll && (e.Drift || !g.drift)
 			}) {
 				next.Entries = append(next.Entries, docs.newEntry(g, cmp.Or(reason, g.inheritedReason())))
 			}

@@ -3,7 +3,6 @@ package corpus
 import (
 	"cmp"
 	"context"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -15,6 +14,7 @@ import (
 	"dedupe/cmd/internal/git"
 	"dedupe/cmd/internal/memo"
 	"dedupe/cmd/internal/treepath"
+	"dedupe/journal/worktree"
 )
 
 // A gitPattern is a pattern of a .gitignore or .gitattributes file. go-git's
@@ -124,22 +124,11 @@ func (g *ignores) loadSettings() {
 	foldCase, _ := repo.Run(context.Background(), "", "config", "--type=bool", "core.ignoreCase")
 	own, _ := repo.Run(context.Background(), "", "config", "--type=path", "core.excludesFile")
 	g.foldCase = strings.TrimSpace(foldCase) == "true"
-	if own = strings.TrimSpace(own); own == "" {
-		own = defaultExcludesFile()
+	if own = strings.TrimSpace(own); own == "" && worktree.UserFolder() != "" {
+		own = filepath.Join(worktree.UserFolder(), "ignore")
 	}
 	for _, name := range []string{joinUnlessAbsolute(g.root.Dir, own), filepath.Join(g.root.commonGitDir(), "info", "exclude")} {
 		text, err := readSmall(name)
 		g.outer, g.err = append(g.outer, g.parse(text)...), cmp.Or(g.err, err)
 	}
-}
-
-func defaultExcludesFile() string {
-	if config := os.Getenv("XDG_CONFIG_HOME"); config != "" {
-		return filepath.Join(config, "git", "ignore")
-	}
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return ""
-	}
-	return filepath.Join(home, ".config", "git", "ignore")
 }

@@ -11,6 +11,7 @@ import (
 	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/git"
 	"dedupe/cmd/internal/treepath"
+	"dedupe/journal/worktree"
 )
 
 // list returns, sorted, the paths that git does not ignore: files of any type,
@@ -41,7 +42,7 @@ func (c *Corpus) list() []string {
 func (c *Corpus) walk(paths []string, p string) []string {
 	mode, ok := c.disk.typeOf(p)
 	switch name := path.Base(p); {
-	case !ok, name == ".git", mode.IsRegular() && !isSettings(p) && !agents.IsPrompt(p) && !treepath.InFolder(p, "skills") && (p[0] != '.' || !agents.IsScript(p)):
+	case !ok, name == ".git", mode.IsRegular() && !mayMatter(p):
 		return paths
 	case !c.opts.IncludeGitignored && c.ignores.match(p, mode.IsDir()):
 		return paths
@@ -65,7 +66,7 @@ func (c *Corpus) isRepository(folder string) bool {
 	if !c.disk.Has(folder + "/.git") {
 		return false
 	}
-	gitDir, err := gitDirOf(workTreeSource(c.Root.Dir).absolute(folder))
+	gitDir, err := worktree.GitDir(workTreeSource(c.Root.Dir).absolute(folder))
 	return gitDir != "" || err != nil
 }
 
@@ -189,4 +190,10 @@ func (c *Corpus) aliases(p string) []string {
 	}
 	slices.Sort(aliases)
 	return aliases
+}
+
+// mayMatter reports whether any command could have a use for a file that git does not list.
+func mayMatter(p string) bool {
+	isAgentsScript := p[0] == '.' && agents.IsScript(p)
+	return isSettings(p) || agents.IsPrompt(p) || treepath.InFolder(p, "skills") || isAgentsScript
 }

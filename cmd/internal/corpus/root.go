@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"dedupe/journal/worktree"
 )
 
 // A Root is the folder that all paths are relative to.
@@ -86,7 +88,7 @@ func place(cwd, path string) (absolute, folder string, err error) {
 // workTree returns the zero Root if folder is not in a git work tree.
 func workTree(folder string) (Root, error) {
 	for {
-		gitDir, err := gitDirOf(folder)
+		gitDir, err := worktree.GitDir(folder)
 		if err != nil || gitDir != "" {
 			return Root{Dir: folder, GitDir: gitDir}, err
 		}
@@ -96,28 +98,6 @@ func workTree(folder string) (Root, error) {
 		}
 		folder = parent
 	}
-}
-
-// gitDirOf returns "" unless folder is the top of a work tree.
-func gitDirOf(folder string) (string, error) {
-	dotGit := filepath.Join(folder, ".git")
-	if isGitDir(dotGit) {
-		return filepath.EvalSymlinks(dotGit)
-	}
-	pointer, _ := readSmall(dotGit)
-	if pointer == "" {
-		return "", nil
-	}
-	target, ok := strings.CutPrefix(strings.TrimSpace(pointer), "gitdir: ")
-	if target = joinUnlessAbsolute(folder, target); !ok || !isGitDir(target) {
-		return "", fmt.Errorf("%s does not point at a git directory; run `git worktree repair`, or remove the file", dotGit)
-	}
-	return filepath.EvalSymlinks(target)
-}
-
-func isGitDir(folder string) bool {
-	_, err := os.Lstat(filepath.Join(folder, "HEAD"))
-	return err == nil
 }
 
 // commonGitDir returns the directory that linked work trees share.

@@ -47,7 +47,10 @@ func Stops(name string, f classify.Finding) bool {
 // texts that nobody judged. What only history shows does not count, nor do
 // single rules, which have a gate of their own in dedupe context.
 func Gated(f classify.Finding) bool {
-	return !f.OnlyMissed() && f.Kind() != classify.SingleRules && (f.Drift || f.NearlyIdentical || Repeats(f))
+	if f.OnlyMissed() || f.Kind() == classify.SingleRules {
+		return false
+	}
+	return f.Drift || f.NearlyIdentical || Repeats(f)
 }
 
 // Repeats reports whether f has identical copies, and is more than a pair of different texts that nobody judged.

@@ -8,8 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
-	"slices"
 	"strings"
+
+	"dedupe/journal/worktree"
 )
 
 // A Repo is the repository that holds Dir. Paths are relative to Dir.
@@ -22,22 +23,13 @@ type Repo struct {
 // PathsPerCommand keeps within Windows' limit on a command line.
 const PathsPerCommand = 100
 
-// A git hook sets these for its own repository, which need not be this one.
-var hookVariables = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"}
-
 func (r Repo) command(ctx context.Context, args ...string) *exec.Cmd {
-	settings := []string{"-c", "core.fsmonitor="}
+	var settings []string
 	for _, key := range r.emptied {
 		settings = append(settings, "-c", key+"=")
 	}
-	cmd := exec.CommandContext(ctx, "git", append(settings, args...)...)
-	cmd.Dir = r.Dir
-	cmd.Env = slices.DeleteFunc(cmd.Environ(), func(setting string) bool {
-		name, _, _ := strings.Cut(setting, "=")
-		return slices.Contains(hookVariables, strings.ToUpper(name))
-	})
-	// Allowing no protocol keeps a partial clone from fetching.
-	cmd.Env = append(cmd.Env, "GIT_OPTIONAL_LOCKS=0", "GIT_LITERAL_PATHSPECS=1", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=")
+	cmd := worktree.Git(ctx, r.Dir, append(settings, args...)...)
+	cmd.Env = append(cmd.Env, "GIT_LITERAL_PATHSPECS=1")
 	if r.index != "" {
 		cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+r.index)
 	}

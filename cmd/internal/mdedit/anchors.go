@@ -44,8 +44,8 @@ func (s Range) Anchors() []string {
 	}
 	for i, part := range s.Parts() {
 		text := s.Doc.Text(s.From + i)
-		if part.Kind == segment.Code || !bytes.Contains(text, []byte("</a>")) && !bytes.Contains(text, []byte(" id=")) &&
-			!bytes.Contains(text, []byte("<a ")) && !bytes.Contains(text, []byte("{#")) && !bytes.Contains(text, []byte(" ^")) {
+		holds := func(sign string) bool { return bytes.Contains(text, []byte(sign)) }
+		if part.Kind == segment.Code || !slices.ContainsFunc([]string{"</a>", " id=", "<a ", "{#", " ^"}, holds) {
 			continue
 		}
 		for _, found := range explicitAnchor().FindAllSubmatch(text, -1) {

@@ -35,8 +35,9 @@ func Rebase(src []byte, from, to string, keep func(segment.Link) bool) string {
 func EscapePath(file string) string {
 	var out strings.Builder
 	for i, b := range []byte(file) {
-		if b <= ' ' || b == 0x7f || strings.IndexByte("%#?()<>[]\\\"'`&:|", b) >= 0 ||
-			i == 0 && strings.IndexByte("~${", b) >= 0 || b >= utf8.RuneSelf && !utf8.ValidString(file) {
+		breaks := b <= ' ' || b == 0x7f || strings.IndexByte("%#?()<>[]\\\"'`&:|", b) >= 0
+		expands := i == 0 && strings.IndexByte("~${", b) >= 0
+		if breaks || expands || b >= utf8.RuneSelf && !utf8.ValidString(file) {
 			fmt.Fprintf(&out, "%%%02X", b)
 		} else {
 			out.WriteByte(b)

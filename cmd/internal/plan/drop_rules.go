@@ -1,12 +1,8 @@
 package plan
 
 import (
-	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -17,126 +13,52 @@ import (
 	"dedupe/cmd/internal/rules"
 	"dedupe/cmd/internal/twins"
 	"dedupe/segment"
-	"dedupe/segment/prose"
 )
 
-// RepeatedRules returns a finding for each file with bullets or paragraphs that
-// its agents get word for word from elsewhere too, however short. It leaves alone
-// the text that one of findings is about.
-func RepeatedRules(c *twins.Corpus, findings []classify.Finding) (added []classify.Finding) {
+// RepeatedRules returns the findings of [rules.Verbatim] for the files that agents
+// always load, with just the repeats that the guards would let go.
+func RepeatedRules(c *twins.Corpus, findings []classify.Finding) []classify.Finding {
 	p := New(c, nil, nil)
-	var files []*file
+	var docs []*segment.Document
 	for _, f := range c.Files {
 		if f.Loading == corpus.Always && (f.Kind < agents.Rule || c.IsOwnInstruction(f)) {
-			files = append(files, p.file(f.Path))
+			docs = append(docs, f.Doc)
 		}
 	}
-	x := ruleIndex{Plan: p, keys: map[*file][]string{}, first: map[string]map[string]passage{}, spoken: map[passage]bool{}, gone: map[passage]bool{}}
-	if !x.read(files) {
+	keepers := func() []*segment.Document {
+		return slices.SortedFunc(slices.Values(docs), func(a, b *segment.Document) int { return p.betterKeeper(p.file(a.Path), p.file(b.Path)) })
+	}
+	return rules.Verbatim(docs, findings, keepers, p.droppable)
+}
+
+func (p *Plan) passageOf(part rules.Part) passage { return p.file(part.Doc.Path).passage(part.Index) }
+
+// droppable finds the parts of a file that can go.
+func (p *Plan) droppable(x *rules.Index, doc *segment.Document) (repeats []rules.Repetition) {
+	f := p.file(doc.Path)
+	if !p.canLoseText(f) || f.unwritable().guard != nil || p.corpus.TwinInMirror(f.Path) != "" {
 		return nil
 	}
-	x.setAside(findings, false)
-	slices.SortFunc(files, p.betterKeeper)
-	for _, f := range slices.Backward(files) {
-		if t := x.trim(f); slices.Contains(t.gone, true) {
-			added = append(added, x.finding(t))
-		}
-	}
-	slices.SortFunc(added, func(a, b classify.Finding) int {
-		return cmp.Or(len(b.Sites)-len(a.Sites), cmp.Compare(a.Sites[1].Path, b.Sites[1].Path))
-	})
-	return added
-}
-
-// A ruleIndex knows where each rule first stands in each file.
-type ruleIndex struct {
-	*Plan
-	keys   map[*file][]string            // by part; empty for one that is no rule
-	first  map[string]map[string]passage // by key, then path
-	spoken map[passage]bool              // another finding is about it, or relies on it
-	gone   map[passage]bool
-}
-
-// read reports whether any rule stands twice.
-func (x *ruleIndex) read(files []*file) (repeats bool) {
-	for _, f := range files {
-		x.keys[f] = f.ruleKeys()
-		for part, key := range x.keys[f] {
-			if key == "" {
+	t, together := p.newTrimming(f), p.loadedWith(f)
+	for part := range doc.Parts {
+		for _, path := range together {
+			same, found := x.Copy(rules.Part{Doc: doc, Index: part}, path)
+			if !found {
 				continue
 			}
-			if repeats = repeats || x.first[key] != nil; x.first[key] == nil {
-				x.first[key] = map[string]passage{}
-			}
-			if _, seen := x.first[key][f.Path]; !seen {
-				x.first[key][f.Path] = f.passage(part)
-			}
-		}
-	}
-	return repeats
-}
-
-// ruleKeys identifies each part by its text and by what it needs to be understood:
-// its lead-in and, for code or a checklist, its heading. Numbered steps get no key.
-func (f *file) ruleKeys() []string {
-	keys, part := make([]string, f.Len()), -1
-	for _, block := range f.Doc.Blocks {
-		leadIn := ""
-		for range block.Parts {
-			part++
-			text, heading := string(f.Part(part).Canonical()), ""
-			if f.Is(part, segment.Code) || strings.HasPrefix(text, "- [") {
-				heading = block.BucketKey
-			} else if f.Is(part, segment.Prose) && !f.LeadsOn(part-1) {
-				leadIn = ""
-			}
-			if f.IsContent(part) && !block.Ignored && !f.Marker(part).Ordered() && !f.ContinuesSteps(part) && (f.LeadsOn(part) || len(prose.Terms(text)) > 1) {
-				keys[part] = heading + "\x00" + leadIn + "\x00" + strings.TrimPrefix(text, "- ")
-			}
-			if f.LeadsOn(part) && !f.Is(part, segment.Item) {
-				leadIn = text
-			}
-		}
-	}
-	return keys
-}
-
-// setAside marks the sites of findings. Without all, it passes over texts that are merely alike and that no model has read.
-func (x *ruleIndex) setAside(findings []classify.Finding, all bool) {
-	for i := range findings {
-		f := &findings[i]
-		alike := !all && f.Kind() == classify.Copies && !f.Drift && f.Sites[len(f.Sites)-1].Variant > 0 && f.Source != classify.SourceModel && f.Source != classify.SourceCoerced
-		for j := 0; j < len(f.Sites) && !alike; j++ {
-			if s := (site{Site: &f.Sites[j], file: x.files[f.Sites[j].Path]}); s.file != nil && s.locate() {
-				for part := s.From; part < s.To; part++ {
-					x.spoken[s.file.passage(part)] = true
-				}
-			}
-		}
-	}
-}
-
-// trim finds the parts of a file that can go.
-func (x *ruleIndex) trim(f *file) *trimming {
-	t := x.newTrimming(f)
-	if !x.canLoseText(f) || f.unwritable().guard != nil || x.corpus.TwinInMirror(f.Path) != "" {
-		return t
-	}
-	together := x.loadedWith(f)
-	for part, key := range x.keys[f] {
-		own := f.passage(part)
-		if key == "" || x.spoken[own] {
-			continue
-		}
-		for _, path := range together {
-			kept, found := x.first[key][path]
-			if found && kept != own && !x.gone[kept] && x.ruleGuard(own, kept) == nil && (!t.gone[part] || x.betterKeeper(kept.file, t.match[part].file) < 0) {
+			kept := p.passageOf(same)
+			if p.ruleGuard(f.passage(part), kept) == nil && (!t.gone[part] || p.betterKeeper(kept.file, t.match[part].file) < 0) {
 				t.match[part], t.gone[part] = kept, true
 			}
 		}
 	}
 	t.keepWhatIsNeeded()
-	return t
+	for part, kept := range t.match {
+		if t.gone[part] {
+			repeats = append(repeats, rules.Repetition{Kept: rules.Part{Doc: kept.file.Doc, Index: kept.From}, Gone: rules.Part{Doc: doc, Index: part}})
+		}
+	}
+	return repeats
 }
 
 // ruleGuard returns why one copy of a rule cannot go for another, or nil.
@@ -160,34 +82,6 @@ func (p *Plan) ruleGuard(own, kept passage) *guard {
 	}
 	g, _ := p.relianceGuard(own.file, own.Range, kept.file, kept.Range)
 	return g
-}
-
-// finding has a variant for each rule: the copy that stays, then the one that goes.
-func (x *ruleIndex) finding(t *trimming) classify.Finding {
-	f := classify.Finding{
-		Verdict: classify.Extract, Source: classify.SourceRules, Confidence: "high", StoredKind: classify.SingleRules.Stored(), CounterfactualLoss: "nothing",
-		Rationale: "Every agent that loads " + t.file.Path + " is given these rules twice.",
-	}
-	identity := sha256.New()
-	fmt.Fprintln(identity, t.file.Path)
-	for part, gone := range t.gone {
-		if own, kept := t.file.passage(part), t.match[part]; gone {
-			x.gone[own], x.spoken[kept] = true, true
-			f.Sites = append(f.Sites, kept.site(len(f.Sites)/2), own.site(len(f.Sites)/2))
-			fmt.Fprintln(identity, kept.file.Path, x.keys[t.file][part])
-		}
-	}
-	f.ID = hex.EncodeToString(identity.Sum(nil))[:12]
-	f.Family = f.ID
-	return f
-}
-
-func (e passage) site(variant int) classify.Site {
-	part, block := e.Parts()[0], rules.BlockOf(e.file.Doc, e.From)
-	return classify.Site{
-		BlockID: e.file.Doc.ID(block), Path: e.file.Path, HeadingChain: e.file.Doc.Blocks[block].HeadingChain, Variant: variant,
-		StartLine: int(part.StartLine), EndLine: int(part.EndLine), Start: int(part.Start), End: int(part.End),
-	}
 }
 
 // draftRules drops the rules of a finding from [RepeatedRules] that are still free to go.
@@ -268,13 +162,9 @@ func (t *trimming) dropAction(going []*site, edits []mdedit.FileEdit) *Action {
 	return action
 }
 
-// A RewordedRule is a bullet or paragraph that could go, if a model found that another says all that it does.
-type RewordedRule struct{ Kept, Gone classify.Place }
-
-// RewordedRules returns the pairs that are worth asking a model about, less those that one of findings holds.
-func RewordedRules(c *twins.Corpus, findings []classify.Finding) (pairs []RewordedRule) {
+// RewordedRules returns those of [rules.Context.Reworded], in any folder, that the guards would let go.
+func RewordedRules(c *twins.Corpus, findings []classify.Finding) []rules.Repetition {
 	p := New(c, nil, nil)
-	x := ruleIndex{Plan: p, spoken: map[passage]bool{}}
 	var views []*agents.View
 	for _, a := range agents.Modelled() {
 		for _, folder := range p.loading().Folders {
@@ -283,32 +173,8 @@ func RewordedRules(c *twins.Corpus, findings []classify.Finding) (pairs []Reword
 			}
 		}
 	}
-	groups, _ := rules.New(c.Corpus, views, true, nil).Groups()
-	for _, g := range groups {
-		for _, r := range g.Rules {
-			p.file(r.Doc.Path)
-		}
-	}
-	x.setAside(findings, true)
-	place := func(e passage) classify.Place {
-		return classify.Place{Path: e.file.Path, StartLine: int(e.Parts()[0].StartLine), EndLine: int(e.Parts()[0].EndLine)}
-	}
-	for _, g := range groups {
-		kept, gone := p.file(g.Rules[0].Doc.Path).passage(g.Rules[0].Part), p.file(g.Rules[1].Doc.Path).passage(g.Rules[1].Part)
-		canGo := func() bool {
-			inOrder := gone.file != kept.file || kept.From < gone.From
-			return inOrder && !x.spoken[gone] && p.canLoseText(gone.file) && !gone.file.Marker(gone.From).Ordered() && p.ruleGuard(gone, kept) == nil
-		}
-		// The shorter is the likelier to say nothing of its own.
-		if len(gone.Bytes()) > len(kept.Bytes()) {
-			kept, gone = gone, kept
-		}
-		if !canGo() {
-			kept, gone = gone, kept
-		}
-		if g.Kind == rules.Repeat && canGo() {
-			pairs, x.spoken[gone] = append(pairs, RewordedRule{place(kept), place(gone)}), true
-		}
-	}
-	return pairs
+	return rules.New(c.Corpus, views, true, nil).Reworded(findings, func(r rules.Repetition) bool {
+		gone := p.passageOf(r.Gone)
+		return p.canLoseText(gone.file) && !gone.file.Marker(gone.From).Ordered() && p.ruleGuard(gone, p.passageOf(r.Kept)) == nil
+	})
 }

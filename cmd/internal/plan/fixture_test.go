@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"dedupe/classify"
+	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/mdedit"
 	"dedupe/cmd/internal/twins"
@@ -120,7 +121,7 @@ func analyze(t tester, files tree) *fixture {
 	for _, f := range x.corpus.Files {
 		docs = append(docs, f.Doc)
 	}
-	analysis, err := classify.New(docs, classify.Options{})
+	analysis, err := classify.New(docs, classify.Options{RootFiles: classify.RootFileNames{Importers: agents.Importers, Originals: agents.Importable}})
 	check(t, err)
 	x.findings = analysis.Findings()
 	return x

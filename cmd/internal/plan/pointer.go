@@ -54,7 +54,8 @@ func inOneFile(sites []*site) bool {
 func (r *removal) pointOption(group []*site) *option {
 	var home *site
 	for _, s := range group {
-		if isAnchor(s) && s.file.Kind <= agents.Reference && (home == nil || homeRank(s) > homeRank(home)) && r.canBeHome(s, group) {
+		isBetter := home == nil || homeRank(s) > homeRank(home)
+		if isAnchor(s) && s.file.Kind <= agents.Reference && isBetter && r.canBeHome(s, group) {
 			home = s
 		}
 	}

@@ -102,7 +102,8 @@ func (p *Plan) betterKeeper(a, b *file) int {
 func (p *Plan) canLoseText(f *file) bool {
 	_, tree, _ := agents.SplitAtFolder(f.Path)
 	forAgents := f.Kind >= agents.Rule || f.Kind == agents.Doc && tree != "" && tree != ".github"
-	return forAgents && f.Loading == corpus.Always && (f.skill == "" || f.skill == ".") && !f.isUsedAsIs()
+	inSkill := f.skill != "" && f.skill != "."
+	return forAgents && f.Loading == corpus.Always && !inSkill && !f.isUsedAsIs()
 }
 
 // edited returns the project as it would be after those of the edits that are to f.

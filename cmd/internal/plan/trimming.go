@@ -145,7 +145,8 @@ func (t *trimming) held() []claim {
 		held = append(held, claim{Range: run})
 	}
 	for i, same := range t.match {
-		if t.gone[i] && same.Doc != nil && (i == 0 || !t.gone[i-1] || same != t.match[i-1]) {
+		opensRun := i == 0 || !t.gone[i-1] || same != t.match[i-1]
+		if t.gone[i] && same.Doc != nil && opensRun {
 			held = append(held, claim{same.Range, true})
 		}
 	}

@@ -54,24 +54,24 @@ func (p *pair) judge() {
 		}
 	case p.otherValues() || p.otherSubjects():
 		p.kind = parallel
-	case p.likeness >= p.needed() && !p.turned():
+	case p.isSure() && !p.turned():
 		p.kind, p.why = Repeat, reworded
 	case p.shared() >= 3:
 		p.kind = unsure
 	}
 }
 
-// needed is the likeness of a sure repeat. The fewer terms two rules share, the likelier that is chance.
-func (p *pair) needed() float64 {
+// isSure reports whether two rules are alike enough for a repeat. The fewer terms they share, the likelier that is chance.
+func (p *pair) isSure() bool {
 	switch {
 	case p.shared() < 3:
-		return 1
-	case p.a.command || p.b.command:
-		return sureRepeat + 0.25
+		return p.likeness >= 1
+	case p.a.command || p.b.command: // any two commands of one project share its tools and paths
+		return p.likeness >= sureRepeat+0.25
 	case p.shared() == 3:
-		return sureRepeat + 0.15
+		return p.likeness >= sureRepeat+0.15
 	}
-	return sureRepeat
+	return p.likeness >= sureRepeat
 }
 
 func (p *pair) shared() int { return len(p.a.terms) - len(lacking(p.a.terms, p.b.terms)) }
@@ -92,6 +92,7 @@ func (p *pair) contradiction() string {
 	numbersA, numbersB := lacking(a.numbers, b.numbers), lacking(b.numbers, a.numbers)
 	literalsA, literalsB := p.ownLiterals()
 	toolA, toolB := p.rivalTools()
+	oneHoldsOther := p.shared() >= 5 && p.shared() == min(len(a.terms), len(b.terms))
 	switch {
 	case a.several || b.several: // their sentences speak for them
 	case a.command || b.command:
@@ -107,7 +108,7 @@ func (p *pair) contradiction() string {
 		if sameValues && sameFrame(a.terms, b.terms, 0) && sameFrame(a.forbidden(), b.terms, 0) && !words().proviso.MatchString(a.Text+" "+b.Text) {
 			return "one forbids what the other asks for"
 		}
-	case toolA != "" && (!a.negated && sameFrame(a.terms, b.terms, 1) || p.shared() >= 5 && p.shared() == min(len(a.terms), len(b.terms))):
+	case toolA != "" && (!a.negated && sameFrame(a.terms, b.terms, 1) || oneHoldsOther):
 		return toolA + " against " + toolB
 	case len(numbersA) > 0 && len(numbersB) > 0 && p.shared() >= 2 && sameFrame(a.terms, b.terms, 2):
 		return numbersA[0] + " against " + numbersB[0]
@@ -169,8 +170,8 @@ func (p *pair) otherValues() bool {
 	if p.a.command && p.b.command {
 		return !slices.Equal(commandOf(p.a), commandOf(p.b))
 	}
-	return tool != "" || len(literalsA) > 0 && len(literalsB) > 0 ||
-		len(lacking(p.a.numbers, p.b.numbers)) > 0 && len(lacking(p.b.numbers, p.a.numbers)) > 0
+	otherNumbers := len(lacking(p.a.numbers, p.b.numbers)) > 0 && len(lacking(p.b.numbers, p.a.numbers)) > 0
+	return tool != "" || len(literalsA) > 0 && len(literalsB) > 0 || otherNumbers
 }
 
 // commandOf returns the words of a command, less its comment and a "run" that only some tools need.
@@ -188,5 +189,6 @@ func (p *pair) otherSubjects() bool {
 // its ancestor, and rules for different globs may never meet.
 func (p *pair) mayConflict() bool {
 	a, b := p.a.file, p.b.file
-	return a.folder == b.folder && (a.condition == b.condition || a.condition == "" || b.condition == "") && !p.otherSubjects()
+	canMeet := a.condition == b.condition || a.condition == "" || b.condition == ""
+	return a.folder == b.folder && canMeet && !p.otherSubjects()
 }

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"maps"
 	"math"
 	"path"
 	"slices"
@@ -62,12 +61,11 @@ func similarPairs(files []*file, together func(a, b *file) bool) (pairs []*pair)
 	// So many partners are enough to put a rule in its group.
 	const maxPartners = 8
 	weigh(files)
-	postings, byFolder := map[string]map[term][]*Rule{}, map[string][]*Rule{}
+	postings := map[string]map[term][]*Rule{}
 	for _, f := range files {
 		if postings[f.folder] == nil {
 			postings[f.folder] = map[term][]*Rule{}
 		}
-		byFolder[f.folder] = append(byFolder[f.folder], f.rules...)
 		for _, r := range f.rules {
 			var near []*pair
 			for dir, above := f.folder, true; above; dir, above = path.Dir(dir), dir != "." {
@@ -85,9 +83,6 @@ func similarPairs(files []*file, together func(a, b *file) bool) (pairs []*pair)
 				}
 			}
 		}
-	}
-	for _, folder := range slices.Sorted(maps.Keys(byFolder)) {
-		pairs = append(pairs, slices.DeleteFunc(factConflicts(byFolder[folder]), func(p *pair) bool { return !together(p.a.file, p.b.file) })...)
 	}
 	return pairs
 }

@@ -75,7 +75,8 @@ func (x *Context) accept(set []*file, r reportedPair) {
 	const longestWhy = 300
 	a := locate(set, r.PathA, r.QuoteA, nil)
 	b := locate(set, r.PathB, r.QuoteB, a)
-	if a == nil || b == nil || r.Kind != Repeat && r.Kind != Conflict || r.Kind == Conflict && a.file.folder != b.file.folder {
+	isKnown := r.Kind == Repeat || r.Kind == Conflict
+	if a == nil || b == nil || !isKnown || r.Kind == Conflict && a.file.folder != b.file.folder {
 		x.Discarded++
 		return
 	}
@@ -91,7 +92,8 @@ func locate(set []*file, path, quote string, except *Rule) (found *Rule) {
 		return nil
 	}
 	for _, r := range set[at].rules {
-		if strings.Contains(r.Text, quote) && (except == nil || r.whole != except.whole) && (found == nil || len(r.Text) < len(found.Text)) {
+		isShorter := found == nil || len(r.Text) < len(found.Text)
+		if strings.Contains(r.Text, quote) && (except == nil || r.whole != except.whole) && isShorter {
 			found = r
 		}
 	}

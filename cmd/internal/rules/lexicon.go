@@ -23,28 +23,22 @@ var rivals = []string{
 }
 
 const (
-	// fillers do not change what a rule is about.
-	fillers = `a an the and or of to in on for is are be it its this that these your you we our with as at by from then also please which
-		will do does use must should shall always ever all every each any keep ensure need required via into when so`
-	negations = `not no never dont donts doesnt cannot cant mustnt shouldnt avoid forbidden prohibited disallowed
-		nicht kein keine keinen nie niemals ne pas jamais nunca não nao non niet nooit nej aldrig не нет никогда нельзя запрещено`
+	// stresses do not change what a rule is about.
+	stresses = `use must should shall always ever all every each any keep ensure need required via into when so`
 	// closers make a list of values complete.
-	closers = `(?i)\b(?:one of|only|allowed|valid|exactly)\b|只|仅|のみ`
-	// Scripts without spaces are searched for these, longest first.
-	unspacedNegations = `不要|不得|不能|不可|不应|不允许|不许|禁止|严禁|切勿|请勿|避免|绝不|勿|しないでください|しないこと|ないでください|してはいけない|しない|ない|ません|지 마세요|지 않|금지`
-	unspacedFillers   = `必须|必須|务必|应该|始终|总是|一律|请|してください|すること|必ず|常に|する|항상|반드시`
+	closers          = `(?i)\b(?:one of|only|allowed|valid|exactly)\b|只|仅|のみ`
+	unspacedStresses = `必须|必須|务必|应该|始终|总是|一律|请|してください|すること|必ず|常に|する|항상|반드시`
 	// scopes are the words that, in a heading, confine the rules under it.
 	scopes = `frontend backend client server mobile desktop ios android windows macos linux staging production
 		python go golang rust typescript javascript java kotlin swift ruby php sql css shell bash cpp unit integration e2e legacy`
 )
 
 type lexicon struct {
-	fillers, scopes, agents map[term]bool
-	negations               map[string]bool // whole words, since "note" has the stem of "not"
-	family                  map[term]term   // each rival's first of its set
-	spelling                map[term]string
+	stresses, scopes, agents map[term]bool
+	family                   map[term]term // each rival's first of its set
+	spelling                 map[term]string
 
-	number, closer, unspacedNegation, unspacedFiller, caseStyle, proviso, folders, subordinate *regexp.Regexp
+	number, closer, unspacedStress, caseStyle, proviso, folders, subordinate *regexp.Regexp
 }
 
 var words = sync.OnceValue(func() *lexicon {
@@ -60,20 +54,15 @@ var words = sync.OnceValue(func() *lexicon {
 		names += " " + a.ID()
 	}
 	l := &lexicon{
-		fillers: set(fillers), scopes: set(scopes), agents: set(names),
+		stresses: set(stresses), scopes: set(scopes), agents: set(names),
 		family: map[term]term{}, spelling: map[term]string{},
-		number:           regexp.MustCompile(`\b\d+(?:[.,]\d+)*`),
-		subordinate:      regexp.MustCompile(`(?i)\b(?:that|which|if|when|unless|so|because)\b[^,;.]*`),
-		proviso:          regexp.MustCompile(`(?i)\b(?:without|unless|except|until|only)\b`),
-		folders:          regexp.MustCompile(`(?:[\w.@*-]+/)+([\w.*-]+/[\w*-]+\.\w+|[\w.*-]+/(?:[^\w]|$))`),
-		closer:           regexp.MustCompile(closers),
-		unspacedNegation: regexp.MustCompile(unspacedNegations),
-		unspacedFiller:   regexp.MustCompile(unspacedFillers),
-		caseStyle:        regexp.MustCompile(`(?i)\b(camel|pascal)(case)\b`),
-	}
-	l.negations = map[string]bool{}
-	for word := range strings.FieldsSeq(negations) {
-		l.negations[word] = true
+		number:         regexp.MustCompile(`\b\d+(?:[.,]\d+)*`),
+		subordinate:    regexp.MustCompile(`(?i)\b(?:that|which|if|when|unless|so|because)\b[^,;.]*`),
+		proviso:        regexp.MustCompile(`(?i)\b(?:without|unless|except|until|only)\b`),
+		folders:        regexp.MustCompile(`(?:[\w.@*-]+/)+([\w.*-]+/[\w*-]+\.\w+|[\w.*-]+/(?:[^\w]|$))`),
+		closer:         regexp.MustCompile(closers),
+		unspacedStress: regexp.MustCompile(unspacedStresses),
+		caseStyle:      regexp.MustCompile(`(?i)\b(camel|pascal)(case)\b`),
 	}
 	for _, family := range rivals {
 		terms := prose.Terms(family)

@@ -59,19 +59,25 @@ func (s setting) under(leadIn string) setting {
 // it is short, and starts or ends with a negation.
 func forbids(text string) bool {
 	const longest = 4
-	l, said := words(), prose.Words(strings.ToLower(respelling.Replace(text)))
-	if len(said) == 0 || len(said) > longest || len(prose.Terms(text)) > 2*longest {
-		return false
+	text = strings.ToLower(respelling.Replace(text))
+	var said []string
+	for token := range prose.Tokens(text) {
+		if strings.ContainsFunc(token.In(text), prose.IsLetter) {
+			said = append(said, token.In(text))
+		}
+	}
+	_, negated := prose.WithoutNegations(text)
+	if unspaced := strings.ContainsFunc(text, prose.IsUnspaced); unspaced || len(said) == 0 || len(said) > longest {
+		return unspaced && len(said) <= 2*longest && (negated || strings.Contains(text, "❌"))
 	}
 	first, last := said[0], said[len(said)-1]
 	if first == "do" && len(said) > 1 {
-		if first = said[1]; first != "not" {
-			return false // "Do's and don'ts"
-		}
+		return said[1] == "not" // and not "Do and don't"
 	}
 	// "No secrets" and "Non-goals" name a topic, under which rules are written the right way round.
-	return l.negations[first] && !strings.HasPrefix(first, "no") || first == "not" || l.negations[last] && !slices.Contains(said, "and") ||
-		l.unspacedNegation.MatchString(text) || strings.Contains(text, "❌")
+	opens := prose.IsNegation(first) && (first == "not" || !strings.HasPrefix(first, "no"))
+	closes := prose.IsNegation(last) && !slices.Contains(said, "and")
+	return opens || closes || strings.Contains(text, "❌")
 }
 
 // forbidden returns the terms of the clause that holds a rule's negation. One in a condition forbids nothing.
@@ -95,38 +101,35 @@ func understand(text string, s setting) meaning {
 	text = norm.NFKC.String(text)
 	// The folders on the way to a file would make all rules about one tree alike.
 	m := readWords(words().folders.ReplaceAllString(text, "$1"))
-	var prose string
+	var plain string
 	for i, span := range strings.Split(text, "`") {
 		if i%2 == 0 {
-			prose += span + " "
+			plain += span + " "
 		} else if span != "" {
 			m.literals = append(m.literals, span)
 		}
 	}
 	// A flag such as --no-build negates nothing.
-	outside := readWords(prose)
+	outside := readWords(plain)
 	m.plain, m.negated, m.scopes = outside.terms, outside.negated || s.negated, s.scopes
 	return m
 }
 
-// respelling makes one word of "don't" and of "non-empty", which forbids nothing.
-var respelling = strings.NewReplacer("n't", "nt", "n’t", "nt", "N'T", "NT", "Make sure", "", "make sure", "", "non-", "non", "no-", "no")
+// respelling makes one word of "non-empty", which forbids nothing.
+var respelling = strings.NewReplacer("Make sure", "", "make sure", "", "non-", "non", "no-", "no")
 
 func readWords(text string) (m meaning) {
 	l := words()
 	m.words = len(prose.Terms(text))
 	m.numbers = l.number.FindAllString(text, -1)
 	text = l.caseStyle.ReplaceAllString(l.number.ReplaceAllString(respelling.Replace(text), " "), "$1 $2")
-	m.negated = l.unspacedNegation.MatchString(text)
-	text = l.unspacedFiller.ReplaceAllString(l.unspacedNegation.ReplaceAllString(text, ""), "")
-	said := prose.Words(strings.ToLower(text))
-	rest := slices.DeleteFunc(slices.Clone(said), func(word string) bool { return l.negations[word] })
-	m.negated = m.negated || len(rest) < len(said)
-	for _, t := range prose.Terms(strings.Join(rest, " ")) {
+	text, m.negated = prose.WithoutNegations(text)
+	said := slices.DeleteFunc(prose.Words(l.unspacedStress.ReplaceAllString(text, "")), prose.IsFiller)
+	for _, t := range prose.Terms(strings.Join(said, " ")) {
 		switch family, isRival := l.family[t]; {
 		case isRival:
 			m.terms, m.tools = append(m.terms, family), append(m.tools, t)
-		case !l.fillers[t]:
+		case !l.stresses[t]:
 			m.terms = append(m.terms, t)
 		}
 	}

@@ -67,7 +67,9 @@ func split(doc *segment.Document) (rules []*Rule) {
 func (r *Rule) isRule() bool {
 	bare := strings.TrimRight(r.Text, "*_ ")
 	isLabel := strings.HasSuffix(bare, ":") || strings.HasSuffix(bare, "：")
-	return r.words >= 2 && len(r.terms) > 0 && (!isLabel || len(r.terms) >= 5) && (r.Text[0] != '@' || strings.Contains(r.Text, " "))
+	isImport := strings.HasPrefix(r.Text, "@") && !strings.Contains(r.Text, " ")
+	isScrap := r.words < 2 || len(r.terms) == 0 || isLabel && len(r.terms) < 5
+	return !isScrap && !isImport
 }
 
 // leadIn returns the sentence or label that introduces the list or code at a part, or "".

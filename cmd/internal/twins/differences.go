@@ -65,7 +65,8 @@ func (c comparison) fieldDifferences() []Difference {
 		a, inA := c.a.fields[key]
 		b, inB := c.b.fields[key]
 		// A key that one side lacks may be one that its agent, or its generator, does not know.
-		if agents.OwnKey(key, c.a.path, c.b.path) || inA != inB && (agents.ForDifferentAgents(c.a.path, c.b.path) || c.b.generated || c.kinship == borrowed) {
+		mayLack := agents.ForDifferentAgents(c.a.path, c.b.path) || c.b.generated || c.kinship == borrowed
+		if agents.OwnKey(key, c.a.path, c.b.path) || inA != inB && mayLack {
 			continue
 		}
 		value := func(text string) []unit { return []unit{{text: strings.TrimLeft(text, "|>-+ ")}} }
@@ -241,7 +242,8 @@ func (c comparison) judge(a, b []unit) (Difference, bool) {
 	if material {
 		d.Why = "The twins differ in a command, a literal or a prohibition."
 	}
-	if c.kinship == borrowed && (aboutSubject || !material && len(onlyA) > 0 && len(onlyB) > 0 && max(len(onlyA), len(onlyB)) > longestTerm) {
+	reworded := !material && len(onlyA) > 0 && len(onlyB) > 0 && max(len(onlyA), len(onlyB)) > longestTerm
+	if c.kinship == borrowed && (aboutSubject || reworded) {
 		return d, false
 	}
 	// "set up" and "setup" are one word, but "1 5" and "15" are not. Equal gists are words that changed places.

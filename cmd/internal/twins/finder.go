@@ -93,7 +93,8 @@ func (t *twinFinder) address(p string) address {
 			return address{path.Dir(folder), treepath.Below(p, path.Dir(folder)), agents.Skill, true}
 		}
 		name := path.Base(folder)
-		if kind := agents.KindOfTree(name); nearest.tree == "" && (kind != agents.Doc || agents.IsFolder(name) && (agents.IsMarkdown(p) || agents.IsScript(p))) {
+		holdsIt := agents.IsFolder(name) && (agents.IsMarkdown(p) || agents.IsScript(p))
+		if kind := agents.KindOfTree(name); nearest.tree == "" && (kind != agents.Doc || holdsIt) {
 			nearest = address{tree: folder, name: withoutFormat(treepath.Below(p, folder)), kind: kind}
 		}
 	}
@@ -119,7 +120,7 @@ func (t *twinFinder) kinship(a, b string) kinship {
 	switch {
 	case x.tree == "" || y.tree == "":
 	case counterparts && agents.KeptFor(a) != agents.KeptFor(b) && t.likeness(a, b) >= mostlyAlike,
-		counterparts && t.mirror(x.tree, y.tree) && (t.likeness(a, b) >= mostlyAlike || !t.pointsAt(a, b) && !t.pointsAt(b, a)):
+		counterparts && t.mirror(x.tree, y.tree) && (t.likeness(a, b) >= mostlyAlike || !t.oneIsStub(a, b)):
 		return mirrored
 	case canBeBorrowed(a) && t.likeness(a, b) >= nearlyIdentical:
 		return borrowed
@@ -132,8 +133,10 @@ func canBeBorrowed(p string) bool {
 	return agents.IsMarkdown(p) && !agents.IsReadme(p) || agents.IsScript(p) && treepath.InFolder(p, "skills")
 }
 
-// pointsAt reports whether a is a stub that sends its reader to b.
-func (t *twinFinder) pointsAt(a, b string) bool { return bytes.Contains(t.read(a), []byte(b)) }
+// oneIsStub reports whether either file sends its reader to the other.
+func (t *twinFinder) oneIsStub(a, b string) bool {
+	return bytes.Contains(t.read(a), []byte(b)) || bytes.Contains(t.read(b), []byte(a))
+}
 
 // mirror reports whether two trees have most names in common, and most of a sample of those say the same.
 func (t *twinFinder) mirror(a, b string) bool {

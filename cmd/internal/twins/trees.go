@@ -19,8 +19,9 @@ func (c *Corpus) withTwinTrees(pairs []twinPair) []Mirror {
 	mirrors := slices.Clone(c.mirrors())
 	for _, p := range pairs {
 		source, copy := c.finder.address(p.source).tree, c.finder.address(p.copy).tree
-		if p.kinship == mirrored && !agents.IsRootFile(p.source) && agents.KeptFor(p.source) != agents.KeptFor(p.copy) &&
-			!treepath.Within(copy, source) && !treepath.Within(source, copy) && c.finder.mirror(source, copy) && MirrorOf([]string{p.source, p.copy}, mirrors) == nil {
+		forTwoAgents := p.kinship == mirrored && !agents.IsRootFile(p.source) && agents.KeptFor(p.source) != agents.KeptFor(p.copy)
+		nested := treepath.Within(copy, source) || treepath.Within(source, copy)
+		if forTwoAgents && !nested && c.finder.mirror(source, copy) && MirrorOf([]string{p.source, p.copy}, mirrors) == nil {
 			mirrors = append(mirrors, Mirror{Source: source, Copy: copy})
 		}
 	}
@@ -51,8 +52,8 @@ func (c *Corpus) survey(m Mirror, t *Twins, files []string, generated map[string
 		pairs = append(pairs, twinPair{source: source, copy: copy})
 		copiedAsIs = copiedAsIs && path.Base(source) == path.Base(copy) && !generated[copy]
 		areTwins := t.sets[copy] != nil && t.sets[copy] == t.sets[source]
-		if areTwins && (t.differs[copy] || t.differs[source] && !bytes.Equal(c.Text(source), c.Text(copy))) ||
-			!areTwins && !c.finder.sameText(source, copy) {
+		differ := t.differs[copy] || t.differs[source] && !bytes.Equal(c.Text(source), c.Text(copy))
+		if areTwins && differ || !areTwins && !c.finder.sameText(source, copy) {
 			m.Differ = append(m.Differ, copy)
 		}
 	}

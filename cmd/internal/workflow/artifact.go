@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -85,21 +84,10 @@ func digestOf[T any](value T) string {
 
 // ReplaceFile leaves path wholly old or wholly new.
 func ReplaceFile(path string, write func(io.Writer) error) error {
-	temporary := filepath.Join(filepath.Dir(path), ".dedupe-"+rand.Text()+".tmp")
-	mode := os.FileMode(0o666)
-	if info, err := os.Stat(path); err == nil {
-		mode = info.Mode().Perm()
-	}
-	f, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err == nil {
-		if err = cmp.Or(Buffered(f, write), f.Sync(), f.Close()); err == nil {
-			err = os.Rename(temporary, path)
-		}
-	}
+	err := textfile.Replace(path, 0o666, func(w io.Writer) error { return Buffered(w, write) })
 	if err == nil {
 		return nil
 	}
-	_ = os.Remove(temporary)
 	if onPath, ok := errors.AsType[*os.PathError](err); ok {
 		err = onPath.Err
 	}

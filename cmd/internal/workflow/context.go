@@ -68,7 +68,7 @@ func withRepeatedRules(c *twins.Corpus, findings []classify.Finding) []classify.
 // PairRewordedRules adds, for a model to judge, the single rules that an agent is given in two wordings.
 func PairRewordedRules(c *twins.Corpus, analysis *classify.Analysis) {
 	for _, pair := range plan.RewordedRules(c, analysis.Findings()) {
-		analysis.Pair(pair.Kept, pair.Gone)
+		analysis.Pair(pair.Kept.Place(), pair.Gone.Place())
 	}
 }
 

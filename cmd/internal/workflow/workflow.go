@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"dedupe/classify"
+	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/baseline"
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/decision"
@@ -96,6 +97,7 @@ func classifyInput(c *twins.Corpus) ([]*segment.Document, classify.Options) {
 	}
 	return docs, classify.Options{
 		Exists:                 c.Exists,
+		RootFiles:              classify.RootFileNames{Importers: agents.Importers, Originals: agents.Importable},
 		MinWords:               c.Config.MinWords,
 		SafetyMarkers:          c.Config.SafetyMarkers,
 		AddTemplateHeadings:    c.Config.TemplateHeadings.Add,
@@ -125,7 +127,9 @@ func (r *Results) rank(decided map[string]Decision) []classify.Finding {
 		}
 		d, made := decided[f.ID]
 		_, baselined := r.Baselined.Known[f.ID]
-		if _, kept := r.keptIDs[f.ID]; (f.Drift || f.Kind() != classify.Copies) && !d.Edits() && d.Kind != decision.Defer && (made || baselined || kept) {
+		_, kept := r.keptIDs[f.ID]
+		declined := (made || baselined || kept) && !d.Edits() && d.Kind != decision.Defer
+		if declined && (f.Drift || f.Kind() != classify.Copies) {
 			setAside = append(setAside, f)
 		} else {
 			ordered = append(ordered, f)
