@@ -1,7 +1,9 @@
 package prose
 
 import (
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -52,3 +54,8 @@ func WithoutNegations(text string) (rest string, negated bool) {
 
 // IsFiller reports whether a token in lower case says nothing about what a statement is about.
 func IsFiller(token string) bool { return fillers[token] }
+
+// Negations lists them, with the commonest contractions.
+func Negations() []string {
+	return slices.AppendSeq([]string{"don't", "doesn't", "can't", "won't", "isn't", "aren't", "shouldn't", "mustn't"}, maps.Keys(negations))
+}

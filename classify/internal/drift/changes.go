@@ -44,11 +44,9 @@ func (p *pair) harm(h hunk, kind changeKind) float32 {
 }
 
 var (
-	fillerWords = setOf("a", "an", "the", "and", "or", "of", "to", "in", "on", "for", "is", "are", "be", "it", "its", "this", "that", "these",
-		"your", "you", "with", "as", "at", "by", "from", "then", "also", "please", "which", "will", "do", "does", "e.g", "i.e", "etc", "&", "+", "→", "->", "=")
-	negations = setOf("not", "no", "never", "don't", "doesn't", "didn't", "cannot", "can't", "won't", "isn't", "aren't", "shouldn't", "mustn't",
-		"avoid", "without", "none", "neither", "nor", "forbidden", "prohibited", "disallow", "disallowed", "disable", "disabled", "false",
-		"nicht", "kein", "keine", "nie", "niemals", "pas", "jamais", "nunca", "não", "non", "не", "нет", "никогда", "нельзя", "不", "勿", "别", "禁", "无", "未")
+	// connectives stand for fillers, and switches turn something off as a negation does.
+	connectives = setOf("e.g", "i.e", "etc", "&", "+", "→", "->", "=")
+	switches    = setOf("without", "none", "neither", "nor", "disallow", "disable", "disabled", "false", "别", "无", "未")
 	// obligations are grouped by strength.
 	obligations = []map[string]bool{
 		setOf("must", "shall", "always", "required", "require", "requires", "need", "needs", "mandatory", "non-negotiable",
@@ -57,8 +55,6 @@ var (
 		setOf("may", "can", "might", "optional", "optionally", "sometimes", "kann", "peut", "puede", "pode", "может", "可"),
 		setOf("only"),
 	}
-	conditions   = setOf("if", "unless", "except", "until", "before", "after", "when")
-	exampleMarks = setOf("e.g")
 	// emphatics only stress an instruction that is there without them.
 	emphatics   = setOf("must", "always", "should", "you", "mandatory", "required")
 	numberWords = setOf("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve", "fifteen", "twenty",
@@ -73,7 +69,7 @@ func MayBeDetail(t prose.Term) bool { return prose.IsNumber(t) || detailTerms()[
 
 var detailTerms = sync.OnceValue(func() map[prose.Term]bool {
 	all := map[prose.Term]bool{}
-	for _, set := range append([]map[string]bool{negations, numberWords}, obligations...) {
+	for _, set := range append([]map[string]bool{setOf(prose.Negations()...), switches, numberWords}, obligations...) {
 		for word := range set {
 			if terms, _ := prose.AppendTerms(nil, []byte(word)); terms != nil {
 				all[terms[0]] = true
@@ -85,7 +81,7 @@ var detailTerms = sync.OnceValue(func() map[prose.Term]bool {
 
 func (p *pair) kindOf(h hunk) changeKind {
 	onlyA, onlyB := without(h.a, h.b), without(h.b, h.a)
-	if !hasContent(onlyA) && !hasContent(onlyB) || sameTerms(h.a, h.b) {
+	if !hasContent(onlyA) && !hasContent(onlyB) {
 		return cosmetic
 	}
 	kind := kindOfWords(h, onlyA, onlyB)
@@ -121,7 +117,7 @@ func (p *pair) isOwnSubject(onlyA, onlyB []word, kind changeKind) bool {
 }
 
 func hasContent(words []word) bool {
-	return slices.ContainsFunc(words, func(w word) bool { return w.code || !fillerWords[w.key] })
+	return slices.ContainsFunc(words, func(w word) bool { return w.code || !isFiller(w.key) })
 }
 
 // kindOfWords sorts a hunk by the words that only one of its sides has.
@@ -135,14 +131,12 @@ func kindOfWords(h hunk, onlyA, onlyB []word) changeKind {
 		return kindOfOmission(h, slices.Concat(onlyA, onlyB))
 	case more > longestDetail && fewer > 0:
 		return reworded
-	case countIn(onlyA, negations)%2 != countIn(onlyB, negations)%2:
+	case negationsIn(onlyA)%2 != negationsIn(onlyB)%2:
 		return changedNegation
 	case isNumberChange(h, onlyA, onlyB):
 		return changedNumber
 	case obligationsIn(onlyA) != obligationsIn(onlyB):
 		return changedObligation
-	case countIn(h.before, exampleMarks) > 0:
-		return reworded
 	case slices.ContainsFunc(onlyA, isPath) && slices.ContainsFunc(onlyB, isPath):
 		return changedPath
 	case h.longer()[0].inExample:
@@ -161,13 +155,11 @@ func kindOfOmission(h hunk, extra []word) changeKind {
 	switch {
 	case first.inExample:
 		return reworded
-	case short && countIn(extra, negations) > 0:
+	case short && negationsIn(extra) > 0:
 		return changedNegation
 	case h.label, short && countIn(extra, emphatics) == len(extra):
 		return cosmetic
-	case first.key == "see" && !h.lines:
-		return reworded
-	case (h.lines || h.sentence) && countIn(extra[:min(len(extra), 2)], negations) > 0:
+	case (h.lines || h.sentence) && negationsIn(extra[:min(len(extra), 2)]) > 0:
 		return omittedProhibition
 	case h.lines && (first.listed || first.fenced):
 		return omittedItem
@@ -194,6 +186,19 @@ func without(a, b []word) []word {
 	return slices.DeleteFunc(slices.Clone(a), func(w word) bool { return has[w.key] })
 }
 
+func isFiller(key string) bool { return prose.IsFiller(key) || connectives[key] }
+
+func negates(key string) bool { return prose.IsNegation(key) || switches[key] }
+
+func negationsIn(words []word) (count int) {
+	for _, w := range words {
+		if negates(strings.ToLower(w.key)) {
+			count++
+		}
+	}
+	return count
+}
+
 func countIn(words []word, set map[string]bool) int {
 	count := 0
 	for _, w := range words {
@@ -217,27 +222,11 @@ func obligationsIn(words []word) (strengths uint) {
 func termsOf(words []word) []prose.Term {
 	var terms []prose.Term
 	for _, w := range words {
-		if !fillerWords[w.key] {
+		if !isFiller(w.key) {
 			terms, _ = prose.AppendTerms(terms, []byte(w.key))
 		}
 	}
 	return terms
-}
-
-// sameTerms reports whether two stretches of prose differ only in hyphens, spacing, contractions or word endings.
-func sameTerms(a, b []word) bool {
-	letters := func(words []word) (joined string, plain bool) {
-		for _, w := range words {
-			if w.code || isNumber(w) || isPath(w) || len(words) > 4 {
-				return "", false
-			}
-			joined += strings.Replace(strings.ReplaceAll(w.key, "-", ""), "n't", "not", 1)
-		}
-		return joined, joined != ""
-	}
-	lettersA, plainA := letters(a)
-	lettersB, plainB := letters(b)
-	return plainA && plainB && string(prose.WithoutEnding([]byte(lettersA))) == string(prose.WithoutEnding([]byte(lettersB)))
 }
 
 // sameName reports whether two words are one identifier in the styles of two languages.
@@ -293,7 +282,7 @@ func withoutDigits(text string) string {
 }
 
 func isDetail(w word) bool {
-	return strings.ContainsFunc(w.key, unicode.IsDigit) || isPath(w) || isCommand(w) || negations[w.key] || obligationsIn([]word{w}) != 0 || conditions[w.key]
+	return strings.ContainsFunc(w.key, unicode.IsDigit) || isPath(w) || isCommand(w) || negates(w.key) || obligationsIn([]word{w}) != 0
 }
 
 func isPath(w word) bool {

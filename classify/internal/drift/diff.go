@@ -8,6 +8,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff/lcs"
 
+	"dedupe/segment"
 	"dedupe/segment/prose"
 )
 
@@ -23,11 +24,8 @@ type word struct {
 	unspaced  bool
 }
 
-var (
-	// An agent runs what is in commandFences and reads what is in proseFences. Other fences hold examples.
-	commandFences = setOf("", "sh", "bash", "shell", "zsh", "console", "powershell", "pwsh", "ps1", "cmd", "bat")
-	proseFences   = setOf("text", "txt", "plaintext", "markdown", "md")
-)
+// An agent reads what is in proseFences. Fences that hold neither that nor commands hold examples.
+var proseFences = setOf("text", "txt", "plaintext", "markdown", "md")
 
 func setOf(words ...string) map[string]bool {
 	set := make(map[string]bool, len(words))
@@ -48,7 +46,7 @@ func appendWords(words []word, canonical string) []word {
 		if info, isFence := strings.CutPrefix(strings.TrimLeft(line, "-"), "```"); isFence && !strings.Contains(info, "`") {
 			language := strings.ToLower(strings.TrimSpace(info))
 			w.fenced, isProse = !w.fenced, proseFences[language]
-			w.inExample = w.fenced && !isProse && !commandFences[language]
+			w.inExample = w.fenced && !isProse && !segment.HoldsCommands(language)
 			continue
 		}
 		if !w.fenced && line[0] == '<' && strings.HasSuffix(line, ">\n") && !strings.Contains(line, " ") {
@@ -56,11 +54,15 @@ func appendWords(words []word, canonical string) []word {
 		}
 		inSpan := false
 		w.listed = !w.fenced && (line[0] == '-' || line[0] == '|')
-		for field := range strings.FieldsSeq(line) {
+		for field := range prose.Fields(line) {
 			ticks := strings.Count(field, "`")
 			w.code = w.fenced && !isProse || inSpan || ticks > 0
 			inSpan = inSpan != (ticks%2 == 1)
-			words = appendField(words, field, w)
+			first, _ := utf8.DecodeRuneInString(field)
+			w.text, w.unspaced = field, prose.IsUnspaced(first)
+			if w.key = keyOf(w); w.key != "" {
+				words = append(words, w)
+			}
 		}
 	}
 	return words
@@ -79,28 +81,11 @@ func MaxLiterals(source []byte) (count int) {
 			for _, mark := range []string{"`", "/", "_", "--"} {
 				count += strings.Count(stretch, mark)
 			}
-		case commandFences[language]:
+		case segment.HoldsCommands(language):
 			count += len(strings.Fields(stretch))
 		}
 	}
 	return count
-}
-
-// appendField makes a word of each letter of a script without spaces, and of each stretch between them.
-func appendField(words []word, field string, w word) []word {
-	for field != "" {
-		end := strings.IndexFunc(field, prose.IsUnspaced)
-		if w.unspaced = end == 0; w.unspaced {
-			_, end = utf8.DecodeRuneInString(field)
-		} else if end < 0 {
-			end = len(field)
-		}
-		w.text, field = field[:end], field[end:]
-		if w.key = keyOf(w); w.key != "" {
-			words = append(words, w)
-		}
-	}
-	return words
 }
 
 func keyOf(w word) string {
@@ -227,7 +212,7 @@ func joinClose(diffs []lcs.Diff, a []word) []lcs.Diff {
 	joined := diffs[:0]
 	for _, d := range diffs {
 		last := len(joined) - 1
-		if last >= 0 && (d.Start == joined[last].End || d.Start == joined[last].End+1 && fillerWords[a[d.Start-1].key]) {
+		if last >= 0 && (d.Start == joined[last].End || d.Start == joined[last].End+1 && isFiller(a[d.Start-1].key)) {
 			joined[last].End, joined[last].ReplEnd = d.End, d.ReplEnd
 		} else {
 			joined = append(joined, d)
@@ -256,7 +241,7 @@ func startsLine(words []word, at int) bool {
 }
 
 func startsSentence(words []word, at int) bool {
-	return startsLine(words, at) || endsWith(words[at-1], ".!?") || words[at-1].unspaced
+	return startsLine(words, at) || prose.EndsSentence(words[at-1].text, true, false) || words[at-1].unspaced
 }
 
 func endsWith(w word, marks string) bool {

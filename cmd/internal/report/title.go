@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bytes"
 	"cmp"
 	"path"
 	"slices"
@@ -9,6 +8,8 @@ import (
 	"unicode"
 
 	"dedupe/classify"
+	"dedupe/segment"
+	"dedupe/segment/prose"
 )
 
 // blankWords name a part of any document, and so say nothing of what is in it.
@@ -44,16 +45,16 @@ func saysNothing(line string) bool {
 	if strings.HasPrefix(line, "<") && strings.Index(line, ">") == len(line)-1 {
 		return true
 	}
-	return !slices.ContainsFunc(strings.FieldsFunc(strings.ToLower(line), func(r rune) bool { return !unicode.IsLetter(r) }), func(word string) bool {
-		return len(word) > 1 && !strings.Contains(blankWords, " "+word+" ")
+	return !slices.ContainsFunc(prose.Words(strings.ToLower(line)), func(word string) bool {
+		return len(word) > 1 && strings.ContainsFunc(word, unicode.IsLetter) && !strings.Contains(blankWords, " "+word+" ")
 	})
 }
 
 // firstWords returns the first line of text that says something, without its markup.
 func firstWords(text []byte, width int) string {
-	for raw := range bytes.Lines(text) {
-		line := oneLine(strings.ToValidUTF8(string(raw[:min(len(raw), width*maxBytesPerColumn)]), ""))
-		if strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~") || saysNothing(line) {
+	for l := range segment.Lines(string(text)) {
+		line := oneLine(strings.ToValidUTF8(l.Text[:min(len(l.Text), width*maxBytesPerColumn)], ""))
+		if l.Kind == segment.FenceLine || saysNothing(line) {
 			continue
 		}
 		line = strings.ReplaceAll(strings.TrimLeft(line, "#>*+-| "), "**", "")
