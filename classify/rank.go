@@ -41,11 +41,8 @@ func (a *Analysis) priorityOf(q *question) priority {
 	case q.evidence != nil:
 		// Texts that have gone their own ways elsewhere too are seldom brought back in step.
 		alike, _ := a.bag.Overlap(a.files.terms(sitesA[0]), a.files.terms(sitesB[0]), 1)
-		return priority{evidencedDrift, weight * weightiest(q.evidence).changes.Harm * alike * alike * alike * a.commonOrigin(sitesA, sitesB)}
+		return priority{evidencedDrift, weight * weightiest(q.evidence).changes.Harm * alike * a.commonOrigin(sitesA, sitesB)}
 	case q.comparison.Drift:
-		if q.floor == SourceSafety {
-			weight *= 1.15
-		}
 		return priority{driftedText, weight * q.comparison.Harm * a.commonOrigin(sitesA, sitesB)}
 	case q.comparison.Template || a.files.mostlyCode(sitesA[0]):
 		weight /= 2
@@ -53,21 +50,20 @@ func (a *Analysis) priorityOf(q *question) priority {
 	return priority{similarText, weight * q.other.score * float32(math.Log(1+float64(words)))}
 }
 
-// commonOrigin weighs the signs, outside the two texts, that they are meant to be the same.
+// commonOrigin weighs the signs, outside the two texts, that they are meant to be the same. All signs count alike.
 func (a *Analysis) commonOrigin(sitesA, sitesB []partRange) float32 {
 	siteA, siteB := sitesA[0], sitesB[0]
 	relation := a.files.relation(siteA, siteB)
 	odds := float32(math.Log(float64(min(a.files.words(siteA), a.files.words(siteB), 150))+1)) / 5
-	for _, sign := range []struct {
-		present bool
-		factor  float32
-	}{
-		{relation.sameName, 1.8}, {relation.sameHeading, 1.4}, {relation.wholeBlocks, 1.3}, {relation.sameFile, 0.6},
-		{len(sitesA) > 1, 1.4}, {len(sitesA) > 3, 1.2},
-		{relation.parallelNames && len(sitesA) == 1, 0.65}, {a.rules.templated[filesOf(siteA, siteB)], 0.55},
-	} {
-		if sign.present {
-			odds *= sign.factor
+	const sign = 1.5
+	for _, speaksFor := range []bool{relation.sameName, relation.sameHeading, relation.wholeBlocks, len(sitesA) > 1} {
+		if speaksFor {
+			odds *= sign
+		}
+	}
+	for _, speaksAgainst := range []bool{relation.sameFile, relation.parallelNames && len(sitesA) == 1, a.rules.templated[filesOf(siteA, siteB)]} {
+		if speaksAgainst {
+			odds /= sign
 		}
 	}
 	return odds
