@@ -25,3 +25,11 @@
   language: golang
   pass_filenames: false
   always_run: true
+
+- id: dedupe-loss
+  name: dedupe (rules that a reader loses)
+  description: Fails when the commit takes a rule from an agent, changes a fact in one, or breaks a pointer.
+  entry: dedupe context --staged --fail-on loss
+  language: golang
+  pass_filenames: false
+  always_run: true

@@ -2,9 +2,11 @@ package segment
 
 import (
 	"bytes"
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -91,6 +93,7 @@ func (d *Document) containersOf() []partRange {
 type containerMark struct {
 	name   string
 	closes bool
+	paired bool // it cannot be a variable, or an element that closes itself
 }
 
 func containerMarks(text string) (marks []containerMark) {
@@ -103,7 +106,7 @@ func containerMarks(text string) (marks []containerMark) {
 			continue
 		}
 		if strings.HasPrefix(line, ":::") || strings.HasPrefix(line, "///") {
-			marks = append(marks, containerMark{line[:3], strings.Trim(line, ":/") == ""})
+			marks = append(marks, containerMark{line[:3], strings.Trim(line, ":/") == "", true})
 		}
 		if line = prose.OutsideCodeSpans(line); !strings.ContainsAny(line, "{<") {
 			continue
@@ -118,8 +121,54 @@ func containerMarks(text string) (marks []containerMark) {
 					name = ""
 				}
 			}
-			marks = append(marks, containerMark{strings.TrimLeft(name, "_-"), closes || found[1]+found[3] == "/"})
+			name = strings.TrimLeft(name, "_-")
+			paired := found[1] == "#" || slices.Contains([]string{"", "if", "for", "unless", "raw", "block", "details", "div", "table"}, name)
+			marks = append(marks, containerMark{name, closes || found[1]+found[3] == "/", paired})
 		}
 	}
 	return marks
+}
+
+// An Opening is a fence, tag or block that lacks its other end, or a conflict marker.
+type Opening struct {
+	Line    int
+	Problem string
+}
+
+var voidElements = []string{"br", "hr", "img", "source", "input"}
+
+// Openings lists them. A template's tag counts only if it is one that always has an end.
+func (d *Document) Openings() (all []Opening) {
+	for _, warning := range d.Warnings {
+		number, problem, _ := strings.Cut(warning, ": ")
+		line, _ := strconv.Atoi(number)
+		all = append(all, Opening{line, problem})
+	}
+	open := map[string][]int{}
+	for n, part := range d.Parts {
+		if part.Kind == Code {
+			continue
+		}
+		name, _, isTag := readTag([]byte(strings.TrimSpace(d.text(n))))
+		if isTag && part.Kind == Markup && part.Nesting == 0 && !slices.Contains(voidElements, strings.ToLower(name)) {
+			all = append(all, Opening{int(part.StartLine), "the tag <" + name + "> lacks its other end"})
+			continue
+		}
+		for _, m := range containerMarks(d.text(n)) {
+			switch lines := open[m.name]; {
+			case !m.closes && m.paired:
+				open[m.name] = append(lines, int(part.StartLine))
+			case m.closes && len(lines) > 0:
+				open[m.name] = lines[:len(lines)-1]
+			case m.closes && m.paired:
+				all = append(all, Opening{int(part.StartLine), cmp.Or(m.name, "a") + " block is closed and was never opened"})
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(open)) {
+		for _, line := range open[name] {
+			all = append(all, Opening{line, cmp.Or(name, "a") + " block is never closed"})
+		}
+	}
+	return all
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -21,6 +22,7 @@ type contextOptions struct {
 	judgeOptions
 	agent, format, gate string
 	all                 bool
+	edits               workflow.SyncOptions
 }
 
 func newContextCommand() *cobra.Command {
@@ -29,17 +31,25 @@ func newContextCommand() *cobra.Command {
 		Use:   "context [PATH]",
 		Short: "Show what each agent loads, and the rules that repeat or conflict in it",
 		Long: `Show what each agent loads when it starts in PATH, why, and what that costs.
-Then list the rules that repeat or conflict within it. Nothing is changed.`,
+Then list the rules that repeat or conflict within it. Nothing is changed.
+
+With --since, --commit or --staged, show instead what that change did to every
+agent, skill and doc: the rules that are lost, reworded or only behind a pointer,
+and the links that broke.`,
 		Example: `  dedupe context
   dedupe context packages/api --agent codex
   dedupe context --all --fail-on conflict
-  dedupe context --judge claude`,
+  dedupe context --judge claude
+  dedupe context --since HEAD --fail-on loss`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if err := opts.check(cmd); err != nil {
 				return err
 			}
-			return runContext(cmd.Context(), opts, paths)
+			if !cmd.Flags().Changed("since") && !cmd.Flags().Changed("commit") && !opts.edits.Staged {
+				return runContext(cmd.Context(), opts, paths)
+			}
+			return runProof(cmd.Context(), opts, paths)
 		},
 	}
 	var ids []string
@@ -48,13 +58,21 @@ Then list the rules that repeat or conflict within it. Nothing is changed.`,
 	}
 	addChoiceFlag(cmd, &opts.agent, "agent", "", "show only the agent of this `NAME`", ids...)
 	addChoiceFlag(cmd, &opts.format, "format", "text", "output `FORMAT`", "text", "json")
-	addChoiceFlag(cmd, &opts.gate, "fail-on", "", "exit 1 on rules of this `KIND`", string(rules.Conflict), string(rules.Repeat), "any")
+	addChoiceFlag(cmd, &opts.gate, "fail-on", "", "exit 1 on rules of this `KIND`", string(rules.Conflict), string(rules.Repeat), "any", lossGate)
 	cmd.Flags().BoolVar(&opts.all, "all", false, "cover every folder, conditional rules, and rules that different agents get from different files")
+	cmd.Flags().StringVar(&opts.edits.Since, "since", "", "show what was lost since the merge base with `REF`, uncommitted edits included")
+	cmd.Flags().StringVar(&opts.edits.Commit, "commit", "", "show what the commit `REV` lost")
+	cmd.Flags().BoolVar(&opts.edits.Staged, "staged", false, "show what the staged edits lose")
 	opts.addFlags(cmd)
+	cmd.MarkFlagsMutuallyExclusive("since", "commit", "staged", "agent")
+	cmd.MarkFlagsMutuallyExclusive("since", "commit", "staged", "judge")
 	return cmd
 }
 
 func runContext(ctx context.Context, opts contextOptions, paths []string) error {
+	if opts.gate == lossGate {
+		return errors.New("--fail-on loss is about a change; add --since REF, --commit REV or --staged")
+	}
 	w, relative, err := locate(paths)
 	if err != nil {
 		return err

@@ -55,7 +55,36 @@ func WithoutNegations(text string) (rest string, negated bool) {
 // IsFiller reports whether a token in lower case says nothing about what a statement is about.
 func IsFiller(token string) bool { return fillers[token] }
 
-// Negations lists them, with the commonest contractions.
-func Negations() []string {
-	return slices.AppendSeq([]string{"don't", "doesn't", "can't", "won't", "isn't", "aren't", "shouldn't", "mustn't"}, maps.Keys(negations))
+// A Strength is how firmly a word asks for something.
+type Strength uint8
+
+// The strengths.
+const (
+	Unsaid Strength = iota
+	Must
+	Should
+	May
+	Only
+)
+
+var obligations = [...]map[string]bool{
+	Must: setOf(`must shall always required require requires need needs mandatory non-negotiable
+		muss immer doit toujours debe siempre deve sempre всегда должен обязательно 必 须`),
+	Should: setOf(`should recommended prefer preferably ideally usually try sollte devrait debería следует 應 应`),
+	May:    setOf(`may can might optional optionally sometimes kann peut puede pode может 可`),
+	Only:   setOf(`only`),
+}
+
+// Obligation returns the strength of a token in lower case.
+func Obligation(token string) Strength {
+	return Strength(max(slices.IndexFunc(obligations[:], func(set map[string]bool) bool { return set[token] }), 0))
+}
+
+// Modals lists the negations, with their commonest contractions, and the obligations.
+func Modals() []string {
+	all := []string{"don't", "doesn't", "can't", "won't", "isn't", "aren't", "shouldn't", "mustn't"}
+	for _, set := range append(obligations[:], negations) {
+		all = slices.AppendSeq(all, maps.Keys(set))
+	}
+	return all
 }

@@ -47,14 +47,6 @@ var (
 	// connectives stand for fillers, and switches turn something off as a negation does.
 	connectives = setOf("e.g", "i.e", "etc", "&", "+", "→", "->", "=")
 	switches    = setOf("without", "none", "neither", "nor", "disallow", "disable", "disabled", "false", "别", "无", "未")
-	// obligations are grouped by strength.
-	obligations = []map[string]bool{
-		setOf("must", "shall", "always", "required", "require", "requires", "need", "needs", "mandatory", "non-negotiable",
-			"muss", "immer", "doit", "toujours", "debe", "siempre", "deve", "sempre", "всегда", "должен", "обязательно", "必", "须"),
-		setOf("should", "recommended", "prefer", "preferably", "ideally", "usually", "try", "sollte", "devrait", "debería", "следует", "應", "应"),
-		setOf("may", "can", "might", "optional", "optionally", "sometimes", "kann", "peut", "puede", "pode", "может", "可"),
-		setOf("only"),
-	}
 	// emphatics only stress an instruction that is there without them.
 	emphatics   = setOf("must", "always", "should", "you", "mandatory", "required")
 	numberWords = setOf("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve", "fifteen", "twenty",
@@ -69,7 +61,7 @@ func MayBeDetail(t prose.Term) bool { return prose.IsNumber(t) || detailTerms()[
 
 var detailTerms = sync.OnceValue(func() map[prose.Term]bool {
 	all := map[prose.Term]bool{}
-	for _, set := range append([]map[string]bool{setOf(prose.Negations()...), switches, numberWords}, obligations...) {
+	for _, set := range []map[string]bool{setOf(prose.Modals()...), switches, numberWords} {
 		for word := range set {
 			if terms, _ := prose.AppendTerms(nil, []byte(word)); terms != nil {
 				all[terms[0]] = true
@@ -211,9 +203,9 @@ func countIn(words []word, set map[string]bool) int {
 
 // obligationsIn returns a bit for each strength of obligation among the words.
 func obligationsIn(words []word) (strengths uint) {
-	for i, set := range obligations {
-		if countIn(words, set) > 0 {
-			strengths |= 1 << i
+	for _, w := range words {
+		if strength := prose.Obligation(strings.ToLower(w.key)); strength != prose.Unsaid {
+			strengths |= 1 << strength
 		}
 	}
 	return strengths

@@ -21,25 +21,50 @@ type Agent struct {
 
 	// Title is set where the vendor says enough for a [View]. The rest is for that.
 	Title         string
-	ImportDepth   int    // how many hops of @path it follows
-	BareImports   bool   // punctuation beside a path is part of it
+	Surfaces      Gap // empty if it has but one
+	NestedGap     Gap // where files below the root are not loaded
+	Imports       ImportRules
+	Skills        SkillRules
 	MaxBytes      int    // where it stops reading, over all its files
 	DropsComments bool   // it removes HTML comments
 	DropsTwins    bool   // it loads identical files once
-	ImportGap     Gap    // where imports are not followed
-	NestedGap     Gap    // where files below the root are not loaded
-	Settings      string // the JSON file that may add or exclude files
+	IgnoresCase   bool   // in the names of its files, on any system
+	Settings      string // the file that may add or exclude files
 }
 
 // A Source is a file that an agent loads, or a folder of rules.
 type Source struct {
 	Path      string
 	Suffix    string   // for a folder: how the names of its rules end
+	In        Reach    // the folders in which it is looked for
 	Foreign   bool     // it is another agent's, and no sign that this one is used
-	RootOnly  bool     // it is not looked for in other folders
 	NoImports bool     // an @ in it is plain text
 	HiddenBy  []string // files that are read in its place: beside it or, if it is Foreign, in any folder on the way
 	Gap       Gap
+	OnlyIf    string // what else it takes, which no repository can see to
+}
+
+// A Reach is some of the folders from the root down to where an agent starts.
+type Reach uint8
+
+const (
+	everyFolder Reach = iota
+	atRoot
+	atStart
+	atRootAndStart
+	inBetween
+)
+
+func (r Reach) holds(dir, start string) bool {
+	switch r {
+	case atRoot:
+		return dir == "."
+	case atStart:
+		return dir == start
+	case atRootAndStart, inBetween:
+		return (dir == "." || dir == start) == (r == atRootAndStart)
+	}
+	return true
 }
 
 // The file that most agents read, the one that hides it from Codex, and how many bytes of both Codex reads.
@@ -56,48 +81,64 @@ var Chained = []string{SharedFile, "CLAUDE.md"}
 
 var claudeFiles = []string{"CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"}
 
+const newClaude = "if it is v2.1.277 or later, and nobody has a CLAUDE.local.md"
+
 // All is the table of agents. Its last row holds the conventions that they share.
+// The rows of Codex, Copilot and Gemini CLI are held to the real programs by TestRealAgents.
 var All = []Agent{
 	{
 		Title: "Claude Code", Names: []string{"claude", "claude-code"}, Folders: []string{".claude", ".claude-code"},
 		Reads: []Source{
 			{Path: "CLAUDE.md"}, {Path: ".claude/CLAUDE.md"},
-			{Path: SharedFile, Foreign: true, HiddenBy: claudeFiles}, {Path: ".claude/" + SharedFile, Foreign: true, HiddenBy: claudeFiles},
+			{Path: SharedFile, Foreign: true, HiddenBy: claudeFiles, OnlyIf: newClaude},
+			{Path: ".claude/" + SharedFile, Foreign: true, HiddenBy: claudeFiles, OnlyIf: newClaude},
 			{Path: ".claude/rules", Suffix: ".md"}, {Path: "CLAUDE.local.md"},
 		},
-		ImportDepth: 4, DropsComments: true, Settings: ".claude/settings.json",
+		Imports:       ImportRules{Depth: 4, find: claudeImports, AsksOutside: true},
+		Skills:        SkillRules{Folders: []string{".claude"}, HidesManual: true, MaxEach: 1536, Budget: 8000},
+		DropsComments: true, Settings: ".claude/settings.json",
 		Placeholders: `\$ARGUMENTS|\$\{?CLAUDE_\w+\}?|` + "!`[^`\n]+`",
 	},
 	{
 		Title: "Codex", Names: []string{"codex"}, Folders: []string{".codex"},
-		Reads:        []Source{{Path: OverrideFile}, {Path: SharedFile, HiddenBy: []string{OverrideFile}}},
-		MaxBytes:     MaxChainBytes,
+		Reads:    []Source{{Path: OverrideFile}, {Path: SharedFile, HiddenBy: []string{OverrideFile}}},
+		Skills:   SkillRules{Folders: []string{".agents", ".codex"}, Nested: true, ListsTwice: true},
+		MaxBytes: MaxChainBytes, Settings: ".codex/config.toml",
 		Placeholders: `\$\{?CODEX_\w+\}?`,
 	},
 	{
 		Title: "Cursor", Names: []string{"cursor"}, Folders: []string{".cursor"},
 		Reads: []Source{
-			{Path: SharedFile, Foreign: true}, {Path: "CLAUDE.md", Foreign: true, RootOnly: true},
-			{Path: ".cursorrules", RootOnly: true}, {Path: ".cursor/rules", Suffix: ".mdc"},
+			{Path: SharedFile, Foreign: true}, {Path: "CLAUDE.md", Foreign: true, In: atRoot},
+			{Path: ".cursorrules", In: atRoot}, {Path: ".cursor/rules", Suffix: ".mdc"},
 		},
+		Skills:       SkillRules{Folders: []string{".cursor", ".agents", ".claude", ".codex"}, In: atRoot, HidesManual: true},
 		Placeholders: `\$\{?CURSOR_\w+\}?`,
 	},
 	{
 		Title: "Copilot", Names: []string{"copilot"}, Folders: []string{".copilot", ".github"},
+		Surfaces: onlyCLI | inCLI, NestedGap: onlyCLI,
 		Reads: []Source{
-			{Path: ".github/copilot-instructions.md"}, {Path: SharedFile, Foreign: true},
-			{Path: "CLAUDE.md", Foreign: true, Gap: inCloud}, {Path: "GEMINI.md", Foreign: true, NoImports: true, Gap: inCloud | inEditor},
-			{Path: ".github/instructions", Suffix: ".instructions.md", NoImports: true},
-			{Path: ".claude/rules", Suffix: ".md", Foreign: true, RootOnly: true, NoImports: true, Gap: inCloud | inCLI},
+			{Path: ".github/copilot-instructions.md"},
+			{Path: SharedFile, Foreign: true, Gap: inChat | inReview},
+			{Path: "CLAUDE.md", Foreign: true, Gap: inChat | inReview | inCloud},
+			{Path: ".claude/CLAUDE.md", Foreign: true, In: inBetween},
+			{Path: "GEMINI.md", Foreign: true, NoImports: true, Gap: onlyCLI},
+			{Path: ".github/instructions", Suffix: ".instructions.md", In: atRootAndStart, NoImports: true, Gap: inChat},
+			{Path: ".claude/rules", Suffix: ".md", Foreign: true, In: atRootAndStart, NoImports: true, Gap: inChat | inReview | inCloud},
 		},
-		ImportDepth: 10, DropsTwins: true, ImportGap: inCloud | inEditor, NestedGap: inCloud | inEditor, // the vendor gives no depth
+		Imports:    ImportRules{Depth: 8, find: copilotImports, Gap: onlyCLI, Repeats: oncePerFile},
+		Skills:     SkillRules{Folders: []string{".github", ".agents", ".claude"}, Nested: true, HidesManual: true, Budget: 15_000, Markup: 100},
+		DropsTwins: true, IgnoresCase: true,
 		Manifest:     ".github/plugin/plugin.json",
 		Placeholders: `\$\{?COPILOT_\w+\}?|\$\{(?:input:[^}\n]*|selection|selectedText|file\w*|workspaceFolder\w*)\}`,
 	},
 	{
 		Title: "Gemini CLI", Names: []string{"gemini"}, Folders: []string{".gemini"},
-		Reads:       []Source{{Path: "GEMINI.md"}},
-		ImportDepth: 5, BareImports: true, Settings: ".gemini/settings.json",
+		Reads:        []Source{{Path: "GEMINI.md"}},
+		Imports:      ImportRules{Depth: 5, find: geminiImports, Repeats: everyTime},
+		Skills:       SkillRules{Folders: []string{".agents", ".gemini"}, In: atStart},
+		Settings:     ".gemini/settings.json",
 		Manifest:     "gemini-extension.json",
 		Placeholders: `\$\{extensionPath\}|[!@]\{[^}\n]+\}`,
 	},
@@ -183,7 +224,7 @@ func RuleCanImport(p string) bool {
 func importing(rules bool) (paths []string) {
 	for i := range All {
 		for _, s := range All[i].Reads {
-			if All[i].ImportDepth > 0 && !s.NoImports && rules == (s.Suffix != "") {
+			if All[i].Imports.Depth > 0 && !s.NoImports && rules == (s.Suffix != "") {
 				paths = append(paths, s.Path)
 			}
 		}

@@ -27,8 +27,8 @@ type Layout struct {
 	// ShipsTogether are globs of folders that are installed whole, whatever they hold.
 	ShipsTogether []string
 
-	skills, plugins memo.Map[bool]
-	promptPaths     memo.Map[[]string]
+	skills, plugins           memo.Map[bool]
+	promptPaths, marketplaces memo.Map[[]string]
 }
 
 // IsSkill reports whether a folder has a SKILL.md.
@@ -59,7 +59,7 @@ func (l *Layout) IsInstruction(p string) bool {
 	if kind := l.KindOf(p); IsMarkdown(p) || kind > Reference && treepath.OneOf(path.Ext(p), ".toml", ".txt", "") {
 		return kind != Doc
 	}
-	return l.skillOf(p) != ""
+	return l.SkillOf(p) != ""
 }
 
 // Unit returns the folder, or the single file, that is installed as a whole
@@ -73,7 +73,7 @@ func (l *Layout) Unit(p string) string {
 			return folder
 		}
 	}
-	plugin, skill := l.Plugin(p), l.skillOf(p)
+	plugin, skill := l.Plugin(p), l.SkillOf(p)
 	// Installers copy a skill out of its plugin too. Only a project's own stay where they are.
 	inProject := func(dir string) bool {
 		return slices.ContainsFunc(strings.Split(treepath.Below(dir, cmp.Or(plugin, ".")), "/"), IsFolder)

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"dedupe/cmd/internal/treepath"
 	"dedupe/segment"
 )
@@ -18,10 +16,12 @@ import (
 type loader struct {
 	*Project
 	*View
-	chain []string // the folders from the root down to the view's
-	seen  map[string]*File
-	bytes int      // loaded so far
-	later []wanted // what is not loaded at the start, unless something imports it first
+	settings
+	chain   []string // the folders from the root down to the view's
+	own     bool     // see OwnView
+	bytes   int      // loaded so far
+	later   []wanted // what is not loaded at the start, unless something imports it first
+	sending map[string]bool
 }
 
 // A wanted file is one that a source or an import names.
@@ -30,15 +30,23 @@ type wanted struct {
 	noImports bool
 }
 
-func (p *Project) load(a *Agent, folder string) *View {
-	l := loader{Project: p, View: &View{Agent: a, Folder: folder}, chain: []string{"."}, seen: map[string]*File{}}
-	for dir := folder; dir != "."; dir = path.Dir(dir) {
-		l.chain = slices.Insert(l.chain, 1, dir)
+func chainTo(folder string) []string {
+	chain := []string{"."}
+	for dir := range treepath.Descend(folder) {
+		chain = append(chain, dir)
 	}
-	sources := p.settingsOf(a).sources(a)
+	return chain
+}
+
+func (p *Project) load(at start) *View {
+	l := loader{Project: p, View: &View{Agent: at.agent, Folder: at.folder, byPath: map[string]*File{}}, chain: chainTo(at.folder)}
+	l.settings = p.settingsIn(at.agent, l.chain)
+	// Settings of its own may take away what the rules from above rely on.
+	l.Problems, l.own = l.problems, at.own && !strings.HasPrefix(l.path, at.folder+"/")
+	sources := l.sources(at.agent)
 	for _, dir := range l.chain {
 		for _, s := range sources {
-			if dir == "." || !s.RootOnly {
+			if s.In.holds(dir, at.folder) {
 				l.readSource(dir, s)
 			}
 		}
@@ -56,15 +64,15 @@ func (l *loader) readSource(dir string, s Source) {
 		return
 	}
 	w := wanted{File{Path: name, Folder: dir, Why: "always", Gap: s.Gap}, s.NoImports}
-	if dir != "." {
+	if w.doubt(AnySurface, s.OnlyIf); dir != "." {
 		w.Why, w.Gap = "for work in "+dir+"/", w.Gap|l.Agent.NestedGap
 	}
 	if s.Suffix != "" {
 		l.readRules(w, s.Suffix)
 		return
 	}
-	if path.Base(name) != path.Base(s.Path) {
-		w.Why += ", where file names ignore case"
+	if path.Base(name) != path.Base(s.Path) && !l.Agent.IgnoresCase {
+		w.State, w.Why, w.Condition = Conditional, "where file names ignore case", "case"
 	}
 	if hider := l.hider(dir, s); hider != "" {
 		w.State, w.Why = NotLoaded, "hidden by "+hider
@@ -84,32 +92,60 @@ func (l *loader) hider(dir string, s Source) string {
 }
 
 func (l *loader) readRules(folder wanted, suffix string) {
-	for _, name := range remembered(l.below, folder.Path, l.tree.Below) {
-		w := folder
-		w.Path = name
-		switch doc := l.tree.Markdown(name); {
-		case !strings.HasSuffix(strings.ToLower(name), suffix):
-			if doc == nil || treepath.OneOf(path.Base(name), "README.md") {
-				continue
+	rules := remembered(l.rules, start{agent: l.Agent, folder: folder.Path}, func(start) (rules []wanted) {
+		for _, name := range remembered(l.below, folder.Path, l.tree.Below) {
+			if w, isRule := l.rule(folder, name, suffix); isRule {
+				rules = append(rules, w)
 			}
-			w.State, w.Why = NotLoaded, "its name does not end in "+suffix
-		case doc != nil:
-			fields := remembered(l.heads, doc, func(doc *segment.Document) FrontMatter { return ReadFrontMatter(Head(doc)) })
-			trigger, why := fields.Trigger(name)
-			if w.Why = why; trigger != AtStart {
-				w.State = Conditional
-			}
-			if fields["excludeagent"] != "" {
-				w.Gap |= inCloud
-			}
+		}
+		slices.SortStableFunc(rules, func(a, b wanted) int { return cmp.Compare(a.State, b.State) })
+		return rules
+	})
+	for _, w := range rules {
+		if w.State != Loaded && l.own && w.Folder != l.Folder {
+			break
 		}
 		l.want(w)
 	}
 }
 
+// rule says how a file in a folder of rules is loaded, if it could be taken for one.
+func (l *loader) rule(w wanted, name, suffix string) (_ wanted, isRule bool) {
+	w.Path = name
+	doc := l.tree.Markdown(name)
+	if !strings.HasSuffix(strings.ToLower(name), suffix) {
+		w.State, w.Why = NotLoaded, "its name does not end in "+suffix
+		return w, doc != nil && !treepath.OneOf(path.Base(name), "README.md")
+	}
+	if doc == nil {
+		return w, true
+	}
+	fields := l.frontMatter(doc)
+	trigger, why := fields.Trigger(name)
+	switch w.Why = why; {
+	case trigger == OnRequest && l.Agent.Surfaces&inCLI != 0:
+		w.Why = "rule without applyTo"
+		w.doubt(onlyCLI, "outside the CLI, only on request")
+	case trigger != AtStart:
+		w.State, w.Condition = Conditional, why
+	}
+	for excluded, gap := range map[string]Gap{"code-review": inReview, "coding-agent": inCloud | inCLI, "cloud-agent": inCloud | inCLI} {
+		if strings.Contains(fields["excludeagent"], excluded) {
+			w.Gap |= gap & l.Agent.Surfaces
+		}
+	}
+	return w, true
+}
+
 func (l *loader) want(w wanted) {
-	if slices.ContainsFunc(l.settingsOf(l.Agent).Excludes, func(glob string) bool { return doublestar.MatchUnvalidated(glob, "/"+w.Path) }) {
-		w.State, w.Why = NotLoaded, "excluded in "+l.Agent.Settings
+	if l.problems != nil {
+		w.doubt(AnySurface, "if "+l.path+" does not say otherwise")
+	}
+	if l.mayExclude(w.Path) {
+		w.doubt(AnySurface, "if "+l.path+" does not exclude it where your clone lies")
+	}
+	if l.excludes(w.Path) {
+		w.State, w.Why = NotLoaded, "excluded in "+l.path
 	}
 	if w.State == Loaded {
 		l.add(w)
@@ -124,13 +160,23 @@ func (l *loader) add(w wanted) {
 	if f.Doc = l.tree.Markdown(name); f.Doc != nil && f.Doc.Path != name {
 		f.Path, f.Why = f.Doc.Path, f.Why+", as the symlink "+name
 	}
-	if first := l.seen[f.Path]; first != nil {
-		if f.State == first.State {
-			first.Gap &= f.Gap
-		}
+	if f.Depth == 0 {
+		l.sending = map[string]bool{}
+	}
+	if first := l.byPath[f.Path]; first == nil {
+		l.addNew(f, name)
+	} else if !l.meetAgain(first, f) {
 		return
 	}
-	l.seen[f.Path], l.Files = f, append(l.Files, f)
+	if f.Doc != nil && f.State != NotLoaded && !w.noImports && l.Agent.Imports.Depth > 0 {
+		l.sending[f.Path] = true
+		l.addImports(f, path.Dir(name))
+	}
+	l.sending[f.Path] = l.Agent.Imports.Repeats != everyTime
+}
+
+func (l *loader) addNew(f *File, name string) {
+	l.byPath[f.Path], l.Files = f, append(l.Files, f)
 	if f.Doc == nil {
 		if text := l.tree.Text(name); text != nil && !isMarkdown(name) {
 			f.Tokens = Tokens(text)
@@ -139,29 +185,51 @@ func (l *loader) add(w wanted) {
 		}
 		return
 	}
-	f.End = len(f.Doc.Source)
-	if f.State == Loaded {
+	if f.End = len(f.Doc.Source); f.State == Loaded {
 		l.applyLimits(f)
 	}
 	f.Tokens = l.cost(f)
-	if f.State != NotLoaded && !w.noImports && l.Agent.ImportDepth > 0 {
-		l.addImports(f, path.Dir(name))
+}
+
+// meetAgain notes a second way to a file of the view, and reports whether the agent sends it again.
+func (l *loader) meetAgain(first, f *File) bool {
+	const mostTimes = 100 // imports that fan out would otherwise take exponential time
+	if f.State != first.State {
+		return false
 	}
+	unsure := (first.Gap | first.Doubt) & (f.Gap | f.Doubt)
+	first.Gap &= f.Gap
+	if first.Doubt = unsure &^ first.Gap; first.Doubt == 0 {
+		first.OnlyIf = ""
+	}
+	isImported := first.Depth+f.Depth > 0
+	if f.State != Loaded || !isImported || l.Agent.Imports.Repeats == once || l.sending[f.Path] {
+		return false
+	}
+	first.Again++
+	return first.Again < mostTimes
 }
 
 func isMarkdown(name string) bool { return treepath.OneOf(path.Ext(name), ".md", ".mdc") }
 
 func (l *loader) applyLimits(f *File) {
-	if l.Agent.DropsTwins {
+	if l.Agent.DropsTwins && f.Depth == 0 {
 		for _, other := range l.Files[:len(l.Files)-1] {
-			if other.State == Loaded && other.Doc != nil && other.Gap&^f.Gap == 0 && bytes.Equal(other.Doc.Source, f.Doc.Source) {
+			if other.Depth == 0 && other.Doc != nil && f.Brings(other, 0) && bytes.Equal(other.Doc.Source, f.Doc.Source) {
 				f.State, f.Why = NotLoaded, "the same text as "+other.Path
 			}
 		}
 	}
 	limit := l.Agent.MaxBytes
+	if limit == 0 {
+		return
+	}
+	if l.MaxBytes != nil {
+		if limit = *l.MaxBytes; l.bytes+f.End > l.Agent.MaxBytes {
+			f.doubt(AnySurface, ifTrusted)
+		}
+	}
 	switch room := limit - l.bytes; {
-	case limit == 0:
 	case room <= 0:
 		f.State, f.Why = NotLoaded, fmt.Sprintf("past the limit of %d KiB", limit>>10)
 	case room < f.End:
@@ -187,14 +255,20 @@ func (l *loader) cost(f *File) int {
 }
 
 func (l *loader) addImports(importer *File, dir string) {
-	imports := remembered(l.imports, importer.Doc, func(doc *segment.Document) []Import { return Imports(doc, doc.Parts) })
-	for _, i := range imports {
+	if bytes.IndexByte(importer.Doc.Source, '@') < 0 {
+		return
+	}
+	rules := l.Agent.Imports
+	followed := remembered(l.imports, importsOf{l.Agent, importer.Doc}, func(of importsOf) []Import { return rules.find(of.doc) })
+	meant := remembered(l.imports, importsOf{nil, importer.Doc}, func(of importsOf) []Import { return claudeImports(of.doc) })
+	for n, i := range slices.Concat(followed, meant) {
 		w := wanted{File: File{
 			Path: path.Join(dir, i.Path), Folder: importer.Folder, State: importer.State, Why: "imported by " + importer.Path,
-			Depth: importer.Depth + 1, Gap: importer.Gap | l.Agent.ImportGap,
+			Depth: importer.Depth + 1, Gap: importer.Gap | rules.Gap, Doubt: importer.Doubt, OnlyIf: importer.OnlyIf,
+			Condition: importer.Condition,
 		}}
-		if !i.Bare {
-			w.Gap |= unconfirmed
+		if w.doubt(AnySurface, i.OnlyIf); rules.AsksOutside && !treepath.Within(w.Path, l.Folder) {
+			w.doubt(AnySurface, IfApproved)
 		}
 		problem := ""
 		switch {
@@ -204,17 +278,19 @@ func (l *loader) addImports(importer *File, dir string) {
 			problem = "outside the repository, so not counted"
 		case l.find(w.Path) != w.Path:
 			problem = "no such file"
-		case !i.Bare && l.Agent.BareImports:
-			problem = "the punctuation beside it is taken for part of the path"
-		case w.Depth > l.Agent.ImportDepth:
-			problem = fmt.Sprintf("more than %d imports deep", l.Agent.ImportDepth)
+		case w.Depth > rules.Depth:
+			problem = fmt.Sprintf("more than %d imports deep", rules.Depth)
+		case n >= len(followed):
+			problem = "written so that " + l.Agent.Title + " takes it for plain text"
 		}
 		switch {
 		case problem == "" && (isMarkdown(w.Path) || l.tree.Text(w.Path) != nil):
 			l.add(w)
 		case isMarkdown(w.Path): // any other is as likely a package, an alias or a person
-			w.State, w.Why, w.Depth, w.Gap = NotLoaded, w.Why+", but "+problem, 0, 0
-			l.later = append(l.later, w)
+			l.later = append(l.later, wanted{File: File{Path: w.Path, Folder: w.Folder, State: NotLoaded, Why: w.Why + ", but " + problem}})
 		}
 	}
 }
+
+// IfApproved is the [File.OnlyIf] of what is imported from outside the folder where the agent starts.
+const IfApproved = "if you approve imports from outside the folder where it starts"

@@ -1,7 +1,6 @@
 package agents
 
 import (
-	"bytes"
 	"path"
 	"slices"
 	"strings"
@@ -64,7 +63,7 @@ func (fields FrontMatter) Trigger(p string) (Trigger, string) {
 		return AtStart, "rule with alwaysApply"
 	case forCursor && set("globs"):
 		return matching("globs")
-	case forCopilot && treepath.OneOf(fields["applyto"], "**", "**/*"):
+	case forCopilot && treepath.OneOf(fields["applyto"], "*", "**", "**/*"):
 		return AtStart, "rule for every file"
 	case forCopilot && set("applyto"):
 		return matching("applyto")
@@ -97,31 +96,3 @@ func (fields FrontMatter) CannotRead() bool {
 	}
 	return fields["tools"] != "" && !slices.ContainsFunc(tools, reads)
 }
-
-// An Import is a path that follows an @, from the folder of the file that holds it.
-type Import struct {
-	Path string
-	Bare bool // no punctuation touches it, which Gemini would take for part of the path
-}
-
-// Imports returns the imports in some parts of a document. Code and comments hold none.
-func Imports(doc *segment.Document, parts []segment.Part) (found []Import) {
-	for _, part := range parts {
-		text := doc.Source[part.Start:part.End]
-		if part.Kind == segment.Code || bytes.IndexByte(text, '@') < 0 || isComment(text) {
-			continue
-		}
-		for n, span := range strings.Split(string(text), "`") {
-			for word := range strings.FieldsSeq(strings.ReplaceAll(span, `\ `, "\x00")) {
-				target, ok := strings.CutPrefix(strings.TrimLeft(word, "(*_"), "@")
-				target, _, _ = strings.Cut(strings.TrimRight(target, ".,;:!?)*_"), "#")
-				if ok && n%2 == 0 && target != "" {
-					found = append(found, Import{strings.ReplaceAll(target, "\x00", " "), word == "@"+target})
-				}
-			}
-		}
-	}
-	return found
-}
-
-func isComment(part []byte) bool { return bytes.HasPrefix(part, []byte("<!--")) }

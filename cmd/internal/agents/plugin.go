@@ -33,13 +33,13 @@ func (l *Layout) IsPasted(p string) bool {
 
 // isSkillsPrompt reports whether p is a brief that a skill hands to a subagent.
 func (l *Layout) isSkillsPrompt(p, name string) bool {
-	skill := l.skillOf(p)
+	skill := l.SkillOf(p)
 	return skill != "" && (treepath.InFolder(treepath.Below(p, skill), "agents", "subagents", "personas", "prompts") ||
 		strings.HasSuffix(name, "-prompt") || strings.HasSuffix(name, "_prompt"))
 }
 
-// skillOf returns the outermost folder below the root that holds p and a SKILL.md, or "".
-func (l *Layout) skillOf(p string) string {
+// SkillOf returns the outermost folder below the root that holds p and a SKILL.md, or "".
+func (l *Layout) SkillOf(p string) string {
 	for folder := range treepath.Descend(path.Dir(p)) {
 		if l.IsSkill(folder) {
 			return folder
@@ -105,8 +105,41 @@ func (l *Layout) IsPlugin(folder string) bool {
 				return true
 			}
 		}
-		return slices.ContainsFunc(All, func(a Agent) bool { return a.Manifest != "" && l.Disk.Has(path.Join(folder, a.Manifest)) })
+		hasManifest := func(a Agent) bool { return a.Manifest != "" && l.Disk.Has(path.Join(folder, a.Manifest)) }
+		return slices.ContainsFunc(All, hasManifest) || l.isInMarketplace(folder)
 	})
+}
+
+// isInMarketplace reports whether a marketplace above a folder gives it as a plugin's source, which then needs no manifest.
+func (l *Layout) isInMarketplace(folder string) bool {
+	for _, dir := range chainTo(path.Dir(folder)) {
+		if folder != "." && slices.Contains(l.marketplaces.Get(dir, func() []string { return l.readMarketplace(dir) }), folder) {
+			return true
+		}
+	}
+	return false
+}
+
+func (l *Layout) readMarketplace(dir string) (plugins []string) {
+	for _, name := range []string{".claude-plugin/marketplace.json", ".github/plugin/marketplace.json"} {
+		var market struct {
+			Metadata struct{ PluginRoot string }
+			Plugins  []struct{ Source json.RawMessage } // a path, or an object for one that is kept elsewhere
+		}
+		if name = path.Join(dir, name); !l.Disk.Has(name) {
+			continue
+		}
+		if data, err := l.Disk.Text(name); err != nil || json.Unmarshal(data, &market) != nil {
+			continue // no agent installs from such a marketplace
+		}
+		for _, plugin := range market.Plugins {
+			var source string
+			if json.Unmarshal(plugin.Source, &source) == nil {
+				plugins = append(plugins, path.Join(dir, source), path.Join(dir, market.Metadata.PluginRoot, source))
+			}
+		}
+	}
+	return plugins
 }
 
 // PluginRoot returns what a prompt in a plugin writes for the plugin's folder, or "" if its agent has no word for that.

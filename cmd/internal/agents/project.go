@@ -1,12 +1,11 @@
 package agents
 
 import (
-	"encoding/json"
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
-	"dedupe/cmd/internal/treepath"
 	"dedupe/segment"
 )
 
@@ -27,59 +26,48 @@ type Project struct {
 	// Folders are the root and the folders that have instructions of their own, sorted.
 	Folders []string
 
-	tree     Tree
-	used     map[*Agent]bool
-	views    map[start]*View
-	readers  map[string][]Reader
-	settings map[*Agent]settings
-	imports  map[*segment.Document][]Import
-	below    map[string][]string
-	found    map[string]string
-	heads    map[*segment.Document]FrontMatter
+	tree    Tree
+	used    map[*Agent]bool
+	views   map[start]*View
+	readers map[string][]Reader
+	imports map[importsOf][]Import
+	rules   map[start][]wanted // by their folder
+	below   map[string][]string
+	found   map[string]string
+	heads   map[*segment.Document]FrontMatter
 }
 
 type start struct {
 	agent  *Agent
 	folder string
+	own    bool // see OwnView
 }
 
-// NewProject takes the paths of the tree's instruction files and rules.
+type importsOf struct {
+	agent *Agent
+	doc   *segment.Document
+}
+
+// NewProject takes the paths of the tree's instruction files, rules and agents' settings.
 func NewProject(tree Tree, paths []string) *Project {
-	p := &Project{
-		tree: tree, used: map[*Agent]bool{}, views: map[start]*View{}, settings: map[*Agent]settings{},
-		imports: map[*segment.Document][]Import{}, below: map[string][]string{}, found: map[string]string{}, heads: map[*segment.Document]FrontMatter{},
+	p := Project{Folders: []string{"."}, imports: map[importsOf][]Import{}, heads: map[*segment.Document]FrontMatter{}}
+	return p.In(tree, paths)
+}
+
+// In returns the project of another version of the tree, which has these paths too.
+func (p *Project) In(tree Tree, paths []string) *Project {
+	other := &Project{
+		Folders: slices.Clone(p.Folders), tree: tree, imports: p.imports, heads: p.heads,
+		used: map[*Agent]bool{}, views: map[start]*View{}, rules: map[start][]wanted{}, below: map[string][]string{}, found: map[string]string{},
 	}
-	p.Folders = []string{"."}
 	for _, file := range paths {
-		if folder, ok := folderOf(file); ok {
-			p.Folders = append(p.Folders, folder)
+		if folder, ok := FolderOf(file); ok {
+			other.Folders = append(other.Folders, folder)
 		}
 	}
-	slices.Sort(p.Folders)
-	p.Folders = slices.Compact(p.Folders)
-	return p
-}
-
-// With returns the project as it would be with these documents in place of those at their paths.
-func (p *Project) With(docs ...*segment.Document) *Project {
-	edited := *p
-	edited.tree, edited.views, edited.readers = editedTree{p.tree, docs}, map[start]*View{}, nil
-	return &edited
-}
-
-type editedTree struct {
-	Tree
-	docs []*segment.Document
-}
-
-func (t editedTree) Markdown(p string) *segment.Document {
-	doc := t.Tree.Markdown(p)
-	for _, edited := range t.docs {
-		if doc != nil && edited.Path == doc.Path {
-			return edited
-		}
-	}
-	return doc
+	slices.Sort(other.Folders)
+	other.Folders = slices.Compact(other.Folders)
+	return other
 }
 
 // remembered returns the value of a key, working it out only once.
@@ -94,20 +82,32 @@ func remembered[K comparable, V any](known map[K]V, key K, work func(K) V) V {
 
 func (p *Project) find(name string) string { return remembered(p.found, name, p.tree.Find) }
 
-// folderOf returns the folder that an agent must work in to find a file.
-func folderOf(file string) (string, bool) {
-	rooted, cut := "/"+file, -1
+// sought are the files and folders of rules that any modelled agent looks for, between slashes or at the end of a path.
+var sought = sync.OnceValue(func() (names []string) {
 	for _, a := range Modelled() {
 		for _, s := range a.Reads {
-			at := len(rooted) - len(s.Path) - 1
-			if s.Suffix != "" {
-				at = strings.Index(rooted, "/"+s.Path+"/")
-			} else if at < 0 || !treepath.OneOf(rooted[at:], "/"+s.Path) {
-				continue
-			}
-			if at >= 0 && (cut < 0 || at < cut) {
-				cut = at
-			}
+			names = append(names, "/"+strings.ToLower(s.Path)+strings.Repeat("/", min(len(s.Suffix), 1)))
+		}
+		if a.Settings != "" {
+			names = append(names, "/"+a.Settings)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+})
+
+// FolderOf returns the folder that an agent must work in to find a file.
+func FolderOf(file string) (string, bool) {
+	rooted, cut := "/"+file, -1
+	for _, name := range sought() {
+		at := len(rooted) - len(name)
+		if strings.HasSuffix(name, "/") {
+			at = strings.Index(rooted, name)
+		} else if at < 0 || !strings.EqualFold(rooted[at:], name) {
+			continue
+		}
+		if at >= 0 && (cut < 0 || at < cut) {
+			cut = at
 		}
 	}
 	if cut < 0 {
@@ -129,7 +129,17 @@ func (p *Project) Uses(a *Agent) bool {
 
 // View returns what a modelled agent is given when it starts in a folder.
 func (p *Project) View(a *Agent, folder string) *View {
-	return remembered(p.views, start{a, folder}, func(start) *View { return p.load(a, folder) })
+	return remembered(p.views, start{a, folder, false}, p.load)
+}
+
+// OwnView is like View, but leaves out the conditional rules of the folders above. Each has its
+// readers there already, and a thousand packages would otherwise list a thousand rules each.
+func (p *Project) OwnView(a *Agent, folder string) *View {
+	return remembered(p.views, start{a, folder, folder != "."}, p.load)
+}
+
+func (p *Project) frontMatter(doc *segment.Document) FrontMatter {
+	return remembered(p.heads, doc, func(doc *segment.Document) FrontMatter { return ReadFrontMatter(Head(doc)) })
 }
 
 // A Reader is a view that holds some file, and the file as it stands there.
@@ -144,7 +154,7 @@ func (p *Project) Readers(path string) []Reader {
 		p.readers = map[string][]Reader{}
 		for _, a := range Modelled() {
 			for _, folder := range p.Folders {
-				v := p.View(a, folder)
+				v := p.OwnView(a, folder)
 				for _, f := range v.Files {
 					if f.State <= Conditional {
 						p.readers[f.Path] = append(p.readers[f.Path], Reader{v, f})
@@ -158,36 +168,6 @@ func (p *Project) Readers(path string) []Reader {
 
 // LooksFor reports whether a modelled agent would find the file, be it hidden or not.
 func (p *Project) LooksFor(path string) bool {
-	_, found := folderOf(path)
+	_, found := FolderOf(path)
 	return found || len(p.Readers(path)) > 0
-}
-
-// settings are the keys of an agent's project settings that change what it loads.
-type settings struct {
-	Excludes []string `json:"claudeMdExcludes"`
-	Context  struct {
-		FileName json.RawMessage // one name, or a list
-	}
-}
-
-func (p *Project) settingsOf(a *Agent) settings {
-	return remembered(p.settings, a, func(a *Agent) (s settings) {
-		if a.Settings != "" {
-			// The agent itself complains of settings that are not JSON, and goes on without them.
-			_ = json.Unmarshal(p.tree.Text(a.Settings), &s)
-		}
-		return s
-	})
-}
-
-// sources returns the agent's own sources, unless the settings name others.
-func (s settings) sources(a *Agent) (sources []Source) {
-	names := []string{""}
-	if json.Unmarshal(s.Context.FileName, &names[0]) != nil && json.Unmarshal(s.Context.FileName, &names) != nil {
-		return a.Reads
-	}
-	for _, name := range names {
-		sources = append(sources, Source{Path: name})
-	}
-	return sources
 }

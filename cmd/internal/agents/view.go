@@ -2,7 +2,12 @@ package agents
 
 import (
 	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/dustin/go-humanize/english"
 
 	"dedupe/segment"
 )
@@ -11,7 +16,12 @@ import (
 type View struct {
 	Agent  *Agent
 	Folder string
-	Files  []*File // in the order of loading, each import after its importer
+	Files  []*File   // in the order of loading, each import after its importer
+	Skills []Listing // that it lists for the model to choose from
+	// Problems are sentences about settings that could not be read.
+	Problems []string
+
+	byPath map[string]*File
 }
 
 // A File is one that the agent loads, may load, or could be expected to.
@@ -21,8 +31,14 @@ type File struct {
 	State  State
 	Why    string
 	Tokens int
-	Depth  int // how many imports led to it
-	Gap    Gap
+	// Condition is what a Conditional file waits for.
+	Condition string
+	Depth     int // how many imports led to it
+	Gap       Gap
+	// Doubt is the surfaces that may load it and cannot be relied on to, and OnlyIf says why.
+	Doubt  Gap
+	OnlyIf string
+	Again  int               // how many more times it is sent
 	Doc    *segment.Document // nil unless it is markdown
 	// End is how many bytes of Doc the agent reads: all, unless a limit cuts it off.
 	End int
@@ -39,34 +55,37 @@ const (
 	Unreadable // by dedupe; the agent may well load it
 )
 
-// A Gap is the set of an agent's surfaces that are not known to load a file.
+// A Gap is a set of an agent's surfaces: of a file, those that are not known to load it.
 type Gap uint8
 
 const (
 	inCLI Gap = 1 << iota
 	inEditor
 	inCloud
-	unconfirmed // the vendor does not say, for any surface
+	inReview
+	inChat
+
+	onlyCLI = inEditor | inCloud | inReview | inChat
+	// AnySurface has every surface of any agent, and the one of an agent that has no others.
+	AnySurface = onlyCLI | inCLI
 )
 
-func (g Gap) String() string {
-	if g&unconfirmed != 0 {
-		return "the vendor does not say if this loads"
-	}
-	var having []string
-	for bit, name := range []string{"the CLI", "VS Code", "the cloud agent"} {
-		if g&(1<<bit) == 0 {
-			having = append(having, name)
+// Names lists the surfaces in words.
+func (g Gap) Names() string {
+	var names []string
+	for bit, name := range []string{"the CLI", "VS Code", "the cloud agent", "code review", "chat on github.com"} {
+		if g&(1<<bit) != 0 {
+			names = append(names, name)
 		}
 	}
-	return "documented for " + strings.Join(having, " and ") + " only"
+	return english.WordSeries(names, "and")
 }
 
 // Tokens adds up the files in a state.
 func (v *View) Tokens(state State) (total int) {
 	for _, f := range v.Files {
 		if f.State == state {
-			total += f.Tokens
+			total += f.Tokens * (1 + f.Again)
 		}
 	}
 	return total
@@ -74,26 +93,72 @@ func (v *View) Tokens(state State) (total int) {
 
 // File returns the file at a real path if the agent loads it or may, or else nil.
 func (v *View) File(path string) *File {
-	for _, f := range v.Files {
-		if f.Path == path && f.State <= Conditional {
-			return f
-		}
+	if f := v.byPath[path]; f != nil && f.State <= Conditional {
+		return f
 	}
 	return nil
 }
 
+// Surfaces returns those that may load the file.
+func (f *File) Surfaces() Gap { return AnySurface &^ f.Gap }
+
+// StandsFor returns the surfaces on which an agent is given f whenever it was given
+// another, which may be of another version of the tree. With sure, it leaves out those in doubt.
+func (f *File) StandsFor(other *File, sure bool) Gap {
+	if f.State != Loaded && (other.State == Loaded || !isWider(f.Condition, other.Condition)) {
+		return 0
+	}
+	doubt := f.Doubt
+	switch {
+	case !sure:
+		doubt = 0
+	case f.Path == other.Path:
+		doubt &^= other.Doubt
+	case f.OnlyIf == IfApproved && f.Folder == other.Folder && IsRootFile(f.Path) && IsRootFile(other.Path):
+		doubt = 0 // the vendor advises this import
+	}
+	return f.Surfaces() &^ doubt
+}
+
+// isWider reports whether one condition is another, or has all of its globs.
+func isWider(condition, than string) bool {
+	globs := func(c string) []string {
+		return strings.FieldsFunc(c, func(r rune) bool { return r == ' ' || r == ',' })
+	}
+	return !slices.ContainsFunc(globs(than), func(glob string) bool { return !slices.Contains(globs(condition), glob) })
+}
+
 // Brings reports whether an agent that is given f is sure to be given other too, up to that byte.
 func (f *File) Brings(other *File, end int) bool {
-	return other != nil && end <= other.End && (other == f || other.State == Loaded && other.Gap&^f.Gap == 0)
+	if other == nil || end > other.End || other.Path != f.Path && other.State != Loaded {
+		return false
+	}
+	return f.Surfaces()&^other.StandsFor(f, true) == 0
+}
+
+func (f *File) doubt(surfaces Gap, onlyIf string) {
+	if onlyIf != "" {
+		f.Doubt, f.OnlyIf = f.Doubt|surfaces, cmp.Or(f.OnlyIf, onlyIf)
+	}
 }
 
 // Tokens estimates what a text costs, at the usual four bytes each, whatever its line ends.
 func Tokens(text []byte) int { return (len(text) - bytes.Count(text, []byte("\r\n")) + 3) / 4 }
 
-// Reason is Why, with what the vendor leaves open.
+// Reason is Why, with where and on what condition that holds.
 func (f *File) Reason() string {
-	if f.Gap == 0 || f.State > Conditional {
-		return f.Why
+	reason := f.Why
+	if f.State > Conditional {
+		return reason
 	}
-	return f.Why + "; " + f.Gap.String()
+	if f.Again > 0 {
+		reason += fmt.Sprintf("; sent %d times, since it is imported again", 1+f.Again)
+	}
+	if f.Gap != 0 {
+		reason += "; in " + f.Surfaces().Names() + " only"
+	}
+	if f.OnlyIf != "" {
+		reason += "; " + f.OnlyIf
+	}
+	return reason
 }

@@ -47,7 +47,7 @@ func agent(id string) *agents.Agent {
 func TestWhatEachAgentLoads(t *testing.T) {
 	const text = "Be brief.\n"
 	hops := func(first string) tree {
-		return tree{first: "@1.md", "1.md": "@2.md", "2.md": "@3.md", "3.md": "@4.md", "4.md": "@5.md", "5.md": "@6.md", "6.md": text}
+		return tree{first: "@a.md", "a.md": "@b.md", "b.md": "@c.md", "c.md": "@d.md", "d.md": "@e.md", "e.md": "@f.md", "f.md": text}
 	}
 	nested := tree{"AGENTS.md": text, "a/AGENTS.md": text, "a/b/AGENTS.md": text, "c/AGENTS.md": text}
 	for name, c := range map[string]struct {
@@ -65,8 +65,8 @@ func TestWhatEachAgentLoads(t *testing.T) {
 		"a nested file hides the root's": {"claude", "a", tree{"AGENTS.md": text, "a/CLAUDE.local.md": text}, "a/CLAUDE.local.md -AGENTS.md"},
 		"unless it is imported":          {"claude", ".", tree{"AGENTS.md": text, ".claude/CLAUDE.md": "@../AGENTS.md"}, ".claude/CLAUDE.md AGENTS.md"},
 		"a symlink loads once":           {"cursor", ".", tree{"AGENTS.md": text, "CLAUDE.md": "-> AGENTS.md"}, "AGENTS.md"},
-		"four hops":                      {"claude", ".", hops("CLAUDE.md"), "CLAUDE.md 1.md 2.md 3.md 4.md -5.md"},
-		"five hops":                      {"gemini", ".", hops("GEMINI.md"), "GEMINI.md 1.md 2.md 3.md 4.md 5.md -6.md"},
+		"four hops":                      {"claude", ".", hops("CLAUDE.md"), "CLAUDE.md a.md b.md c.md d.md -e.md"},
+		"five hops":                      {"gemini", ".", hops("GEMINI.md"), "GEMINI.md a.md b.md c.md d.md e.md -f.md"},
 		"a loop":                         {"claude", ".", tree{"CLAUDE.md": "@x.md", "x.md": "@CLAUDE.md"}, "CLAUDE.md x.md"},
 		"what follows an @": {"claude", ".", tree{"CLAUDE.md": "@go.mod @gone.md @~/mine.md @../up.md @types/node `@x.md` @docs", "go.mod": text, "x.md": text, "docs/x.md": text},
 			"CLAUDE.md go.mod -gone.md -~/mine.md -../up.md"},
@@ -74,14 +74,14 @@ func TestWhatEachAgentLoads(t *testing.T) {
 		"claude's rules": {"claude", ".", tree{".claude/rules/a.md": "---\npaths:\n  - \"*.go\"\n---\n@../../x.md", ".claude/rules/deep/b.md": "---\nglobs: x\n---\n" + text, "x.md": text},
 			".claude/rules/deep/b.md ?.claude/rules/a.md ?x.md"},
 		"a linked folder of rules": {"claude", ".", tree{".claude/rules": "-> ../kit", "kit/a.md": text, "kit/loop": "-> ."}, "kit/a.md"},
-		"an excluded file": {"claude", "a", tree{"CLAUDE.md": text, "a/CLAUDE.md": text, ".claude/settings.json": `{"claudeMdExcludes": ["**/a/CLAUDE.md"]}`},
+		"an excluded file": {"claude", "a", tree{"CLAUDE.md": text, "a/CLAUDE.md": text, "a/.claude/settings.json": `{"claudeMdExcludes": ["**/a/CLAUDE.md"]}`},
 			"CLAUDE.md -a/CLAUDE.md"},
-		"gemini's file names": {"gemini", ".", tree{"AGENTS.md": text, "GEMINI.md": text, ".gemini/settings.json": `{"context": {"fileName": "AGENTS.md"}}`}, "AGENTS.md"},
+		"gemini's file names": {"gemini", ".", tree{"AGENTS.md": text, "GEMINI.md": text, ".gemini/settings.json": `{"context": {"fileName": "AGENTS.md"}} // a comment`}, "AGENTS.md GEMINI.md"},
 		"cursor's rules": {"cursor", ".", tree{".cursor/rules/a.mdc": "---\nglobs: *.ts\n---\n" + text, ".cursor/rules/b.mdc": "---\nalwaysApply: true\n---\n@a.mdc", ".cursor/rules/c.md": text},
 			".cursor/rules/b.mdc ?.cursor/rules/a.mdc -.cursor/rules/c.md"},
 		"copilot loads twins once": {"copilot", ".", tree{".github/copilot-instructions.md": text, "CLAUDE.md": text, ".github/instructions/a.instructions.md": "---\napplyTo: '**'\n---\nx"},
 			".github/copilot-instructions.md -CLAUDE.md .github/instructions/a.instructions.md"},
-		"other letter case": {"claude", ".", tree{"Claude.md": text}, "Claude.md"},
+		"other letter case": {"claude", ".", tree{"Claude.md": text}, "?Claude.md"},
 		"a broken file":     {"claude", ".", tree{"CLAUDE.md": "-> gone.md"}, "!CLAUDE.md"},
 	} {
 		var got []string

@@ -58,6 +58,9 @@ type Tree struct {
 	Skip func(path string, line int) (reason string)
 	// Unwritable says why a file that should be written cannot be, whole or by its words. It may be nil.
 	Unwritable func(path string, byWords bool) (reason string)
+	// Breaks says what would break in a file if one text of it took the place
+	// of another, and some files were added. It may be nil.
+	Breaks func(path, before, after string, added ...string) []string
 	// Loaded reports whether agents get a file without asking for it.
 	Loaded func(path string) bool
 	// Versions yields what some files have held together, from the last commit back.
@@ -222,6 +225,7 @@ func New(changes Changes, tree Tree, options Options) *Plan {
 		p.syncedFrom = syncedFrom
 		p = p.find(changes.Texts)
 	}
+	p.holdBackBreaks()
 	p.finish()
 	return p
 }

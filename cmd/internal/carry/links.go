@@ -1,6 +1,7 @@
 package carry
 
 import (
+	"maps"
 	"net/url"
 	"path"
 	"slices"
@@ -116,4 +117,20 @@ func (p *Plan) withDefinitions(t *target, patched string) string {
 	slices.Sort(added)
 	body := strings.TrimRight(patched, "\r\n")
 	return body + eol + eol + strings.Join(added, eol) + patched[len(body):]
+}
+
+// misleadingLabel returns a reference link that some changes bring, and that the target defines as another.
+func (r resolver) misleadingLabel(fc foundCopy) string {
+	added, removed := fc.in.after.excerpt(fc.in.after.widen(fc.added(), 1)), fc.in.before.excerpt(fc.in.before.widen(fc.old, 1))
+	if !strings.Contains(added, "]") {
+		return ""
+	}
+	meant, own := definitions(fc.in.After), definitions(r.now.source)
+	for _, label := range slices.Sorted(maps.Keys(own)) {
+		isNew := strings.Contains(added, label) && !strings.Contains(removed, label) && !strings.Contains(added, label+":")
+		if wanted, _ := r.relink(meant[label], fc.file.Path, r.path); isNew && meant[label] != "" && wanted != own[label] {
+			return label
+		}
+	}
+	return ""
 }

@@ -177,6 +177,9 @@ func (r resolver) obstacle(pending []changeHere) string {
 		if file := r.lackedFile(*c.foundCopy, r.path); file != "" {
 			return "its skill has no " + file + " to link to"
 		}
+		if label := r.misleadingLabel(*c.foundCopy); label != "" {
+			return "it has a " + label + " of its own, which leads elsewhere"
+		}
 	}
 	return r.unwritable(r.path, true)
 }

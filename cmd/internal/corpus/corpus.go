@@ -14,11 +14,12 @@ import (
 
 	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/memo"
+	"dedupe/cmd/internal/merge"
 	"dedupe/segment"
 )
 
-// A Corpus is the markdown under some paths of one root. Its methods are safe
-// for concurrent use.
+// A Corpus is the markdown under some paths of one root. Its methods, but for
+// Project, are safe for concurrent use.
 type Corpus struct {
 	*agents.Layout
 	Root    Root
@@ -27,6 +28,11 @@ type Corpus struct {
 	Skipped []Skipped // sorted by path
 	Quoted  []Quoted
 	Listed  []string // every file, of any kind, sorted; see list
+
+	// base is set in what With returns, and has the files that are not replaced.
+	base     *Corpus
+	replaced merge.Folder
+	project  *agents.Project
 
 	opts         Options
 	listedByGit  bool
@@ -44,8 +50,8 @@ type Corpus struct {
 // Options widen what [Load] reads.
 type Options struct {
 	IncludeGitignored bool
-	TrackedOnly       bool              // leave out what git does not track
-	Replaced          map[string][]byte // by path, what to read in place of a file; nil leaves it out
+	TrackedOnly       bool         // leave out what git does not track
+	Replaced          merge.Folder // what to read in place of some files
 }
 
 // A File is one markdown file that was read.
@@ -96,12 +102,12 @@ func Load(root Root, paths []string, opts Options) (*Corpus, error) {
 	c := newCorpus(root, workTreeSource(root.Dir))
 	c.opts, c.scope = opts, newScope(paths)
 	if opts.Replaced != nil {
-		c.disk.source = replacedSource{c.disk.source, opts.Replaced}
+		c.disk.source = newOverlaySource(c.disk.source, opts.Replaced)
 	}
 	if err := c.loadConfig(); err != nil {
 		return nil, err
 	}
-	c.Listed = slices.DeleteFunc(c.list(), func(p string) bool { data, ok := opts.Replaced[p]; return ok && data == nil })
+	c.Listed = slices.DeleteFunc(c.list(), func(p string) bool { f, ok := opts.Replaced[p]; return ok && !f.Exists })
 	c.readAll(c.choose(c.Listed))
 	if err := c.checkSettings(c.Listed); err != nil {
 		return nil, err
@@ -157,6 +163,9 @@ func (c *Corpus) Lookup(path string) *File {
 	}
 	if f := c.File(target); f != nil {
 		return f
+	}
+	if _, replaced := c.replaced[target]; c.base != nil && !replaced {
+		return c.base.Lookup(target)
 	}
 	return c.outside.Get(target, func() *File {
 		f, skipped := c.read(target)

@@ -1,13 +1,10 @@
 package corpus
 
 import (
-	"errors"
 	"io/fs"
 	"path"
-	"strings"
 
 	"dedupe/cmd/internal/git"
-	"dedupe/cmd/internal/treepath"
 )
 
 // An indexSource is the files as they would be committed.
@@ -21,12 +18,7 @@ func newIndexSource(entries []git.Entry, blobs *git.Blobs) indexSource {
 	s := indexSource{blobs, map[string]git.Entry{}, map[string]map[string]fs.FileMode{".": {}}}
 	for _, e := range entries {
 		s.entries[e.Path] = e
-		for p, mode := e.Path, e.Mode.Type(); p != "."; p, mode = path.Dir(p), fs.ModeDir {
-			if s.folders[path.Dir(p)] == nil {
-				s.folders[path.Dir(p)] = map[string]fs.FileMode{}
-			}
-			s.folders[path.Dir(p)][path.Base(p)] = mode
-		}
+		addToFolders(s.folders, e.Path, e.Mode.Type())
 	}
 	return s
 }
@@ -44,27 +36,11 @@ func (s indexSource) Type(p string) (fs.FileMode, error) {
 	return 0, fs.ErrNotExist
 }
 
-func (s indexSource) Follow(p string) (string, error) {
-	const maxLinks = 40
-links:
-	for range maxLinks {
-		if !fs.ValidPath(strings.ToValidUTF8(p, "_")) {
-			return "", errLeavesRoot
-		}
-		for prefix := range treepath.Descend(p) {
-			if s.entries[prefix].Mode == fs.ModeSymlink {
-				target, err := s.Read(prefix)
-				if err != nil || path.IsAbs(string(target)) {
-					return "", errLeavesRoot
-				}
-				p = path.Join(path.Dir(prefix), string(target), p[len(prefix):])
-				continue links
-			}
-		}
-		_, err := s.Type(p)
-		return p, err
-	}
-	return "", errors.New("too many links")
+func (s indexSource) Follow(p string) (string, error) { return follow(s, p) }
+
+func (s indexSource) Link(p string) (string, error) {
+	target, err := s.Read(p)
+	return string(target), err
 }
 
 func (s indexSource) Read(p string) ([]byte, error) {

@@ -7,24 +7,49 @@ import (
 	"slices"
 
 	"dedupe/cmd/internal/agents"
+	"dedupe/cmd/internal/merge"
 	"dedupe/cmd/internal/treepath"
 	"dedupe/segment"
 )
 
-// Project returns what agents load here, in the folders of the files that were read.
+// Project returns what agents load here.
 func (c *Corpus) Project() *agents.Project {
-	var paths []string
-	for _, f := range c.Files {
-		if f.Instructs() {
-			paths = append(append(paths, f.Path), f.Aliases...)
+	switch {
+	case c.project != nil:
+	case c.base != nil:
+		c.project = c.base.Project().In(agentTree{c}, c.instructions(merge.Names(c.replaced)))
+	default:
+		paths := c.instructions(c.Listed)
+		for _, f := range c.Files {
+			if f.Instructs() {
+				paths = append(append(paths, f.Path), f.Aliases...)
+			}
+		}
+		c.project = agents.NewProject(agentTree{c}, paths)
+	}
+	return c.project
+}
+
+// instructions returns those of some paths that make their folder one for an agent to start in.
+func (c *Corpus) instructions(paths []string) (found []string) {
+	for _, p := range paths {
+		if _, isLookedFor := agents.FolderOf(p); !isLookedFor || IsRecord(p) || agents.IsMarkdown(p) && c.KindOf(p) < agents.Rule {
+			continue
+		}
+		if s := c.SkipByPath(p); s == nil || s.Reason != reasonVendored && s.Reason != reasonExcluded {
+			found = append(found, p)
 		}
 	}
-	for _, s := range c.Skipped {
-		if kind := c.KindOf(s.Path); kind >= agents.Rule && s.Reason != reasonVendored && s.Reason != reasonExcluded {
-			paths = append(paths, s.Path)
-		}
+	return found
+}
+
+// Watches reports whether the markdown at p is the project's own writing, and kept up to date.
+func (c *Corpus) Watches(p string) bool {
+	if !agents.IsMarkdown(p) || IsRecord(p) || c.SkipByPath(p) != nil {
+		return false
 	}
-	return agents.NewProject(agentTree{c}, paths)
+	f := c.Lookup(p)
+	return f == nil || c.skipByContent(f) == nil
 }
 
 // Instructs reports whether the file is a rule or a root file such as AGENTS.md, and no fixture.

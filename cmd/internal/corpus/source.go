@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 
@@ -21,6 +22,7 @@ type source interface {
 	List(folder string) (map[string]fs.FileMode, error) // the type of each name
 	Type(p string) (fs.FileMode, error)                 // without following a last symlink
 	Follow(p string) (string, error)                    // every symlink, but never out of the root
+	Link(p string) (target string, err error)
 	Read(p string) ([]byte, error)
 }
 
@@ -92,4 +94,43 @@ func cause(err error) string {
 func (w workTreeSource) leadsToFolder(p string) bool {
 	info, err := os.Stat(w.absolute(p))
 	return err == nil && info.IsDir()
+}
+
+func (w workTreeSource) Link(p string) (string, error) {
+	target, err := os.Readlink(w.absolute(p))
+	return filepath.ToSlash(target), err
+}
+
+// follow is [source.Follow], for a source that is not on disk.
+func follow(s source, p string) (string, error) {
+	const maxLinks = 40
+links:
+	for range maxLinks {
+		if !fs.ValidPath(strings.ToValidUTF8(p, "_")) || treepath.HasName(p, ".git") {
+			return "", errLeavesRoot
+		}
+		for prefix := range treepath.Descend(p) {
+			if mode, _ := s.Type(prefix); mode == fs.ModeSymlink {
+				target, err := s.Link(prefix)
+				if err != nil || path.IsAbs(target) {
+					return "", errLeavesRoot
+				}
+				p = path.Join(path.Dir(prefix), target, p[len(prefix):])
+				continue links
+			}
+		}
+		_, err := s.Type(p)
+		return p, err
+	}
+	return "", errors.New("too many links")
+}
+
+// addToFolders lists a file in its folder, and each folder in the one above.
+func addToFolders(folders map[string]map[string]fs.FileMode, p string, mode fs.FileMode) {
+	for ; p != "."; p, mode = path.Dir(p), fs.ModeDir {
+		if folders[path.Dir(p)] == nil {
+			folders[path.Dir(p)] = map[string]fs.FileMode{}
+		}
+		folders[path.Dir(p)][path.Base(p)] = mode
+	}
 }

@@ -67,6 +67,7 @@ func Open(root Root, entries []git.Entry, blobs *git.Blobs, stored bool) (*Tree,
 	}
 	slices.Sort(t.Paths)
 	t.Paths = slices.Compact(t.Paths)
+	c.Listed = t.Paths
 	return t, c.checkSettings(t.Paths)
 }
 

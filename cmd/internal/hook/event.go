@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"io"
@@ -35,7 +36,8 @@ func ReadEvent(r io.Reader) (Event, error) {
 		ToolInput json.RawMessage `json:"tool_input"`
 		ToolArgs  json.RawMessage `json:"toolArgs"` // Copilot
 	}
-	if err := json.Unmarshal(data, &sent); err != nil {
+	// Cursor on Windows has been seen to send two byte order marks.
+	if err := json.Unmarshal(bytes.TrimLeft(data, textfile.Mark), &sent); err != nil {
 		return Event{}, err
 	}
 	event := Event{Dir: sent.Cwd}
@@ -64,13 +66,14 @@ func pathsIn(arguments json.RawMessage) []string {
 	}
 	var named struct {
 		FilePath string `json:"file_path"`
+		InEditor string `json:"filePath"` // VS Code's
 		Path     string `json:"path"`
 		Command  string `json:"command"` // Codex's patch
 	}
 	if json.Unmarshal(arguments, &named) != nil {
 		return patchedPaths(text)
 	}
-	return append(patchedPaths(named.Command), cmp.Or(named.FilePath, named.Path))
+	return append(patchedPaths(named.Command), cmp.Or(named.FilePath, named.InEditor, named.Path))
 }
 
 // patchedPaths lists the files that a patch in the apply_patch format writes.

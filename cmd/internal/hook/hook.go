@@ -25,12 +25,19 @@ type Agent struct {
 	reply     string // JSON, with %s for the message
 }
 
-const nestedReply = `{"hookSpecificOutput":{"hookEventName":"PostToolUse","additionalContext":%s}}`
+const (
+	nestedContext = `"hookSpecificOutput":{"hookEventName":"PostToolUse","additionalContext":%[1]s}`
+	nestedReply   = `{` + nestedContext + `}`
+	// Copilot's CLI reads only the flat key and VS Code the nested one, and both run this file.
+	doubleReply = `{"additionalContext":%[1]s,` + nestedContext + `}`
+
+	onlyAtRoot = "It runs only in a session that starts in this folder."
+)
 
 // Agents lists those that have a hook. The first is the default.
 var Agents = []Agent{
 	{
-		Name: "claude", Settings: ".claude/settings.json", event: "PostToolUse", reply: nestedReply,
+		Name: "claude", Settings: ".claude/settings.json", event: "PostToolUse", reply: nestedReply, Next: onlyAtRoot + " Copilot needs its own hook.",
 		entry: `{"matcher":"Edit|Write","hooks":[{"type":"command","command":%q,"timeout":30}]}`,
 	},
 	{
@@ -44,13 +51,14 @@ var Agents = []Agent{
 		Next: "Cursor also runs Claude Code's hooks, so with both installed it may be told twice.",
 	},
 	{
-		Name: "gemini", Settings: ".gemini/settings.json", event: "AfterTool", comments: true,
+		Name: "gemini", Settings: ".gemini/settings.json", event: "AfterTool", comments: true, Next: onlyAtRoot,
 		reply: `{"hookSpecificOutput":{"hookEventName":"AfterTool","additionalContext":%s}}`,
 		// Gemini CLI counts in milliseconds.
 		entry: `{"matcher":"write_file|replace","hooks":[{"type":"command","command":%q,"timeout":30000}]}`,
 	},
 	{
-		Name: "copilot", Settings: ".github/hooks/dedupe.json", event: "postToolUse", reply: `{"additionalContext":%s}`,
+		Name: "copilot", Settings: ".github/hooks/dedupe.json", event: "postToolUse", reply: doubleReply,
+		Next:  "Copilot runs no hook until you trust this folder.",
 		entry: `{"type":"command","matcher":"edit|create|apply_patch","bash":%[1]q,"powershell":%[1]q,"timeoutSec":30}`, versioned: true,
 	},
 }

@@ -57,7 +57,7 @@ func TestEachAgentsReply(t *testing.T) {
 		"codex":   `{"hookSpecificOutput":{"hookEventName":"PostToolUse","additionalContext":"100%\n\"so\""}}`,
 		"cursor":  `{"additional_context":"100%\n\"so\""}`,
 		"gemini":  `{"hookSpecificOutput":{"hookEventName":"AfterTool","additionalContext":"100%\n\"so\""}}`,
-		"copilot": `{"additionalContext":"100%\n\"so\""}`,
+		"copilot": `{"additionalContext":"100%\n\"so\"","hookSpecificOutput":{"hookEventName":"PostToolUse","additionalContext":"100%\n\"so\""}}`,
 	} {
 		if got := string(find(t, name).Reply("100%\n\"so\"")); got != want+"\n" {
 			t.Errorf("%s: got %s", name, got)

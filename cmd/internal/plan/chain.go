@@ -31,7 +31,7 @@ func (r *removal) chainOption() (best *option) {
 // canRelyOn reports whether every agent that is given the site's file is given the ancestor too.
 // Whether the ancestor grows past a limit is for canTake.
 func (r *removal) canRelyOn(s *site, ancestor *file) bool {
-	if why := r.shortfallOf(s.file, ancestor, 0, r.loading()).why; why != "" {
+	if why := r.shortfallOf(s.file, ancestor, 0); why != "" {
 		leave([]*site{s}, readerLeftOut, why)
 		return false
 	}

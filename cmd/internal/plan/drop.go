@@ -162,7 +162,7 @@ func (r *removal) canGoFor(s, keeper *site) bool {
 // relianceGuard returns why the text at kept cannot stand for the same text at gone, or nil.
 func (p *Plan) relianceGuard(f *file, gone mdedit.Range, keeper *file, kept mdedit.Range) (*guard, string) {
 	_, end := kept.Offsets()
-	if why := p.shortfallOf(f, keeper, end, p.loading()).why; why != "" {
+	if why := p.shortfallOf(f, keeper, end); why != "" {
 		return readerLeftOut, why
 	}
 	if !rules.Generalises(keeper.Doc, kept.From, f.Doc, gone.From) {
@@ -220,7 +220,7 @@ func (r *removal) draftDropped(o *option) *draft {
 	d.claims, d.write = append(d.claims, claim{o.text.Range, true}), func() []mdedit.FileEdit { return edits }
 	first := o.removed[0].file
 	action.Summary = fmt.Sprintf("Remove the text from %s, since %s already says it.", listed(pathsOf(o.removed)), o.text)
-	action.Agents = r.tokensWith(first, r.edited(first, edits))
+	action.Agents = r.tokensWith(first, r.after(edits))
 	for _, copies := range groupBy(o.removed, func(s *site) *file { return s.file }) {
 		// One session works in one folder, so it is spared one file's copies.
 		f, saved := copies[0].file, 0
@@ -228,7 +228,6 @@ func (r *removal) draftDropped(o *option) *draft {
 			saved += agents.Tokens(r.dropped(s).Bytes())
 		}
 		action.TokensSaved = max(action.TokensSaved, saved)
-		action.Notes = append(action.Notes, r.shortfallOf(f, o.text.file, o.text.End, r.loading()).note(f)...)
 		if copies[0].IsWholeFile() {
 			action.Notes = append(action.Notes, f.Path+" is left with no instructions, and can be deleted.")
 		}

@@ -143,19 +143,14 @@ func (t *trimming) keepLastWords(rank int) {
 }
 
 func (t *trimming) dropAction(going []*site, edits []mdedit.FileEdit) *Action {
-	action := &Action{Kind: Drop, Home: t.match[going[0].From].file.Path, CopiesRemoved: len(going), Agents: t.tokensWith(t.file, t.edited(t.file, edits))}
+	action := &Action{Kind: Drop, Home: t.match[going[0].From].file.Path, CopiesRemoved: len(going), Agents: t.tokensWith(t.file, t.after(edits))}
 	var keepers []string
-	var lost shortfall
 	for _, s := range going {
 		kept := t.match[s.From]
 		keepers, action.TokensSaved = append(keepers, kept.file.Path), action.TokensSaved+agents.Tokens(s.Bytes())
-		lost.others = append(lost.others, t.shortfallOf(t.file, kept.file, 0, t.loading()).others...)
 	}
 	slices.Sort(keepers)
-	slices.Sort(lost.others)
-	lost.others = slices.Compact(lost.others)
 	action.Summary = fmt.Sprintf("Remove %s from %s that its agents already get from %s.", english.Plural(len(going), "rule", ""), t.file.Path, listed(slices.Compact(keepers)))
-	action.Notes = lost.note(t.file)
 	if !slices.Contains(t.gone, false) {
 		action.Notes = append(action.Notes, t.file.Path+" is left with no instructions, and can be deleted.")
 	}

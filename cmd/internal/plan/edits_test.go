@@ -96,7 +96,7 @@ func TestRemovals(t *testing.T) {
 		{
 			name: "drop takes bullets out of a list", kind: Drop, copies: 1, savesTokens: true, text: bullets,
 			files: tree{
-				"AGENTS.md": page(0, bullets), "CLAUDE.md": "@AGENTS.md\n",
+				"AGENTS.md": page(0, bullets), "CLAUDE.md": "-> AGENTS.md",
 				"a/AGENTS.md": page(1, "- First.\n"+bullets+"- Last.\n"), "a/CLAUDE.md": "-> AGENTS.md",
 			},
 			changed: tree{"a/AGENTS.md": page(1, "- First.\n- Last.\n")},

@@ -157,6 +157,11 @@ var (
 	tooShort = &guard{codeTooShort,
 		"The text at {site} is too short to be worth opening another file for.", keepAndWatch}
 
+	// The detail of these comes from the proof.
+	wouldLose   = &guard{codeAlwaysLoaded, "After this edit, {detail}.", keepAndWatch}
+	wouldChange = &guard{codeDiffers, "After this edit, {detail}.", "Name the right copy with --sync, apply, then analyze again."}
+	wouldBreak  = &guard{codeLink, "After this edit, {detail}.", editByHand}
+
 	outranked = &guard{codeOverlap,
 		"Finding {detail} ranks higher, and edits or relies on the text at {site}.",
 		"Settle finding {detail} first: apply it, then analyze again."}

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -10,6 +9,7 @@ import (
 
 	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/mdedit"
+	"dedupe/cmd/internal/textfile"
 	"dedupe/cmd/internal/treepath"
 	"dedupe/segment/splice"
 )
@@ -21,7 +21,6 @@ type importPair struct {
 	imported bool // already
 	edits    []mdedit.FileEdit
 	after    *agents.Project
-	lost     shortfall
 }
 
 // splitSiblings returns the sites in the file that is to be imported, and those in the importer.
@@ -64,7 +63,7 @@ func (p *Plan) draftImport(rank int) *draft {
 // imports reports whether every agent that follows imports is given the other file with this one.
 func (f *file) imports(other *file) bool {
 	return slices.ContainsFunc(agents.Imports(f.Doc, f.Doc.Parts), func(i agents.Import) bool {
-		return i.Bare && !path.IsAbs(i.Path) && path.Join(f.dir, i.Path) == other.Path
+		return i.OnlyIf == "" && !path.IsAbs(i.Path) && path.Join(f.dir, i.Path) == other.Path
 	})
 }
 
@@ -91,20 +90,13 @@ func (t *importPair) fileGuard(own, kept *site) hit {
 	return hit{}
 }
 
-// resultGuard looks at what agents would be given after the edit.
+// resultGuard looks at what else the edit would run into.
 func (t *importPair) resultGuard(rank int, own *site) hit {
 	if other, held := t.outranked(rank); held {
 		return hit{outranked, own, t.findings[other].ID}
 	}
 	if places := t.disagreement(); places != "" {
 		return hit{rulesDisagree, own, places}
-	}
-	if len(t.loading().Readers(t.file.Path)) == 0 {
-		return hit{} // it is shipped, in a skill say, and loaded only where it is installed
-	}
-	t.lost = t.shortfallOf(t.file, t.original, len(t.original.Doc.Source), t.after)
-	if why := cmp.Or(t.lost.why, t.lostImport()); why != "" {
-		return hit{readerLeftOut, own, why}
 	}
 	return hit{}
 }
@@ -117,19 +109,6 @@ func (t *importPair) disagreement() string {
 	for _, d := range t.disagreements(t.file.Doc, t.original.Doc) {
 		if !t.gone[d.A.Part] && !t.says(t.original, t.file.Part(d.A.Part)) {
 			return fmt.Sprintf("%s:%d and %s:%d", t.file.Path, d.A.StartLine, t.original.Path, d.B.StartLine)
-		}
-	}
-	return ""
-}
-
-// lostImport says which file would no longer load, as when one more hop takes it past the limit.
-func (t *importPair) lostImport() string {
-	for _, r := range t.loading().Readers(t.file.Path) {
-		after := t.after.View(r.View.Agent, r.View.Folder)
-		for _, f := range r.View.Files {
-			if f.Depth > 0 && f.State == agents.Loaded && t.loading().Uses(r.View.Agent) && !f.Brings(after.File(f.Path), 0) {
-				return fmt.Sprintf("%s would no longer load %s", readerName(after), f.Path)
-			}
 		}
 	}
 	return ""
@@ -161,10 +140,13 @@ func (t *importPair) write() {
 			line += f.EOL
 		}
 		start := int(f.Doc.Parts[0].Start)
+		if string(f.Doc.Source[:start]) == textfile.Mark { // Gemini wants a space or nothing before the @
+			line = f.EOL + line
+		}
 		t.edits = append(t.edits, mdedit.FileEdit{Path: f.Path, Edit: splice.Replace(start, start, line)})
 	}
 	t.edits = append(t.edits, t.removals()...)
-	t.after = t.edited(t.file, t.edits)
+	t.after = t.Plan.after(t.edits)
 }
 
 // describe says what only the importer has, and what its readers now get for the first time.
@@ -187,7 +169,6 @@ func (t *importPair) describe(action *Action, kept []*site) {
 			action.Notes = append(action.Notes, fmt.Sprintf("New to readers of %s, from %s", t.file.Path, s.quote))
 		}
 	}
-	action.Notes = append(action.Notes, t.lost.note(t.file)...)
 }
 
 // othersThanImporter names the agents that count, read the original and do not read the importer.

@@ -23,7 +23,7 @@ func TestImport(t *testing.T) {
 	const line = "@AGENTS.md\n"
 	for name, c := range map[string]struct{ agents, claude, want string }{
 		"twins":                         {repeated, repeated, line},
-		"line ends and mark":            {repeated, "\ufeff" + crlf(repeated), "\ufeff" + crlf(line)},
+		"line ends and mark":            {repeated, "\ufeff" + crlf(repeated), "\ufeff" + crlf("\n"+line)},
 		"no final newline":              {repeated, strings.TrimSpace(repeated), "@AGENTS.md"},
 		"its own title":                 {repeated, strings.Replace(repeated, "Page 0", "CLAUDE.md", 1), line},
 		"front matter":                  {repeated, "---\na: b\n---\n" + repeated, "---\na: b\n---\n" + line},

@@ -12,6 +12,7 @@ import (
 	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/mdedit"
+	"dedupe/cmd/internal/rules"
 	"dedupe/cmd/internal/treepath"
 	"dedupe/segment"
 	"dedupe/segment/prose"
@@ -19,15 +20,6 @@ import (
 
 // minPointedWords is the least text that is worth the hop to another file.
 const minPointedWords = 30
-
-// A text is stressed by stressWords in capitals, and by boldWords in bold.
-var (
-	stressWords = []string{
-		"MUST", "NEVER", "ALWAYS", "SHALL", "NOT", "DON", "CANNOT", "ONLY", "EXACTLY", "IMMEDIATELY", "STOP",
-		"CRITICAL", "MANDATORY", "REQUIRED", "FORBIDDEN", "PROHIBITED", "IMPORTANT", "WARNING",
-	}
-	boldWords = []string{"must", "never", "always", "do not", "don't", "don’t"}
-)
 
 // checkPointer records whether the site's text must stay inline.
 func (s *site) checkPointer() {
@@ -52,7 +44,7 @@ func readWording(body mdedit.Range) *wording {
 	text, codeLines := body.Prose()
 	w := &wording{words: wordCount(text[:min(len(text), enoughBytes)]) + codeLines}
 	text = prose.OutsideCodeSpans(text)
-	w.stressed, w.hasMDX = stressedWord(text), strings.ContainsAny(text, "<{")
+	w.stressed, w.hasMDX = rules.StressedWord(text), strings.ContainsAny(text, "<{")
 	if _, rest, found := strings.Cut(text, "[[#"); found {
 		heading, _, _ := strings.Cut(rest, "]]")
 		w.wikiLink = "[[#" + heading + "]]"
@@ -72,7 +64,7 @@ func (s *site) pointerGuard() hit {
 	if !opens && s.Doc.Is(s.From-1, segment.Prose) { // a passage shares the stress of the paragraph that leads to it
 		lead += "\n" + prose.OutsideCodeSpans(string(s.Doc.Text(s.From-1)))
 	}
-	switch word := cmp.Or(w.stressed, stressedWord(lead)); {
+	switch word := cmp.Or(w.stressed, rules.StressedWord(lead)); {
 	case w.words < minPointedWords:
 		return hit{guard: tooShort}
 	case !opens && slices.ContainsFunc(prose.Words(heading), isExample):
@@ -106,30 +98,6 @@ func (s *site) hidesNumberedSection() bool {
 	}
 	after := *s.Doc.HeadingOver(next)
 	return isNumbered(after) && slices.ContainsFunc(s.Body().Headings(), func(h mdedit.Heading) bool { return h.Level == after.Level && isNumbered(h) })
-}
-
-// stressedWord returns a word of obligation that stands in capitals or in bold.
-func stressedWord(prose string) string {
-	for start := 0; start < len(prose); start++ {
-		end := start
-		for end < len(prose) && ('A' <= prose[end] && prose[end] <= 'Z' || prose[end] == '_') {
-			end++
-		}
-		if word := strings.Trim(prose[start:end], "_"); len(word) > 2 && slices.Contains(stressWords, word) {
-			return strings.Replace(word, "DON", "DON'T", 1)
-		}
-		start = end
-	}
-	for n, piece := range strings.Split(strings.ReplaceAll(prose, "__", "**"), "**") {
-		if n%2 == 0 {
-			continue
-		}
-		piece = " " + strings.ToLower(strings.TrimRight(piece, ".:!")) + " "
-		if i := slices.IndexFunc(boldWords, func(word string) bool { return strings.Contains(piece, " "+word+" ") }); i >= 0 {
-			return boldWords[i]
-		}
-	}
-	return ""
 }
 
 // wordCount takes two letters for a word where a script has no spaces.

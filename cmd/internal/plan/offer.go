@@ -3,6 +3,8 @@ package plan
 import (
 	"errors"
 	"slices"
+
+	"dedupe/cmd/internal/proof"
 )
 
 // An Action is the edit on offer for a finding.
@@ -12,10 +14,12 @@ type Action struct {
 	CopiesRemoved int    `json:"copies_removed"`
 	// TokensSaved estimates what leaves always-loaded context. Text that an
 	// agent is still sent, or is told to open, saves nothing.
-	TokensSaved int           `json:"tokens_saved"`
-	Agents      []AgentTokens `json:"agents,omitempty"` // for a drop or an import
-	Summary     string        `json:"summary"`          // one sentence
-	Notes       []string      `json:"notes,omitempty"`  // what an agent will gain, lose or have to open
+	TokensSaved int            `json:"tokens_saved"`
+	Agents      []proof.Tokens `json:"agents,omitempty"` // for a drop or an import
+	Summary     string         `json:"summary"`          // one sentence
+	Notes       []string       `json:"notes,omitempty"`  // what an agent will gain, lose or have to open
+	// Changes are the rules that some reader is no longer given as they were.
+	Changes []proof.Change `json:"changes,omitempty"`
 }
 
 // A Kind is a kind of edit.

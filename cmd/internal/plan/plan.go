@@ -38,7 +38,7 @@ type Plan struct {
 	present  map[string]bool
 	drifting map[string][]int // by path, the ranks of the findings whose copies disagree
 
-	project     *agents.Project // see loading
+	lookedAt    map[*agents.View][]string
 	partTexts   map[*file]map[string]bool
 	disagreeing map[[2]*segment.Document][]rules.Disagreement
 
@@ -63,12 +63,12 @@ func New(c *twins.Corpus, findings []classify.Finding, chosen map[string]Choice)
 		corpus: c, findings: findings,
 		ranks: make(map[string]int, len(findings)), files: map[string]*file{},
 		offered: make([]*draft, len(findings)), claims: claims{},
-		homes: newHomes(c), present: map[string]bool{},
+		homes: newHomes(c), present: map[string]bool{}, lookedAt: map[*agents.View][]string{},
 		partTexts: map[*file]map[string]bool{}, disagreeing: map[[2]*segment.Document][]rules.Disagreement{},
 	}
 	for rank := range findings {
 		p.ranks[findings[rank].ID] = rank
-		p.offered[rank] = p.draftOffer(rank)
+		p.offered[rank] = p.proven(p.draftOffer(rank), Choice{})
 		p.claims.add(rank, p.offered[rank].claims)
 	}
 	p.Choose(chosen)
@@ -123,6 +123,9 @@ func (p *Plan) draftChoice(id string, choice Choice) (*draft, error) {
 	if err != nil {
 		return nil, err
 	}
+	if d != p.offered[rank] {
+		d = p.proven(d, choice)
+	}
 	if d.write == nil {
 		return nil, refusal(&p.findings[rank], d.offer)
 	}
@@ -158,11 +161,13 @@ func (p *Plan) outdone(rival int) Offer {
 // wraps [ErrBlocked] or [ErrBadChoice].
 func (p *Plan) Changes(chosen map[string]Choice) ([]journal.Change, error) {
 	byPath, taken, created := map[string]*journal.Change{}, claims{}, map[string]string{}
+	var actions []*Action
 	for _, id := range p.inRankOrder(chosen) {
 		d, err := p.draftChoice(id, chosen[id])
 		if err != nil {
 			return nil, err
 		}
+		actions = append(actions, d.offer.Action)
 		rank := p.ranks[id]
 		for _, held := range []claims{p.approved, taken} {
 			if rival, ok := held.rival(rank, d.claims); ok {
@@ -181,12 +186,23 @@ func (p *Plan) Changes(chosen map[string]Choice) ([]journal.Change, error) {
 			change.Edits = append(change.Edits, journal.Edit{Finding: id, Edit: e.Edit})
 		}
 	}
+	changes := settled(byPath)
+	if len(actions) > 1 {
+		if err := p.proveTogether(changes, actions, slices.Collect(maps.Values(chosen))); err != nil {
+			return nil, err
+		}
+	}
+	return changes, nil
+}
+
+// settled returns the changes by path, each with its edits in order.
+func settled(byPath map[string]*journal.Change) []journal.Change {
 	changes := make([]journal.Change, 0, len(byPath))
 	for _, path := range slices.Sorted(maps.Keys(byPath)) {
 		settle(byPath[path])
 		changes = append(changes, *byPath[path])
 	}
-	return changes, nil
+	return changes
 }
 
 // changeOf returns the change to a file, which creates it if it was not read.

@@ -8,53 +8,33 @@ import (
 	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/mdedit"
+	"dedupe/cmd/internal/merge"
+	"dedupe/cmd/internal/proof"
 	"dedupe/journal"
-	"dedupe/segment"
 )
 
-// An AgentTokens is what one agent loads with an edited file, before the edit and after.
-type AgentTokens struct {
-	Agent  string `json:"agent"`
-	Title  string `json:"-"`
-	Folder string `json:"path"`
-	Before int    `json:"before"`
-	After  int    `json:"after"`
-}
+func (p *Plan) loading() *agents.Project { return p.corpus.Project() }
 
-func (p *Plan) loading() *agents.Project {
-	if p.project == nil {
-		p.project = p.corpus.Project()
-	}
-	return p.project
-}
-
-// A shortfall is who is given one file and not sure to be given another.
-type shortfall struct {
-	why    string   // in words, if the repository uses such an agent
-	others []string // the agents that it has no files for
-}
-
-// shortfallOf asks of each reader of f whether, in the project after, it gets keeper up to that byte.
-func (p *Plan) shortfallOf(f, keeper *file, end int, after *agents.Project) (s shortfall) {
+// shortfallOf says who is given f and is not sure to be given keeper up to that byte, or is empty.
+// It chooses among copies; what is chosen is then held to the proof.
+func (p *Plan) shortfallOf(f, keeper *file, end int) (why string) {
 	if f == keeper {
-		return s
+		return ""
 	}
 	if at := slices.IndexFunc(f.Aliases, func(alias string) bool { return !p.loading().LooksFor(alias) }); at >= 0 {
-		return shortfall{why: "it is also read as " + f.Aliases[at]}
+		return "it is also read as " + f.Aliases[at]
 	}
-	s.why = "no agent that dedupe knows is sure to load " + keeper.Path + " with it"
+	why = "no agent that dedupe knows is sure to load " + keeper.Path + " with it"
 	for _, r := range p.loading().Readers(f.Path) {
-		a, view := r.View.Agent, after.View(r.View.Agent, r.View.Folder)
-		switch gets, used := r.File.Brings(view.File(keeper.Path), end), p.loading().Uses(a); {
-		case gets && used:
-			s.why = ""
-		case used:
-			return shortfall{why: fmt.Sprintf("%s is not sure to load %s%s", readerName(view), keeper.Path, reasonFor(view, keeper))}
-		case !gets && !slices.Contains(s.others, a.Title):
-			s.others = append(s.others, a.Title)
+		if !p.loading().Uses(r.View.Agent) {
+			continue
 		}
+		if !r.File.Brings(r.View.File(keeper.Path), end) {
+			return fmt.Sprintf("%s is not sure to load %s%s", readerName(r.View), keeper.Path, reasonFor(r.View, keeper))
+		}
+		why = ""
 	}
-	return s
+	return why
 }
 
 func readerName(v *agents.View) string {
@@ -71,26 +51,29 @@ func reasonFor(v *agents.View, f *file) string {
 	return ""
 }
 
-// note names the agents that would lose text, and do not count.
-func (s shortfall) note(f *file) []string {
-	if len(s.others) == 0 {
-		return nil
-	}
-	return []string{fmt.Sprintf("The repository has no files for %s, which would read %s and go without this text.", listed(s.others), f.Path)}
-}
-
 // loadedWith returns the paths that some agent looks at along with f, loaded or not, and f's own.
 func (p *Plan) loadedWith(f *file) []string {
 	paths := []string{f.Path}
 	for _, r := range p.loading().Readers(f.Path) {
 		if r.View.Folder == r.File.Folder && p.loading().Uses(r.View.Agent) {
-			for _, other := range r.View.Files {
-				paths = append(paths, other.Path)
-			}
+			paths = append(paths, p.unconditional(r.View)...)
 		}
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths)
+}
+
+// unconditional returns the paths of a view that wait for no trigger, which alone could stand for another.
+func (p *Plan) unconditional(v *agents.View) []string {
+	if _, known := p.lookedAt[v]; !known {
+		p.lookedAt[v] = nil
+		for _, f := range v.Files {
+			if f.State != agents.Conditional {
+				p.lookedAt[v] = append(p.lookedAt[v], f.Path)
+			}
+		}
+	}
+	return p.lookedAt[v]
 }
 
 // betterKeeper puts first the file that is loaded in more places; of two alike, the one that agents load first.
@@ -106,26 +89,35 @@ func (p *Plan) canLoseText(f *file) bool {
 	return forAgents && f.Loading == corpus.Always && !inSkill && !f.isUsedAsIs()
 }
 
-// edited returns the project as it would be after those of the edits that are to f.
-func (p *Plan) edited(f *file, edits []mdedit.FileEdit) *agents.Project {
-	change := journal.Change{Path: f.Path, Old: f.Doc.Source}
+// edited returns the tree as it would be after some changes.
+func (p *Plan) edited(changes []journal.Change) (after *corpus.Corpus, paths []string) {
+	files := merge.Folder{}
+	for _, change := range changes {
+		// Edits that cannot be made are refused when they are asked for.
+		if text, err := change.New(); err == nil {
+			files[change.Path] = merge.File{Exists: true, Data: string(text)}
+		}
+	}
+	return p.corpus.With(files), merge.Names(files)
+}
+
+// after returns what agents would load after some edits.
+func (p *Plan) after(edits []mdedit.FileEdit) *agents.Project {
+	after, _ := p.edited(p.changesOf(edits))
+	return after.Project()
+}
+
+func (p *Plan) changesOf(edits []mdedit.FileEdit) []journal.Change {
+	byPath := map[string]*journal.Change{}
 	for _, e := range edits {
-		if e.Path == f.Path {
-			change.Edits = append(change.Edits, journal.Edit{Edit: e.Edit})
-		}
+		change := p.changeOf(byPath, e.Path)
+		change.Edits = append(change.Edits, journal.Edit{Edit: e.Edit})
 	}
-	settle(&change)
-	// Edits that cannot be made are refused when they are asked for.
-	if text, err := change.New(); err == nil {
-		if doc, err := segment.Parse(f.Path, text); err == nil {
-			return p.loading().With(doc)
-		}
-	}
-	return p.loading()
+	return settled(byPath)
 }
 
 // tokensWith returns what each agent that counts loads in the outermost folder where it is given f.
-func (p *Plan) tokensWith(f *file, after *agents.Project) (costs []AgentTokens) {
+func (p *Plan) tokensWith(f *file, after *agents.Project) (costs []proof.Tokens) {
 	total := func(v *agents.View) int {
 		if rule := v.File(f.Path); rule != nil && rule.State == agents.Conditional {
 			return v.Tokens(agents.Loaded) + rule.Tokens
@@ -134,7 +126,9 @@ func (p *Plan) tokensWith(f *file, after *agents.Project) (costs []AgentTokens) 
 	}
 	for _, r := range p.loading().Readers(f.Path) {
 		if a := r.View.Agent; p.loading().Uses(a) && (len(costs) == 0 || costs[len(costs)-1].Agent != a.ID()) {
-			costs = append(costs, AgentTokens{a.ID(), a.Title, r.View.Folder, total(r.View), total(after.View(a, r.View.Folder))})
+			costs = append(costs, proof.Tokens{
+				Agent: a.ID(), Title: a.Title, Folder: r.View.Folder, Before: total(r.View), After: total(after.OwnView(a, r.View.Folder)),
+			})
 		}
 	}
 	return costs

@@ -7,7 +7,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
@@ -26,56 +25,13 @@ func readReferences(s mdedit.Range) *references {
 	text := s.Bytes()
 	links, readable := segment.RelativeLinks(text)
 	refs := &references{readable: readable}
-	refs.findPaths(text, links)
+	for _, named := range agents.NamedPaths(text, links) {
+		if !named.Based {
+			refs.paths = append(refs.paths, named.Name)
+		}
+	}
 	refs.links = slices.DeleteFunc(links, s.OwnAnchors())
 	return refs
-}
-
-func isPathByte(b byte) bool {
-	return 'a' <= b|0x20 && b|0x20 <= 'z' || '-' <= b && b <= '9' || b == '_' || b >= utf8.RuneSelf
-}
-
-// findPaths collects the words that look like relative paths, in code or not.
-func (r *references) findPaths(text []byte, links []segment.Link) {
-	seen := map[string]bool{}
-	for _, l := range links {
-		// A link's label often repeats its destination.
-		seen[string(text[l.Start:l.End])], seen[path.Base(l.File)] = true, true
-	}
-	for start := 0; start < len(text); start++ {
-		end := start
-		for end < len(text) && isPathByte(text[end]) {
-			end++
-		}
-		word := bytes.TrimRight(text[start:end], ".")
-		if looksLikePath(word) && !seen[string(word)] && !insideLink(links, start) {
-			seen[string(word)] = true
-			r.paths = append(r.paths, string(word))
-		}
-		start = end
-	}
-}
-
-func insideLink(links []segment.Link, offset int) bool {
-	n, _ := slices.BinarySearchFunc(links, offset, func(l segment.Link, offset int) int { return l.End - 1 - offset })
-	return n < len(links) && links[n].Start <= offset
-}
-
-func looksLikePath(word []byte) bool {
-	const shortest, longestExtension = 4, 8
-	if len(word) < shortest || word[0] == '/' || word[0] == '-' {
-		return false
-	}
-	dot := bytes.LastIndexByte(word, '.')
-	if dot > 0 && len(word)-dot-1 <= longestExtension && word[dot+1] >= 'a' {
-		return true
-	}
-	first, _, nested := bytes.Cut(word, []byte("/"))
-	return nested && (word[0] == '.' || word[len(word)-1] == '/' || isSkillFolder(string(first)))
-}
-
-func isSkillFolder(name string) bool {
-	return name == "scripts" || name == "references" || name == "assets"
 }
 
 func (p *Plan) exists(name string) bool {
@@ -87,29 +43,13 @@ func (p *Plan) exists(name string) bool {
 	return present
 }
 
-// resolve returns the file that an agent would take a named path for, reading
-// it in dir: one beside the text, one in the skill, or else one from the root.
-func (p *Plan) resolve(name, dir, skill string) string {
-	if beside := path.Join(dir, name); p.exists(beside) || strings.HasPrefix(name, "../") && path.Ext(name) == ".md" {
-		return beside
-	}
-	name = path.Clean(name)
-	if skill != "" {
-		first, _, _ := strings.Cut(name, "/")
-		if inSkill := path.Join(skill, name); p.exists(inSkill) || isSkillFolder(first) && !p.exists(name) {
-			return inSkill
-		}
-	}
-	return name
-}
-
 // targets returns the files that the site's links and paths mean, and how each is written.
 func (p *Plan) targets(s *site) (targets, written []string) {
 	for _, l := range s.refs.links {
 		targets, written = append(targets, l.Target(s.Path)+l.Suffix), append(written, l.File+l.Suffix)
 	}
 	for _, name := range s.refs.paths {
-		targets, written = append(targets, p.resolve(name, s.file.dir, s.file.skill)), append(written, name)
+		targets, written = append(targets, agents.Meaning(name, s.file.dir, s.file.skill, p.exists)), append(written, name)
 	}
 	return targets, written
 }
@@ -143,7 +83,7 @@ func (p *Plan) brokenPath(s *site, dir string) string {
 		}
 	}
 	for _, name := range s.refs.paths {
-		if p.resolve(name, s.file.dir, s.file.skill) != p.resolve(name, dir, p.homes.skillFolder(dir)) {
+		if agents.Meaning(name, s.file.dir, s.file.skill, p.exists) != agents.Meaning(name, dir, p.homes.skillFolder(dir), p.exists) {
 			return name
 		}
 	}
@@ -153,7 +93,7 @@ func (p *Plan) brokenPath(s *site, dir string) string {
 // attachment returns a file that the site's text pulls in with an @.
 func (p *Plan) attachment(s *site) string {
 	for _, i := range agents.Imports(s.file.Doc, s.Parts()) {
-		if p.exists(p.resolve(i.Path, s.file.dir, s.file.skill)) {
+		if p.exists(agents.Meaning(i.Path, s.file.dir, s.file.skill, p.exists)) {
 			return "@" + i.Path
 		}
 	}

@@ -5,13 +5,14 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/rivo/uniseg"
 
 	"dedupe/cmd/internal/agents"
-	"dedupe/cmd/internal/plan"
+	"dedupe/cmd/internal/proof"
 	"dedupe/cmd/internal/rules"
 )
 
@@ -49,6 +50,11 @@ func (x Context) notes() (notes []string) {
 	add := func(applies bool, format string, args ...any) {
 		if applies {
 			notes = append(notes, fmt.Sprintf(format, args...))
+		}
+	}
+	for _, v := range x.Views {
+		for _, problem := range v.Problems {
+			add(!slices.Contains(notes, problem), "%s", problem)
 		}
 	}
 	waiting := slices.ContainsFunc(x.Views, func(v *agents.View) bool { return v.Tokens(agents.Conditional) > 0 })
@@ -90,7 +96,7 @@ func (t terminal) views(x Context) {
 			t.line()
 		}
 		title := []fragment{{v.Agent.Title, bold}, {": " + count(v.Tokens(agents.Loaded), "token"), plain}}
-		if len(v.Files) == 0 {
+		if len(v.Files)+len(v.Skills) == 0 {
 			title[1].text = ": loads nothing here"
 		}
 		if v.Folder != "." {
@@ -102,6 +108,23 @@ func (t terminal) views(x Context) {
 		t.line(title...)
 		for _, row := range trees[i] {
 			t.treeRow(row, min(labelWidth, t.width/2), largest)
+		}
+		t.skills(v.Skills)
+	}
+}
+
+func (t terminal) skills(all []agents.Listing) {
+	tokens, cuts := 0, map[string]int{}
+	for _, skill := range all {
+		tokens += skill.Tokens
+		cuts[skill.Cut]++
+	}
+	if len(all) > 0 {
+		t.line(fragment{"   and " + count(tokens, "token") + " to list " + count(len(all), "skill"), faint})
+	}
+	for _, cut := range slices.Sorted(maps.Keys(cuts)) {
+		if cut != "" {
+			t.paragraph("   ", yellow, count(cuts[cut], "skill")+": "+cut)
 		}
 	}
 }
@@ -177,11 +200,11 @@ func (g *group) isOwn() bool {
 }
 
 // describeTokens is empty, or a sentence with a space before it.
-func describeTokens(costs []plan.AgentTokens) string {
+func describeTokens(costs []proof.Tokens) string {
 	if len(costs) == 0 {
 		return ""
 	}
-	return " Tokens before and after: " + strings.Join(each(costs, func(c plan.AgentTokens) string {
+	return " Tokens before and after: " + strings.Join(each(costs, func(c proof.Tokens) string {
 		return c.Title + " " + number(c.Before) + " → " + number(c.After)
 	}), "; ") + "."
 }

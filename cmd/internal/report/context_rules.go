@@ -137,12 +137,13 @@ func (t terminal) ruleTitle(g *rules.Group) {
 }
 
 type jsonView struct {
-	Agent       string     `json:"agent"`
-	Path        string     `json:"path"`
-	Tokens      int        `json:"tokens"`
-	Files       []jsonFile `json:"files"`
-	Conditional []jsonFile `json:"conditional"`
-	NotLoaded   []jsonFile `json:"not_loaded"`
+	Agent       string           `json:"agent"`
+	Path        string           `json:"path"`
+	Tokens      int              `json:"tokens"`
+	Files       []jsonFile       `json:"files"`
+	Conditional []jsonFile       `json:"conditional"`
+	NotLoaded   []jsonFile       `json:"not_loaded"`
+	Skills      []agents.Listing `json:"skills"`
 }
 
 type jsonFile struct {
@@ -170,7 +171,10 @@ func viewToJSON(v *agents.View) jsonView {
 		}
 		return list
 	}
-	return jsonView{v.Agent.ID(), v.Folder, v.Tokens(agents.Loaded), files(agents.Loaded), files(agents.Conditional), files(agents.NotLoaded, agents.Unreadable)}
+	return jsonView{
+		v.Agent.ID(), v.Folder, v.Tokens(agents.Loaded),
+		files(agents.Loaded), files(agents.Conditional), files(agents.NotLoaded, agents.Unreadable), orEmpty(v.Skills),
+	}
 }
 
 func groupToJSON(g *rules.Group) jsonRule {

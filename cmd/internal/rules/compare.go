@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -49,7 +50,9 @@ func (p *pair) judge() {
 	case a.isBeside(b):
 		// Neighbours are alike because they fill in one pattern.
 	case p.contradiction() != "":
-		if p.mayConflict() {
+		if !p.oneSubject() {
+			p.kind = unsure
+		} else if p.mayConflict() {
 			p.kind, p.why = Conflict, p.contradiction()
 		}
 	case p.otherValues() || p.otherSubjects():
@@ -74,6 +77,20 @@ func (p *pair) isSure() bool {
 	return p.likeness >= sureRepeat
 }
 
+// oneSubject reports whether two rules that differ are surely about one thing. A later sentence
+// of a bullet takes its subject from those before, and a file that names itself speaks of itself.
+func (p *pair) oneSubject() bool {
+	isAbout := func(r, other *Rule) bool {
+		if r.Start == r.whole.Start {
+			return true
+		}
+		subject := lacking(r.whole.terms, r.terms)
+		return len(subject) == 0 || 3*len(lacking(subject, other.whole.terms)) <= 2*len(subject)
+	}
+	namesItself := func(r *Rule) bool { return slices.Contains(r.literals, path.Base(r.Doc.Path)) }
+	return isAbout(p.a, p.b) && isAbout(p.b, p.a) && (!namesItself(p.a) || !namesItself(p.b))
+}
+
 func (p *pair) shared() int { return len(p.a.terms) - len(lacking(p.a.terms, p.b.terms)) }
 
 func (r *Rule) isBeside(other *Rule) bool { return r.Doc == other.Doc && r.Block == other.Block }
@@ -89,7 +106,7 @@ func sameFrame(a, b []term, slack int) bool {
 // contradiction says how two rules about one thing differ in value, tool or polarity, or returns "".
 func (p *pair) contradiction() string {
 	a, b := p.a, p.b
-	numbersA, numbersB := lacking(a.numbers, b.numbers), lacking(b.numbers, a.numbers)
+	numbersA, numbersB := otherNumbers(a, b), otherNumbers(b, a)
 	literalsA, literalsB := p.ownLiterals()
 	toolA, toolB := p.rivalTools()
 	oneHoldsOther := p.shared() >= 5 && p.shared() == min(len(a.terms), len(b.terms))
@@ -122,6 +139,16 @@ func (p *pair) contradiction() string {
 		return "`" + literalsA[0] + "` against `" + literalsB[0] + "`"
 	}
 	return ""
+}
+
+// otherNumbers returns those of r that the other rule lacks. A number with no sign agrees with any sign, and < with <=.
+func otherNumbers(r, other *Rule) []string {
+	return slices.DeleteFunc(slices.Clone(r.numbers), func(a string) bool {
+		return slices.ContainsFunc(other.numbers, func(b string) bool {
+			opposed := a[0] != b[0] && strings.ContainsAny(a, "<>") && strings.ContainsAny(b, "<>")
+			return strings.TrimLeft(a, "<>=") == strings.TrimLeft(b, "<>=") && !opposed
+		})
+	})
 }
 
 // turned reports whether one rule forbids what the other speaks of with no negation at all.
@@ -170,8 +197,8 @@ func (p *pair) otherValues() bool {
 	if p.a.command && p.b.command {
 		return !slices.Equal(commandOf(p.a), commandOf(p.b))
 	}
-	otherNumbers := len(lacking(p.a.numbers, p.b.numbers)) > 0 && len(lacking(p.b.numbers, p.a.numbers)) > 0
-	return tool != "" || len(literalsA) > 0 && len(literalsB) > 0 || otherNumbers
+	eachHasNumber := len(otherNumbers(p.a, p.b)) > 0 && len(otherNumbers(p.b, p.a)) > 0
+	return tool != "" || len(literalsA) > 0 && len(literalsB) > 0 || eachHasNumber
 }
 
 // commandOf returns the words of a command, less its comment and a "run" that only some tools need.

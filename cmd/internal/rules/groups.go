@@ -61,10 +61,29 @@ func (x *Context) Groups() (groups []*Group, doubtful int) {
 	for _, g := range groups {
 		x.findReaders(g)
 	}
+	groups = append(groups, x.skillsListedTwice()...)
 	slices.SortStableFunc(groups, func(g, h *Group) int {
 		return cmp.Or(slices.Index(order, g.Kind)-slices.Index(order, h.Kind), cmp.Compare(h.score, g.score))
 	})
 	return groups, doubtful
+}
+
+// skillsListedTwice returns a repeat for each name that an agent's list of skills has more than once.
+func (x *Context) skillsListedTwice() (groups []*Group) {
+	for _, v := range x.Views {
+		byName := map[string]*Group{}
+		for _, skill := range v.Skills {
+			g := byName[skill.Name]
+			if g == nil {
+				g = &Group{Kind: Repeat, Why: "a skill that is listed twice", Agents: []*agents.Agent{v.Agent}}
+				byName[skill.Name] = g
+			} else if g.Wasted += skill.Tokens; len(g.Rules) == 1 {
+				groups = append(groups, g)
+			}
+			g.Rules = append(g.Rules, &Rule{Doc: skill.Doc, End: len(agents.Head(skill.Doc)), StartLine: 1, EndLine: 1, Text: skill.Name})
+		}
+	}
+	return groups
 }
 
 // admitting returns the group, which may be nil, if a pair is about its rule and brings no neighbour of a member.
@@ -144,8 +163,9 @@ func (x *Context) findReaders(g *Group) {
 
 // Site says where the rule stands, as a finding would.
 func (r *Rule) Site() classify.Site {
-	return classify.Site{
-		BlockID: r.Doc.ID(r.Block), Path: r.Doc.Path, StartLine: r.StartLine, EndLine: r.EndLine,
-		HeadingChain: r.Doc.Blocks[r.Block].HeadingChain, Start: r.Start, End: r.End,
+	site := classify.Site{Path: r.Doc.Path, StartLine: r.StartLine, EndLine: r.EndLine, Start: r.Start, End: r.End}
+	if len(r.Doc.Blocks) > 0 { // a skill may have nothing but front matter
+		site.BlockID, site.HeadingChain = r.Doc.ID(r.Block), r.Doc.Blocks[r.Block].HeadingChain
 	}
+	return site
 }

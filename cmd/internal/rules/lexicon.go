@@ -38,7 +38,7 @@ type lexicon struct {
 	family                   map[term]term // each rival's first of its set
 	spelling                 map[term]string
 
-	number, closer, unspacedStress, caseStyle, proviso, folders, subordinate *regexp.Regexp
+	number, quantity, omission, closer, unspacedStress, caseStyle, proviso, folders, subordinate *regexp.Regexp
 }
 
 var words = sync.OnceValue(func() *lexicon {
@@ -57,6 +57,8 @@ var words = sync.OnceValue(func() *lexicon {
 		stresses: set(stresses), scopes: set(scopes), agents: set(names),
 		family: map[term]term{}, spelling: map[term]string{},
 		number:         regexp.MustCompile(`\b\d+(?:[.,]\d+)*`),
+		quantity:       regexp.MustCompile(`(?:(?:^|\s)[<>]=? ?|[≤≥] ?)?\b\d+(?:[.,]\d+)*`),
+		omission:       regexp.MustCompile(`(?i)^\PL*(?:forget|omit|skip|fail|neglect|miss)\w* `),
 		subordinate:    regexp.MustCompile(`(?i)\b(?:that|which|if|when|unless|so|because)\b[^,;.]*`),
 		proviso:        regexp.MustCompile(`(?i)\b(?:without|unless|except|until|only)\b`),
 		folders:        regexp.MustCompile(`(?:[\w.@*-]+/)+([\w.*-]+/[\w*-]+\.\w+|[\w.*-]+/(?:[^\w]|$))`),

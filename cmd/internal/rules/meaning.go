@@ -112,6 +112,9 @@ func understand(text string, s setting) meaning {
 	// A flag such as --no-build negates nothing.
 	outside := readWords(plain)
 	m.plain, m.negated, m.scopes = outside.terms, outside.negated || s.negated, s.scopes
+	if s.negated && words().omission.MatchString(text) { // in a list of mistakes, to leave a thing out asks for it
+		m.negated = false
+	}
 	return m
 }
 
@@ -121,7 +124,9 @@ var respelling = strings.NewReplacer("Make sure", "", "make sure", "", "non-", "
 func readWords(text string) (m meaning) {
 	l := words()
 	m.words = len(prose.Terms(text))
-	m.numbers = l.number.FindAllString(text, -1)
+	for _, number := range l.quantity.FindAllString(text, -1) {
+		m.numbers = append(m.numbers, strings.NewReplacer(" ", "", "≤", "<=", "≥", ">=").Replace(number))
+	}
 	text = l.caseStyle.ReplaceAllString(l.number.ReplaceAllString(respelling.Replace(text), " "), "$1 $2")
 	text, m.negated = prose.WithoutNegations(text)
 	said := slices.DeleteFunc(prose.Words(l.unspacedStress.ReplaceAllString(text, "")), prose.IsFiller)

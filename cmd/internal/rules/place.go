@@ -33,6 +33,7 @@ func Generalises(kept *segment.Document, keptPart int, other *segment.Document, 
 	}
 	a, b := settingOf(kept, keptBlock).under(keptIntro), settingOf(other, otherBlock).under(otherIntro)
 	confined := len(lacking(a.scopes, append(terms, b.scopes...))) > 0
+	confined = confined || narrowing(text, frame(other, otherBlock, otherIntro), frame(kept, keptBlock, keptIntro)) != ""
 	return (a.negated == b.negated || readWords(text).negated) && !confined
 }
 

@@ -43,7 +43,7 @@ func split(doc *segment.Document) (rules []*Rule) {
 				continue
 			}
 			intro := leadIn(md, part)
-			for _, whole := range statements(doc, part) {
+			for _, whole := range statements(doc, part, segment.HoldsCommands) {
 				whole.Block, whole.whole, whole.leadIn = b, whole, intro
 				sentences := whole.sentences()
 				whole.several = sentences != nil
@@ -91,7 +91,7 @@ func partBefore(md *mdedit.Document, part int) int {
 }
 
 // statements cuts a part at its list markers, blank lines, table rows and lines of code.
-func statements(doc *segment.Document, part int) (found []*Rule) {
+func statements(doc *segment.Document, part int, counts func(language string) bool) (found []*Rule) {
 	p := doc.Parts[part]
 	var open *Rule
 	for line := range segment.Lines(string(doc.Source[p.Start:p.End])) {
@@ -99,7 +99,7 @@ func statements(doc *segment.Document, part int) (found []*Rule) {
 		r := &Rule{Doc: doc, Part: part, Start: start, End: start + len(line.Text), StartLine: number, EndLine: number}
 		switch {
 		case line.Kind == segment.CodeLine:
-			if r.command = true; segment.HoldsCommands(line.Language) && line.Text != "" && line.Text[0] != '#' {
+			if r.command = true; counts(line.Language) && line.Text != "" && line.Text[0] != '#' {
 				found = append(found, r)
 			}
 		case line.Kind == segment.FenceLine, line.Kind == segment.BlankLine, p.Kind == segment.Code:

@@ -15,6 +15,7 @@ import (
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/decision"
 	"dedupe/cmd/internal/gate"
+	"dedupe/cmd/internal/merge"
 	"dedupe/cmd/internal/textfile"
 	"dedupe/cmd/internal/treepath"
 	"dedupe/journal/advice"
@@ -186,12 +187,13 @@ type Edit struct {
 // gates then pass on the differences that the edits made, and on no older one.
 func (w Workspace) AcceptEdits(_ context.Context, edits []Edit, reason string) error {
 	defer w.Lock()()
-	accepted, earlier := make([]baseline.Edit, len(edits)), map[string][]byte{}
+	accepted, earlier := make([]baseline.Edit, len(edits)), merge.Folder{}
 	for i, e := range edits {
-		accepted[i], earlier[e.Path] = baseline.Edit{Path: e.Path, Digest: e.Digest, StartLine: e.StartLine, EndLine: e.EndLine}, e.Before
+		accepted[i] = baseline.Edit{Path: e.Path, Digest: e.Digest, StartLine: e.StartLine, EndLine: e.EndLine}
+		earlier[e.Path] = merge.File{Exists: e.Before != nil, Data: string(e.Before)}
 	}
 	var scans [2]*Results
-	for i, replaced := range []map[string][]byte{nil, earlier} {
+	for i, replaced := range []merge.Folder{nil, earlier} {
 		c, err := w.load([]string{"."}, corpus.Options{Replaced: replaced})
 		if err == nil {
 			scans[i], err = w.scanCorpus(c)

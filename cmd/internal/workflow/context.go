@@ -31,6 +31,7 @@ func (w Workspace) Context(start, agentID string, all bool) (*rules.Context, err
 	var views []*agents.View
 	for _, a := range chosen {
 		views = append(views, project.View(a, start))
+		project.ListSkills(views[len(views)-1])
 		if !all {
 			continue
 		}

@@ -15,6 +15,7 @@ import (
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/git"
 	"dedupe/cmd/internal/merge"
+	"dedupe/cmd/internal/proof"
 	"dedupe/journal"
 )
 
@@ -111,9 +112,19 @@ func (s *side) copies(scope []string) carry.Tree {
 	t, past := s.tree, s.repo.Past(s.ctx, s.tip, scope)
 	return carry.Tree{
 		Paths: t.Paths, Read: t.Text, File: t.File, Resolve: t.Resolve, Skip: t.Frozen, Unwritable: t.Unwritable, Loaded: t.Loaded,
-		EverHeld: sync.OnceValues(past.Paths), Synced: s.syncs(),
+		EverHeld: sync.OnceValues(past.Paths), Synced: s.syncs(), Breaks: s.breaks,
 		Versions: func(paths ...string) iter.Seq2[[]merge.File, error] { return s.versions(past, paths) },
 	}
+}
+
+func (s *side) breaks(path, before, after string, added ...string) []string {
+	files := merge.Folder{}
+	for _, file := range added {
+		files[file] = merge.File{Exists: true}
+	}
+	files[path] = merge.File{Exists: true, Data: after}
+	tree := s.tree.Unloaded()
+	return proof.Breaks(tree.With(merge.Folder{path: {Exists: true, Data: before}}), tree.With(files), path)
 }
 
 func (s *side) versions(past *git.Past, paths []string) iter.Seq2[[]merge.File, error] {

@@ -1,0 +1,104 @@
+package proof
+
+import (
+	"bytes"
+	"path"
+	"slices"
+	"strings"
+
+	"dedupe/cmd/internal/agents"
+	"dedupe/cmd/internal/mdedit"
+	"dedupe/cmd/internal/treepath"
+	"dedupe/segment"
+)
+
+// A pointer is a link, an import or a path in the text.
+type pointer struct {
+	written string
+	offset  int
+	target  string
+	anchor  string
+	// firm is false for a path that may be meant for another project, and so need not exist here.
+	firm bool
+	// located is set if it says where its target is installed, as a plugin's variable does.
+	located bool
+}
+
+func (v *version) pointersOf(doc *segment.Document) []pointer {
+	if known, found := v.pointers[doc.Path]; found {
+		return known
+	}
+	var all []pointer
+	dir, skill := path.Dir(doc.Path), v.SkillOf(doc.Path)
+	links, _ := segment.RelativeLinks(doc.Source)
+	for _, l := range links {
+		p := pointer{written: l.File + l.Suffix, offset: l.Start, target: l.Target(doc.Path), firm: !strings.ContainsAny(l.File, "{}<>*$")}
+		// An agent works at the root, and finds a path from there too.
+		if fromRoot := path.Clean(l.File); l.File != "" && !v.exists(p.target) && v.exists(fromRoot) {
+			p.target = fromRoot
+		}
+		if anchor, found := strings.CutPrefix(l.Suffix, "#"); found {
+			p.anchor = mdedit.FragmentName(anchor)
+		}
+		all = append(all, p)
+	}
+	for _, named := range agents.NamedPaths(doc.Source, links) {
+		p := pointer{written: named.Name, offset: named.Offset, target: agents.Meaning(named.Name, dir, skill, v.exists)}
+		if inPlugin := path.Join(v.Plugin(doc.Path), named.Name); named.Based && v.exists(inPlugin) {
+			p.target, p.located = inPlugin, true
+		}
+		if named.Offset > 0 && doc.Source[named.Offset-1] == '@' && v.KindOf(doc.Path) == agents.Memory {
+			p.written = "@" + named.Name
+			p.firm = agents.IsMarkdown(named.Name) && slices.Contains(agents.Imports(doc, doc.Parts), agents.Import{Path: named.Name})
+		}
+		all = append(all, p)
+	}
+	v.pointers[doc.Path] = append(all, v.configuredPointers(doc)...)
+	return v.pointers[doc.Path]
+}
+
+// configuredPointers returns those in the form that the config gives, which the operator vouches for.
+func (v *version) configuredPointers(doc *segment.Document) (all []pointer) {
+	lead, _, found := strings.Cut(v.Config.Pointer, "{path}")
+	if !found || lead == "" {
+		return nil
+	}
+	for _, rest := range bytes.Split(doc.Source, []byte(lead))[1:] {
+		line, _ := segment.CutLine(rest)
+		if named := agents.NamedPaths(line, nil); len(named) > 0 && named[0].Offset == 0 {
+			all = append(all, pointer{written: named[0].Name, target: named[0].Name, located: true})
+		}
+	}
+	return all
+}
+
+// travels reports whether what a pointer leads to is installed with the file that holds it.
+func (v *version) travels(p pointer, from string) bool {
+	return p.located || treepath.Within(p.target, v.Unit(from))
+}
+
+// behind returns the files that pointers lead to from some that are given or within reach, nearest first.
+func (v *version) behind(given []*agents.File, reached []*segment.Document) (docs []*segment.Document) {
+	const maxHops, maxFiles = 3, 200
+	seen, from := map[*segment.Document]bool{}, slices.Clone(reached)
+	for _, f := range given {
+		seen[f.Doc], from = true, append(from, f.Doc)
+	}
+	for range maxHops {
+		start := len(docs)
+		for _, doc := range from {
+			for _, p := range v.pointersOf(doc) {
+				if target := v.doc(p.target); target != nil && !seen[target] && len(docs) < maxFiles && v.travels(p, doc.Path) {
+					seen[target], docs = true, append(docs, target)
+				}
+			}
+		}
+		from = docs[start:]
+	}
+	return docs
+}
+
+func anchorsOf(doc *segment.Document) []string {
+	md := mdedit.New(doc)
+	return md.Range(0, md.Len()).Anchors()
+}

@@ -1,0 +1,226 @@
+// Package proof compares two versions of a tree, reader by reader and rule by rule.
+//
+// A reader is an agent that is started in some folder, or a file that no agent is given
+// unasked: a skill, command, subagent or doc. It is given the text that is loaded for
+// it, and can reach text behind a pointer that is installed with it. Start with [Compare].
+package proof
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"dedupe/cmd/internal/agents"
+	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/rules"
+	"dedupe/segment"
+	"dedupe/segment/prose"
+)
+
+// A Kind is what became of a rule.
+type Kind string
+
+// The kinds.
+const (
+	Broken  Kind = "broken"  // a pointer no longer resolves, or a block is left open
+	Lost    Kind = "lost"    // it is out of reach, or stands only under another condition
+	Changed Kind = "changed" // it has a counterpart in other words
+	Demoted Kind = "demoted" // it is only behind a pointer
+	Gained  Kind = "gained"
+)
+
+// Kinds has the worst first.
+var Kinds = []Kind{Broken, Lost, Changed, Demoted, Gained}
+
+// A Reader is an agent in a folder, or a kind of file and its path.
+type Reader struct {
+	Agent string `json:"agent"`
+	Path  string `json:"path"`
+	// Surfaces is set if the change is to only some of the agent's.
+	Surfaces string `json:"surfaces,omitempty"`
+	Title    string `json:"-"` // empty for a file
+}
+
+// Name is the reader in words.
+func (r Reader) Name() string {
+	name := r.Title
+	switch {
+	case r.Title == "":
+		return "whoever reads " + r.Path
+	case r.Path != ".":
+		name += " in " + r.Path + "/"
+	}
+	if r.Surfaces != "" {
+		name += " (" + r.Surfaces + ")"
+	}
+	return name
+}
+
+// A Change is what happened to one rule. Its place is in the old tree, but in the new one if it is gained or broken.
+type Change struct {
+	Kind      Kind     `json:"kind"`
+	Path      string   `json:"path"`
+	StartLine int      `json:"start_line"`
+	EndLine   int      `json:"end_line"`
+	Readers   []Reader `json:"readers"`
+	// Facts are the numbers, paths, commands, negations and obligations that differ.
+	Facts []string `json:"facts"`
+	Text  string   `json:"text"`
+	// Now is the counterpart's text, and NowAt its PATH:LINE.
+	Now   string `json:"now,omitempty"`
+	NowAt string `json:"now_at,omitempty"`
+	// Why says what is broken, what confines a lost rule, or why a demoted one should have stayed.
+	Why       string `json:"why,omitempty"`
+	Protected bool   `json:"protected,omitempty"`
+	// Fails is set if the change is a loss.
+	Fails bool `json:"fails"`
+}
+
+// Tokens is what an agent is given when it starts in a folder.
+type Tokens struct {
+	Agent  string `json:"agent"`
+	Title  string `json:"-"`
+	Folder string `json:"path"`
+	Before int    `json:"before"`
+	After  int    `json:"after"`
+}
+
+// A Result is what a change to some files does to their readers.
+type Result struct {
+	Changes []Change // the worst kind first, then by place
+	Tokens  []Tokens
+	// Caveats say what the new tree relies on, and who does not count and would lose text.
+	Caveats []string
+	Unread  []string // files that a reader is given, and that could not be compared
+}
+
+// Losses counts the changes that fail the gate.
+func (r *Result) Losses() (n int) {
+	for _, c := range r.Changes {
+		if c.Fails {
+			n++
+		}
+	}
+	return n
+}
+
+// Options say how strictly to compare.
+type Options struct {
+	// Sure relies on nothing that a vendor leaves open, or that depends on a version or an approval.
+	Sure bool
+	// LossesOnly leaves out what is gained.
+	LossesOnly bool
+	// Sources are unchanged files that text was copied from. What was broken there is not broken anew.
+	Sources []string
+}
+
+// A comparison is one call of Compare.
+type comparison struct {
+	Options
+	before, after *version
+	changed       []string
+	found         map[*rules.Statement]*verdict
+	broken        []Change
+	inherited     map[string]bool           // the flaws that the changed files had
+	counterparts  map[*rules.Statement]bool // in the new tree, and so not gained
+	given         map[string]bool           // the files that an agent is given, in either tree
+	notes, unread []string
+	tokens        []Tokens
+}
+
+// Compare looks only at the readers of the paths at which the two trees differ, and at what points to those.
+func Compare(before, after *corpus.Corpus, changed []string, o Options) *Result {
+	c := newComparison(before, after, changed, o)
+	c.compareAgents()
+	for _, path := range changed {
+		c.compareFile(path)
+	}
+	c.findBroken()
+	slices.Sort(c.unread)
+	return &Result{Changes: c.changes(), Tokens: c.tokens, Caveats: c.notes, Unread: slices.Compact(c.unread)}
+}
+
+func newComparison(before, after *corpus.Corpus, changed []string, o Options) *comparison {
+	texts := map[*segment.Document]*text{}
+	return &comparison{
+		Options: o, before: newVersion(before, texts), after: newVersion(after, texts), changed: changed,
+		found: map[*rules.Statement]*verdict{}, counterparts: map[*rules.Statement]bool{}, given: map[string]bool{},
+	}
+}
+
+// changes makes one entry of the sentences of a bullet, or the lines of a block of code, that fared alike.
+func (c *comparison) changes() []Change {
+	all := slices.Clone(c.broken)
+	statements := slices.SortedFunc(maps.Keys(c.found), func(a, b *rules.Statement) int {
+		return cmp.Or(rank(c.found[a].kind)-rank(c.found[b].kind), cmp.Compare(a.Doc.Path, b.Doc.Path), a.Start-b.Start)
+	})
+	var last *rules.Statement
+	for _, s := range statements {
+		if c.found[s].kind == Gained && c.counterparts[s] {
+			continue
+		}
+		change := c.describe(s, c.found[s])
+		if n := len(all) - 1; last != nil && continues(last, s) && all[n].Kind == change.Kind && slices.Equal(all[n].Readers, change.Readers) {
+			all[n].join(change, s.IsCode())
+		} else {
+			all = append(all, change)
+		}
+		last = s
+	}
+	return all
+}
+
+func rank(k Kind) int { return slices.Index(Kinds, k) }
+
+func continues(a, b *rules.Statement) bool {
+	return a.Whole == b.Whole || a.IsCode() && b.IsCode() && a.Doc == b.Doc && b.StartLine == a.EndLine+1
+}
+
+func (c *Change) join(next Change, isCode bool) {
+	gap := " "
+	if isCode {
+		gap = "\n"
+	}
+	c.EndLine, c.Text, c.Facts = next.EndLine, c.Text+gap+next.Text, append(c.Facts, next.Facts...)
+	if !strings.HasSuffix(c.Now, next.Now) {
+		c.Now += gap + next.Now
+	}
+	c.Why, c.Fails, c.Protected = cmp.Or(c.Why, next.Why), c.Fails || next.Fails, c.Protected || next.Protected
+}
+
+func (c *comparison) describe(s *rules.Statement, v *verdict) Change {
+	change := Change{
+		Kind: v.kind, Path: s.Doc.Path, StartLine: s.StartLine, EndLine: s.EndLine, Readers: v.readers,
+		Facts: append([]string{}, v.facts...), Text: s.Text, Why: v.why,
+	}
+	if v.now != nil {
+		change.NowAt = fmt.Sprintf("%s:%d", v.now.Doc.Path, v.now.StartLine)
+	}
+	switch v.kind {
+	case Lost:
+		change.Protected = c.before.protects(s)
+	case Changed:
+		change.Now = v.now.Text
+	case Demoted:
+		change.Protected = c.before.protects(s)
+		change.Why = whyInline(s, change.Protected)
+	}
+	change.Fails = v.kind == Lost || len(v.facts) > 0 || change.Why != ""
+	return change
+}
+
+// whyInline says why a rule does not work behind a pointer, or is empty.
+func whyInline(s *rules.Statement, protected bool) string {
+	stress, placeholder := rules.StressedWord(prose.OutsideCodeSpans(s.Text)), agents.FindPlaceholder([]byte(s.Text), false)
+	switch {
+	case protected:
+		return "it is a safety rule"
+	case stress != "" && !s.IsCode():
+		return "it is stressed with " + stress
+	case placeholder != "":
+		return placeholder + " is filled in only where it stood"
+	}
+	return ""
+}

@@ -1,0 +1,191 @@
+package proof
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"slices"
+
+	"dedupe/cmd/internal/agents"
+	"dedupe/cmd/internal/rules"
+	"dedupe/cmd/internal/treepath"
+	"dedupe/segment"
+)
+
+// A counterpart has this share of a rule's terms: less if it is new, than if it stood there before.
+const heldByNew, heldByOld = 0.5, 0.85
+
+// A verdict is the worst that became of a statement, and the readers to which it did.
+type verdict struct {
+	kind    Kind
+	now     *rules.Statement
+	facts   []string
+	why     string
+	readers []Reader
+}
+
+// missing yields the statements of one reading that another lacks on some surfaces, word for word and under no new condition.
+func (c *comparison) missing(from, in reading) iter.Seq[absence] {
+	return func(yield func(absence) bool) {
+		for _, f := range from.given {
+			unchanged := func(other *agents.File) bool {
+				return other.Doc == f.Doc && other.End >= f.End && f.Surfaces()&^other.StandsFor(f, c.Sure) == 0
+			}
+			if slices.ContainsFunc(in.given, unchanged) {
+				continue
+			}
+			for _, s := range c.before.text(f.Doc).all {
+				if a := c.lookFor(s, f, in); s.End <= f.End && a.surfaces != 0 && !yield(a) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// An absence is a statement of a file that some surfaces go without.
+type absence struct {
+	*rules.Statement
+	file     *agents.File
+	surfaces agents.Gap
+	// near has the same words, where why says that they do not stand for it.
+	near *rules.Statement
+	why  string
+}
+
+func (c *comparison) lookFor(s *rules.Statement, f *agents.File, in reading) absence {
+	a := absence{Statement: s, file: f, surfaces: f.Surfaces()}
+	for _, other := range in.given {
+		for _, same := range c.after.text(other.Doc).same(s) {
+			covered, heading := other.StandsFor(f, c.Sure), s.Confinement(same)
+			switch {
+			case same.End > other.End:
+				a.near, a.why = same, "it now lies past the size limit"
+			case heading != "":
+				a.near, a.why = same, fmt.Sprintf("it now stands only under %q", heading)
+			case a.surfaces&^covered != 0:
+				a.near, a.why = same, fmt.Sprintf("%s is loaded otherwise (%s)", other.Path, other.Reason())
+				a.surfaces &^= covered
+			default:
+				return absence{}
+			}
+		}
+	}
+	return a
+}
+
+func (c *comparison) findLosses(reader Reader, before, after reading) {
+	for a := range c.missing(before, after) {
+		// What was lost in a folder is lost in those below it, and need not be weighed again.
+		if known := c.found[a.Statement]; known != nil && known.kind == Lost && known.covers(reader) {
+			continue
+		}
+		reader.Surfaces = ""
+		if a.surfaces != a.file.Surfaces() {
+			reader.Surfaces = a.surfaces.Names()
+		}
+		c.record(a.Statement, c.judge(a, before, after), reader)
+	}
+}
+
+func (c *comparison) findGains(reader Reader, before, after reading) {
+	if c.LossesOnly {
+		return
+	}
+	for a := range c.missing(after, before) {
+		if a.near == nil && c.found[a.Statement].isGain() {
+			c.record(a.Statement, verdict{kind: Gained}, reader)
+		}
+	}
+}
+
+func (v *verdict) isGain() bool { return v == nil || v.kind == Gained }
+
+// covers reports whether the verdict has a reader already, or its agent in a folder above.
+func (v *verdict) covers(reader Reader) bool {
+	return slices.ContainsFunc(v.readers[:min(len(v.readers), maxListed)], func(r Reader) bool {
+		return r.Agent == reader.Agent && treepath.Within(reader.Path, r.Path)
+	})
+}
+
+func (c *comparison) record(s *rules.Statement, v verdict, reader Reader) {
+	known := c.found[s]
+	if known == nil || cmp.Or(rank(v.kind)-rank(known.kind), min(len(known.facts), 1)-min(len(v.facts), 1)) < 0 {
+		known = &v
+		c.found[s] = known
+	}
+	if known.kind == v.kind && !known.covers(reader) {
+		known.readers = append(known.readers, reader)
+	}
+}
+
+// judge looks for what stands in the place of a statement: in other words, or behind a pointer.
+func (c *comparison) judge(a absence, before, after reading) verdict {
+	var standIns []*segment.Document
+	for _, f := range after.given {
+		if a.surfaces&^f.StandsFor(a.file, c.Sure) == 0 {
+			standIns = append(standIns, f.Doc)
+		}
+	}
+	given := c.counterpart(a, standIns, before, after)
+	if given.Statement != nil && len(a.Facts(given.Statement)) == 0 || given.isRewording() && a.near == nil {
+		return c.changedTo(a, given.Statement)
+	}
+	for _, doc := range after.reach() {
+		for _, same := range c.after.text(doc).same(a.Statement) {
+			if a.Confinement(same) == "" {
+				c.counterparts[same] = true
+				return verdict{kind: Demoted, now: same}
+			}
+		}
+	}
+	switch behind := c.counterpart(a, after.reach(), before, after); {
+	case a.near != nil:
+		return verdict{kind: Lost, now: a.near, why: a.why}
+	case behind.beats(given) && len(a.Facts(behind.Statement)) == 0:
+		return verdict{kind: Demoted, now: behind.Statement}
+	case behind.beats(given):
+		return c.changedTo(a, behind.Statement)
+	case given.Statement != nil:
+		return c.changedTo(a, given.Statement)
+	}
+	return verdict{kind: Lost}
+}
+
+func (c *comparison) changedTo(a absence, now *rules.Statement) verdict {
+	for _, s := range c.after.text(now.Doc).all {
+		if s == now || s.Whole == now {
+			c.counterparts[s] = true
+		}
+	}
+	return verdict{kind: Changed, now: now, facts: a.Facts(now)}
+}
+
+// counterpart returns the statement of some files that says most of what an absent one did, if any says enough.
+func (c *comparison) counterpart(a absence, docs []*segment.Document, before, after reading) (best likeness) {
+	for _, doc := range docs {
+		earlier := append(whole(c.before.doc(doc.Path)), before.given...)
+		for _, l := range c.after.text(doc).alike(a.Statement, heldByNew) {
+			l.isNew = !slices.ContainsFunc(earlier, func(f *agents.File) bool { return c.before.text(f.Doc).byKey[l.Key] != nil })
+			cutOff := slices.ContainsFunc(after.given, func(f *agents.File) bool { return f.Doc == doc && l.End > f.End })
+			if !l.beats(best) || cutOff || l.Key == a.Key || a.Confinement(l.Statement) != "" {
+				continue
+			}
+			// Two rules that stood side by side and differ in a fact were two rules.
+			if l.isNew || l.held >= heldByOld && len(a.Facts(l.Statement)) == 0 {
+				best = l
+			}
+		}
+	}
+	return best
+}
+
+// isRewording reports whether a statement is plainly what the other was edited into.
+func (l likeness) isRewording() bool { return l.isNew && l.score >= 0.7 }
+
+func (l likeness) beats(other likeness) bool {
+	if l.isRewording() != other.isRewording() {
+		return l.isRewording()
+	}
+	return l.score > other.score
+}

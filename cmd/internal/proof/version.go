@@ -1,0 +1,133 @@
+package proof
+
+import (
+	"bytes"
+	"cmp"
+	"math"
+	"slices"
+	"sync"
+
+	"dedupe/classify"
+	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/rules"
+	"dedupe/segment"
+)
+
+// A version is one of the two trees.
+type version struct {
+	*corpus.Corpus
+	texts    map[*segment.Document]*text // shared with the other
+	pointers map[string][]pointer
+}
+
+func newVersion(c *corpus.Corpus, texts map[*segment.Document]*text) *version {
+	return &version{c, texts, map[string][]pointer{}}
+}
+
+// doc returns the markdown that a path leads to, or nil.
+func (v *version) doc(path string) *segment.Document {
+	if f := v.Lookup(path); f != nil {
+		return f.Doc
+	}
+	return nil
+}
+
+func (v *version) exists(path string) bool {
+	_, exists := v.Resolve(path)
+	return exists
+}
+
+// A text is the statements of one file.
+type text struct {
+	all    []*rules.Statement
+	byKey  map[string][]*rules.Statement // with the bullets and paragraphs that they are part of
+	byTerm func() map[uint32][]*rules.Statement
+}
+
+func (v *version) text(doc *segment.Document) *text {
+	if t := v.texts[doc]; t != nil {
+		return t
+	}
+	t := &text{all: rules.Statements(doc), byKey: map[string][]*rules.Statement{}}
+	var units []*rules.Statement
+	for n, s := range t.all {
+		if units = append(units, s); s.Whole != s && (n == 0 || t.all[n-1].Whole != s.Whole) {
+			units = append(units, s.Whole)
+		}
+	}
+	for _, s := range units {
+		t.byKey[s.Key] = append(t.byKey[s.Key], s)
+	}
+	t.byTerm = sync.OnceValue(func() map[uint32][]*rules.Statement {
+		const maxPostings = 256 // a term that is commoner tells nothing
+		postings := map[uint32][]*rules.Statement{}
+		for _, s := range units {
+			for _, term := range s.Terms() {
+				if len(postings[term]) < maxPostings {
+					postings[term] = append(postings[term], s)
+				}
+			}
+		}
+		return postings
+	})
+	v.texts[doc] = t
+	return t
+}
+
+// same returns the statements that have the words of another, or of the bullet that it is part of.
+func (t *text) same(s *rules.Statement) []*rules.Statement {
+	if found := t.byKey[s.Key]; found != nil {
+		return found
+	}
+	return t.byKey[s.Whole.Key]
+}
+
+// A likeness is how well one statement stands for another.
+type likeness struct {
+	*rules.Statement
+	held  float64 // the share of the other's terms that it has
+	score float64 // the same, less for what else it says
+	isNew bool
+}
+
+// alike returns, in the order of the file, the statements that have some share of another's terms, and not much else.
+func (t *text) alike(s *rules.Statement, least float64) (found []likeness) {
+	shared := map[*rules.Statement]int{}
+	for _, term := range s.Terms() {
+		for _, other := range t.byTerm()[term] {
+			shared[other]++
+		}
+	}
+	for other, n := range shared {
+		l := likeness{Statement: other, held: float64(n) / float64(len(s.Terms()))}
+		if l.score = l.held * math.Pow(float64(n)/float64(len(other.Terms())), 0.25); l.held >= least && l.score >= 0.8*least {
+			found = append(found, l)
+		}
+	}
+	slices.SortFunc(found, func(a, b likeness) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
+	return found
+}
+
+// protects reports whether a safety marker is in a statement, or in a heading or tag around it.
+func (v *version) protects(s *rules.Statement) bool {
+	var frame []byte
+	for n, part := range s.Doc.Parts[:s.Part] {
+		if part.Kind == segment.Heading || part.Kind == segment.Markup || n == s.Part-1 && s.LeadIn() != "" {
+			frame = append(append(frame, s.Doc.Source[part.Start:part.End]...), "\n\n"...)
+		}
+	}
+	frame = append(frame, s.Whole.Text+"\n\n"...)
+	line := bytes.Count(frame, []byte("\n")) - 1
+	for _, part := range s.Doc.Parts[s.Part:] {
+		if part.Kind == segment.Markup {
+			frame = append(append(frame, s.Doc.Source[part.Start:part.End]...), "\n\n"...)
+		}
+	}
+	doc, err := segment.Parse(s.Doc.Path, frame)
+	if err != nil {
+		return true
+	}
+	protected, err := classify.Protected([]*segment.Document{doc}, classify.Options{SafetyMarkers: v.Config.SafetyMarkers})
+	at := slices.IndexFunc(doc.Blocks, func(b segment.Block) bool { return b.EndLine >= line })
+	return err != nil || at >= 0 && protected[0][at]
+}

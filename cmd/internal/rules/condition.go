@@ -1,0 +1,59 @@
+package rules
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"dedupe/cmd/internal/mdedit"
+	"dedupe/segment"
+)
+
+var conditionWords = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(?:^\W*(?:only )?for|\b(?:when|whenever|if|unless|while))\s+([^,.:;]+)|\b(?:in|under|for) ` + "`([^`]*/[^`]*)`")
+})
+
+// frame returns the headings and the lead-in above a part. A file's title says what the file is, and confines nothing.
+func frame(doc *segment.Document, block int, leadIn string) []string {
+	chain := doc.Blocks[block].HeadingChain
+	md := mdedit.New(doc)
+	if outline := md.Headings(); len(chain) > 0 && len(outline) > 0 && md.IsTitle(&outline[0]) && chain[0] == doc.Blocks[BlockOf(doc, outline[0].Part)].HeadingChain[0] {
+		chain = chain[1:]
+	}
+	return append(slices.Clip(chain), leadIn)
+}
+
+// narrowing returns a heading or lead-in of later that says when, if, or for which language, platform
+// or path a rule holds, where neither the rule nor its own frame said so. Otherwise it returns "".
+func narrowing(text string, own, later []string) string {
+	said := topicOf(strings.ToLower(text + " " + strings.Join(own, " ")))
+	for _, line := range later {
+		if slices.Contains(own, line) {
+			continue
+		}
+		if len(lacking(setting{}.under(line).scopes, said)) > 0 {
+			return line
+		}
+		for _, match := range conditionWords().FindAllStringSubmatch(line, -1) {
+			if terms := topicOf(strings.ToLower(match[1] + match[2])); len(terms) > 0 && 2*len(lacking(terms, said)) >= len(terms) {
+				return line
+			}
+		}
+	}
+	return ""
+}
+
+// Confinement returns the heading or lead-in under which a later statement no longer says what s did, or "".
+func (s *Statement) Confinement(later *Statement) string {
+	own, other := s.Doc.Blocks[s.Block].HeadingChain, later.Doc.Blocks[later.Block].HeadingChain
+	if s.leadIn == later.leadIn && slices.Equal(own, other) {
+		return ""
+	}
+	own, other = append(slices.Clip(own), s.leadIn, s.Doc.Path), frame(later.Doc, later.Block, later.leadIn)
+	turns := func(frame []string) bool { return slices.ContainsFunc(frame[max(len(frame)-2, 0):], forbids) }
+	if !turns(own[:len(own)-1]) && turns(other) && !readWords(s.Text).negated {
+		return other[slices.IndexFunc(other, forbids)]
+	}
+	return narrowing(s.Text, own, other)
+}

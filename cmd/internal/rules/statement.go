@@ -1,0 +1,178 @@
+package rules
+
+import (
+	"bytes"
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"dedupe/cmd/internal/mdedit"
+	"dedupe/segment"
+	"dedupe/segment/prose"
+)
+
+// A Statement is a sentence, row or line of code, as two versions of a tree are compared by.
+type Statement struct {
+	*Rule
+	// Key is equal for statements that differ only in layout, markup, case and the folders of their links.
+	Key string
+	// Whole is the bullet or paragraph that it is a sentence of. It may be itself.
+	Whole *Statement
+
+	terms func() []term
+}
+
+// Statements returns all that a file tells its reader, examples included. Headings, comments, imports and short labels tell nothing.
+func Statements(doc *segment.Document) (all []*Statement) {
+	md, part := mdedit.New(doc), -1
+	for b, block := range doc.Blocks {
+		for range block.Parts {
+			if part++; !md.IsContent(part) || bytes.HasPrefix(md.Text(part), []byte("<!--")) {
+				continue
+			}
+			intro := leadIn(md, part)
+			for _, r := range statements(doc, part, func(string) bool { return true }) {
+				r.Block, r.leadIn = b, intro
+				whole := newStatement(r, nil)
+				sentences := r.sentences()
+				if sentences == nil && whole.tells() {
+					all = append(all, whole)
+				}
+				for _, sentence := range sentences {
+					if s := newStatement(sentence, whole); s.tells() {
+						all = append(all, s)
+					}
+				}
+			}
+		}
+	}
+	return all
+}
+
+var linkFolders = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\]\([^):\s]*/`) })
+
+func newStatement(r *Rule, whole *Statement) *Statement {
+	r.Text = oneLine(r.Doc.Source[r.Start:r.End])
+	s := &Statement{Rule: r, Key: r.Text}
+	s.Whole = cmp.Or(whole, s)
+	s.terms = sync.OnceValue(func() []term { return topicOf(s.Key) })
+	if r.command {
+		return s
+	}
+	text := strings.ToLower(r.Text)
+	if strings.Contains(text, "](") {
+		text = linkFolders().ReplaceAllString(text, "](")
+	}
+	var said []string
+	for token := range prose.Tokens(text) {
+		if word := strings.Trim(token.In(text), "_"); strings.Trim(word, "*`.,;:!?\"'()[]|-–—“”‘’\\。，、；：（）") != "" {
+			said = append(said, word)
+		}
+	}
+	s.Key = norm.NFC.String(strings.Join(said, " "))
+	return s
+}
+
+// topicOf returns the distinct stems of a text in lower case, less fillers.
+func topicOf(text string) []term {
+	return distinct(prose.Terms(strings.Join(slices.DeleteFunc(prose.Words(text), prose.IsFiller), " ")))
+}
+
+func (s *Statement) tells() bool {
+	const shortestLeadIn = 5 // words
+	bare := strings.TrimRight(s.Text, "*_ ")
+	words := strings.Count(s.Key, " ") + 1
+	isLabel := !s.command && words < shortestLeadIn && (strings.HasSuffix(bare, ":") || strings.HasSuffix(bare, "："))
+	isImport := strings.HasPrefix(s.Text, "@") && !strings.Contains(s.Text, " ")
+	return strings.ContainsFunc(s.Key, prose.IsLetter) && !isLabel && !isImport
+}
+
+// Terms returns what the statement is about, sorted.
+func (s *Statement) Terms() []uint32 { return s.terms() }
+
+// IsCode reports whether it is a line of a code block.
+func (s *Statement) IsCode() bool { return s.command }
+
+var factWord = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile("`[^`]+`|[<>≤≥]=? ?\\d[\\d.,]*\\b|--[a-z][\\w-]*|[\\w.~-]*(?:/[\\w.*-]+)*[\\w*]\\.[a-z]{2,5}\\b|\\b\\d+(?:[.,]\\d+)*")
+})
+
+// literals returns the numbers, paths and commands of a statement, as they are written.
+func (s *Statement) literals() []string {
+	if s.command {
+		command, _, _ := strings.Cut(s.Text, " #")
+		return []string{"`" + strings.TrimSpace(command) + "`"}
+	}
+	return distinct(factWord().FindAllString(linkFolders().ReplaceAllString(s.Text, "]("), -1))
+}
+
+// lacks returns the literals of another statement that s does not have, in any markup.
+func (s *Statement) lacks(other *Statement) []string {
+	squeeze := strings.NewReplacer("`", "", " ", "").Replace
+	var own []string
+	for _, literal := range s.literals() {
+		own = append(own, squeeze(literal))
+	}
+	plain := " " + strings.ReplaceAll(s.Text, "`", "")
+	return slices.DeleteFunc(other.literals(), func(literal string) bool {
+		_, after, named := strings.Cut(plain, " "+strings.Trim(literal, "`"))
+		endsThere := !strings.ContainsFunc(after[:min(len(after), 1)], prose.IsLetter)
+		return slices.Contains(own, squeeze(literal)) || named && endsThere && strings.ContainsFunc(literal, unicode.IsLetter)
+	})
+}
+
+// modals returns the words that negate a statement, under Unsaid, and those that soften it. A plain order is a must.
+func (s *Statement) modals() map[prose.Strength][]string {
+	found := map[prose.Strength][]string{}
+	text := strings.ToLower(prose.OutsideCodeSpans(s.Text))
+	for token := range prose.Tokens(text) {
+		word := token.In(text)
+		if strength := prose.Obligation(word); prose.IsNegation(word) || strength > prose.Must {
+			found[strength] = append(found[strength], word)
+		}
+	}
+	return found
+}
+
+// Facts lists the numbers, paths, commands, negations and obligations in which a later wording differs.
+// If that has taken in other rules too, only what it lacks counts.
+func (s *Statement) Facts(later *Statement) (facts []string) {
+	merged := 2*len(later.Terms()) > 3*len(s.Terms()) && !s.command
+	gone, added := later.lacks(s), s.lacks(later)
+	before, after := s.modals(), later.modals()
+	for kind := range prose.Only + 1 {
+		switch was, is := before[kind], after[kind]; {
+		case s.command:
+		case len(is) < len(was) && (len(is) == 0 || kind == prose.Unsaid):
+			gone = append(gone, strconv.Quote(append(lacking(was, is), was...)[0]))
+		case len(is) > len(was) && (!merged || len(was) == 0 && kind == prose.Unsaid && later.forbidsMostOf(s)):
+			facts = append(facts, strconv.Quote(append(lacking(is, was), is...)[0])+" is new")
+		}
+	}
+	if len(gone) == 1 && len(added) == 1 {
+		return append(facts, gone[0]+" became "+added[0])
+	}
+	for _, fact := range gone {
+		facts = append(facts, fact+" is gone")
+	}
+	for _, fact := range added {
+		if !merged {
+			facts = append(facts, fact+" is new")
+		}
+	}
+	return facts
+}
+
+func (s *Statement) forbidsMostOf(other *Statement) bool {
+	asked := readWords(other.Text).terms
+	return 2*len(lacking(asked, s.forbidden())) < len(asked)
+}
+
+// LeadIn returns the sentence or label that introduces its list or code, or "".
+func (s *Statement) LeadIn() string { return s.leadIn }
