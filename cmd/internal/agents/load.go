@@ -195,6 +195,10 @@ func (l *loader) addNew(f *File, name string) {
 func (l *loader) meetAgain(first, f *File) bool {
 	const mostTimes = 100 // imports that fan out would otherwise take exponential time
 	if f.State != first.State {
+		// A rule that one surface imports still waits for its trigger on the others.
+		if f.State == Conditional && f.Surfaces()&(first.Gap|first.Doubt) != 0 && f.Depth == 0 {
+			f.End, f.Tokens, l.Files = first.End, first.Tokens, append(l.Files, f)
+		}
 		return false
 	}
 	unsure := (first.Gap | first.Doubt) & (f.Gap | f.Doubt)

@@ -41,14 +41,14 @@ func (c *comparison) findBroken() {
 		return
 	}
 	mentions := iter.Map(c.after.Listed, func(file *string) bool {
-		if !agents.IsMarkdown(*file) || slices.Contains(c.changed, *file) {
+		if !agents.IsMarkdown(*file) || c.isChanged(*file) {
 			return false
 		}
 		text := c.after.Text(*file)
 		return slices.ContainsFunc(names, func(name []byte) bool { return bytes.Contains(text, name) })
 	})
 	for n, file := range c.after.Listed {
-		if mentions[n] || c.after.IsLink(file) && !slices.Contains(c.changed, file) {
+		if mentions[n] || c.after.IsLink(file) && !c.isChanged(file) {
 			c.addBroken(file)
 		}
 	}

@@ -33,6 +33,8 @@ func (v *version) pointersOf(doc *segment.Document) []pointer {
 	links, _ := segment.RelativeLinks(doc.Source)
 	for _, l := range links {
 		p := pointer{written: l.File + l.Suffix, offset: l.Start, target: l.Target(doc.Path), firm: !strings.ContainsAny(l.File, "{}<>*$")}
+		// A site's pages link to each other without an ending, and to routes that are no files.
+		p.firm = p.firm && (l.File == "" || path.Ext(l.File) != "" || strings.HasSuffix(l.File, "/"))
 		// An agent works at the root, and finds a path from there too.
 		if fromRoot := path.Clean(l.File); l.File != "" && !v.exists(p.target) && v.exists(fromRoot) {
 			p.target = fromRoot

@@ -6,17 +6,12 @@
 package proof
 
 import (
-	"cmp"
-	"fmt"
-	"maps"
 	"slices"
-	"strings"
+	"sync"
 
-	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/rules"
 	"dedupe/segment"
-	"dedupe/segment/prose"
 )
 
 // A Kind is what became of a rule.
@@ -119,18 +114,19 @@ type Options struct {
 // A comparison is one call of Compare.
 type comparison struct {
 	Options
-	before, after *version
-	changed       []string
-	found         map[*rules.Statement]*verdict
-	broken        []Change
-	inherited     map[string]bool           // the flaws that the changed files had
-	counterparts  map[*rules.Statement]bool // in the new tree, and so not gained
-	given         map[string]bool           // the files that an agent is given, in either tree
-	notes, unread []string
-	tokens        []Tokens
+	before, after    *version
+	changed          []string                   // sorted
+	oldDocs, newDocs func() []*segment.Document // at those paths
+	found            map[*rules.Statement]*verdict
+	broken           []Change
+	inherited        map[string]bool           // the flaws that the changed files had
+	counterparts     map[*rules.Statement]bool // in the new tree, and so not gained
+	given            map[string]bool           // the files that an agent is given, in either tree
+	notes, unread    []string
+	tokens           []Tokens
 }
 
-// Compare looks only at the readers of the paths at which the two trees differ, and at what points to those.
+// Compare looks only at the readers of the sorted paths at which the two trees differ, and at what points to those.
 func Compare(before, after *corpus.Corpus, changed []string, o Options) *Result {
 	c := newComparison(before, after, changed, o)
 	c.compareAgents()
@@ -144,83 +140,16 @@ func Compare(before, after *corpus.Corpus, changed []string, o Options) *Result 
 
 func newComparison(before, after *corpus.Corpus, changed []string, o Options) *comparison {
 	texts := map[*segment.Document]*text{}
-	return &comparison{
+	c := &comparison{
 		Options: o, before: newVersion(before, texts), after: newVersion(after, texts), changed: changed,
 		found: map[*rules.Statement]*verdict{}, counterparts: map[*rules.Statement]bool{}, given: map[string]bool{},
 	}
+	c.oldDocs = sync.OnceValue(func() []*segment.Document { return c.before.docs(changed) })
+	c.newDocs = sync.OnceValue(func() []*segment.Document { return c.after.docs(changed) })
+	return c
 }
 
-// changes makes one entry of the sentences of a bullet, or the lines of a block of code, that fared alike.
-func (c *comparison) changes() []Change {
-	all := slices.Clone(c.broken)
-	statements := slices.SortedFunc(maps.Keys(c.found), func(a, b *rules.Statement) int {
-		return cmp.Or(rank(c.found[a].kind)-rank(c.found[b].kind), cmp.Compare(a.Doc.Path, b.Doc.Path), a.Start-b.Start)
-	})
-	var last *rules.Statement
-	for _, s := range statements {
-		if c.found[s].kind == Gained && c.counterparts[s] {
-			continue
-		}
-		change := c.describe(s, c.found[s])
-		if n := len(all) - 1; last != nil && continues(last, s) && all[n].Kind == change.Kind && slices.Equal(all[n].Readers, change.Readers) {
-			all[n].join(change, s.IsCode())
-		} else {
-			all = append(all, change)
-		}
-		last = s
-	}
-	return all
-}
-
-func rank(k Kind) int { return slices.Index(Kinds, k) }
-
-func continues(a, b *rules.Statement) bool {
-	return a.Whole == b.Whole || a.IsCode() && b.IsCode() && a.Doc == b.Doc && b.StartLine == a.EndLine+1
-}
-
-func (c *Change) join(next Change, isCode bool) {
-	gap := " "
-	if isCode {
-		gap = "\n"
-	}
-	c.EndLine, c.Text, c.Facts = next.EndLine, c.Text+gap+next.Text, append(c.Facts, next.Facts...)
-	if !strings.HasSuffix(c.Now, next.Now) {
-		c.Now += gap + next.Now
-	}
-	c.Why, c.Fails, c.Protected = cmp.Or(c.Why, next.Why), c.Fails || next.Fails, c.Protected || next.Protected
-}
-
-func (c *comparison) describe(s *rules.Statement, v *verdict) Change {
-	change := Change{
-		Kind: v.kind, Path: s.Doc.Path, StartLine: s.StartLine, EndLine: s.EndLine, Readers: v.readers,
-		Facts: append([]string{}, v.facts...), Text: s.Text, Why: v.why,
-	}
-	if v.now != nil {
-		change.NowAt = fmt.Sprintf("%s:%d", v.now.Doc.Path, v.now.StartLine)
-	}
-	switch v.kind {
-	case Lost:
-		change.Protected = c.before.protects(s)
-	case Changed:
-		change.Now = v.now.Text
-	case Demoted:
-		change.Protected = c.before.protects(s)
-		change.Why = whyInline(s, change.Protected)
-	}
-	change.Fails = v.kind == Lost || len(v.facts) > 0 || change.Why != ""
-	return change
-}
-
-// whyInline says why a rule does not work behind a pointer, or is empty.
-func whyInline(s *rules.Statement, protected bool) string {
-	stress, placeholder := rules.StressedWord(prose.OutsideCodeSpans(s.Text)), agents.FindPlaceholder([]byte(s.Text), false)
-	switch {
-	case protected:
-		return "it is a safety rule"
-	case stress != "" && !s.IsCode():
-		return "it is stressed with " + stress
-	case placeholder != "":
-		return placeholder + " is filled in only where it stood"
-	}
-	return ""
+func (c *comparison) isChanged(path string) bool {
+	_, found := slices.BinarySearch(c.changed, path)
+	return found
 }

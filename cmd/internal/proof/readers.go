@@ -82,7 +82,7 @@ func (c *comparison) readingOf(v *version, view *agents.View) (r reading) {
 		if slices.ContainsFunc(c.changed, agents.IsSkillFile) {
 			v.Project().ListSkills(view)
 			for _, skill := range view.Skills {
-				if slices.Contains(c.changed, skill.Doc.Path) {
+				if c.isChanged(skill.Doc.Path) {
 					skills = append(skills, skill.Doc)
 				}
 			}
@@ -98,18 +98,23 @@ func (c *comparison) noteView(was, is *agents.View) {
 	saysNothingNew := func(above Tokens) bool {
 		return above.Agent == t.Agent && treepath.Within(t.Folder, above.Folder) && above.After-above.Before == t.After-t.Before
 	}
-	if !slices.ContainsFunc(c.tokens[:min(len(c.tokens), maxListed)], saysNothingNew) {
+	touched := t.Before != t.After || slices.ContainsFunc(is.Files, func(f *agents.File) bool { return c.isChanged(f.Path) })
+	if touched && !slices.ContainsFunc(c.tokens[:min(len(c.tokens), maxListed)], saysNothingNew) {
 		c.tokens = append(c.tokens, t)
 	}
 	for _, f := range slices.Concat(was.Files, is.Files) {
-		if f.State == agents.Unreadable && slices.Contains(c.changed, f.Path) {
+		if f.State == agents.Unreadable && c.isChanged(f.Path) {
 			c.unread = append(c.unread, f.Path)
 		}
 		c.given[f.Path] = c.given[f.Path] || f.State <= agents.Conditional
 	}
 	for _, f := range is.Files {
-		if earlier := was.File(f.Path); f.State == agents.Loaded && f.Doubt == agents.AnySurface && (earlier == nil || earlier.Doubt == 0) {
+		earlier := cmp.Or(was.File(f.Path), &agents.File{})
+		if f.State == agents.Loaded && f.Doubt == agents.AnySurface && earlier.Doubt == 0 {
 			c.note("%s is given %s only %s.", is.Agent.Title, f.Path, f.OnlyIf)
+		}
+		if f.Again > earlier.Again {
+			c.note("%s sends %s again for each import of it, so that saves it no tokens.", is.Agent.Title, f.Path)
 		}
 	}
 	for _, problem := range is.Problems {
@@ -150,7 +155,7 @@ func (c *comparison) compareFile(path string) {
 	case new == nil:
 		after.given = whole(c.heirsOf(old)...)
 	case old == nil:
-		before.given = whole(c.changedDocs(c.before)...)
+		before.given = whole(c.oldDocs()...)
 	case skill != "" && !agents.IsSkillFile(path):
 		// Whoever opens a skill's file has been given the skill.
 		after.given = append(after.given, whole(c.after.doc(agents.SkillFile(c.after.Listed, skill)))...)
@@ -165,22 +170,13 @@ func (c *comparison) compareFile(path string) {
 	}
 }
 
-func (c *comparison) changedDocs(v *version) (docs []*segment.Document) {
-	for _, path := range c.changed {
-		if doc := v.doc(path); doc != nil {
-			docs = append(docs, doc)
-		}
-	}
-	return docs
-}
-
 // heirsOf returns the files in which the text of a deleted one may live on: those that
 // changed and, for what they lack, any other that has it word for word.
 func (c *comparison) heirsOf(deleted *segment.Document) []*segment.Document {
 	if deleted == nil {
 		return nil
 	}
-	heirs := c.changedDocs(c.after)
+	heirs := slices.Clone(c.newDocs())
 	missing := slices.Clone(c.before.text(deleted).all)
 	take := func(doc *segment.Document) (took bool) {
 		n := len(missing)

@@ -12,8 +12,9 @@ import (
 	"dedupe/segment"
 )
 
-// A counterpart has this share of a rule's terms: less if it is new, than if it stood there before.
-const heldByNew, heldByOld = 0.5, 0.85
+// A counterpart has this share of a rule's terms: if it is new, if it stood in another
+// file that the reader was given, and if it stood beside the rule or behind a pointer.
+const heldByNew, heldByOtherFile, heldByOld = 0.5, 0.7, 0.85
 
 // A verdict is the worst that became of a statement, and the readers to which it did.
 type verdict struct {
@@ -149,6 +150,16 @@ func (c *comparison) judge(a absence, before, after reading) verdict {
 	case given.Statement != nil:
 		return c.changedTo(a, given.Statement)
 	}
+	return c.lost(a)
+}
+
+// lost says where a statement has gone, if that is to another of the changed files.
+func (c *comparison) lost(a absence) verdict {
+	for _, doc := range c.newDocs() {
+		if same := c.after.text(doc).same(a.Statement); same != nil && doc.Path != a.Doc.Path {
+			return verdict{kind: Lost, now: same[0], why: "moved out of this reader's reach"}
+		}
+	}
 	return verdict{kind: Lost}
 }
 
@@ -164,15 +175,18 @@ func (c *comparison) changedTo(a absence, now *rules.Statement) verdict {
 // counterpart returns the statement of some files that says most of what an absent one did, if any says enough.
 func (c *comparison) counterpart(a absence, docs []*segment.Document, before, after reading) (best likeness) {
 	for _, doc := range docs {
-		earlier := append(whole(c.before.doc(doc.Path)), before.given...)
+		earlier := whole(c.before.doc(doc.Path))
+		isGiven := slices.ContainsFunc(after.given, func(f *agents.File) bool { return f.Doc == doc })
 		for _, l := range c.after.text(doc).alike(a.Statement, heldByNew) {
-			l.isNew = !slices.ContainsFunc(earlier, func(f *agents.File) bool { return c.before.text(f.Doc).byKey[l.Key] != nil })
+			has := func(f *agents.File) bool { return c.before.text(f.Doc).byKey[l.Key] != nil }
+			l.isNew = !slices.ContainsFunc(earlier, has) || isGiven && !slices.ContainsFunc(before.given, has)
 			cutOff := slices.ContainsFunc(after.given, func(f *agents.File) bool { return f.Doc == doc && l.End > f.End })
 			if !l.beats(best) || cutOff || l.Key == a.Key || a.Confinement(l.Statement) != "" {
 				continue
 			}
 			// Two rules that stood side by side and differ in a fact were two rules.
-			if l.isNew || l.held >= heldByOld && len(a.Facts(l.Statement)) == 0 {
+			repeated := isGiven && doc.Path != a.Doc.Path && l.held >= heldByOtherFile
+			if l.isNew || repeated || l.held >= heldByOld && len(a.Facts(l.Statement)) == 0 {
 				best = l
 			}
 		}

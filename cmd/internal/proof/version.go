@@ -131,3 +131,12 @@ func (v *version) protects(s *rules.Statement) bool {
 	at := slices.IndexFunc(doc.Blocks, func(b segment.Block) bool { return b.EndLine >= line })
 	return err != nil || at >= 0 && protected[0][at]
 }
+
+func (v *version) docs(paths []string) (docs []*segment.Document) {
+	for _, path := range paths {
+		if doc := v.doc(path); doc != nil {
+			docs = append(docs, doc)
+		}
+	}
+	return docs
+}

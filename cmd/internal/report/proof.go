@@ -111,8 +111,8 @@ func (t terminal) tokens(all []proof.Tokens) {
 
 // changes names a file and its readers once, above the rules that they have in common.
 func (t terminal) changes(changes []proof.Change, o Options) {
-	const most, mostLines = 30, 3
-	last := ""
+	const most = 30
+	last, lastRemark := "", ""
 	for n, c := range changes {
 		if n == most && !o.All {
 			t.line(fragment{"and " + number(len(changes)-most) + " more; add --all to list them", faint})
@@ -124,37 +124,50 @@ func (t terminal) changes(changes []proof.Change, o Options) {
 		}
 		if c.Path+who != last {
 			t.line(fragment{printablePath(c.Path), bold}, fragment{who, faint})
+			lastRemark = ""
 		}
 		last = c.Path + who
-		prefix, lines := fmt.Sprintf("%5d  ", c.StartLine), strings.Split(c.Text, "\n")
+		prefix := fmt.Sprintf("%5d  ", c.StartLine)
 		indent := strings.Repeat(" ", len(prefix))
 		if c.Kind == proof.Broken {
 			t.paragraph(prefix, plain, c.Why)
 			continue
 		}
-		if len(lines) > mostLines {
-			lines = append(lines[:mostLines-1], ellipsis)
-		}
-		for _, line := range lines {
-			t.paragraph(prefix, plain, line)
-			prefix = indent
-		}
+		t.quoteRule(prefix, plain, c.Text)
 		if c.Now != "" {
-			t.paragraph(indent[2:]+"→ ", green, c.Now)
+			t.quoteRule(indent[2:]+"→ ", green, c.Now)
 		}
-		if remark := changeRemark(c); remark != "" {
+		remark := changeRemark(c)
+		if remark != "" && remark == lastRemark {
+			t.paragraph(indent, faint, "(likewise)")
+		} else if remark != "" {
 			t.paragraph(indent, yellow, remark)
 		}
+		lastRemark = remark
+	}
+}
+
+// quoteRule shows a rule whole, and the start of a block of code.
+func (t terminal) quoteRule(prefix string, s style, text string) {
+	const mostLines = 3
+	lines := strings.Split(text, "\n")
+	if len(lines) > mostLines {
+		lines = append(lines[:mostLines-1], ellipsis)
+	}
+	for _, line := range lines {
+		t.paragraph(prefix, s, line)
+		prefix = strings.Repeat(" ", uniseg.StringWidth(prefix))
 	}
 }
 
 func changeRemark(c proof.Change) string {
-	remarks := slices.Clone(c.Facts)
+	const mostFacts = 4
+	remarks := slices.Clone(c.Facts[:min(len(c.Facts), mostFacts)])
 	if c.Why != "" {
 		remarks = append(remarks, c.Why)
 	}
-	if c.NowAt != "" && !strings.HasPrefix(c.NowAt, c.Path+":") {
-		remarks = append(remarks, "see "+c.NowAt)
+	if file := c.NowAt[:max(strings.LastIndexByte(c.NowAt, ':'), 0)]; file != c.Path && !strings.Contains(c.Why, file) {
+		remarks = append(remarks, "now in "+file)
 	}
 	if len(remarks) == 0 {
 		return ""

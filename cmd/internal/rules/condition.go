@@ -8,6 +8,7 @@ import (
 
 	"dedupe/cmd/internal/mdedit"
 	"dedupe/segment"
+	"dedupe/segment/prose"
 )
 
 var conditionWords = sync.OnceValue(func() *regexp.Regexp {
@@ -21,18 +22,22 @@ func frame(doc *segment.Document, block int, leadIn string) []string {
 	if outline := md.Headings(); len(chain) > 0 && len(outline) > 0 && md.IsTitle(&outline[0]) && chain[0] == doc.Blocks[BlockOf(doc, outline[0].Part)].HeadingChain[0] {
 		chain = chain[1:]
 	}
+	if sentences := prose.Sentences(leadIn); len(sentences) > 1 {
+		leadIn = sentences[len(sentences)-1].In(leadIn)
+	}
 	return append(slices.Clip(chain), leadIn)
 }
 
 // narrowing returns a heading or lead-in of later that says when, if, or for which language, platform
 // or path a rule holds, where neither the rule nor its own frame said so. Otherwise it returns "".
 func narrowing(text string, own, later []string) string {
+	const longestLabel = 6 // words; in more, a language is as likely just mentioned
 	said := topicOf(strings.ToLower(text + " " + strings.Join(own, " ")))
 	for _, line := range later {
 		if slices.Contains(own, line) {
 			continue
 		}
-		if len(lacking(setting{}.under(line).scopes, said)) > 0 {
+		if len(prose.Terms(line)) <= longestLabel && len(lacking(setting{}.under(line).scopes, said)) > 0 {
 			return line
 		}
 		for _, match := range conditionWords().FindAllStringSubmatch(line, -1) {

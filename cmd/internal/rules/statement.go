@@ -63,6 +63,8 @@ func newStatement(r *Rule, whole *Statement) *Statement {
 	s.Whole = cmp.Or(whole, s)
 	s.terms = sync.OnceValue(func() []term { return topicOf(s.Key) })
 	if r.command {
+		s.Key = strings.TrimLeft(s.Key, treeLines)
+		s.terms = sync.OnceValue(func() []term { return topicOf(strings.ToLower(s.withoutComment())) })
 		return s
 	}
 	text := strings.ToLower(r.Text)
@@ -77,6 +79,14 @@ func newStatement(r *Rule, whole *Statement) *Statement {
 	}
 	s.Key = norm.NFC.String(strings.Join(said, " "))
 	return s
+}
+
+// treeLines are the layout of a listing of files.
+const treeLines = "│├└─ "
+
+func (s *Statement) withoutComment() string {
+	command, _, _ := strings.Cut(s.Key, " #")
+	return command
 }
 
 // topicOf returns the distinct stems of a text in lower case, less fillers.
@@ -106,8 +116,7 @@ var factWord = sync.OnceValue(func() *regexp.Regexp {
 // literals returns the numbers, paths and commands of a statement, as they are written.
 func (s *Statement) literals() []string {
 	if s.command {
-		command, _, _ := strings.Cut(s.Text, " #")
-		return []string{"`" + strings.TrimSpace(command) + "`"}
+		return []string{"`" + s.withoutComment() + "`"}
 	}
 	return distinct(factWord().FindAllString(linkFolders().ReplaceAllString(s.Text, "]("), -1))
 }
