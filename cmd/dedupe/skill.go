@@ -25,7 +25,10 @@ var skillText []byte
 const maxSkillBytes = 1 << 20
 
 // earlierSkills holds the SHA-256 of each text that a release has installed.
-var earlierSkills = []string{"2bc83009a7ab06013b33bb69a0ffe63f21e6154258e4e840a3cb9e64d42c587b"}
+var earlierSkills = []string{
+	"2bc83009a7ab06013b33bb69a0ffe63f21e6154258e4e840a3cb9e64d42c587b",
+	"01b3d80614f8f1832ca456cb2308f4284de6e0d9eda895bbeadc051a69fe36d9",
+}
 
 // isOurSkill reports whether text can be replaced without losing a user's edit.
 func isOurSkill(text []byte) bool {

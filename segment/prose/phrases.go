@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"hash/maphash"
 	"slices"
+	"unicode"
 )
 
 // Phrases are the distinct runs of three words in a text, however that is wrapped or
@@ -54,5 +55,14 @@ func (s Phrases) Distance(other Phrases) int { return len(s) + len(other) - 2*s.
 
 // SameButForSpace reports whether two texts differ in white space at most.
 func SameButForSpace(a, b []byte) bool {
-	return bytes.Equal(a, b) || slices.EqualFunc(bytes.Fields(a), bytes.Fields(b), bytes.Equal)
+	if bytes.Equal(a, b) {
+		return true
+	}
+	for word := range bytes.FieldsSeq(a) {
+		rest, found := bytes.CutPrefix(bytes.TrimLeftFunc(b, unicode.IsSpace), word)
+		if b = bytes.TrimLeftFunc(rest, unicode.IsSpace); !found || len(rest) > 0 && len(b) == len(rest) {
+			return false
+		}
+	}
+	return len(bytes.TrimSpace(b)) == 0
 }

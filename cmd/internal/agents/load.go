@@ -83,7 +83,9 @@ func (l *loader) readSource(dir string, s Source) {
 func (l *loader) hider(dir string, s Source) string {
 	for _, folder := range l.chain {
 		for _, name := range s.HiddenBy {
-			if found := l.find(path.Join(folder, name)); found != "" && (s.Foreign || folder == dir) {
+			found := l.find(path.Join(folder, name))
+			isRead := path.Base(found) == path.Base(name) || found != "" && l.Agent.IgnoresCase
+			if isRead && (s.Foreign || folder == dir) {
 				return found
 			}
 		}

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -118,14 +116,6 @@ func (f *File) StandsFor(other *File, sure bool) Gap {
 		doubt = 0 // the vendor advises this import
 	}
 	return f.Surfaces() &^ doubt
-}
-
-// isWider reports whether one condition is another, or has all of its globs.
-func isWider(condition, than string) bool {
-	globs := func(c string) []string {
-		return strings.FieldsFunc(c, func(r rune) bool { return r == ' ' || r == ',' })
-	}
-	return !slices.ContainsFunc(globs(than), func(glob string) bool { return !slices.Contains(globs(condition), glob) })
 }
 
 // Brings reports whether an agent that is given f is sure to be given other too, up to that byte.

@@ -81,6 +81,10 @@ func TestWhatEachAgentLoads(t *testing.T) {
 			".cursor/rules/b.mdc ?.cursor/rules/a.mdc -.cursor/rules/c.md"},
 		"copilot loads twins once": {"copilot", ".", tree{".github/copilot-instructions.md": text, "CLAUDE.md": text, ".github/instructions/a.instructions.md": "---\napplyTo: '**'\n---\nx"},
 			".github/copilot-instructions.md -CLAUDE.md .github/instructions/a.instructions.md"},
+		"gemini's settings hold where it starts": {"gemini", "a", tree{"AGENTS.md": text, "a/GEMINI.md": text, ".gemini/settings.json": `{"context": {"fileName": "AGENTS.md"}}`}, "a/GEMINI.md"},
+		"codex's fallback names": {"codex", "a", tree{"AGENTS.md": text, "TEAM.md": text, "a/TEAM.md": text, ".codex/config.toml": `project_doc_fallback_filenames = ["TEAM.md"]`},
+			"AGENTS.md a/TEAM.md -TEAM.md"},
+		"gemini's imports":  {"gemini", ".", tree{"GEMINI.md": "\ufeff@a.md @_b.md `\n\n@c.md\n\n` @d.md", "a.md": text, "_b.md": text, "c.md": text, "d.md": text}, "GEMINI.md d.md -a.md -_b.md -c.md"},
 		"other letter case": {"claude", ".", tree{"Claude.md": text}, "?Claude.md"},
 		"a broken file":     {"claude", ".", tree{"CLAUDE.md": "-> gone.md"}, "!CLAUDE.md"},
 	} {

@@ -79,9 +79,8 @@ func (s overlaySource) Read(p string) ([]byte, error) {
 // With returns the root as it would be with these files in place of those at their paths.
 // It has no Files, and reads only what [Corpus.Lookup] is asked for.
 func (c *Corpus) With(files merge.Folder) *Corpus {
-	other := newCorpus(c.Root, newOverlaySource(c.disk.source, files))
-	other.Config, other.ShipsTogether, other.scope, other.ignores = c.Config, c.ShipsTogether, c.scope, c.ignores
-	other.base, other.replaced, other.Listed = c, files, c.Listed
+	other := c.over(newOverlaySource(c.disk.source, files))
+	other.base, other.replaced = c, files
 	for p, f := range files {
 		if n, listed := slices.BinarySearch(other.Listed, p); f.Exists && !listed {
 			other.Listed = slices.Insert(slices.Clip(other.Listed), n, p)
@@ -92,6 +91,13 @@ func (c *Corpus) With(files merge.Folder) *Corpus {
 
 // Unloaded returns the tree as a corpus that has no Files, and reads only what [Corpus.Lookup] is asked for.
 func (t *Tree) Unloaded() *Corpus { return t.corpus }
+
+// over returns a corpus with the same settings and paths that reads another source.
+func (c *Corpus) over(s source) *Corpus {
+	other := newCorpus(c.Root, s)
+	other.Config, other.ShipsTogether, other.scope, other.ignores, other.Listed = c.Config, c.ShipsTogether, c.scope, c.ignores, c.Listed
+	return other
+}
 
 // Resolve returns where symlinks lead from p, and whether anything is there.
 func (c *Corpus) Resolve(p string) (string, bool) {

@@ -48,7 +48,7 @@ func (p *Plan) objection(c proof.Change, kind Kind) *guard {
 	switch {
 	case c.Kind == proof.Broken:
 		return wouldBreak
-	case kind == Sync && !c.Protected: // the operator has said what the text is to be
+	case kind == Sync && !c.Protected && c.Why != proof.PastLimit: // the operator has said what the text is to be
 		return nil
 	case c.Kind == proof.Changed && c.Fails:
 		return wouldChange

@@ -9,7 +9,6 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"dedupe/classify"
-	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/carry"
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/mdedit"
@@ -87,7 +86,7 @@ func (p *Plan) draftSync(rank int, choice Choice) (*draft, error) {
 	var edits []mdedit.FileEdit
 	var changed []rewrite
 	for _, r := range p.rewrites(rank, right, filter(stale, (*site).free), choice.Merged != "") {
-		if e := r.Replace(r.text); e.Text != string(r.Bytes()) && p.canGrow(r.site, len(e.Text)-len(r.Bytes())) {
+		if e := r.Replace(r.text); e.Text != string(r.Bytes()) && r.free() {
 			changed, edits, d.claims = append(changed, r), append(edits, e), append(d.claims, claim{Range: r.Range})
 		}
 	}
@@ -195,16 +194,6 @@ func (p *Plan) replaceWhole(s, right *site, text string) rewrite {
 		text = s.Padded(text)
 	}
 	return rewrite{site: s, text: text}
-}
-
-// canGrow blocks a site whose new text would push a chain of files past what Codex reads.
-func (p *Plan) canGrow(s *site, growth int) bool {
-	if growth > 0 && treepath.OneOf(s.file.name, agents.SharedFile) {
-		if longest := p.longestChain(s.file); longest.size <= agents.MaxChainBytes && longest.size+growth > agents.MaxChainBytes {
-			s.block(chainTooLong, longest.end)
-		}
-	}
-	return s.free()
 }
 
 // keepsLink returns the test for links of the right copy that are written to a

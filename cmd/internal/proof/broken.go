@@ -61,16 +61,19 @@ func losesAnchor(old, new *segment.Document) bool {
 
 func (c *comparison) addBroken(file string) {
 	for _, f := range c.newFlaws(file) {
-		c.broken = append(c.broken, Change{
+		c.ofFiles = append(c.ofFiles, Change{
 			Kind: Broken, Path: file, StartLine: f.line, EndLine: f.line, Why: f.why, Fails: true,
 			Readers: []Reader{{Agent: c.after.KindOf(file).String(), Path: file}}, Facts: []string{},
 		})
 	}
 }
 
-// Breaks says what a change breaks in one file, without a look at any reader.
+// Breaks says what a change breaks in one file, without a look at any reader. It is meant to be held against
+// what the change breaks in a copy, so it counts any path that a skill names and lacks.
 func Breaks(before, after *corpus.Corpus, file string) (reasons []string) {
-	for _, f := range newComparison(before, after, []string{file}, Options{}).newFlaws(file) {
+	c := newComparison(before, after, []string{file}, Options{})
+	c.before.strict, c.after.strict = true, true
+	for _, f := range c.newFlaws(file) {
 		reasons = append(reasons, f.same)
 	}
 	return reasons
@@ -134,7 +137,8 @@ func (v *version) flawOf(p pointer, doc *segment.Document, earlier *version) str
 		meant := func() string {
 			return agents.Meaning(p.written, path.Dir(doc.Path), v.SkillOf(doc.Path), earlier.exists)
 		}
-		if p.firm || earlier != nil && earlier.exists(meant()) {
+		isOwed := p.firm || v.strict && v.SkillOf(doc.Path) != ""
+		if isOwed || earlier != nil && earlier.exists(meant()) {
 			return " leads to no file"
 		}
 		return ""

@@ -14,7 +14,7 @@ import (
 
 // changes makes one entry of the sentences of a bullet, or the lines of a block of code, that fared alike.
 func (c *comparison) changes() []Change {
-	all := slices.Clone(c.broken)
+	all := slices.Clone(c.ofFiles)
 	statements := slices.SortedFunc(maps.Keys(c.found), func(a, b *rules.Statement) int {
 		return cmp.Or(rank(c.found[a].kind)-rank(c.found[b].kind), cmp.Compare(a.Doc.Path, b.Doc.Path), a.Start-b.Start)
 	})
@@ -31,6 +31,7 @@ func (c *comparison) changes() []Change {
 		}
 		last = s
 	}
+	slices.SortStableFunc(all, func(a, b Change) int { return rank(a.Kind) - rank(b.Kind) })
 	return all
 }
 

@@ -104,3 +104,20 @@ func anchorsOf(doc *segment.Document) []string {
 	md := mdedit.New(doc)
 	return md.Range(0, md.Len()).Anchors()
 }
+
+// findRenames pairs the name of each deleted file with that of a new one that starts with the same words.
+func (c *comparison) findRenames() *strings.Replacer {
+	added := map[string]string{}
+	for _, doc := range c.newDocs() {
+		if all := c.after.text(doc).all; len(all) > 0 && !c.before.exists(doc.Path) {
+			added[all[0].Key] = path.Base(doc.Path)
+		}
+	}
+	var names []string
+	for _, doc := range c.oldDocs() {
+		if all := c.before.text(doc).all; len(all) > 0 && added[all[0].Key] != "" && !c.after.exists(doc.Path) {
+			names = append(names, path.Base(doc.Path), added[all[0].Key])
+		}
+	}
+	return strings.NewReplacer(names...)
+}

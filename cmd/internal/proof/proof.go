@@ -7,6 +7,7 @@ package proof
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"dedupe/cmd/internal/corpus"
@@ -117,8 +118,9 @@ type comparison struct {
 	before, after    *version
 	changed          []string                   // sorted
 	oldDocs, newDocs func() []*segment.Document // at those paths
+	renames          func() *strings.Replacer
 	found            map[*rules.Statement]*verdict
-	broken           []Change
+	ofFiles          []Change                  // about no one statement
 	inherited        map[string]bool           // the flaws that the changed files had
 	counterparts     map[*rules.Statement]bool // in the new tree, and so not gained
 	given            map[string]bool           // the files that an agent is given, in either tree
@@ -133,6 +135,7 @@ func Compare(before, after *corpus.Corpus, changed []string, o Options) *Result 
 	for _, path := range changed {
 		c.compareFile(path)
 	}
+	c.findUnlisted()
 	c.findBroken()
 	slices.Sort(c.unread)
 	return &Result{Changes: c.changes(), Tokens: c.tokens, Caveats: c.notes, Unread: slices.Compact(c.unread)}
@@ -146,6 +149,7 @@ func newComparison(before, after *corpus.Corpus, changed []string, o Options) *c
 	}
 	c.oldDocs = sync.OnceValue(func() []*segment.Document { return c.before.docs(changed) })
 	c.newDocs = sync.OnceValue(func() []*segment.Document { return c.after.docs(changed) })
+	c.renames = sync.OnceValue(c.findRenames)
 	return c
 }
 

@@ -31,13 +31,19 @@ func (c *comparison) compareAgents() {
 	for _, a := range agents.Modelled() {
 		counts := old.Uses(a) || new.Uses(a)
 		for _, folder := range c.foldersOf(a) {
+			// Nobody starts in a folder that is gone, so its files are compared as deleted ones.
+			if !c.after.exists(folder) {
+				continue
+			}
 			was, is := old.OwnView(a, folder), new.OwnView(a, folder)
 			reader := Reader{Agent: a.ID(), Path: folder, Title: a.Title}
 			before, after := c.readingOf(c.before, was), c.readingOf(c.after, is)
 			if !counts {
 				for lost := range c.missing(before, after) {
-					leftOut[lost.file.Path] = slices.Compact(append(leftOut[lost.file.Path], a.Title))
-					break
+					if c.judge(lost, before, after).kind != Changed {
+						leftOut[lost.file.Path] = slices.Compact(append(leftOut[lost.file.Path], a.Title))
+						break
+					}
 				}
 				continue
 			}

@@ -16,6 +16,9 @@ import (
 // file that the reader was given, and if it stood beside the rule or behind a pointer.
 const heldByNew, heldByOtherFile, heldByOld = 0.5, 0.7, 0.85
 
+// PastLimit is why a rule is lost that its agent no longer reads as far as.
+const PastLimit = "it now lies past the size limit"
+
 // A verdict is the worst that became of a statement, and the readers to which it did.
 type verdict struct {
 	kind    Kind
@@ -58,12 +61,12 @@ func (c *comparison) lookFor(s *rules.Statement, f *agents.File, in reading) abs
 	a := absence{Statement: s, file: f, surfaces: f.Surfaces()}
 	for _, other := range in.given {
 		for _, same := range c.after.text(other.Doc).same(s) {
-			covered, heading := other.StandsFor(f, c.Sure), s.Confinement(same)
+			covered, confined := other.StandsFor(f, c.Sure), s.Confinement(same)
 			switch {
 			case same.End > other.End:
-				a.near, a.why = same, "it now lies past the size limit"
-			case heading != "":
-				a.near, a.why = same, fmt.Sprintf("it now stands only under %q", heading)
+				a.near, a.why = same, PastLimit
+			case confined != "":
+				a.near, a.why = same, confined
 			case a.surfaces&^covered != 0:
 				a.near, a.why = same, fmt.Sprintf("%s is loaded otherwise (%s)", other.Path, other.Reason())
 				a.surfaces &^= covered
@@ -169,7 +172,7 @@ func (c *comparison) changedTo(a absence, now *rules.Statement) verdict {
 			c.counterparts[s] = true
 		}
 	}
-	return verdict{kind: Changed, now: now, facts: a.Facts(now)}
+	return verdict{kind: Changed, now: now, facts: a.Respelt(c.renames()).Facts(now)}
 }
 
 // counterpart returns the statement of some files that says most of what an absent one did, if any says enough.

@@ -18,10 +18,11 @@ type version struct {
 	*corpus.Corpus
 	texts    map[*segment.Document]*text // shared with the other
 	pointers map[string][]pointer
+	strict   bool // a skill must have each path that it names
 }
 
 func newVersion(c *corpus.Corpus, texts map[*segment.Document]*text) *version {
-	return &version{c, texts, map[string][]pointer{}}
+	return &version{Corpus: c, texts: texts, pointers: map[string][]pointer{}}
 }
 
 // doc returns the markdown that a path leads to, or nil.

@@ -32,14 +32,17 @@ func WriteProof(w io.Writer, format string, r *proof.Result, o Options) error {
 	t := newTerminal(out, o)
 	t.tokens(r.Tokens)
 	t.paragraph("", bold, proofSummary(r))
+	shown := 0
 	for _, section := range proofSections {
 		changes := slices.DeleteFunc(slices.Clone(r.Changes), func(c proof.Change) bool { return !section.holds(c) })
-		if len(changes) > 0 && (section.fails || o.All) {
+		// Only a person can tell that a rewording means the same, so no pass hides one.
+		if len(changes) > 0 && (section.fails || o.All || section.kind == proof.Changed && r.Losses() == 0) {
+			shown += len(changes)
 			t.heading(section.title, map[bool]style{true: alarm, false: plain}[section.fails])
 			t.changes(changes, o)
 		}
 	}
-	if !o.All && r.Losses() < len(r.Changes) {
+	if shown < len(r.Changes) {
 		notes = append(notes, "Add --all to list the changes that are no loss.")
 	}
 	if len(notes) > 0 {
@@ -120,7 +123,7 @@ func (t terminal) changes(changes []proof.Change, o Options) {
 		}
 		who := ""
 		if c.Readers[0].Title != "" {
-			who = "  for " + firstFew(each(c.Readers, proof.Reader.Name), screenListed)
+			who = "  for " + firstFew(each(each(c.Readers, proof.Reader.Name), printablePath), screenListed)
 		}
 		if c.Path+who != last {
 			t.line(fragment{printablePath(c.Path), bold}, fragment{who, faint})
@@ -166,7 +169,7 @@ func changeRemark(c proof.Change) string {
 	if c.Why != "" {
 		remarks = append(remarks, c.Why)
 	}
-	if file := c.NowAt[:max(strings.LastIndexByte(c.NowAt, ':'), 0)]; file != c.Path && !strings.Contains(c.Why, file) {
+	if file := c.NowAt[:max(strings.LastIndexByte(c.NowAt, ':'), 0)]; file != "" && file != c.Path && !strings.Contains(c.Why, file) {
 		remarks = append(remarks, "now in "+file)
 	}
 	if len(remarks) == 0 {

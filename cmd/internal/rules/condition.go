@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -49,7 +50,7 @@ func narrowing(text string, own, later []string) string {
 	return ""
 }
 
-// Confinement returns the heading or lead-in under which a later statement no longer says what s did, or "".
+// Confinement says which heading or lead-in keeps a later statement from saying what s did, or is empty.
 func (s *Statement) Confinement(later *Statement) string {
 	own, other := s.Doc.Blocks[s.Block].HeadingChain, later.Doc.Blocks[later.Block].HeadingChain
 	if s.leadIn == later.leadIn && slices.Equal(own, other) {
@@ -57,8 +58,14 @@ func (s *Statement) Confinement(later *Statement) string {
 	}
 	own, other = append(slices.Clip(own), s.leadIn, s.Doc.Path), frame(later.Doc, later.Block, later.leadIn)
 	turns := func(frame []string) bool { return slices.ContainsFunc(frame[max(len(frame)-2, 0):], forbids) }
-	if !turns(own[:len(own)-1]) && turns(other) && !readWords(s.Text).negated {
-		return other[slices.IndexFunc(other, forbids)]
+	limit := narrowing(s.Text, own, other)
+	switch was, is := turns(own[:len(own)-1]), turns(other); {
+	case was && !turns(append(slices.Clip(later.Doc.Blocks[later.Block].HeadingChain), later.leadIn)) && !readWords(s.Text).negated && len(later.modals()[prose.Unsaid]) == 0:
+		return fmt.Sprintf("it no longer stands under %q", own[slices.IndexFunc(own, forbids)])
+	case !was && is && !readWords(s.Text).negated:
+		limit = other[slices.IndexFunc(other, forbids)]
+	case limit == "":
+		return ""
 	}
-	return narrowing(s.Text, own, other)
+	return fmt.Sprintf("it now stands only under %q", limit)
 }

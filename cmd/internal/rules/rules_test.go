@@ -65,6 +65,7 @@ func TestHowTwoRulesRelate(t *testing.T) {
 		{Conflict, "Use pnpm.", "Use npm."},
 		{Conflict, "Name files in kebab-case.", "Name files in camelCase."},
 		{Conflict, "Lines are at most 100 characters long.", "Lines must be at most 120 characters long."},
+		{Conflict, "Retry while the queue has < 30 jobs.", "Retry while the queue has > 30 jobs."},
 		{Conflict, "Commit the lock file.", "Never commit the lock file."},
 		{Conflict, "- Mock the database in tests.", "## Don't\n\n- Mock the database in tests."},
 		{Conflict, "Run `make check` before opening a pull request.", "Run `just verify` before opening a pull request."},
@@ -77,6 +78,8 @@ func TestHowTwoRulesRelate(t *testing.T) {
 		{Conflict, "必须提交生成的代码。", "禁止提交生成的代码。"},
 		{Conflict, "Коммитьте сгенерированные файлы.", "Не коммитьте сгенерированные файлы."},
 
+		{"", "- Drawing the coast is quick. Set the timeout to 6 minutes.", "Upload timeouts are set to 15 minutes."},
+		{Repeat, "## Mistakes to avoid\n\n- Forgetting to escape the product names", "Product names must be escaped."},
 		{"", "Keep functions under 40 lines.", "Keep files under 400 lines."},
 		{"", "## Python\n\nIndent with spaces.", "## Go\n\nIndent with tabs."},
 		{"", "Never use npm.", "Never use yarn."},

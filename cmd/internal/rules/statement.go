@@ -57,17 +57,34 @@ func Statements(doc *segment.Document) (all []*Statement) {
 
 var linkFolders = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\]\([^):\s]*/`) })
 
+// caseless cuts a text at its code spans, since the case of a command's options counts.
+var caseless = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("`[^`]+`|[^`]+") })
+
+var unescape = strings.NewReplacer(`\_`, "_", `\*`, "*").Replace
+
+// Respelt returns the statement with other names in its text.
+func (s *Statement) Respelt(names *strings.Replacer) *Statement {
+	other, rule := *s, *s.Rule
+	rule.Text, other.Rule = names.Replace(s.Text), &rule
+	return &other
+}
+
 func newStatement(r *Rule, whole *Statement) *Statement {
 	r.Text = oneLine(r.Doc.Source[r.Start:r.End])
 	s := &Statement{Rule: r, Key: r.Text}
 	s.Whole = cmp.Or(whole, s)
-	s.terms = sync.OnceValue(func() []term { return topicOf(s.Key) })
+	s.terms = sync.OnceValue(func() []term { return topicOf(strings.ToLower(s.Key)) })
 	if r.command {
 		s.Key = strings.TrimLeft(s.Key, treeLines)
 		s.terms = sync.OnceValue(func() []term { return topicOf(strings.ToLower(s.withoutComment())) })
 		return s
 	}
-	text := strings.ToLower(r.Text)
+	text := caseless().ReplaceAllStringFunc(unescape(r.Text), func(run string) string {
+		if run[0] == '`' && strings.Contains(run, " -") {
+			return run
+		}
+		return strings.ToLower(run)
+	})
 	if strings.Contains(text, "](") {
 		text = linkFolders().ReplaceAllString(text, "](")
 	}
@@ -110,7 +127,8 @@ func (s *Statement) Terms() []uint32 { return s.terms() }
 func (s *Statement) IsCode() bool { return s.command }
 
 var factWord = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("`[^`]+`|[<>≤≥]=? ?\\d[\\d.,]*\\b|--[a-z][\\w-]*|[\\w.~-]*(?:/[\\w.*-]+)*[\\w*]\\.[a-z]{2,5}\\b|\\b\\d+(?:[.,]\\d+)*")
+	return regexp.MustCompile("`[^`]+`|" + `https?://[^\s)>]*[\w/]|\$[A-Z_]{2,}|--[a-z][\w-]*|[\w.~-]*(?:/[\w.*-]+)*[\w*]\.[a-z]{2,5}\b|` +
+		`(?:[<>≤≥]=? ?|\b)\d+(?:[.,]\d+)*(?: ?(?:ms|(?:second|minute|hour|day|week|month|year)s?|[KMG]i?B)\b)?`)
 })
 
 // literals returns the numbers, paths and commands of a statement, as they are written.
@@ -118,7 +136,7 @@ func (s *Statement) literals() []string {
 	if s.command {
 		return []string{"`" + s.withoutComment() + "`"}
 	}
-	return distinct(factWord().FindAllString(linkFolders().ReplaceAllString(s.Text, "]("), -1))
+	return distinct(factWord().FindAllString(linkFolders().ReplaceAllString(unescape(s.Text), "]("), -1))
 }
 
 // lacks returns the literals of another statement that s does not have, in any markup.
@@ -146,8 +164,13 @@ func (s *Statement) modals() map[prose.Strength][]string {
 			found[strength] = append(found[strength], word)
 		}
 	}
+	if mark := crossedOut().FindString(text); mark != "" && found[prose.Unsaid] == nil {
+		found[prose.Unsaid] = []string{mark}
+	}
 	return found
 }
+
+var crossedOut = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[❌🚫⛔✗]`) })
 
 // Facts lists the numbers, paths, commands, negations and obligations in which a later wording differs.
 // If that has taken in other rules too, only what it lacks counts.
@@ -164,6 +187,12 @@ func (s *Statement) Facts(later *Statement) (facts []string) {
 			facts = append(facts, strconv.Quote(append(lacking(is, was), is...)[0])+" is new")
 		}
 	}
+	if !s.command && strings.Count(later.Text, "~~") > strings.Count(s.Text, "~~") {
+		facts = append(facts, "it is struck out")
+	}
+	if len(gone)+len(added) == 0 && s.Key != later.Key && withoutDigits(s.Key) == withoutDigits(later.Key) && s.Text != later.Text {
+		facts = append(facts, "its numbers changed places")
+	}
 	if len(gone) == 1 && len(added) == 1 {
 		return append(facts, gone[0]+" became "+added[0])
 	}
@@ -176,6 +205,10 @@ func (s *Statement) Facts(later *Statement) (facts []string) {
 		}
 	}
 	return facts
+}
+
+func withoutDigits(text string) string {
+	return strings.Join(strings.FieldsFunc(text, unicode.IsDigit), "")
 }
 
 func (s *Statement) forbidsMostOf(other *Statement) bool {

@@ -209,8 +209,7 @@ type twinPair struct {
 // pairs finds a source for each of some files of one name that has kin before it.
 // A file meets a bounded number of others: the first with its address, its
 // opening or its ending, and the first few of all.
-func (t *twinFinder) pairs(files []string, address func(string) string, kinship func(a, b string) kinship) []twinPair {
-	const firstFew = 4
+func (t *twinFinder) pairs(files []string, firstFew int, address func(string) string, kinship func(a, b string) kinship) []twinPair {
 	var pairs []twinPair
 	first := map[[2]string]string{}
 	for n, p := range files {

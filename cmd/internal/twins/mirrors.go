@@ -36,9 +36,10 @@ func (c *Corpus) findMirrors() (mirrors []Mirror) {
 		}
 	}
 	folderName := func(p string) string { return path.Base(path.Dir(p)) }
+	maps.DeleteFunc(byName, func(_ string, named []string) bool { return len(named) < 2 })
 	for _, named := range byName {
 		slices.SortStableFunc(named, func(a, b string) int { return sourceRank(a) - sourceRank(b) })
-		for _, p := range c.finder.pairs(named, folderName, c.finder.repeats) {
+		for _, p := range c.finder.pairs(named, 0, folderName, c.finder.repeats) {
 			folders := splitAtCommonTail(p.source, p.copy)
 			repeats[folders] = append(repeats[folders], p)
 		}

@@ -121,6 +121,7 @@ func (c *Corpus) comparable() (files []string, generated map[string]bool) {
 
 // twinPairs takes for a source the file most likely to be written by hand.
 func (c *Corpus) twinPairs(files []string, generated map[string]bool) []twinPair {
+	const firstFew = 4
 	byKey := map[string][]string{}
 	for _, p := range files {
 		key := Key(p)
@@ -137,7 +138,7 @@ func (c *Corpus) twinPairs(files []string, generated map[string]bool) []twinPair
 		named := slices.DeleteFunc(byKey[*key], func(p string) bool { return !agents.IsRootFile(p) && c.finder.address(p).tree == "" })
 		slices.SortStableFunc(named, func(a, b string) int { return rank(a) - rank(b) })
 		// Two generated files are each right if their source is.
-		return slices.DeleteFunc(c.finder.pairs(named, func(p string) string { return c.finder.address(p).name }, c.finder.kinship), func(p twinPair) bool { return generated[p.source] })
+		return slices.DeleteFunc(c.finder.pairs(named, firstFew, func(p string) string { return c.finder.address(p).name }, c.finder.kinship), func(p twinPair) bool { return generated[p.source] })
 	})...)
 }
 

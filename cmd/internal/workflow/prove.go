@@ -43,7 +43,7 @@ func (w Workspace) Prove(ctx context.Context, o SyncOptions) (*proof.Result, err
 	if err != nil {
 		return nil, err
 	}
-	after := s.tree.Unloaded()
+	after := s.tree.AsCloned()
 	result := proof.Compare(after.With(earlier), after, merge.Names(earlier), proof.Options{})
 	result.Unread = append(result.Unread, unread...)
 	return result, nil
