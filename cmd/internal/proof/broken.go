@@ -124,12 +124,20 @@ func (v *version) flawsOf(file string, earlier *version) (flaws []flaw) {
 	for _, opening := range doc.Openings() {
 		flaws = append(flaws, newFlaw(opening.Line, opening.Problem))
 	}
+	isChosenByIt := agents.IsSkillFile(file) || v.KindOf(file) == agents.Subagent
+	if isChosenByIt && earlier != nil && describes(earlier.doc(file)) && !describes(doc) {
+		flaws = append(flaws, newFlaw(1, "the description that an agent chooses it by is gone"))
+	}
 	for _, p := range v.pointersOf(doc) {
 		if why := v.flawOf(p, doc, earlier); why != "" {
 			flaws = append(flaws, flaw{lineAt(doc, p.offset), p.written + why, "the link to " + path.Base(p.written) + why})
 		}
 	}
 	return flaws
+}
+
+func describes(doc *segment.Document) bool {
+	return doc != nil && agents.ReadFrontMatter(agents.Head(doc))["description"] != ""
 }
 
 func (v *version) flawOf(p pointer, doc *segment.Document, earlier *version) string {

@@ -128,11 +128,14 @@ func TestWhatAChangeDoes(t *testing.T) {
 		"escapes":                 {tree{"a.md": "Name tests foo_bar_*.py here.\n"}, tree{"a.md": "Name tests foo\\_bar\\_\\*.py here.\n"}, ""},
 		"another name, with its links": {tree{"a.md": "Read [the guide](b.md) first.\n", "b.md": money},
 			tree{"a.md": "Read [the guide](c.md) first.\n", "b.md": "", "c.md": money}, "changed a.md:1"},
-		"a wider glob":        {tree{".claude/rules/a.md": scoped(`"db/**/*.ts", "db/*.tsx"`)}, tree{".claude/rules/a.md": scoped(`"**/*.{ts,tsx}"`)}, ""},
-		"a shallower glob":    {tree{".claude/rules/a.md": scoped("db/**")}, tree{".claude/rules/a.md": scoped("db/*")}, "!lost .claude/rules/a.md:4 claude"},
-		"a skill is unlisted": {tree{"CLAUDE.md": never, ".claude/" + skill: money}, tree{".claude/" + skill: "", "docs/pay.md": money}, "!lost .claude/" + skill + ":1 claude"},
-		"a skill is renamed":  {tree{"CLAUDE.md": never, ".claude/" + skill: money}, tree{".claude/" + skill: "", ".claude/skills/bill/SKILL.md": money}, ""},
-		"a record":            {tree{"CHANGELOG.md": rules3}, tree{"CHANGELOG.md": money}, ""},
+		"a wider glob":          {tree{".claude/rules/a.md": scoped(`"db/**/*.ts", "db/*.tsx"`)}, tree{".claude/rules/a.md": scoped(`"**/*.{ts,tsx}"`)}, ""},
+		"a shallower glob":      {tree{".claude/rules/a.md": scoped("db/**")}, tree{".claude/rules/a.md": scoped("db/*")}, "!lost .claude/rules/a.md:4 claude"},
+		"a skill is unlisted":   {tree{"CLAUDE.md": never, ".claude/" + skill: money}, tree{".claude/" + skill: "", "docs/pay.md": money}, "!lost .claude/" + skill + ":1 claude"},
+		"a skill is renamed":    {tree{"CLAUDE.md": never, ".claude/" + skill: money}, tree{".claude/" + skill: "", ".claude/skills/bill/SKILL.md": money}, ""},
+		"a skill's description": {tree{skill: "---\ndescription: Pays.\n---\n" + money}, tree{skill: money}, "!broken " + skill + ":1"},
+		"a heading that orders": {tree{"a.md": money + "\n## Never commit a secret here\n"}, tree{"a.md": money}, "!lost a.md:3"},
+		"it becomes a bullet":   {tree{"a.md": money + "\n## Never commit a secret here\n"}, tree{"a.md": money + "- Never commit a secret here.\n"}, ""},
+		"a record":              {tree{"CHANGELOG.md": rules3}, tree{"CHANGELOG.md": money}, ""},
 	} {
 		if got := summary(compare(t, c.files, c.edits, Options{})); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)

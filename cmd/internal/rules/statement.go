@@ -28,12 +28,15 @@ type Statement struct {
 	terms func() []term
 }
 
-// Statements returns all that a file tells its reader, examples included. Headings, comments, imports and short labels tell nothing.
+// Statements returns all that a file tells its reader, examples included. Comments, imports,
+// short labels and headings tell nothing, unless a heading gives an order.
 func Statements(doc *segment.Document) (all []*Statement) {
 	md, part := mdedit.New(doc), -1
 	for b, block := range doc.Blocks {
 		for range block.Parts {
-			if part++; !md.IsContent(part) || bytes.HasPrefix(md.Text(part), []byte("<!--")) {
+			part++
+			isRule := md.Is(part, segment.Heading) && order().Match(md.Text(part))
+			if !isRule && !md.IsContent(part) || bytes.HasPrefix(md.Text(part), []byte("<!--")) {
 				continue
 			}
 			intro := leadIn(md, part)
@@ -54,6 +57,10 @@ func Statements(doc *segment.Document) (all []*Statement) {
 	}
 	return all
 }
+
+var order = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^[\W\d]*(?:never|always|do not|don['’]t)(?: +\S+){3}`)
+})
 
 var linkFolders = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\]\([^):\s]*/`) })
 
@@ -90,7 +97,7 @@ func newStatement(r *Rule, whole *Statement) *Statement {
 	}
 	var said []string
 	for token := range prose.Tokens(text) {
-		if word := strings.Trim(token.In(text), "_"); strings.Trim(word, "*`.,;:!?\"'()[]|-–—“”‘’\\。，、；：（）") != "" {
+		if word := strings.Trim(token.In(text), "_"); strings.Trim(word, "#*`.,;:!?\"'()[]|-–—“”‘’\\。，、；：（）") != "" {
 			said = append(said, word)
 		}
 	}
