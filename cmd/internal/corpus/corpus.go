@@ -33,6 +33,7 @@ type Corpus struct {
 	base     *Corpus
 	replaced merge.Folder
 	project  *agents.Project
+	linkers  map[string][]string // see LinkingInto
 
 	opts         Options
 	listedByGit  bool
@@ -219,6 +220,9 @@ func LayoutOf(root Root) *agents.Layout { return newCorpus(root, workTreeSource(
 func (c *Corpus) Text(p string) []byte {
 	if f := c.File(p); f != nil {
 		return f.Doc.Source
+	}
+	if _, replaced := c.replaced[p]; c.base != nil && !replaced {
+		return c.base.Text(p)
 	}
 	return c.texts.Get(p, func() []byte {
 		if mode, ok := c.disk.typeOf(p); ok && mode.IsRegular() {

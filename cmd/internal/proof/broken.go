@@ -1,12 +1,9 @@
 package proof
 
 import (
-	"bytes"
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/sourcegraph/conc/iter"
 
 	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
@@ -29,28 +26,21 @@ func (c *comparison) findBroken() {
 	for _, file := range c.changed {
 		c.addBroken(file)
 	}
-	var names [][]byte
+	var gone, suspects []string
 	for _, file := range c.changed {
 		if c.before.exists(file) && !c.after.exists(file) {
-			names = append(names, []byte(path.Base(file)))
+			gone = append(gone, path.Base(file))
 		} else if old, new := c.before.doc(file), c.after.doc(file); old != nil && new != nil && losesAnchor(old, new) {
-			names = append(names, []byte(path.Base(file)+"#"))
+			suspects = append(suspects, c.after.LinkingInto(path.Base(file))...)
 		}
 	}
-	if len(names) == 0 {
-		return
+	if len(gone) > 0 {
+		links := slices.DeleteFunc(slices.Clone(c.after.Listed), func(file string) bool { return !c.after.IsLink(file) })
+		suspects = slices.Concat(suspects, links, c.after.Mentioning(gone))
 	}
-	mentions := iter.Map(c.after.Listed, func(file *string) bool {
-		if !agents.IsMarkdown(*file) || c.isChanged(*file) {
-			return false
-		}
-		text := c.after.Text(*file)
-		return slices.ContainsFunc(names, func(name []byte) bool { return bytes.Contains(text, name) })
-	})
-	for n, file := range c.after.Listed {
-		if mentions[n] || c.after.IsLink(file) && !c.isChanged(file) {
-			c.addBroken(file)
-		}
+	slices.Sort(suspects)
+	for _, file := range slices.DeleteFunc(slices.Compact(suspects), c.isChanged) {
+		c.addBroken(file)
 	}
 }
 

@@ -29,7 +29,6 @@ func (c *comparison) compareAgents() {
 	old, new := c.before.Project(), c.after.Project()
 	leftOut := map[string][]string{} // by file, the agents that do not count and would lose text of it
 	for _, a := range agents.Modelled() {
-		counts := old.Uses(a) || new.Uses(a)
 		for _, folder := range c.foldersOf(a) {
 			// Nobody starts in a folder that is gone, so its files are compared as deleted ones.
 			if !c.after.exists(folder) {
@@ -38,7 +37,7 @@ func (c *comparison) compareAgents() {
 			was, is := old.OwnView(a, folder), new.OwnView(a, folder)
 			reader := Reader{Agent: a.ID(), Path: folder, Title: a.Title}
 			before, after := c.readingOf(c.before, was), c.readingOf(c.after, is)
-			if !counts {
+			if !old.Uses(a) && !new.Uses(a) {
 				for lost := range c.missing(before, after) {
 					if c.judge(lost, before, after).kind != Changed {
 						leftOut[lost.file.Path] = slices.Compact(append(leftOut[lost.file.Path], a.Title))

@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"bytes"
 	"slices"
 
 	"dedupe/cmd/internal/agents"
@@ -9,7 +10,13 @@ import (
 
 // findUnlisted reports each skill that an agent is no longer told of, under any name. Its text may well live on.
 func (c *comparison) findUnlisted() {
-	if !slices.ContainsFunc(c.changed, func(path string) bool { return agents.IsSkillFile(path) || c.before.IsLink(path) }) {
+	mayUnlist := func(path string) bool {
+		if old, new := c.before.doc(path), c.after.doc(path); old != nil && agents.IsSkillFile(path) {
+			return new == nil || !bytes.Equal(agents.Head(old), agents.Head(new))
+		}
+		return c.before.IsLink(path)
+	}
+	if !slices.ContainsFunc(c.changed, mayUnlist) {
 		return
 	}
 	old, new := c.before.Project(), c.after.Project()

@@ -125,6 +125,12 @@ func (c *comparison) record(s *rules.Statement, v verdict, reader Reader) {
 
 // judge looks for what stands in the place of a statement: in other words, or behind a pointer.
 func (c *comparison) judge(a absence, before, after reading) verdict {
+	// An edit moves text word for word, and then there is no need to weigh other words.
+	if c.LossesOnly && a.near == nil {
+		if same := c.demotedTo(a, c.linkedFrom(a.Doc.Path, after)); same != nil {
+			return verdict{kind: Demoted, now: same}
+		}
+	}
 	var standIns []*segment.Document
 	for _, f := range after.given {
 		if a.surfaces&^f.StandsFor(a.file, c.Sure) == 0 {
@@ -135,13 +141,8 @@ func (c *comparison) judge(a absence, before, after reading) verdict {
 	if given.Statement != nil && len(a.Facts(given.Statement)) == 0 || given.isRewording() && a.near == nil {
 		return c.changedTo(a, given.Statement)
 	}
-	for _, doc := range after.reach() {
-		for _, same := range c.after.text(doc).same(a.Statement) {
-			if a.Confinement(same) == "" {
-				c.counterparts[same] = true
-				return verdict{kind: Demoted, now: same}
-			}
-		}
+	if same := c.demotedTo(a, after.reach()); same != nil {
+		return verdict{kind: Demoted, now: same}
 	}
 	switch behind := c.counterpart(a, after.reach(), before, after); {
 	case a.near != nil:
@@ -154,6 +155,19 @@ func (c *comparison) judge(a absence, before, after reading) verdict {
 		return c.changedTo(a, given.Statement)
 	}
 	return c.lost(a)
+}
+
+// demotedTo returns the statement of some files that has the words of an absent one, or nil.
+func (c *comparison) demotedTo(a absence, docs []*segment.Document) *rules.Statement {
+	for _, doc := range docs {
+		for _, same := range c.after.text(doc).same(a.Statement) {
+			if a.Confinement(same) == "" {
+				c.counterparts[same] = true
+				return same
+			}
+		}
+	}
+	return nil
 }
 
 // lost says where a statement has gone, if that is to another of the changed files.
