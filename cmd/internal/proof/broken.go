@@ -114,8 +114,8 @@ func (v *version) flawsOf(file string, earlier *version) (flaws []flaw) {
 	for _, opening := range doc.Openings() {
 		flaws = append(flaws, newFlaw(opening.Line, opening.Problem))
 	}
-	isChosenByIt := agents.IsSkillFile(file) || v.KindOf(file) == agents.Subagent
-	if isChosenByIt && earlier != nil && describes(earlier.doc(file)) && !describes(doc) {
+	lostDescription := earlier != nil && !describes(doc) && describes(earlier.doc(file))
+	if lostDescription && (agents.IsSkillFile(file) || v.KindOf(file) == agents.Subagent) {
 		flaws = append(flaws, newFlaw(1, "the description that an agent chooses it by is gone"))
 	}
 	for _, p := range v.pointersOf(doc) {

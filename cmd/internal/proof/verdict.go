@@ -60,7 +60,12 @@ type absence struct {
 func (c *comparison) lookFor(s *rules.Statement, f *agents.File, in reading) absence {
 	a := absence{Statement: s, file: f, surfaces: f.Surfaces()}
 	for _, other := range in.given {
-		for _, same := range c.after.text(other.Doc).same(s) {
+		found := c.after.text(other.Doc).same(s)
+		// A line of code may stand in dozens of places, and the one in its old place settles it.
+		if n := slices.IndexFunc(found, s.SameFrame); n >= 0 && found[n].End <= other.End {
+			found = found[n : n+1]
+		}
+		for _, same := range found {
 			covered, confined := other.StandsFor(f, c.Sure), s.Confinement(same)
 			switch {
 			case same.End > other.End:

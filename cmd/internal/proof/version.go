@@ -18,11 +18,12 @@ type version struct {
 	*corpus.Corpus
 	texts    map[*segment.Document]*text // shared with the other
 	pointers map[string][]pointer
+	present  map[string]bool
 	strict   bool // a skill must have each path that it names
 }
 
 func newVersion(c *corpus.Corpus, texts map[*segment.Document]*text) *version {
-	return &version{Corpus: c, texts: texts, pointers: map[string][]pointer{}}
+	return &version{Corpus: c, texts: texts, pointers: map[string][]pointer{}, present: map[string]bool{}}
 }
 
 // doc returns the markdown that a path leads to, or nil.
@@ -34,7 +35,11 @@ func (v *version) doc(path string) *segment.Document {
 }
 
 func (v *version) exists(path string) bool {
-	_, exists := v.Resolve(path)
+	exists, known := v.present[path]
+	if !known {
+		_, exists = v.Resolve(path)
+		v.present[path] = exists
+	}
 	return exists
 }
 

@@ -52,15 +52,14 @@ func narrowing(text string, own, later []string) string {
 
 // Confinement says which heading or lead-in keeps a later statement from saying what s did, or is empty.
 func (s *Statement) Confinement(later *Statement) string {
-	own, other := s.Doc.Blocks[s.Block].HeadingChain, later.Doc.Blocks[later.Block].HeadingChain
-	if s.leadIn == later.leadIn && slices.Equal(own, other) {
+	if s.SameFrame(later) {
 		return ""
 	}
-	own, other = append(slices.Clip(own), s.leadIn, s.Doc.Path), frame(later.Doc, later.Block, later.leadIn)
+	own, other := append(slices.Clip(s.headings()), s.leadIn, s.Doc.Path), frame(later.Doc, later.Block, later.leadIn)
 	turns := func(frame []string) bool { return slices.ContainsFunc(frame[max(len(frame)-2, 0):], forbids) }
 	limit := narrowing(s.Text, own, other)
 	switch was, is := turns(own[:len(own)-1]), turns(other); {
-	case was && !turns(append(slices.Clip(later.Doc.Blocks[later.Block].HeadingChain), later.leadIn)) && !readWords(s.Text).negated && len(later.modals()[prose.Unsaid]) == 0:
+	case was && !turns(append(slices.Clip(later.headings()), later.leadIn)) && !readWords(s.Text).negated && len(later.modals()[prose.Unsaid]) == 0:
 		return fmt.Sprintf("it no longer stands under %q", own[slices.IndexFunc(own, forbids)])
 	case !was && is && !readWords(s.Text).negated:
 		limit = other[slices.IndexFunc(other, forbids)]
@@ -69,3 +68,10 @@ func (s *Statement) Confinement(later *Statement) string {
 	}
 	return fmt.Sprintf("it now stands only under %q", limit)
 }
+
+// SameFrame reports whether two statements have the same headings and lead-in.
+func (s *Statement) SameFrame(other *Statement) bool {
+	return s.leadIn == other.leadIn && slices.Equal(s.headings(), other.headings())
+}
+
+func (s *Statement) headings() []string { return s.Doc.Blocks[s.Block].HeadingChain }

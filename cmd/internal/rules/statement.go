@@ -64,8 +64,16 @@ var order = sync.OnceValue(func() *regexp.Regexp {
 
 var linkFolders = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\]\([^):\s]*/`) })
 
-// caseless cuts a text at its code spans, since the case of a command's options counts.
-var caseless = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("`[^`]+`|[^`]+") })
+// lowerButOptions keeps the case of a code span that has a command's options, where it counts.
+func lowerButOptions(text string) string {
+	runs := strings.Split(text, "`")
+	for n, run := range runs {
+		if n%2 == 0 || !strings.Contains(run, " -") {
+			runs[n] = strings.ToLower(run)
+		}
+	}
+	return strings.Join(runs, "`")
+}
 
 var unescape = strings.NewReplacer(`\_`, "_", `\*`, "*").Replace
 
@@ -86,12 +94,7 @@ func newStatement(r *Rule, whole *Statement) *Statement {
 		s.terms = sync.OnceValue(func() []term { return topicOf(strings.ToLower(s.withoutComment())) })
 		return s
 	}
-	text := caseless().ReplaceAllStringFunc(unescape(r.Text), func(run string) string {
-		if run[0] == '`' && strings.Contains(run, " -") {
-			return run
-		}
-		return strings.ToLower(run)
-	})
+	text := lowerButOptions(unescape(r.Text))
 	if strings.Contains(text, "](") {
 		text = linkFolders().ReplaceAllString(text, "](")
 	}
