@@ -80,7 +80,7 @@ var nextStep = map[Kind]struct{ create, edit, stale, twice, nothing error }{
 		nothing: advice.Errorf("approve a finding with %s", advice.Dedupe("report")),
 	},
 	KindSync: {
-		create: leaveFileOut, edit: leaveFileOut, twice: leaveFileOut,
+		create: errLeaveFileOut, edit: errLeaveFileOut, twice: errLeaveFileOut,
 		stale: errors.New("run the command again"), nothing: errors.New("the copies are in step"),
 	},
 }
@@ -88,7 +88,7 @@ var nextStep = map[Kind]struct{ create, edit, stale, twice, nothing error }{
 var (
 	chooseHome      = advice.Errorf("choose another folder with %s", advice.Dedupe("report", "--approve", "ID", "--home", "DIR"))
 	leaveFindingOut = advice.Errorf("leave it out with %s", advice.Dedupe("report", "--skip", "ID"))
-	leaveFileOut    = errors.New("leave it out with --except GLOB")
+	errLeaveFileOut = errors.New("leave it out with --except GLOB")
 
 	applyCommand, logCommand, statusCommand = advice.Dedupe("apply"), advice.Dedupe("log"), advice.Git("status")
 )

@@ -175,7 +175,7 @@ func gateSparse(repo repository, files []*file) error {
 	slices.Sort(hidden)
 	for _, f := range files {
 		if _, found := slices.BinarySearch(hidden, f.Path); found && !f.Old.Exists {
-			return refuse("cannot create %s: git has a file of that name that is not checked out; %s", shown(f.Path), leaveFileOut)
+			return refuse("cannot create %s: git has a file of that name that is not checked out; %s", shown(f.Path), errLeaveFileOut)
 		}
 	}
 	return nil

@@ -45,7 +45,7 @@ func without(c Change, undone []string) string {
 	text := string(c.Old)
 	for _, e := range slices.Backward(c.Edits) {
 		if !slices.Contains(undone, e.Finding) {
-			text = text[:e.Start] + string(e.Text) + text[e.End:]
+			text = text[:e.Start] + e.Text + text[e.End:]
 		}
 	}
 	return text

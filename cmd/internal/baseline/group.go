@@ -7,14 +7,6 @@ import (
 	"dedupe/cmd/internal/gate"
 )
 
-func variantSizes(f classify.Finding) map[int]int {
-	sizes := map[int]int{}
-	for _, site := range f.Sites {
-		sizes[site.Variant]++
-	}
-	return sizes
-}
-
 // A group is the sites of a finding that one entry would record.
 type group struct {
 	sites []site

@@ -3,12 +3,14 @@ package corpus
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
 	"strings"
 
 	"dedupe/cmd/internal/agents"
+	"dedupe/cmd/internal/memo"
 	"dedupe/cmd/internal/textfile"
 	"dedupe/cmd/internal/treepath"
 	"dedupe/segment"
@@ -81,8 +83,10 @@ func subjectPath(p string) string {
 // quotes compares the longest markdown fence of each page with a few files that
 // have the page's name or the fence's first line.
 func (c *Corpus) quotes() []quote {
+	const farLonger = 6 // times; then the two are not even barely the same
 	var quotes []quote
 	var index map[string][]*File
+	var known memo.Map[prose.Phrases]
 	for _, page := range c.Files {
 		fenced := longestMarkdownFence(page)
 		if fenced == nil {
@@ -103,7 +107,11 @@ func (c *Corpus) quotes() []quote {
 				if source == page || source.Kind == agents.Doc && len(source.Doc.Source) >= len(page.Doc.Source) {
 					continue
 				}
-				if likeness := set.Likeness(prose.PhrasesOf(text)); likeness > best.likeness {
+				if min(len(text), len(fenced))*farLonger < max(len(text), len(fenced)) {
+					continue
+				}
+				phrases := known.Get(fmt.Sprint(source.Path, " ", len(text)), func() prose.Phrases { return prose.PhrasesOf(text) })
+				if likeness := set.Likeness(phrases); likeness > best.likeness {
 					best = quote{source, page, !prose.SameButForSpace(fenced, text), likeness, best.share}
 				}
 			}
