@@ -68,9 +68,8 @@ func New(c *twins.Corpus, findings []classify.Finding, chosen map[string]Choice)
 	}
 	for rank := range findings {
 		p.ranks[findings[rank].ID] = rank
-		p.offered[rank] = p.proven(p.draftOffer(rank), Choice{})
-		p.claims.add(rank, p.offered[rank].claims)
 	}
+	p.offerAll()
 	p.Choose(chosen)
 	return p
 }

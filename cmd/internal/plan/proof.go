@@ -2,7 +2,6 @@ package plan
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"dedupe/cmd/internal/corpus"
@@ -30,16 +29,13 @@ func (p *Plan) proven(d *draft, choice Choice) *draft {
 	if d.write == nil {
 		return d
 	}
-	result, action := p.prove(p.changesOf(d.write()), choice), *d.offer.Action
+	result := p.prove(p.changesOf(d.write()), choice)
 	for _, c := range result.Changes {
-		if g := p.objection(c, action.Kind); g != nil {
+		if g := p.objection(c, d.offer.Action.Kind); g != nil {
 			return blocked(hit{guard: g, detail: describeChange(c)})
 		}
 	}
-	action.Changes, action.Notes = result.Changes, slices.Concat(action.Notes, result.Caveats)
-	made := *d
-	made.offer.Action = &action
-	return &made
+	return d.causing(result.Changes, result.Caveats)
 }
 
 // objection returns the guard that stands for a change, unless an edit of some kind may cause it.
@@ -71,12 +67,13 @@ func describeChange(c proof.Change) string {
 	return reader + " would no longer be given the rule at " + at
 }
 
+type line struct {
+	path   string
+	number int
+}
+
 // proveTogether refuses edits that are each sound, and cause between them what none of them does.
 func (p *Plan) proveTogether(changes []journal.Change, actions []*Action, choices []Choice) error {
-	type line struct {
-		path   string
-		number int
-	}
 	allowed := map[line]bool{}
 	for _, action := range actions {
 		for _, c := range action.Changes {

@@ -122,14 +122,11 @@ func (c *comparison) findRenames() *strings.Replacer {
 	return strings.NewReplacer(names...)
 }
 
-// linkedFrom returns the changed files that one file of a reading points to.
-func (c *comparison) linkedFrom(file string, r reading) (docs []*segment.Document) {
-	n := slices.IndexFunc(r.given, func(f *agents.File) bool { return f.Doc.Path == file && f.End == len(f.Doc.Source) })
-	if n < 0 {
-		return nil
-	}
-	for _, p := range c.after.pointersOf(r.given[n].Doc) {
-		if c.isChanged(p.target) && c.after.travels(p, file) {
+// linkedFrom returns the changed files that a file points to.
+func (c *comparison) linkedFrom(doc *segment.Document) (docs []*segment.Document) {
+	unit := c.after.Unit(doc.Path)
+	for _, p := range c.after.pointersOf(doc) {
+		if c.isChanged(p.target) && (p.located || treepath.Within(p.target, unit)) {
 			docs = append(docs, c.after.docs([]string{p.target})...)
 		}
 	}

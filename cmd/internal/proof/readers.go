@@ -22,6 +22,8 @@ type reading struct {
 	given []*agents.File
 	// reach returns the files behind its pointers.
 	reach func() []*segment.Document
+	// linked, if set, returns those of them that changed and are one hop away.
+	linked func() []*segment.Document
 }
 
 // compareAgents takes each agent in each folder where a changed file is loaded, in either tree.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"sync"
 
 	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/rules"
@@ -84,6 +85,14 @@ func (c *comparison) lookFor(s *rules.Statement, f *agents.File, in reading) abs
 }
 
 func (c *comparison) findLosses(reader Reader, before, after reading) {
+	after.linked = sync.OnceValue(func() (docs []*segment.Document) {
+		for _, f := range after.given {
+			if c.isChanged(f.Doc.Path) && f.End == len(f.Doc.Source) {
+				docs = append(docs, c.linkedFrom(f.Doc)...)
+			}
+		}
+		return docs
+	})
 	for a := range c.missing(before, after) {
 		// What was lost in a folder is lost in those below it, and need not be weighed again.
 		if known := c.found[a.Statement]; known != nil && known.kind == Lost && known.covers(reader) {
@@ -131,8 +140,8 @@ func (c *comparison) record(s *rules.Statement, v verdict, reader Reader) {
 // judge looks for what stands in the place of a statement: in other words, or behind a pointer.
 func (c *comparison) judge(a absence, before, after reading) verdict {
 	// An edit moves text word for word, and then there is no need to weigh other words.
-	if c.LossesOnly && a.near == nil {
-		if same := c.demotedTo(a, c.linkedFrom(a.Doc.Path, after)); same != nil {
+	if c.LossesOnly && a.near == nil && after.linked != nil {
+		if same := c.demotedTo(a, after.linked()); same != nil {
 			return verdict{kind: Demoted, now: same}
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"dedupe/classify"
 	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/mdedit"
 	"dedupe/cmd/internal/rules"
 	"dedupe/segment"
 )
@@ -48,6 +49,7 @@ type text struct {
 	all    []*rules.Statement
 	byKey  map[string][]*rules.Statement // with the bullets and paragraphs that they are part of
 	byTerm func() map[uint32][]*rules.Statement
+	levels func() []int // by part, for those that are headings
 }
 
 func (v *version) text(doc *segment.Document) *text {
@@ -75,6 +77,13 @@ func (v *version) text(doc *segment.Document) *text {
 			}
 		}
 		return postings
+	})
+	t.levels = sync.OnceValue(func() []int {
+		levels := make([]int, len(doc.Parts))
+		for _, h := range mdedit.New(doc).Headings() {
+			levels[h.Part] = h.Level
+		}
+		return levels
 	})
 	v.texts[doc] = t
 	return t
@@ -117,12 +126,18 @@ func (t *text) alike(s *rules.Statement, least float64) (found []likeness) {
 // protects reports whether a safety marker is in a statement, or in a heading or tag around it.
 func (v *version) protects(s *rules.Statement) bool {
 	var frame []byte
-	for n, part := range s.Doc.Parts[:s.Part] {
-		if part.Kind == segment.Heading || part.Kind == segment.Markup || n == s.Part-1 && s.LeadIn() != "" {
-			frame = append(append(frame, s.Doc.Source[part.Start:part.End]...), "\n\n"...)
+	above, depth, levels := [][]byte{[]byte(s.Whole.Text)}, math.MaxInt, v.text(s.Doc).levels()
+	for n, part := range slices.Backward(s.Doc.Parts[:s.Part]) {
+		text := s.Doc.Source[part.Start:part.End]
+		if part.Kind == segment.Heading && levels[n] < depth {
+			above, depth = append(above, text), levels[n]
+		} else if part.Kind == segment.Markup || n == s.Part-1 && s.LeadIn() != "" {
+			above = append(above, text)
 		}
 	}
-	frame = append(frame, s.Whole.Text+"\n\n"...)
+	for _, text := range slices.Backward(above) {
+		frame = append(append(frame, text...), "\n\n"...)
+	}
 	line := bytes.Count(frame, []byte("\n")) - 1
 	for _, part := range s.Doc.Parts[s.Part:] {
 		if part.Kind == segment.Markup {
