@@ -15,7 +15,7 @@ func TestNoJudgeOutlivesDedupe(t *testing.T) {
 	// A child inherits a signal that is ignored, as under nohup, but not one that is handled.
 	handled := make(chan os.Signal, 1)
 	signal.Notify(handled, syscall.SIGHUP, syscall.SIGQUIT)
-	defer signal.Stop(handled)
+	t.Cleanup(func() { signal.Stop(handled) }) // the subtests are parallel, and outlast a defer
 	for _, sent := range []syscall.Signal{syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGKILL} {
 		t.Run(sent.String(), func(t *testing.T) {
 			pipe := filepath.Join(t.TempDir(), "pipe")
