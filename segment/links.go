@@ -86,7 +86,13 @@ func RelativeLinks(src []byte) ([]Link, bool) {
 
 func mayHaveLinks(src []byte) bool {
 	return bytes.Contains(src, []byte("](")) || bytes.Contains(src, []byte("]:")) ||
-		bytes.IndexByte(src, '<') >= 0 && htmlAttribute().Match(src)
+		bytes.IndexByte(src, '<') >= 0 && mayHaveAttribute(src) && htmlAttribute().Match(src)
+}
+
+// mayHaveAttribute spares most files the pattern, which is slow.
+func mayHaveAttribute(src []byte) bool {
+	lower := bytes.ToLower(src)
+	return bytes.Contains(lower, []byte("href")) || bytes.Contains(lower, []byte("src=")) || bytes.Contains(lower, []byte("src "))
 }
 
 func eachDestination(node ast.Node, src []byte, visit func([]byte)) {

@@ -128,7 +128,7 @@ func finishAnalysis(w workflow.Workspace, c *twins.Corpus, v workflow.Verdicts, 
 	}
 	drifted := count(func(f classify.Finding) bool { return f.Drift })
 	extract := count(func(f classify.Finding) bool { return f.Verdict == classify.Extract })
-	say("%s from %s, judged by %s: %d drifted, %d to extract, %d kept, %d unjudged.", plural(len(v.Findings), "finding"), plural(v.Stats.Pairs, "pair"),
+	say("%s from %s, judged by %s: %d with a difference, %d to extract, %d kept, %d unjudged.", plural(len(v.Findings), "finding"), plural(v.Stats.Pairs, "pair"),
 		v.Judge, drifted, extract, len(v.Findings)-drifted-extract-v.Stats.Unjudged, v.Stats.Unjudged)
 	if coerced := count(func(f classify.Finding) bool { return f.Source == classify.SourceCoerced }); coerced > 0 {
 		say("%s coerced to KEEP, because the model's reply was invalid, declined or unsure.", english.Plural(coerced, "finding was", "findings were"))

@@ -43,34 +43,57 @@ func answersFor(r *workflow.Results, f report.Finding, seen *bool) []answer {
 			return confirmEdit(r, f.ID, d)
 		}})
 	}
-	if f.Offer.NeedsHome() {
-		answers = append(answers, answer{"approve with a shared folder that I name", func() (workflow.Decision, error) { return askForHome(r, f) }})
+	options := r.Plan.Options(f.ID)
+	if ways := slices.DeleteFunc(slices.Clone(options), func(o plan.Option) bool { return o.Way == "" }); len(ways) > 0 {
+		answers = append(answers, answer{"consolidate: choose the owner and the way", func() (workflow.Decision, error) { return askForOwner(r, f, ways) }})
 	}
 	if action != nil && action.Kind == plan.Sync || f.Differs {
-		answers = append(answers, syncAnswers(r, f)...)
+		answers = append(answers, syncAnswers(r, f, options)...)
 	}
 	answers = append(answers, plainAnswer("keep: the copies are deliberate, so stop asking", decision.Keep))
 	return append(answers, plainAnswer("defer as drift: I will settle it by hand", decision.Defer))
 }
 
-func askForHome(r *workflow.Results, f report.Finding) (workflow.Decision, error) {
-	home, err := askLine("Folder for the shared file, from the root of the repository:")
-	if home = strings.TrimSpace(home); err != nil || home == "" {
-		return workflow.Decision{}, cmp.Or(err, errAskAgain)
+func askForOwner(r *workflow.Results, f report.Finding, options []plan.Option) (workflow.Decision, error) {
+	owner, err := pickOption("Which copy owns this?", options, func(o plan.Option) string { return report.OwnerLabel(o.Owner) })
+	if err != nil {
+		return workflow.Decision{}, err
 	}
-	return confirmEdit(r, f.ID, workflow.Decision{Kind: decision.Approve, Choice: plan.Choice{Home: r.RootRelative(home)}})
+	ways := slices.DeleteFunc(slices.Clone(options), func(o plan.Option) bool { return o.Owner != owner.Owner })
+	way, err := pickOption("How do the others get it?", ways, func(o plan.Option) string { return report.WayLabel(o.Way) })
+	if err != nil {
+		return workflow.Decision{}, err
+	}
+	return confirmEdit(r, f.ID, workflow.Decision{Kind: decision.Approve, Choice: way.Choice})
 }
 
-func syncAnswers(r *workflow.Results, f report.Finding) []answer {
+// pickOption asks for one of the options that have different labels.
+func pickOption(question string, options []plan.Option, label func(plan.Option) string) (plan.Option, error) {
+	options = slices.CompactFunc(slices.Clone(options), func(a, b plan.Option) bool { return label(a) == label(b) })
+	var labels []string
+	for _, o := range options {
+		labels = append(labels, label(o))
+	}
+	picked, err := chooseWithin(len(labels)+2, question, append(labels, "back"))
+	if err != nil || picked == len(labels) {
+		return plan.Option{}, cmp.Or(err, errAskAgain)
+	}
+	return options[picked], nil
+}
+
+func syncAnswers(r *workflow.Results, f report.Finding, options []plan.Option) []answer {
 	var answers []answer
 	var texts []labelledText
 	for _, sites := range f.Variants() {
 		site := sites[0]
 		label := fmt.Sprintf("version %d (%s:%d)", len(texts)+1, site.Path, site.StartLine)
 		texts = append(texts, labelledText{label, r.SiteText(site)})
-		answers = append(answers, answer{"sync: " + label + " is right", func() (workflow.Decision, error) {
-			return confirmEdit(r, f.ID, workflow.Decision{Kind: decision.Sync, Choice: plan.Choice{SyncPath: site.Path, SyncLine: site.StartLine}})
-		}})
+		choice := plan.Choice{SyncPath: site.Path, SyncLine: site.StartLine}
+		if slices.ContainsFunc(options, func(o plan.Option) bool { return o.Choice == choice }) {
+			answers = append(answers, answer{"sync: " + label + " is right", func() (workflow.Decision, error) {
+				return confirmEdit(r, f.ID, workflow.Decision{Kind: decision.Sync, Choice: choice})
+			}})
+		}
 	}
 	draft := mergeDraft(texts)
 	return append(answers, answer{"sync: write the merged text in my editor", func() (workflow.Decision, error) {
@@ -103,7 +126,7 @@ func confirmPatch(offer plan.Offer, patch, question string) (bool, error) {
 		return false, withStatus(statusFailed, err)
 	}
 	if offer.Action != nil {
-		note("%s", strings.Join(append([]string{offer.Action.Summary}, offer.Action.Notes...), "\n"))
+		note("%s", strings.Join(append([]string{offer.Action.Summary}, report.Consequences(offer.Action)...), "\n"))
 	}
 	return confirm(question)
 }

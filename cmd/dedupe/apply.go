@@ -95,6 +95,9 @@ func runApply(ctx context.Context, opts applyOptions) error {
 		return journalStatus(err)
 	}
 	sayWritten(w, entry)
+	if err := r.Spend(chosen); err != nil {
+		note("The edits were made, but their approvals still stand: %v", err)
+	}
 	return nil
 }
 

@@ -160,7 +160,7 @@ func (in *interview) record(findings []*report.Finding, d workflow.Decision) err
 	for _, f := range findings {
 		made[f.ID] = d
 	}
-	if err := in.Decide(made); err != nil {
+	if _, err := in.Decide(made); err != nil {
 		return err
 	}
 	for id := range made {

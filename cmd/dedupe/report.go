@@ -4,10 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -20,7 +22,7 @@ import (
 type reportOptions struct {
 	viewOptions
 	approve, keep, skip, deferred, sync []string
-	home, name, show                    string
+	way, owner, home, name, show        string
 	formatGiven                         bool
 }
 
@@ -32,14 +34,15 @@ func newReportCommand() *cobra.Command {
 		Long: `Phase 3: show the findings and record what to do about each.
 
 On a terminal it asks about each finding, unless --format or a decision is given.
-No file is edited until apply. Paths in --sync and --home start at the root of
-the repository, like those in the report.`,
+No file is edited until apply. Paths in --owner, --sync and --home start at the
+root of the repository, like those in the report.`,
 		Example: `  dedupe report
   dedupe report --show 5d41402abc4b
-  dedupe report --approve 5d41402abc4b,7c211433f020 --home shared
-  dedupe report --approve 5d41402abc4b --name release-steps
+  dedupe report --approve 5d41402abc4b,7c211433f020
+  dedupe report --approve 5d41402abc4b --as import --owner AGENTS.md
+  dedupe report --approve 5d41402abc4b --home shared --name release-steps
   dedupe report --sync 9e107d9d372b=skills/deploy/SKILL.md:12
-  dedupe report --format html -o report.html`,
+  dedupe report --format html -o /tmp/report.html`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			opts.formatGiven = cmd.Flags().Changed("format") || opts.output != ""
@@ -50,6 +53,8 @@ the repository, like those in the report.`,
 	flags := cmd.Flags()
 	flags.StringVar(&opts.show, "show", "", "show the finding with this `ID` in full, with its edit")
 	flags.StringSliceVar(&opts.approve, "approve", nil, "approve the edits of these `IDS`")
+	flags.StringVar(&opts.way, "as", "", "the `WAY` in which the other copies get the text: "+plan.Join(plan.AllWays))
+	flags.StringVar(&opts.owner, "owner", "", "the `PATH` of the copy that stays, and whose wording wins")
 	flags.StringVar(&opts.home, "home", "", "put the shared files of --approve in `DIR`, even outside an install unit")
 	flags.StringVar(&opts.name, "name", "", "call the shared file of one --approve `NAME`")
 	flags.StringArrayVar(&opts.sync, "sync", nil, "settle drift in favour of one copy: `ID=PATH:LINE`")
@@ -59,13 +64,14 @@ the repository, like those in the report.`,
 	for _, name := range []string{"show", "approve", "keep", "skip", "defer"} {
 		completeFlag(cmd, name, completeWith(findingIDs))
 	}
+	completeFlag(cmd, "as", cobra.FixedCompletions(strings.Split(plan.Join(plan.AllWays), ", "), cobra.ShellCompDirectiveNoFileComp))
 	completeFlag(cmd, "sync", completeWith(syncChoices))
 	return cmd
 }
 
 func runReport(opts reportOptions) error {
-	if opts.home+opts.name != "" && len(opts.approve) == 0 && opts.show == "" {
-		return errors.New("--home and --name go with --approve, or with --show ID for a preview")
+	if opts.steers() && len(opts.approve) == 0 && opts.show == "" {
+		return errors.New("--as, --owner, --home and --name go with --approve, or with --show ID for a preview")
 	}
 	if opts.name != "" && len(opts.approve) > 1 {
 		return errors.New("--name names one file; approve one finding with it")
@@ -86,10 +92,14 @@ func runReport(opts reportOptions) error {
 		return err
 	}
 	if len(made) > 0 {
-		if err := r.Decide(made); err != nil {
+		waiting, err := r.Decide(made)
+		if err != nil {
 			return err
 		}
 		r.Replan()
+		for _, id := range slices.Sorted(maps.Keys(waiting)) {
+			note("Not approved: %v", waiting[id])
+		}
 	}
 	switch {
 	case opts.show != "":
@@ -102,13 +112,18 @@ func runReport(opts reportOptions) error {
 		return runInterview(r, opts.viewOptions)
 	}
 	page := r.Report(currentVersion(), true)
-	page.Next = r.NextCommand()
+	page.Next, page.Ways = r.NextCommand(), r.Plan.Ways
+	if r.Judge == rulesJudge {
+		page.JudgeCommand = r.Command("analyze", "--judge", "claude")
+	}
 	return opts.write(r, page)
 }
 
 func (o reportOptions) choice(r *workflow.Results) plan.Choice {
-	return plan.Choice{Home: r.RootRelative(o.home), Name: o.name}
+	return plan.Choice{Way: plan.Way(o.way), Owner: r.RootRelative(o.owner), Home: r.RootRelative(o.home), Name: o.name}
 }
+
+func (o reportOptions) steers() bool { return o.way+o.owner+o.home+o.name != "" }
 
 // syncArgument also finds where one choice ends in a comma-separated list, since a path may hold commas.
 const syncArgument = `(?s)^([^=,]+)=(.+?):(\d+)(?:$|,( *[[:xdigit:]]{4,}=.*)?$)`
@@ -165,7 +180,7 @@ func acknowledge(r *workflow.Results, made map[string]workflow.Decision) {
 			continue
 		}
 		say("%s %s: %s", f.ID, d.Kind, action.Summary)
-		for _, text := range action.Notes {
+		for _, text := range report.Consequences(action) {
 			say("  %s", text)
 		}
 	}
@@ -182,7 +197,7 @@ func showFinding(r *workflow.Results, opts reportOptions) error {
 	page := r.Report(currentVersion(), true)
 	f := page.Findings[slices.IndexFunc(page.Findings, func(f report.Finding) bool { return f.ID == id })]
 	patch := r.PlannedPatch(id)
-	if opts.home+opts.name != "" {
+	if opts.steers() {
 		if f.Offer, patch, err = r.Preview(id, opts.choice(r)); err != nil {
 			return err
 		}

@@ -35,7 +35,7 @@ the pairs that it answers, and --max-pairs spends its calls on the top of the li
 		Example: `  dedupe scan
   dedupe scan skills --history
   dedupe scan --history --judge claude --max-pairs 30
-  dedupe scan --format html -o report.html
+  dedupe scan --format html -o /tmp/report.html
   dedupe scan --fail-on drift --since origin/main`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if err := opts.judge.check(cmd); err != nil {
@@ -74,6 +74,9 @@ func runScan(ctx context.Context, opts scanOptions, paths []string) error {
 	}
 	if len(page.Diverged) == 0 && slices.ContainsFunc(page.Findings, report.Listed) {
 		page.Next = w.SetupCommand(relative, false)
+	}
+	if opts.judge.spec == "" {
+		page.JudgeCommand = w.CommandOn(relative, "scan", "--judge", "claude")
 	}
 	if !opts.history && opts.gate == "" && w.Root.GitDir != "" {
 		page.HistoryCommand = w.CommandOn(relative, "scan", "--history")

@@ -119,9 +119,10 @@ func TestTerminalWalkthrough(t *testing.T) {
 	r := newSampleRepo(t)
 	r.converse("analyze", 0, "Which judge?", enter)
 	r.converse("report", 0, "Go through them?", enter,
-		"[1 of 3]", "version 1"+enter, "+Wait 45 minutes", "yes"+enter,
-		"[2 of 3]", "deliberate"+enter,
-		"[3 of 3]", "whole"+enter, "+++ b/.claude/shared/", "approve"+enter)
+		"[1 of 3]", "consolidate"+enter, "Which copy owns this?", enter, "How do the others get it?", "pointer"+enter,
+		"Proof: no reader loses a rule", "yes"+enter,
+		"[2 of 3]", "version 1"+enter, "+Wait 45 minutes", "yes"+enter,
+		"[3 of 3]", "deliberate"+enter)
 	r.converse("apply", 0, "Apply fc70a6f66e51?", "yes"+enter, "Apply e63bae653b1c?", enter)
 	if got := r.run("git", "status", "--porcelain"); got != " M .claude/commands/release.md\n" {
 		t.Errorf("want only the confirmed edit, got\n%s", got)
@@ -144,7 +145,7 @@ func TestTerminalMergeInEditor(t *testing.T) {
 	}
 	r := newSampleRepo(t, "EDITOR=sh "+advice.Quote(editor))
 	r.run("dedupe", "analyze")
-	r.converse("report", 0, "Go through them?", enter, "[1 of 3]", "editor"+enter, "+Wait 60 minutes", "yes"+enter, "[2 of 3]", "quit"+enter)
+	r.converse("report", 0, "Go through them?", enter, "[1 of 3]", enter, "[2 of 3]", "editor"+enter, "+Wait 60 minutes", "yes"+enter, "[3 of 3]", "quit"+enter)
 	r.run("dedupe", "apply", "--yes")
 	r.expectIn(r.run("git", "grep", "-c", "Wait 60 minutes"), "hotfix.md:1", "release.md:1")
 }
@@ -181,7 +182,7 @@ func TestTerminalSettlesAGroupAndShowsALongEditBeforeApproval(t *testing.T) {
 	write("many", 3, 5)
 	write("long", 1, 60)
 	r.run("sh", "-c", "dedupe setup && dedupe analyze")
-	r.converse("report", 0, "7 open findings", "3 to extract"+enter, "2 more in this group", enter, "1 more in this group", "keep all 2"+enter,
+	r.converse("report", 0, "7 open findings", "3 with an edit"+enter, "2 more in this group", enter, "1 more in this group", "keep all 2"+enter,
 		"4 open findings", "Topic long"+enter, "shortened", "approve"+enter, "-Line 59", "yes"+enter, "3 open findings", "quit"+enter)
 	decided := r.run("dedupe", "report", "--format", "json")
 	for decision, want := range map[string]int{"skip": 1, "keep": 2, "approve": 1} {

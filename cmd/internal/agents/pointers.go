@@ -17,17 +17,25 @@ func NamedPaths(text []byte, links []segment.Link) (paths []NamedPath) {
 		// A link's label often repeats its destination.
 		seen[string(text[l.Start:l.End])], seen[path.Base(l.File)] = true, true
 	}
+	return slices.DeleteFunc(PathsIn(text), func(named NamedPath) bool {
+		repeated := seen[named.Name] || insideLink(links, named.Offset)
+		seen[named.Name] = seen[named.Name] || !repeated
+		return repeated
+	})
+}
+
+// PathsIn is like [NamedPaths], with every repeat and the paths in links.
+func PathsIn(text []byte) (paths []NamedPath) {
 	for start := 0; start < len(text); start++ {
 		end := start
 		for end < len(text) && isPathByte(text[end]) {
 			end++
 		}
 		word, afterVariable := bytes.TrimRight(text[start:end], "."), start > 0 && text[start-1] == '}'
-		if afterVariable {
-			word = bytes.TrimPrefix(word, []byte("/"))
+		if rest, slashed := bytes.CutPrefix(word, []byte("/")); afterVariable && slashed {
+			word, start = rest, start+1
 		}
-		if looksLikePath(word) && !seen[string(word)] && !insideLink(links, start) {
-			seen[string(word)] = true
+		if looksLikePath(word) {
 			paths = append(paths, NamedPath{string(word), start, afterVariable})
 		}
 		start = end

@@ -3,11 +3,13 @@ package carry
 import (
 	"maps"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/sourcegraph/conc/iter"
 
 	"dedupe/cmd/internal/corpus"
+	"dedupe/segment/splice"
 )
 
 // A sharedCopy carries the edits to one file's instance of a [[shared]] text.
@@ -32,7 +34,7 @@ func (p *Plan) sharedCopies() []sharedCopy {
 		if e := p.byPath[s.Source]; e != nil && e.Before != "" {
 			source = e.Before
 		}
-		wanted := bodyKeys(source)
+		wanted := sharedKeys(s, source)
 		instances := func(t *target) []span { return t.base.find(wanted) }
 		// However many files changed one place of the text, each different change is carried once, and a few are a conflict already.
 		changed := map[span][]uint64{}
@@ -54,6 +56,7 @@ func (p *Plan) sharedCopies() []sharedCopy {
 				inner.originals = slices.DeleteFunc(slices.Clone(e.originals), func(o *original) bool {
 					addsBeside := o.old.len() == 0 && (o.old.from == within.from || o.old.to == within.to)
 					isOwn := e.Path != s.Source && (addsBeside || o.old == within && o.removes())
+					isOwn = isOwn || e.Path == s.Source && addsBeside && !e.after.tokensIn(s.In(e.After)).holds(o.new)
 					return o.uniqueChange == nil || !within.holds(o.old) || isOwn || !isNew(o, within)
 				})
 				if len(inner.originals) > 0 {
@@ -65,10 +68,22 @@ func (p *Plan) sharedCopies() []sharedCopy {
 	return all
 }
 
-func bodyKeys(source string) []rune {
+// sharedKeys returns the tokens of a shared text, given a version of its source.
+func sharedKeys(s corpus.Shared, source string) []rune {
 	t := newText(source)
-	return t.keys[t.body:]
+	return t.keysOf(t.tokensIn(s.In(source)))
 }
+
+// tokensIn returns the tokens of the body that start within some bytes.
+func (t *text) tokensIn(bytes splice.Span) span {
+	at := func(offset int) int {
+		return max(t.body, sort.Search(len(t.tokens), func(n int) bool { return int(t.tokens[n].start) >= offset }))
+	}
+	return span{at(bytes.Start), at(bytes.End)}
+}
+
+// Holds reports whether a passage has another's text, as a [[shared]] entry asks of its copies.
+func Holds(passage, shared string) bool { return len(newText(passage).find(newText(shared).keys)) > 0 }
 
 // find returns the places that have some tokens, none overlapping another.
 func (t *text) find(keys []rune) (found []span) {
@@ -109,7 +124,7 @@ func (p *Plan) mergeShared(s corpus.Shared, before drafts) []*Edit {
 		}
 	}
 	for _, file := range m.lacking() {
-		lacks := Copy{Place: wholeFile(file), State: Conflict, Reason: "lacks the text of " + s.Source + "; put it in by hand"}
+		lacks := Copy{Place: wholeFile(file), State: Conflict, Reason: "lacks the text of " + s.Name() + "; put it in by hand"}
 		if n := slices.IndexFunc(conflicts, func(c Copy) bool { return c.Path == file || c.Path == s.Source }); n >= 0 {
 			lacks.Reason, lacks.contested = conflicts[n].Reason, conflicts[n].contested
 		}
@@ -130,14 +145,13 @@ type sharedMerge struct {
 }
 
 func (m sharedMerge) longerVersion() []rune {
-	now := bodyKeys(m.text(m.shared.Source))
+	now := sharedKeys(m.shared, m.text(m.shared.Source))
 	for v, err := range m.Versions(m.shared.Source) {
 		if err != nil {
 			break
 		}
-		earlier := newText(v[0].Data)
-		if keys := earlier.keys[earlier.body:]; !slices.Equal(keys, now) {
-			if len(earlier.find(now)) == 0 {
+		if keys := sharedKeys(m.shared, v[0].Data); !slices.Equal(keys, now) {
+			if len(keys) < len(now) || len(newText(v[0].Data).find(now)) == 0 {
 				break
 			}
 			return keys
@@ -166,7 +180,7 @@ func (m sharedMerge) text(file string) string {
 
 // lacking returns the files that should hold the text and do not. The copy of a mirror follows its source.
 func (m sharedMerge) lacking() []string {
-	wanted := bodyKeys(m.text(m.shared.Source))
+	wanted := sharedKeys(m.shared, m.text(m.shared.Source))
 	found := iter.Map(m.Paths, func(listed *string) string {
 		if !m.shared.Lists(*listed) {
 			return ""
@@ -214,7 +228,7 @@ func (m sharedMerge) merge(files []string) (conflicts []Copy) {
 
 // baseOf returns the source and a file as they were when the file last held the source's text.
 func (m sharedMerge) baseOf(file string) (source, own string, found bool) {
-	agree := func() bool { return m.hasText(own, bodyKeys(source)) }
+	agree := func() bool { return m.hasText(own, sharedKeys(m.shared, source)) }
 	source, _ = m.Read(m.shared.Source)
 	if own, _ = m.Read(file); agree() {
 		return source, own, true

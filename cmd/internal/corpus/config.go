@@ -190,3 +190,12 @@ func lineOfKey(source, key string) int {
 	}
 	return 1
 }
+
+// ConfigText returns the bytes of the config, or nil if there is none.
+func (c *Corpus) ConfigText() []byte { return c.configSource }
+
+// CheckConfig returns what is wrong with a config that has not been written yet.
+func CheckConfig(text []byte) error {
+	_, err := parseConfig(text)
+	return err
+}

@@ -15,6 +15,7 @@ import (
 	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/memo"
 	"dedupe/cmd/internal/merge"
+	"dedupe/cmd/internal/treepath"
 	"dedupe/segment"
 )
 
@@ -198,6 +199,12 @@ func (c *Corpus) CanBeFolder(dir string) bool {
 func (c *Corpus) Ignored(path string) bool {
 	mode, err := c.disk.Type(path)
 	return c.ignores.match(path, err == nil && mode.IsDir())
+}
+
+// IsPrivate reports whether git ignores a file and may not track it, so that other checkouts lack it.
+func (c *Corpus) IsPrivate(path string) bool {
+	isTracked := c.listedByGit && !c.opts.IncludeGitignored && treepath.Has(c.Listed, path)
+	return !isTracked && c.Ignored(path)
 }
 
 // InScope reports whether path lies at or under one of the paths given to Load.

@@ -8,7 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"dedupe/cmd/internal/agents"
+	"dedupe/cmd/internal/mdedit"
 	"dedupe/cmd/internal/treepath"
+	"dedupe/segment"
+	"dedupe/segment/splice"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
@@ -25,6 +29,24 @@ type Shared struct {
 	Source string   `toml:"source"`
 	Copies []string `toml:"copies"` // globs
 	When   string   `toml:"when"`   // if set, only the files that have it
+	// Heading is what follows a # in the source. The text is then that section, and not the whole file.
+	Heading string `toml:"-"`
+}
+
+// Name is the source as the entry has it.
+func (s Shared) Name() string { return strings.TrimSuffix(s.Source+"#"+s.Heading, "#") }
+
+// In returns where the shared text stands in a version of its source. It is empty if the heading is gone.
+func (s Shared) In(source string) splice.Span {
+	doc, err := segment.Parse(s.Source, []byte(source))
+	if s.Heading == "" || err != nil {
+		return splice.Span{End: len(source)}
+	}
+	if section := mdedit.New(doc).Under(s.Heading); section.From < section.To {
+		start, end := section.Offsets()
+		return splice.Span{Start: start, End: end}
+	}
+	return splice.Span{}
 }
 
 // Lists reports whether the entry's globs match a file.
@@ -62,7 +84,11 @@ func (c Config) checkDeclared() (key string, err error) {
 		}
 	}
 	for n := range c.Shared {
-		if key, err := tidy(&c.Shared[n].Source, c.Shared[n].Copies, checkGlob); err != nil {
+		s := &c.Shared[n]
+		if at := strings.LastIndexByte(s.Source, '#'); at >= 0 && agents.IsMarkdown(s.Source[:at]) {
+			s.Source, s.Heading = s.Source[:at], s.Source[at+1:]
+		}
+		if key, err := tidy(&s.Source, s.Copies, checkGlob); err != nil {
 			return key, err
 		}
 	}

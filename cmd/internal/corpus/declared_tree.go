@@ -85,6 +85,8 @@ func (t *Tree) checkShared(s Shared) error {
 	switch text, ok := t.Text(s.Source); {
 	case !ok:
 		return fmt.Errorf("source %q is not a markdown file that can be read", s.Source)
+	case s.Heading != "" && s.In(text).End == 0:
+		return fmt.Errorf("source %q names a heading that is not there, or has no text", s.Name())
 	case !hasBody(s.Source, text):
 		return fmt.Errorf("source %q has no text", s.Source)
 	}

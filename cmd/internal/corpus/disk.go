@@ -94,3 +94,18 @@ func (d *disk) Text(p string) ([]byte, error) {
 
 // Entries returns the type of each name in a folder.
 func (d *disk) Entries(p string) map[string]fs.FileMode { return d.folder(p).entries }
+
+// remembered is a disk as a source, so that each overlay on it does not list the same folders again.
+type remembered struct{ *disk }
+
+func (r remembered) List(p string) (map[string]fs.FileMode, error) {
+	f := r.folder(p)
+	return f.entries, f.err
+}
+
+func (r remembered) Type(p string) (fs.FileMode, error) {
+	if mode, ok := r.typeOf(p); ok {
+		return mode, nil
+	}
+	return 0, fs.ErrNotExist
+}

@@ -96,7 +96,7 @@ func (m marker) opener(open []marker) int {
 			}
 		case (other.edge == opens || other.namesTool()) && (shared == min(len(other.name), len(m.name)) || shared > 1 && n == len(open)-1):
 			return n
-		case found < 0 && shared > 0 && (shared == len(m.name) || other.edge == opens):
+		case found < 0 && (shared == len(m.name) || shared > 0 && other.edge == opens): // an end with no name closes the nearest
 			found = n
 		}
 	}

@@ -15,6 +15,8 @@ func TestRegionsInAnySpelling(t *testing.T) {
 		{"<!-- kit:owned rev=4 -->", "<!-- /kit:owned -->", "kit owned"},
 		{"<!-- kit notes -->", "<!-- end of kit notes -->", "kit notes"},
 		{"<!-- start usage -->", "<!-- end -->", "usage"},
+		{"<!-- [[[cog kit ]]] -->", "<!-- [[[end]]] -->", "cog kit"},
+		{"<!-- include parts -->", "<!-- end -->", "include parts"},
 		{"<!-- kitStart -->", "<!-- kitEnd -->", "kit"},
 		{"<!-- >>> kit >>> -->", "<!-- <<< kit <<< -->", "kit"},
 		{"<!-- #region intro -->", "<!-- #endregion -->", "intro"},

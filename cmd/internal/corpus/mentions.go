@@ -2,18 +2,26 @@ package corpus
 
 import (
 	"bytes"
+	"path"
 	"slices"
 
 	"github.com/sourcegraph/conc/iter"
 
 	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/merge"
+	"dedupe/cmd/internal/treepath"
 )
 
-// Mentioning returns the markdown files that hold any of some names.
-func (c *Corpus) Mentioning(names []string) (files []string) {
+// Mentioning returns the markdown files that may name any of some paths. From outside its folder, a name has that folder's before it.
+func (c *Corpus) Mentioning(paths []string) (files []string) {
 	holds := iter.Map(c.Listed, func(p *string) bool {
-		return agents.IsMarkdown(*p) && slices.ContainsFunc(names, func(name string) bool { return bytes.Contains(c.Text(*p), []byte(name)) })
+		return agents.IsMarkdown(*p) && slices.ContainsFunc(paths, func(named string) bool {
+			name, dir := path.Base(named), path.Dir(named)
+			if !treepath.Within(*p, dir) {
+				name = path.Base(dir) + "/" + name
+			}
+			return bytes.Contains(c.Text(*p), []byte(name))
+		})
 	})
 	for n, p := range c.Listed {
 		if holds[n] {
@@ -54,4 +62,19 @@ func (c *Corpus) namesBeforeAnchors(p *string) (names []string) {
 
 func lastWord(text []byte) string {
 	return string(text[bytes.LastIndexAny(text, "/(<@\"'` \t\r\n")+1:])
+}
+
+// NamedInCode returns a file that is not markdown and names the one at p: by its path or, from its folder, by its name.
+func (c *Corpus) NamedInCode(p string) string {
+	names := iter.Map(c.Listed, func(other *string) bool {
+		if agents.IsMarkdown(*other) || c.IsLink(*other) {
+			return false
+		}
+		text, _ := c.disk.Read(*other) // what is too large to read is no script
+		return bytes.Contains(text, []byte(p)) || path.Dir(*other) == path.Dir(p) && bytes.Contains(text, []byte(path.Base(p)))
+	})
+	if n := slices.Index(names, true); n >= 0 {
+		return c.Listed[n]
+	}
+	return ""
 }

@@ -79,7 +79,7 @@ func (s overlaySource) Read(p string) ([]byte, error) {
 // With returns the root as it would be with these files in place of those at their paths.
 // It has no Files, and reads only what [Corpus.Lookup] is asked for.
 func (c *Corpus) With(files merge.Folder) *Corpus {
-	other := c.over(newOverlaySource(c.disk.source, files))
+	other := c.over(newOverlaySource(remembered{c.disk}, files))
 	other.base, other.replaced = c, files
 	for p, f := range files {
 		if n, listed := slices.BinarySearch(other.Listed, p); f.Exists && !listed {
@@ -99,9 +99,9 @@ func (c *Corpus) over(s source) *Corpus {
 	return other
 }
 
-// Resolve returns where symlinks lead from p, and whether anything is there.
+// Resolve returns where symlinks lead from p, and whether anything is there. Letter case counts, on any system.
 func (c *Corpus) Resolve(p string) (string, bool) {
-	target, err := c.disk.resolve(p)
+	target, err := follow(remembered{c.disk}, p)
 	return target, err == nil
 }
 

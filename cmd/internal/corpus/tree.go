@@ -127,7 +127,16 @@ func (t *Tree) read(p string) (merge.File, error) {
 		}
 		return t.Version(entry.Blob)
 	}
-	name := workTreeSource(t.corpus.Root.Dir).absolute(p)
+	f, err := t.corpus.OnDisk(p)
+	if runtime.GOOS == "windows" && f.Exists && !f.IsLink() {
+		f = f.WithRunBit(entry.Mode&0o100 != 0)
+	}
+	return f, err
+}
+
+// OnDisk returns a file of the work tree, of any kind, as it is.
+func (c *Corpus) OnDisk(p string) (merge.File, error) {
+	name := workTreeSource(c.Root.Dir).absolute(p)
 	info, err := os.Lstat(name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -138,15 +147,11 @@ func (t *Tree) read(p string) (merge.File, error) {
 		target, err := os.Readlink(name)
 		return merge.File{Exists: true, Data: filepath.ToSlash(target), Mode: fs.ModeSymlink}, err
 	}
-	data, err := t.corpus.disk.Read(p)
+	data, err := c.disk.Read(p)
 	if err != nil {
 		return merge.File{}, withoutPath(err)
 	}
-	f := merge.File{Exists: true, Data: string(data), Mode: info.Mode().Perm()}
-	if runtime.GOOS == "windows" {
-		f = f.WithRunBit(entry.Mode&0o100 != 0)
-	}
-	return f, nil
+	return merge.File{Exists: true, Data: string(data), Mode: info.Mode().Perm()}, nil
 }
 
 type version struct {

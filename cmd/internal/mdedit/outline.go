@@ -237,3 +237,39 @@ func (s Range) Sections() int {
 	}
 	return n
 }
+
+// Under returns the section of the first heading that has a name, as its title or its anchor, without the heading.
+func (d *Document) Under(name string) Range {
+	for n, h := range d.Headings() {
+		if h.Anchor() == name || h.Anchor() == slug(name) {
+			return d.sectionOf(n)
+		}
+	}
+	return Range{Doc: d}
+}
+
+// SectionAround returns the smallest section that has a part below its heading, or else the whole file.
+func (d *Document) SectionAround(part int) Range {
+	for n := d.headingsBefore(part) - 1; n >= 0; n = d.outline[n].parent {
+		if section := d.sectionOf(n); part < section.To {
+			return section
+		}
+	}
+	return d.Range(0, d.Len())
+}
+
+// sectionOf leaves out a closing rule, and ends with the tag section that the heading stands in.
+func (d *Document) sectionOf(n int) Range {
+	h, depth := d.outline[n], 0
+	s := d.Range(h.Part+1, h.Part+1)
+	for ; s.To < d.Len(); s.To++ {
+		depth += int(d.doc.Parts[s.To].Nesting)
+		if depth < 0 || depth == 0 && d.Is(s.To, segment.Heading) && d.HeadingOver(s.To).Level <= h.Level {
+			break
+		}
+	}
+	for s.To > s.From && d.IsRule(s.To-1) {
+		s.To--
+	}
+	return s
+}

@@ -3,6 +3,8 @@ package mdedit
 import (
 	"bytes"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"dedupe/segment"
 	"dedupe/segment/splice"
@@ -127,12 +129,16 @@ func (d *Document) introduces(part int) bool {
 	return bytes.HasSuffix(text, []byte(":")) || bytes.HasSuffix(text, []byte("："))
 }
 
-// isLabel reports whether a part is one bold phrase, standing in for a heading.
+// isLabel reports whether a part stands in for a heading: one bold phrase, or a few words that end no sentence over a list.
 func (d *Document) isLabel(part int) bool {
 	if !d.Is(part, segment.Prose) {
 		return false
 	}
 	text := bytes.TrimRight(d.Text(part), " \t\r\n:")
+	const fewWords = 5
+	if last, _ := utf8.DecodeLastRune(bytes.TrimSpace(d.Text(part))); d.Is(part+1, segment.Item) && unicode.In(last, unicode.Latin) && bytes.Count(text, []byte(" ")) < fewWords && text[0] != '@' {
+		return true
+	}
 	return bytes.HasPrefix(text, []byte("**")) && bytes.HasSuffix(text, []byte("**")) &&
 		bytes.Count(text, []byte("**")) == 2 && !bytes.ContainsAny(text, ".!\n")
 }

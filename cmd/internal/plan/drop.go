@@ -1,191 +1,157 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
-	"path"
 	"slices"
-	"strings"
 
 	"dedupe/classify"
 	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
-	"dedupe/cmd/internal/mdedit"
 	"dedupe/cmd/internal/rules"
 	"dedupe/cmd/internal/treepath"
 	"dedupe/segment"
 )
 
-// draftCopies offers a drop, which needs only that the text stays loaded, and else
-// what an EXTRACT allows.
-func (p *Plan) draftCopies(rank int) *draft {
-	f := &p.findings[rank]
-	movable := f.Verdict == classify.Extract && !f.InlineMandatory
-	drop, weak := p.draftDrop(rank, movable)
-	dropping := drop != nil && drop.offer.Action != nil
+// A cut is a copy, and what it loses.
+type cut struct {
+	*site
+	*trimming
+}
+
+// drop removes the copies whose readers are given the owner anyway. On request it also deletes whole files that no agent loads.
+func (c *consolidation) drop(sites []*site) *draft {
+	if c.finding.Kind() == classify.SingleRules {
+		return c.dropRules(sites)
+	}
+	if c.finding.Kind() == classify.RootFiles {
+		sites = wholeFiles(sites)
+	}
+	owner, cuts, related := c.bestDrop(sites)
+	// Between two headings of one file, a pointer says more.
+	apart := func(s *site) bool { return !slices.Equal(s.HeadingChain, related[0].HeadingChain) }
 	switch {
-	case dropping && (!weak || !movable):
-		return drop
-	case !movable:
-		return &draft{}
+	case related == nil && c.isSteered():
+		return c.dropFiles(sites)
+	case related == nil, c.finding.Kind() == classify.RootFiles && owner == nil && !c.isSteered():
+		return nil
+	case c.Choice == (Choice{}) && c.isExtract() && inOneFile(related) && slices.ContainsFunc(related, apart):
+		if d := c.draft((*consolidation).pointer); owner == nil || d != nil && d.changes != nil {
+			return d
+		}
+	case owner == nil:
+		return blocked(hitsOf(related)...)
 	}
-	if d := p.draftRemoval(rank, "", ""); d.offer.Action != nil || drop == nil || weak && !dropping {
-		return d
+	action := &Action{Kind: Drop, Home: owner.Path, CopiesRemoved: len(cuts)}
+	action.Summary = fmt.Sprintf("Remove from %s what %s already says.", listed(pathsOf(sitesOf(cuts))), owner)
+	d := c.draftDrops(action, cuts)
+	if first := cuts[0].file; first.dir != owner.file.dir && first.isChained() && owner.file.isChained() {
+		action.Notes = append(action.Notes, nearestOnly(action.Home, first))
 	}
-	return drop
+	return c.offering(d, sites, append(sitesOf(cuts), owner))
 }
 
-// draftDrop returns nil if no two copies are loaded together. A drop is weak if
-// it is within one file and between headings, where a pointer would say more.
-func (p *Plan) draftDrop(rank int, reworded bool) (d *draft, weak bool) {
-	f, loaded := &p.findings[rank], 0
-	for _, s := range f.Sites {
-		if file := p.corpus.File(s.Path); file != nil && file.Loading == corpus.Always {
-			loaded++
+// wholeFiles widens the sites of a finding about root files to one for each file.
+func wholeFiles(sites []*site) (whole []*site) {
+	for _, same := range groupBy(sites, func(s *site) *file { return s.file }) {
+		same[0].passage = same[0].file.whole()
+		whole = append(whole, same[0])
+	}
+	return whole
+}
+
+// bestDrop returns the owner for which the most copies can go, and the sites that are loaded with another.
+func (c *consolidation) bestDrop(sites []*site) (owner *site, cuts []cut, related []*site) {
+	// Within a file, the first copy is the one to stay.
+	keepers := map[string]*site{}
+	for _, s := range slices.Backward(sites) {
+		if s.file.Loading == corpus.Always && c.mayOwn(s) {
+			keepers[s.Path] = s
 		}
 	}
-	if loaded < 2 || f.Differs {
-		return nil, false
-	}
-	sites, failed := p.removalSites(f)
-	if failed != nil {
-		return nil, false
-	}
-	r := &removal{Plan: p, rank: rank, all: sites}
-	best, related := r.dropOption(reworded)
-	if len(related) == 0 {
-		return nil, false
-	}
-	weak = inOneFile(related) && slices.ContainsFunc(related, func(s *site) bool { return !slices.Equal(s.HeadingChain, related[0].HeadingChain) })
+	options, isRelated := map[*site][]cut{}, map[*site]bool{}
 	for _, s := range sites {
-		switch {
-		case best != nil && (s == best.text || slices.Contains(best.removed, s)):
-			s.hits = nil
-		case best != nil && s.free() && len(s.ifLeft) == 0:
-			s.block(loadedApart, best.text.Path)
-		default:
-			s.hits = append(s.hits, s.ifLeft...)
+		if len(keepers) == 0 || !c.canLoseText(s.file) {
+			continue
 		}
-	}
-	if best == nil {
-		return blocked(hitsOf(related)...), weak
-	}
-	d = r.draftDropped(best)
-	d.offer = offering(d.offer.Action, sites)
-	return d, weak
-}
-
-// dropOption returns the drop that removes the most copies, and the sites that are loaded with another.
-func (r *removal) dropOption(reworded bool) (best *option, related []*site) {
-	r.checkMirrors(r.all)
-	paths := map[string]int{}
-	for _, s := range r.all {
-		paths[s.Path]++
-	}
-	// Most copies are never loaded together, and reading what each refers to is costly.
-	if !slices.ContainsFunc(r.all, func(s *site) bool {
-		return r.canLoseText(s.file) && slices.ContainsFunc(r.loadedWith(s.file), func(name string) bool { return paths[name] > 1 || name != s.Path && paths[name] > 0 })
-	}) {
-		return nil, nil
-	}
-	inFile := map[string][]*site{}
-	for _, s := range filter(r.all, func(s *site) bool { return s.file.Loading == corpus.Always }) {
-		s.checkWritable()
-		r.checkOverlap(r.rank, s, claim{s.Range, true})
-		s.sound, s.refs = s.free(), readReferences(s.Range)
-		s.meaning, inFile[s.Path] = r.meaningOf(s), append(inFile[s.Path], s)
-	}
-	options, isRelated := map[*site]*option{}, map[*site]bool{}
-	for _, s := range filter(r.all, func(s *site) bool { return r.canLoseText(s.file) }) {
-		r.checkDroppable(s)
-		for _, name := range r.loadedWith(s.file) {
-			// Within a file, the first copy is the one to stay.
-			for _, keeper := range inFile[name][:min(len(inFile[name]), 1)] {
-				if keeper == s || keeper.file.unit != s.file.unit || keeper.Variant != s.Variant && !reworded {
-					continue
-				}
-				if isRelated[s], isRelated[keeper] = true, true; s.free() && keeper.sound && r.canGoFor(s, keeper) {
-					if options[keeper] == nil {
-						options[keeper] = &option{kind: Drop, text: keeper}
-					}
-					options[keeper].removed = append(options[keeper].removed, s)
-				}
+		for _, name := range c.loadedWith(s.file) {
+			keeper := keepers[name]
+			if keeper == nil || keeper == s || keeper.file.unit != s.file.unit {
+				continue
+			}
+			// Like passages of one file are about different things, unless someone has said otherwise.
+			if keeper.file == s.file && keeper.Variant != s.Variant && c.differences == wordForWord && !c.isSteered() {
+				continue
+			}
+			isRelated[s], isRelated[keeper] = true, true
+			if t := c.dropFor(s, keeper); t != nil {
+				options[keeper] = append(options[keeper], cut{s, t})
 			}
 		}
 	}
-	empties := func(o *option) bool { return slices.ContainsFunc(o.removed, (*site).IsWholeFile) }
-	for _, s := range r.all {
-		switch o := options[s]; {
-		case o == nil || o.copies() < best.copies():
-		case o.copies() > best.copies(), empties(best) && !empties(o), empties(best) == empties(o) && r.betterKeeper(s.file, best.text.file) < 0:
-			best = o
+	for _, s := range sites {
+		if o := options[s]; o != nil && (owner == nil || cmp.Or(len(cuts)-len(o), emptied(cuts)-emptied(o), c.betterKeeper(s.file, owner.file)) < 0) {
+			owner, cuts = s, o
 		}
 	}
-	return best, filter(r.all, func(s *site) bool { return isRelated[s] })
+	if related = filter(sites, func(s *site) bool { return isRelated[s] }); len(related) == 0 {
+		return nil, nil, nil
+	}
+	return owner, cuts, related
 }
 
-func (r *removal) checkDroppable(s *site) {
-	r.checkOverlap(r.rank, s, claim{Range: s.Range})
-	if g := s.edgeGuard(false); g != nil {
-		s.block(g, "")
+// emptied counts the files that are left with nothing. An edit that keeps every file is the smaller one.
+func emptied(cuts []cut) (n int) {
+	for _, c := range cuts {
+		if c.takesAll() {
+			n--
+		}
 	}
-	if name := r.importIn(s.file, s.Range); name != "" {
-		s.block(worksInPlace, "@"+name)
-	}
-	if !s.refs.readable {
-		s.block(tooManyLinks, "")
-	}
-	if borrowed, lent := s.CrossingLabels(); len(borrowed)+len(lent) > 0 {
-		s.block(definitionApart, append(borrowed, lent...)[0])
-	}
-	gone := withEmptiedFrame(s)
-	if linker := r.linkerInto(s.file, gone, gone.Anchors()); linker != "" {
-		s.block(linkedInto, linker)
-	}
+	return n
 }
 
-// canGoFor reports whether every agent that is given a copy is told the same by keeper.
-func (r *removal) canGoFor(s, keeper *site) bool {
-	g, detail := r.relianceGuard(s.file, s.Body(), keeper.file, keeper.Body())
-	switch {
-	case g != nil:
-	case s.meaning != keeper.meaning:
-		g, detail = linkMeansAnother, r.firstDifference(s, keeper)
-	case !isAnchor(keeper) && keeper.Variant != s.Variant:
-		g, detail = keeperDiffers, keeper.Path
-	default:
-		return true
+// dropFor returns what a copy loses to a keeper. If that is nothing, it returns nil and tells the site why.
+func (c *consolidation) dropFor(s, keeper *site) *trimming {
+	h := c.mirrorGuard(s)
+	if why := c.shortfallOf(s.file, keeper.file, 0); h.guard == nil && why != "" {
+		h = hit{guard: readerLeftOut, detail: why}
 	}
-	leave([]*site{s}, g, detail)
-	return false
+	if h.guard != nil {
+		s.block(h.guard, h.detail)
+		return nil
+	}
+	t := c.newTrimming(s.passage).against(keeper.passage, c.relianceGuard)
+	if !t.takesAny() {
+		s.block(t.why.guard, t.why.detail)
+		return nil
+	}
+	t.takeEmptyFrames(s.withFrames())
+	return t
 }
 
-// relianceGuard returns why the text at kept cannot stand for the same text at gone, or nil.
-func (p *Plan) relianceGuard(f *file, gone mdedit.Range, keeper *file, kept mdedit.Range) (*guard, string) {
-	_, end := kept.Offsets()
-	if why := p.shortfallOf(f, keeper, end); why != "" {
-		return readerLeftOut, why
+// relianceGuard returns why a part cannot go, though its readers are given the same elsewhere.
+func (c *consolidation) relianceGuard(own passage, kept match) hit {
+	if c.differences == wordForWord && !c.isSteered() && !rules.Generalises(kept.file.Doc, kept.From, own.file.Doc, own.From) {
+		return hit{guard: otherSubject, detail: fmt.Sprintf("%s:%d", kept.file.Path, kept.Parts()[0].StartLine)}
 	}
-	if !rules.Generalises(keeper.Doc, kept.From, f.Doc, gone.From) {
-		return otherSubject, fmt.Sprintf("%s:%d", keeper.Path, kept.Parts()[0].StartLine)
+	if between := c.overriderBetween(own, kept.file); between != "" {
+		return hit{guard: overridesAgain, detail: between}
 	}
-	if between := p.overriderBetween(f, gone, keeper); between != "" {
-		return overridesAgain, between
-	}
-	return nil, ""
+	return hit{}
 }
 
 // overriderBetween returns a rule, in a folder between the two files, that the text at gone overrides.
-func (p *Plan) overriderBetween(f *file, gone mdedit.Range, keeper *file) string {
-	for _, r := range p.loading().Readers(f.Path) {
+func (p *Plan) overriderBetween(gone passage, keeper *file) string {
+	for _, r := range p.loading().Readers(gone.file.Path) {
 		kept := r.View.File(keeper.Path)
-		if kept == nil || r.View.Folder != r.File.Folder {
+		if kept == nil || r.View.Folder != r.File.Folder || kept.Folder == r.File.Folder {
 			continue
 		}
 		for _, other := range r.View.Files {
 			if other.Doc == nil || other.State != agents.Loaded || treepath.Within(kept.Folder, other.Folder) || other.Folder == r.File.Folder {
 				continue
 			}
-			for _, d := range p.disagreements(f.Doc, other.Doc) {
+			for _, d := range p.disagreements(gone.file.Doc, other.Doc) {
 				if gone.Holds(d.A.Start) {
 					return fmt.Sprintf("%s:%d", other.Path, d.B.StartLine)
 				}
@@ -203,80 +169,36 @@ func (p *Plan) disagreements(a, b *segment.Document) []rules.Disagreement {
 	return p.disagreeing[key]
 }
 
-// importIn returns a file that the span imports, which must go on loading.
-func (p *Plan) importIn(f *file, s mdedit.Range) string {
-	for _, i := range agents.Imports(f.Doc, s.Parts()) {
-		if p.exists(path.Join(f.dir, i.Path)) || strings.HasSuffix(i.Path, ".md") {
-			return i.Path
+// draftDrops takes text out of files that agents load, and deletes those that it leaves with nothing.
+func (c *consolidation) draftDrops(action *Action, cuts []cut) *draft {
+	d, heirs := newDraft(action), map[string]string{}
+	saved := map[*file]int{} // one session works in one folder, so it is spared one file's copies
+	for _, cut := range cuts {
+		for _, run := range cut.runs() {
+			saved[cut.file] += agents.Tokens(run.Bytes())
+		}
+		action.TokensSaved = max(action.TokensSaved, saved[cut.file])
+		if !cut.takesAll() {
+			cut.remove(d)
+			continue
+		}
+		cut.rely(d)
+		if user := c.userOf(cut.Path, action.Home); user != "" {
+			whole := cut.file.whole()
+			d.replace(whole, whole.Replace(cut.file.seeAlso(c.file(action.Home).whole())))
+			action.Notes = append(action.Notes, fmt.Sprintf("%s is left with just a link, and is not deleted, because %s names it.", cut.Path, user))
+		} else {
+			heirs[cut.Path] = action.Home
 		}
 	}
-	return ""
-}
-
-func (r *removal) draftDropped(o *option) *draft {
-	action := &Action{Kind: Drop, Home: o.text.Path, CopiesRemoved: o.copies()}
-	d := &draft{offer: Offer{Action: action}}
-	edits := r.dropAll(d, o.removed)
-	d.claims, d.write = append(d.claims, claim{o.text.Range, true}), func() []mdedit.FileEdit { return edits }
-	first := o.removed[0].file
-	action.Summary = fmt.Sprintf("Remove the text from %s, since %s already says it.", listed(pathsOf(o.removed)), o.text)
-	action.Agents = r.tokensWith(first, r.after(edits))
-	for _, copies := range groupBy(o.removed, func(s *site) *file { return s.file }) {
-		// One session works in one folder, so it is spared one file's copies.
-		f, saved := copies[0].file, 0
-		for _, s := range copies {
-			saved += agents.Tokens(r.dropped(s).Bytes())
-		}
-		action.TokensSaved = max(action.TokensSaved, saved)
-		if copies[0].IsWholeFile() {
-			action.Notes = append(action.Notes, f.Path+" is left with no instructions, and can be deleted.")
-		}
-	}
-	if first.dir != o.text.file.dir && first.isChained() && o.text.file.isChained() {
-		action.Notes = append(action.Notes, nearestOnly(action.Home, first))
-	}
-	action.Notes = append(action.Notes, wordingNotes(o)...)
+	c.deleteFiles(d, heirs)
+	action.Agents = c.tokensWith(cuts[0].file, d)
 	return d
 }
 
-// dropAll returns the edits that take out the sites, and adds their claims to d.
-func (r *removal) dropAll(d *draft, sites []*site) (edits []mdedit.FileEdit) {
-	for _, s := range sites {
-		gone := r.dropped(s)
-		d.claims, edits = append(d.claims, claim{Range: gone}), append(edits, gone.RemoveKeepingOutline())
+func sitesOf(cuts []cut) (sites []*site) {
+	for _, c := range cuts {
+		sites = append(sites, c.site)
 	}
-	return edits
-}
-
-// dropped returns what goes when a site is dropped: its text, with the frame that it empties if that is free to go.
-func (r *removal) dropped(s *site) mdedit.Range {
-	gone := withEmptiedFrame(s)
-	_, held := r.claims.above(r.rank, claim{Range: gone})
-	if held || s.file.isManaged(gone) || r.linkerInto(s.file, gone, gone.Anchors()) != "" {
-		return s.Body()
-	}
-	return gone
-}
-
-// withEmptiedFrame returns the site's text with the heading or tags that would
-// be left empty, and without headings that others still need.
-func withEmptiedFrame(s *site) mdedit.Range {
-	f, gone := s.file, s.Body()
-	if gone.From > 0 && gone.To < f.Len() && f.Doc.Parts[gone.From-1].Nesting > 0 && f.Doc.Parts[gone.To].Nesting < 0 {
-		gone.From, gone.To = gone.From-1, gone.To+1
-	} else if h := f.HeadingOver(gone.From - 1); f.Is(gone.From-1, segment.Heading) && !f.IsTitle(h) && h.Level >= levelAfter(gone) {
-		gone.From--
-		if f.IsRule(gone.To) {
-			gone.To++
-		}
-	}
-	return gone
-}
-
-// levelAfter is the level of the first thing that stays of, or after, the span.
-func levelAfter(s mdedit.Range) int {
-	if needed := s.StillNeeded(); len(needed) > 0 {
-		return s.Doc.LevelAt(needed[0])
-	}
-	return s.Doc.LevelAt(s.To)
+	return sites
 }

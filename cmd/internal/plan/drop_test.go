@@ -18,7 +18,7 @@ var padding = strings.Repeat("x", 1007) + "\n"
 // consolidate analyzes files as the workflow does, and returns the offers that need no further choice.
 func consolidate(t tester, files tree) (*fixture, []string) {
 	x := analyze(t, files)
-	x.findings = ImportsFirst(x.corpus, append(x.findings, RepeatedRules(x.corpus, x.findings)...))
+	x.findings = append(x.findings, RepeatedRules(x.corpus, x.findings)...)
 	var ids []string
 	p := x.plan(nil)
 	for _, f := range x.findings {
@@ -83,7 +83,7 @@ func TestWhatGoesWhenAllIsApproved(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			x, ids := consolidate(t, c.files)
-			x.expect(x.apply(approve(ids...)), c.changed)
+			x.expect(x.apply(x.fitting(ids...)), c.changed)
 		})
 	}
 }
@@ -127,7 +127,7 @@ func TestEveryAgentKeepsEveryRuleInEveryFolder(t *testing.T) {
 		for _, id := range ids {
 			kinds[p.Offer(id).Action.Kind]++
 		}
-		edited := x.apply(approve(ids...))
+		edited := x.apply(x.fitting(ids...))
 		before, after := x.corpus.Project(), load(t, edited).corpus.Project()
 		for _, a := range slices.DeleteFunc(agents.Modelled(), func(a *agents.Agent) bool { return !before.Uses(a) }) {
 			for _, folder := range []string{".", "a", "a/b", "c"} {

@@ -1,23 +1,25 @@
 package plan
 
 import (
+	"path"
 	"slices"
 	"strings"
 	"testing"
 
+	"dedupe/classify"
 	"dedupe/cmd/internal/mdedit"
 )
 
 const (
 	sharedHome  = ".claude/shared/cutting-a-release.md"
 	sharedTitle = "# Cutting a release\n\n"
-	toShared    = "Read [Cutting a release](../../shared/cutting-a-release.md) first and follow it.\n"
+	toShared    = "Before you go on, read [Cutting a release](../../shared/cutting-a-release.md) and follow it.\n"
 )
 
 func TestRemovals(t *testing.T) {
 	linked := release + "See the [runbook](../../../docs/run%20book.md#steps) and ![map](<../../../map.png>), not `[x](y)`.\n"
 	run := "## Cutting a release\n\n" + release + "\n## Migrations\n\n" + bullets
-	toRun := "Read [Cutting a release](../../shared/cutting-a-release.md) first; it holds 2 sections.\n"
+	toRun := "Before you go on, read [Cutting a release](../../shared/cutting-a-release.md); it holds 2 sections.\n"
 	for _, c := range []struct {
 		name        string
 		files       tree
@@ -55,11 +57,6 @@ func TestRemovals(t *testing.T) {
 			changed: skills(toShared+"\nThen run:\n\n    a\n", toShared+"\nThen run:\n\n    b\n").with(tree{sharedHome: sharedTitle + bullets}),
 		},
 		{
-			name: "extract takes a paragraph from between two steps", kind: Extract, copies: 1,
-			files:   skills("1. One.\n\n"+release+"\n2. Two.\n", release),
-			changed: skills("1. One.\n\n"+strings.Replace(toShared, "first", "now", 1)+"\n2. Two.\n", toShared).with(tree{sharedHome: sharedTitle + release}),
-		},
-		{
 			name: "a pointer does not become a heading", kind: Extract, copies: 1, text: bullets, files: skills(bullets+"---\n", bullets),
 			changed: skills(toShared+"\n---\n", toShared).with(tree{sharedHome: sharedTitle + bullets}),
 		},
@@ -74,7 +71,7 @@ func TestRemovals(t *testing.T) {
 		{
 			name: "point at a reference file", kind: Point, copies: 1,
 			files:   pages(release, "skills/a/SKILL.md", "skills/a/references/ship it.md"),
-			changed: tree{"skills/a/SKILL.md": page(0, "Read [Cutting a release](references/ship%20it.md#cutting-a-release) first and follow it.\n")},
+			changed: tree{"skills/a/SKILL.md": page(0, "Before you go on, read [Cutting a release](references/ship%20it.md#cutting-a-release).\n")},
 		},
 		{
 			name: "point within an always-loaded file", kind: Point, copies: 1, savesTokens: true,
@@ -92,6 +89,21 @@ func TestRemovals(t *testing.T) {
 				"CLAUDE.md": page(0, release), "a/CLAUDE.md": page(1, release+"\n### More\n\nOne.\n"),
 			},
 			changed: tree{"a/CLAUDE.md": page(1, "### More\n\nOne.\n")},
+		},
+		{
+			name: "drop leaves a link under a heading that is linked to", kind: Drop, copies: 1, savesTokens: true,
+			files:   pages(release, "AGENTS.md", "a/AGENTS.md").with(tree{"README.md": "[b](a/AGENTS.md#cutting-a-release)\n"}),
+			changed: tree{"a/AGENTS.md": page(1, "See [AGENTS.md](../AGENTS.md#cutting-a-release).\n")},
+		},
+		{
+			name: "a broken fence in another section blocks nothing", kind: Extract, copies: 1,
+			files:   skills(release+"\n## End\n\n```sh\nmake\n", release),
+			changed: skills(toShared+"\n## End\n\n```sh\nmake\n", toShared).with(tree{sharedHome: sharedTitle + release}),
+		},
+		{
+			name: "when NOT to use is no stressed rule", kind: Extract, copies: 1, text: release + "See when NOT to use it.\n",
+			files:   skills(release+"See when NOT to use it.\n", release+"See when NOT to use it.\n"),
+			changed: skills(toShared, toShared).with(tree{sharedHome: sharedTitle + release + "See when NOT to use it.\n"}),
 		},
 		{
 			name: "drop takes bullets out of a list", kind: Drop, copies: 1, savesTokens: true, text: bullets,
@@ -128,12 +140,12 @@ func TestRemovals(t *testing.T) {
 func TestHomes(t *testing.T) {
 	plugin := tree{"plugins/p/.claude-plugin/plugin.json": "{}"}
 	for want, files := range map[string]tree{
-		"plugins/p/shared/cutting-a-release.md":       pages(release, "plugins/p/agents/a.md", "plugins/p/agents/b.md").with(plugin),
-		".claude/shared/cutting-a-release.md":         pages(release, ".claude/commands/a.md", ".claude/commands/b.md"),
-		"shared/cutting-a-release.md":                 skills(release, release).with(tree{".gitignore": ".claude/*\n!.claude/skills\n"}),
-		"docs/common/cutting-a-release.md":            skills(release, release).with(tree{".dedupe.toml": `home = "docs/common"`}),
-		".claude/shared/bump-version-manifest-add.md": skills(release, release).with(tree{sharedHome: "Taken.\n"}),
-		"skills/a/references/cutting-a-release.md":    pages(release+"\n- One.\n", "skills/a/SKILL.md", "skills/a/more.md"),
+		"plugins/p/shared/cutting-a-release.md":            pages(release, "plugins/p/agents/a.md", "plugins/p/agents/b.md").with(plugin),
+		".claude/shared/cutting-a-release.md":              pages(release, ".claude/commands/a.md", ".claude/commands/b.md"),
+		"shared/cutting-a-release.md":                      skills(release, release).with(tree{".gitignore": ".claude/*\n!.claude/skills\n"}),
+		".claude/shared/cutting-a-release-bump-version.md": skills(release, release).with(tree{sharedHome: "Taken.\n"}),
+		"docs/common/cutting-a-release.md":                 skills(release, release).with(tree{".dedupe.toml": `home = "docs/common"`}),
+		"skills/a/references/cutting-a-release.md":         pages(release+"\n- One.\n", "skills/a/SKILL.md", "skills/a/more.md"),
 	} {
 		x := load(t, files)
 		id := x.add(extract, release)
@@ -149,7 +161,6 @@ func TestNames(t *testing.T) {
 		"2.1 🚀 Launch & land":                   "launch-land",
 		"How we name the tables of a warehouse": "name-tables-warehouse",
 		"Выпуск версии":                         "выпуск-версии",
-		"AGENTS":                                "bump-version-manifest-add",
 		"../../x":                               "x",
 	} {
 		text := "## " + heading + "\n\n" + release
@@ -161,20 +172,57 @@ func TestNames(t *testing.T) {
 	}
 }
 
-func TestDifferingLinesAreListed(t *testing.T) {
-	variant := strings.Replace(release, "Tag the commit,", "Now tag the commit,", 1)
-	x := load(t, skills(release, variant))
-	id := x.add(extract, release, variant)
-	notes := x.plan(nil).Offer(id).Action.Notes
-	lost := slices.DeleteFunc(notes, func(note string) bool { return !strings.HasPrefix(note, "Lost") })
-	if want := "Lost from " + skillB + ": " + strings.Split(variant, "\n")[2]; !slices.Equal(lost, []string{want}) {
-		t.Errorf("got %q, want %q", lost, want)
+func TestNoFileIsNumberedOrNamedByChance(t *testing.T) {
+	vague := "## Notes\n\n" + release
+	for name, c := range map[string]struct {
+		files tree
+		want  Code
+		asked string // the file that --as pointer makes
+	}{
+		"a vague heading":      {tree{skillA: "# A\n\nOne.\n\n" + vague, skillB: "# B\n\nTwo.\n\n" + vague}, codeStructure, "bump-version-manifest-add.md"},
+		"nearly the same text": {skills(release, release).with(tree{sharedHome: strings.Replace(release, "30", "45", 1)}), codeDiffers, ""},
+	} {
+		x := load(t, c.files)
+		id := x.add(extract, release)
+		p := x.plan(map[string]Choice{id: {Way: AsPointer}})
+		if offer := x.plan(nil).Offer(id); removesText(offer) || !slices.Equal(offer.Blocked, []Code{c.want}) {
+			t.Errorf("%s: got %+v", name, offer)
+		}
+		if a := p.Offer(id).Action; (a.Kind == Extract) != (c.asked != "") || c.asked != "" && path.Base(a.Home) != c.asked {
+			t.Errorf("%s: when asked, got %+v", name, a)
+		}
 	}
-	x.expect(x.apply(approve(id)), skills(toShared, toShared).with(tree{sharedHome: sharedTitle + release}))
+}
 
-	x.findings[0].Differs = true
-	if offer := x.plan(nil).Offer(id); !slices.Equal(offer.Blocked, []Code{codeDiffers}) {
-		t.Errorf("got %+v", offer)
+func TestWhichDifferencesGo(t *testing.T) {
+	const cleanUp = "Delete the release branch once the last region has the build, and close the milestone.\n"
+	reworded, changed := strings.Replace(cleanUp, "Delete", "Remove", 1), strings.Replace(cleanUp, "the last region", "region 7", 1)
+	fuller := strings.Replace(cleanUp, "milestone.", "milestone in the tracker by hand.", 1)
+	byModel := classify.Finding{Verdict: classify.Extract, Source: classify.SourceModel}
+	for name, c := range map[string]struct {
+		finding    classify.Finding
+		choice     Choice
+		last       string // of the second copy
+		moved, ofB string
+	}{
+		"by default, none":           {classify.Finding{Source: classify.SourceUnjudged}, Choice{}, reworded, "", reworded},
+		"for a model, other words":   {byModel, Choice{}, reworded, cleanUp, ""},
+		"the fullest of which stays": {byModel, Choice{}, fuller, fuller, ""},
+		"but no other fact":          {byModel, Choice{}, changed, cleanUp, changed},
+		"for an owner, that too":     {drifted, Choice{Owner: skillA, Name: "cutting-a-release"}, changed, cleanUp, ""},
+		"but no line of its own":     {drifted, Choice{Owner: skillA, Name: "cutting-a-release"}, own[3] + "\n", cleanUp, own[3] + "\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			then := func(first, second string) string {
+				return strings.TrimSuffix(first+"\n"+second, "\n\n") + strings.Repeat("\n", 1-min(len(second), 1))
+			}
+			a, b, ofA := then(release, cleanUp), then(release, c.last), ""
+			if c.moved == "" {
+				ofA = cleanUp
+			}
+			x := load(t, skills(a, b))
+			got := x.apply(map[string]Choice{x.add(c.finding, a, b): c.choice})
+			x.expect(got, skills(then(toShared, ofA), then(toShared, c.ofB)).with(tree{sharedHome: sharedTitle + then(release, c.moved)}))
+		})
 	}
-	x.expect(x.apply(map[string]Choice{id: {SyncPath: skillA, SyncLine: 7}}), skills(release, release))
 }

@@ -4,10 +4,13 @@ import (
 	"path"
 	"slices"
 	"sort"
+	"strconv"
+	"strings"
 
 	"dedupe/classify"
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/mdedit"
+	"dedupe/segment"
 )
 
 // A file is a corpus file with what the plan has worked out about it.
@@ -20,6 +23,9 @@ type file struct {
 	isRecord, isPasted bool
 	ignored            bool
 	regions            []corpus.Region // see splitsRegion
+	keys               []string        // see key
+	indexed            passage         // what byKey is of
+	byKey              map[string][]int
 }
 
 // file returns the file that path leads to, or nil.
@@ -36,7 +42,7 @@ func (p *Plan) file(name string) *file {
 		f = &file{
 			File: found, Document: mdedit.New(found.Doc), dir: path.Dir(found.Path), name: path.Base(found.Path),
 			isRecord: corpus.IsRecord(found.Path), isPasted: p.corpus.IsPasted(found.Path),
-			unit: p.corpus.Unit(found.Path), ignored: p.corpus.Ignored(found.Path),
+			unit: p.corpus.Unit(found.Path), ignored: p.corpus.IsPrivate(found.Path),
 		}
 		f.skill = p.homes.skillFolder(f.dir)
 		p.files[found.Path] = f
@@ -48,18 +54,8 @@ func (p *Plan) file(name string) *file {
 // A site is one copy of a finding's text.
 type site struct {
 	*classify.Site
-	mdedit.Range
-	file *file
+	passage
 	hits []hit // why it must stay as it is
-
-	// The rest is for a removal.
-	sound   bool        // it could be the copy that stays
-	refs    *references // what its text refers to
-	wording *wording
-	meaning string // equal where those references lead to the same files
-	ifLeft  []hit  // why one kind of edit cannot take it, though another might
-	inline  bool   // its text may not go behind a pointer
-	hasKin  bool   // a drop or a hoist could involve it
 }
 
 // sites finds the parts of each site, or returns the draft of a blocked finding.
@@ -91,40 +87,73 @@ func (s *site) locate() bool {
 	return start == s.Start && end == s.End
 }
 
-// checkWritable applies the guards that stop every kind of edit.
-func (s *site) checkWritable() {
-	if h := s.file.unwritable(); h.guard != nil {
-		s.block(h.guard, h.detail)
-	}
-	if s.file.isManaged(s.Range) {
-		s.block(managedRegion, "")
-	}
-}
-
-func (f *file) unwritable() hit {
-	switch {
+// unwritableFile returns why no part of the passage's file can be edited.
+func (e passage) unwritableFile() hit {
+	switch f := e.file; {
 	case f.isRecord:
 		return hit{guard: record}
 	case f.Transcoded:
 		return hit{guard: notUTF8}
-	case len(f.Doc.Warnings) > 0:
-		return hit{guard: malformed, detail: f.Doc.Warnings[0]}
 	case f.ignored:
 		return hit{guard: gitIgnored}
+	}
+	for _, warning := range e.file.Doc.Warnings {
+		if !strings.Contains(warning, "code fence") {
+			return hit{guard: malformed, detail: warning}
+		}
 	}
 	return hit{}
 }
 
-func (f *file) isManaged(s mdedit.Range) bool {
-	parts := s.Parts()
-	return slices.ContainsFunc(f.Managed, func(region corpus.LineRange) bool {
-		return region.Start <= int(parts[len(parts)-1].EndLine) && int(parts[0].StartLine) <= region.End
-	})
+// unreliable returns why other copies may not go for this passage.
+func (e passage) unreliable() hit {
+	if h := e.unwritableFile(); h.guard != nil || e.From == e.To {
+		return h
+	}
+	f := e.file
+	for _, warning := range f.Doc.Warnings {
+		// A broken fence puts in doubt its own section. One that ends early also does so up to the next fence.
+		number, _, _ := strings.Cut(warning, ":")
+		line, _ := strconv.Atoi(number)
+		part := sort.Search(f.Len()-1, func(n int) bool { return int(f.Doc.Parts[n].EndLine) >= line })
+		first, last := f.block(part).StartLine, f.block(part).EndLine
+		next := slices.IndexFunc(f.Doc.Parts[part+1:], func(p segment.Part) bool { return p.Kind == segment.Code })
+		if next >= 0 && strings.Contains(warning, "inside another") {
+			last = max(last, int(f.Doc.Parts[part+1+next].EndLine))
+		}
+		if e.overlapsLines(first, last) {
+			return hit{guard: malformed, detail: warning}
+		}
+	}
+	if f.isManaged(e.Range) && e != f.whole() {
+		return hit{guard: managedRegion}
+	}
+	return hit{}
 }
 
-// checkOverlap blocks a site if a higher-ranked finding holds any of reach.
-func (p *Plan) checkOverlap(rank int, s *site, reach claim) {
-	if other, ok := p.claims.above(rank, reach); ok {
-		s.block(outranked, p.findings[other].ID)
+// unwritable returns why the passage cannot be edited.
+func (e passage) unwritable() hit {
+	if h := e.unreliable(); h.guard != nil || !e.file.isManaged(e.Range) {
+		return h
 	}
+	return hit{guard: managedRegion}
+}
+
+func (e passage) overlapsLines(first, last int) bool {
+	parts := e.Parts()
+	return first <= int(parts[len(parts)-1].EndLine) && int(parts[0].StartLine) <= last
+}
+
+func (f *file) isManaged(s mdedit.Range) bool {
+	return slices.ContainsFunc(f.Managed, func(region corpus.LineRange) bool { return passage{f, s}.overlapsLines(region.Start, region.End) })
+}
+
+func (f *file) endsLine() bool { return mdedit.EndsLine(f.Doc.Source) }
+
+func inOneFile(sites []*site) bool {
+	return !slices.ContainsFunc(sites, func(s *site) bool { return s.file != sites[0].file })
+}
+
+func hasVariants(sites []*site) bool {
+	return slices.ContainsFunc(sites, func(s *site) bool { return s.Variant != sites[0].Variant })
 }

@@ -39,6 +39,9 @@ var own = []string{
 // tree maps paths to contents. "-> TARGET" makes a symlink.
 type tree map[string]string
 
+// deleted is the content of a file that an edit has deleted.
+const deleted = "(deleted)"
+
 func (t tree) with(more tree) tree {
 	all := maps.Clone(t)
 	maps.Copy(all, more)
@@ -135,7 +138,7 @@ func (x *fixture) add(f classify.Finding, texts ...string) string {
 	for variant, text := range texts {
 		before := len(f.Sites)
 		for _, file := range x.corpus.Files {
-			f.Sites = append(f.Sites, sitesOf(file.Doc, text, variant)...)
+			f.Sites = append(f.Sites, sitesWith(file.Doc, text, variant)...)
 		}
 		if len(f.Sites) == before {
 			x.t.Fatalf("no file has the text %q", text)
@@ -145,7 +148,7 @@ func (x *fixture) add(f classify.Finding, texts ...string) string {
 	return f.ID
 }
 
-func sitesOf(doc *segment.Document, text string, variant int) []classify.Site {
+func sitesWith(doc *segment.Document, text string, variant int) []classify.Site {
 	var sites []classify.Site
 	for i, first := range doc.Parts {
 		for _, last := range doc.Parts[i:] {
@@ -167,7 +170,11 @@ var (
 	drifted = classify.Finding{Verdict: classify.ReconcileDrifted, Drift: true}
 )
 
-func (x *fixture) plan(chosen map[string]Choice) *Plan { return New(x.corpus, x.findings, chosen) }
+func (x *fixture) plan(chosen map[string]Choice) *Plan {
+	p := New(x.corpus, x.findings)
+	p.Choose(chosen)
+	return p
+}
 
 // apply returns the files as they would be after the choices.
 func (x *fixture) apply(chosen map[string]Choice) tree {
@@ -186,7 +193,12 @@ func (x *fixture) after(changes []journal.Change) tree {
 		}
 		text, err := change.New()
 		check(x.t, err)
-		files[change.Path] = string(text)
+		switch files[change.Path] = string(text); change.Becomes {
+		case journal.Absent:
+			files[change.Path] = deleted
+		case journal.Symlink:
+			files[change.Path] = "-> " + string(text)
+		}
 	}
 	return files
 }
@@ -200,6 +212,15 @@ func (x *fixture) expect(got, changed tree) {
 			x.t.Fatalf("%s is\n%q\nwant\n%q", name, got[name], want[name])
 		}
 	}
+}
+
+// fitting approves those of some findings that can be applied together.
+func (x *fixture) fitting(ids ...string) map[string]Choice {
+	chosen := approve(ids...)
+	waiting, err := x.plan(nil).Waiting(nil, chosen)
+	check(x.t, err)
+	maps.DeleteFunc(chosen, func(id string, _ Choice) bool { return waiting[id] != nil })
+	return chosen
 }
 
 func approve(ids ...string) map[string]Choice {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"dedupe/cmd/internal/corpus"
 )
 
 // A Code is the kind of guard that blocks an edit.
@@ -23,8 +25,8 @@ const (
 	codeOverlap      Code = "overlap"
 )
 
-// Join lists codes with commas.
-func Join(codes []Code) string {
+// Join lists codes or ways with commas.
+func Join[T Code | Way](codes []T) string {
 	return strings.ReplaceAll(strings.Trim(fmt.Sprint(codes), "[]"), " ", ", ")
 }
 
@@ -44,11 +46,13 @@ const (
 var (
 	shipsAlone = &guard{codeInstallUnit,
 		"{detail} can be installed without the other copies, so a link out of it would break.",
-		"Keep the copies, and dedupe sync keeps them in step; or, if they always ship together, list their folder under ships_together in .dedupe.toml or approve with --home DIR."}
+		"If they always ship together, list their folder under ships_together in .dedupe.toml, or approve with --home DIR."}
 	noPlaceForHome = &guard{codeInstallUnit,
 		"A shared file inside {detail} would be git-ignored or be loaded as an agent, command or rule.",
 		"Approve with --home DIR to name a folder for it."}
 
+	leavesPlugin = &guard{codeInstallUnit,
+		"A symlink at {file} would leave the plugin {detail}, and break once that is installed.", keepAndWatch}
 	noPluginRoot = &guard{codeInstallUnit,
 		"{file} is not told where it is installed, and its extension has no variable that says so.", keepAndWatch}
 
@@ -71,9 +75,6 @@ var (
 	otherSubject = &guard{codeAlwaysLoaded,
 		"The copy at {detail} stands under a heading or lead-in that may not cover {site}.",
 		"Move one copy under a heading that covers both and delete the other, or keep the copies."}
-	chainTooLong = &guard{codeAlwaysLoaded,
-		"The AGENTS.md files down to {detail} would pass 32 KiB, where Codex stops reading.",
-		"Shorten those files first, or keep the copies."}
 	importNotRead = &guard{codeAlwaysLoaded,
 		"{file} is also read as {detail}, where an import would not work.", keepAndWatch}
 	importsBack = &guard{codeAlwaysLoaded,
@@ -104,9 +105,15 @@ var (
 		"No copy in {file} is a whole section, so there is no heading to link to.",
 		"Give one copy a heading of its own, then analyze again."}
 	usedAsIs = &guard{codeStructure,
-		"{file} is a template, example, README or page of a site, which is used as it stands.", keepAndWatch}
+		"{file} is a template, an example, a page of a site or a file such as README.md, which is used as it stands.", keepAndWatch}
 	partOfExample = &guard{codeStructure,
 		"The text at {site} is part of an example, which a link would change.", keepAndWatch}
+	skillWithoutFolder = &guard{codeStructure,
+		"{file} is linked only with its whole folder, which differs from {detail}.", "Make the two folders equal first."}
+	strayFile = &guard{codeStructure,
+		"A symlink in place of the folder of {file} would lose {detail}, which git does not track.", "Move that away first."}
+	noName = &guard{codeStructure,
+		"No good name is free for a file with the text at {site}.", "Name one with --name."}
 	record = &guard{codeStructure,
 		"{file} is a record, such as a fixture, changelog or dated plan, and is never edited.", "Leave it as it is."}
 
@@ -126,6 +133,11 @@ var (
 		"Give that file its own copy of the target, or write the merged text yourself."}
 	reachedBySymlink = &guard{codeLink,
 		"{file} is also reached through a symlink, and no relative link works from both places.", keepAndWatch}
+	namedElsewhere = &guard{codeLink,
+		"{file} cannot be deleted, because {detail} names it.", "Change that file first, or keep the copies."}
+	sourceHasLinks = &guard{codeLink,
+		"The text at {site} is no whole section, and its link to {detail} would not work from a file of its own.",
+		"Give one copy a heading of its own, then analyze again."}
 	tooManyLinks = &guard{codeLink,
 		"The text at {site} has too many links to check.", editByHand}
 
@@ -134,41 +146,56 @@ var (
 	gitIgnored = &guard{codeGenerated,
 		"{file} is git-ignored, so other checkouts do not have it.", "Commit the file, or keep the copies."}
 
+	markedToStay = &guard{codeGenerated,
+		"The text at {site} follows a dedupe:ignore comment.", "Remove that comment, or keep the copies."}
+
+	declaredCopy = &guard{codeMirror,
+		"The text at {site} is kept in step with {detail} by an entry in .dedupe.toml.", "Remove that entry first, or keep the copies."}
+	configStuck = &guard{codeMirror,
+		"No entry can be added to .dedupe.toml, because {detail}.", "Write the entry by hand."}
 	mirrored = &guard{codeMirror,
 		"{file} mirrors {detail}, which is kept for another agent.",
 		"Keep both and sync them when they drift, or make one a symlink to the other."}
 
-	judgesDisagree = &guard{codeDiffers,
-		"The model would merge these copies, but they differ in a number, command, path, negation or step.",
-		"Name the right copy with --sync, apply, then analyze again."}
 	onlyOwnText = &guard{codeDiffers,
 		"What differs at {site} may be a copy's own, such as {detail}, and a sync never overwrites that.",
 		"Edit that copy by hand, or write the merged text in the interactive report."}
-	keeperDiffers = &guard{codeDiffers,
-		"The text at {site} is worded differently in {detail}, which would be the one to stay.",
-		"Name the right copy with --sync, apply, then analyze again."}
 	rulesDisagree = &guard{codeDiffers,
 		"{detail} disagree, and an import would give an agent both versions.",
-		"Make the two say the same, or delete one, then analyze again."}
-	driftStands = &guard{codeDiffers,
-		"The two files disagree in finding {detail}, and an import would give an agent both versions.",
-		"Sync finding {detail} and apply it, then analyze again."}
+		"Say whose wording wins with --owner, or make the two agree."}
+	sectionsDiffer = &guard{codeDiffers,
+		`Both files have a section "{detail}", with no sentence in common, and an import would give an agent both.`,
+		"Read the two, then approve with --as import."}
+	sharesLittle = &guard{codeDiffers,
+		"Less than half of {file} stands word for word in {detail}.", "Say whose wording wins with --owner, or approve with --as import."}
+	nothingInCommon = &guard{codeDiffers,
+		"Too little of the text at {site} stands word for word in the other copies.", "Say whose wording wins with --owner."}
+	homeIsNear = &guard{codeDiffers,
+		"{detail} has, or is offered for, nearly the same text as {site}.", "Settle that text first, or name another file with --name."}
 
 	tooShort = &guard{codeTooShort,
 		"The text at {site} is too short to be worth opening another file for.", keepAndWatch}
 
 	// The detail of these comes from the proof.
 	wouldLose   = &guard{codeAlwaysLoaded, "After this edit, {detail}.", keepAndWatch}
-	wouldChange = &guard{codeDiffers, "After this edit, {detail}.", "Name the right copy with --sync, apply, then analyze again."}
+	wouldChange = &guard{codeDiffers, "After this edit, {detail}.", "Say whose wording wins with --owner."}
 	wouldBreak  = &guard{codeLink, "After this edit, {detail}.", editByHand}
 
-	outranked = &guard{codeOverlap,
-		"Finding {detail} ranks higher, and edits or relies on the text at {site}.",
-		"Settle finding {detail} first: apply it, then analyze again."}
+	unsoundTogether = &guard{codeOverlap,
+		"Together with the other approved edits, {detail}.", "Apply those, then analyze again."}
 	approvedFirst = &guard{codeOverlap,
 		"Finding {detail} is approved, and edits or relies on the same text.",
 		"Apply finding {detail} and analyze again, or take its approval back with --skip."}
 )
+
+// notThatWay says what each way needs, for a finding that it does not apply to.
+var notThatWay = map[Way]*guard{
+	AsDrop:    {codeAlwaysLoaded, "No agent is given two of these copies, and no copy is a whole file that could be deleted.", editByHand},
+	AsImport:  {codeAlwaysLoaded, "No copy but the owner is in a file that can import, such as CLAUDE.md.", editByHand},
+	AsLink:    {codeDiffers, "No two of these copies are whole files that are equal.", editByHand},
+	AsPointer: {codeStructure, "These copies have no one passage in common that a pointer could stand for.", editByHand},
+	AsShare:   {codeDiffers, "No two files have one passage of these word for word.", editByHand},
+}
 
 // A hit is a guard that fired. The zero value is none.
 type hit struct {
@@ -191,6 +218,14 @@ func (s *site) String() string { return s.Path + ":" + strconv.Itoa(s.StartLine)
 // block records that a guard keeps this copy where it is.
 func (s *site) block(g *guard, detail string) {
 	s.hits = append(s.hits, hit{g, s, detail})
+}
+
+func (s *site) blockAll(hits []hit) {
+	for _, h := range hits {
+		if h.guard != nil {
+			s.block(h.guard, h.detail)
+		}
+	}
 }
 
 func (s *site) free() bool { return len(s.hits) == 0 }
@@ -233,13 +268,38 @@ func blocked(hits ...hit) *draft {
 	return &draft{offer: Offer{Blocked: codesOf(hits), Obstacles: obstaclesOf(hits)}}
 }
 
-// offering returns an offer of action for the sites that no guard has stopped.
-func offering(action *Action, sites []*site) Offer {
-	offer := Offer{Action: action, Obstacles: obstaclesOf(hitsOf(sites))}
-	if len(offer.Obstacles) > 0 {
-		for _, s := range sites {
-			offer.SiteBlocked = append(offer.SiteBlocked, codesOf(s.hits))
+// blockedOrNil is blocked, or nil if there is no reason to give.
+func blockedOrNil(hits []hit) *draft {
+	if len(hits) == 0 {
+		return nil
+	}
+	return blocked(hits...)
+}
+
+// offering gives a draft the reasons for which it leaves out some of the finding's sites.
+func (c *consolidation) offering(d *draft, sites, taken []*site) *draft {
+	if d.offer.Action == nil || len(sites) != len(c.finding.Sites) {
+		return d
+	}
+	for _, s := range taken {
+		s.hits = nil
+	}
+	isTaken := func(s *site) bool { return slices.Contains(taken, s) }
+	for _, s := range filter(sites, func(s *site) bool { return len(taken) < len(sites) && s.free() && !isTaken(s) }) {
+		if home := taken[0].file; s.file.unit != home.unit && s.file.Loading != corpus.Always && !c.isSteered() {
+			unit := s.file.unit
+			if unit == "." {
+				unit = home.unit
+			}
+			s.block(shipsAlone, unit)
+		} else {
+			s.block(loadedApart, d.offer.Action.Home)
 		}
 	}
-	return offer
+	if d.offer.Obstacles = obstaclesOf(hitsOf(sites)); len(d.offer.Obstacles) > 0 {
+		for _, s := range sites {
+			d.offer.SiteBlocked = append(d.offer.SiteBlocked, codesOf(s.hits))
+		}
+	}
+	return d
 }

@@ -46,14 +46,13 @@ func TestGuardsBlockARemoval(t *testing.T) {
 		{"a manifest's commands", plugin(`{"commands": "./verbs", "agents": ["./crew/a.md"]}`, "verbs/x.md", "crew/a.md", "docs/x.md"), "", pasted},
 		{"briefs for subagents", pages(release, skillA, ".claude/skills/a/references/personas/x.md"), "", pasted},
 		{"rules for two agents", pages(release, ".claude/rules/a.md", ".windsurf/rules/b.md"), "", staysLoaded},
-		{"a memory file and a skill", pages(release, "AGENTS.md", skillA), "", staysLoaded},
+		{"a nested memory file and a skill", pages(release, "api/AGENTS.md", skillA), "", staysLoaded},
 		{"siblings with no ancestor", siblings, "", staysLoaded},
 		{"an agent that cannot read", tree{".claude/agents/x.md": "---\nname: x\ntools: Bash\n---\n" + page(0, release), skillA: page(1, release)}, "", cannotRead},
-		{"a link to a heading that would be empty", nested.with(tree{"README.md": "[b](api/AGENTS.md#cutting-a-release)\n"}), "", linkedInto},
 		{"an override", nested.with(tree{"AGENTS.override.md": "Other.\n"}), "", readerLeftOut},
 		{"a nested import with none above", nested.with(tree{"api/CLAUDE.md": "@AGENTS.md\n", "CLAUDE.md": "Other.\n"}), "", readerLeftOut},
 		{"a nested symlink with none above", nested.with(tree{"api/CLAUDE.md": "-> AGENTS.md"}), "", readerLeftOut},
-		{"a chain past 32 KiB", siblings.with(tree{"AGENTS.md": "# Root\n", "big/AGENTS.md": strings.Repeat("word\n", (agents.MaxChainBytes-100)/5)}), "", chainTooLong},
+		{"a chain past 32 KiB", siblings.with(tree{"AGENTS.md": "# Root\n", "big/AGENTS.md": strings.Repeat("word\n", (agents.MaxChainBytes-100)/5)}), "", wouldLose},
 
 		{"arguments", nil, holding("Ship $ARGUMENTS."), worksInPlace},
 		{"a named argument", commands(holding("Close $ticket.")), holding("Close $ticket."), worksInPlace},
@@ -117,7 +116,7 @@ func TestGuardsBlockARemoval(t *testing.T) {
 			x := load(t, files)
 			id := x.add(extract, text)
 			offer := x.plan(nil).Offer(id)
-			if offer.Action != nil || !slices.Equal(offer.Blocked, []Code{c.want.Code}) {
+			if removesText(offer) || !slices.Equal(offer.Blocked, []Code{c.want.Code}) {
 				t.Fatalf("got %+v, action %+v; want only %s", offer, offer.Action, c.want.Code)
 			}
 			obstacle := offer.Obstacles[0]
@@ -125,16 +124,22 @@ func TestGuardsBlockARemoval(t *testing.T) {
 				t.Errorf("why is %q, want %q", obstacle.Why, c.want.Why)
 			}
 			_, err := x.plan(nil).Changes(approve(id))
-			if !errors.Is(err, ErrBlocked) || !strings.Contains(err.Error(), obstacle.Why+" "+obstacle.Instead) {
+			if offer.Action == nil && (!errors.Is(err, ErrBlocked) || !strings.Contains(err.Error(), obstacle.Why+" "+obstacle.Instead)) {
 				t.Errorf("Changes gave %v", err)
 			}
-			_, err = x.plan(nil).Changes(map[string]Choice{id: {Home: "docs"}})
-			if lifted := c.want.Code == codeInstallUnit; lifted != (err == nil) && c.want != noHeadingToLink {
+			if _, err = x.plan(nil).Changes(map[string]Choice{id: {Home: "docs"}}); c.want.Code == codeInstallUnit && err != nil {
 				t.Errorf("with a home, Changes gave %v", err)
+			} else if slices.Contains(evenWhenAsked, c.want) && err == nil {
+				t.Errorf("a home lifted the guard")
 			}
 		})
 	}
 }
+
+// evenWhenAsked are guards that no choice of the operator's lifts.
+var evenWhenAsked = []*guard{pasted, cannotRead, malformed, notUTF8, record, managedRegion, definitionApart}
+
+func removesText(o Offer) bool { return o.Action != nil && o.Action.Kind != Share }
 
 func TestOrdinaryCodeIsNoPlaceholder(t *testing.T) {
 	for _, text := range []string{
@@ -153,10 +158,13 @@ func TestVerdictsWithoutAnEdit(t *testing.T) {
 		"siblings kept":    {Verdict: classify.KeepReinforcement, Source: "classifier", StoredKind: classify.RootFiles.Stored()},
 		"siblings coerced": {Verdict: classify.KeepContextual, Source: "coerced", StoredKind: classify.RootFiles.Stored()},
 	} {
-		x := load(t, pages(release, "AGENTS.md", "CLAUDE.md"))
+		x := load(t, skills(release, release))
+		if f.Kind() == classify.RootFiles {
+			x = load(t, pages(release, "AGENTS.md", "CLAUDE.md"))
+		}
 		id := x.add(f, release)
 		offer := x.plan(nil).Offer(id)
-		_, err := x.plan(nil).Changes(map[string]Choice{id: {Home: "docs"}})
+		_, err := x.plan(nil).Changes(approve(id))
 		if offer.Action != nil || offer.Blocked == nil || len(offer.Blocked) > 0 || !errors.Is(err, ErrBlocked) {
 			t.Errorf("%s: got %+v and %v", name, offer, err)
 		}
@@ -164,7 +172,7 @@ func TestVerdictsWithoutAnEdit(t *testing.T) {
 }
 
 func TestBlockedSitesLeaveTheRestOnOffer(t *testing.T) {
-	x := load(t, pages(release, skillA, skillB, "AGENTS.md", "skills/x/SKILL.md"))
+	x := load(t, pages(release, skillA, skillB, "api/AGENTS.md", "skills/x/SKILL.md"))
 	id := x.add(extract, release)
 	offer := x.plan(nil).Offer(id)
 	want := [][]Code{{}, {}, {codeAlwaysLoaded}, {codeInstallUnit}}

@@ -1,15 +1,14 @@
 package plan
 
 import (
-	"maps"
+	"cmp"
 	"path"
 	"path/filepath"
-	"strconv"
 	"strings"
 
-	"dedupe/classify"
 	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/merge"
 	"dedupe/cmd/internal/treepath"
 	"dedupe/cmd/internal/twins"
 )
@@ -22,14 +21,18 @@ type homes struct {
 	corpus *twins.Corpus
 	skills map[string]string
 	usable map[string]bool
-	taken  names
-	// byChoice holds, for a folder that the operator named, the home that each
-	// finding would have there, whichever of them are approved.
-	byChoice map[string]map[int]destination
+	// taken has the new files of the offers, by path in lower case, since a file system may ignore it.
+	taken map[string]newFile
+}
+
+// A newFile is one that the offer of some rank would create.
+type newFile struct {
+	rank int
+	text string
 }
 
 func newHomes(c *twins.Corpus) homes {
-	return homes{corpus: c, skills: map[string]string{}, usable: map[string]bool{}, taken: names{}, byChoice: map[string]map[int]destination{}}
+	return homes{corpus: c, skills: map[string]string{}, usable: map[string]bool{}, taken: map[string]newFile{}}
 }
 
 // skillFolder returns the nearest folder at or above dir that has a SKILL.md, or "".
@@ -62,22 +65,19 @@ func (h *homes) accepts(file string) bool {
 		!h.corpus.Ignored(file) && h.corpus.CanBeFolder(path.Dir(file))
 }
 
-// folderFor returns the nearest folder of the sites' unit that can hold their
-// shared file, or "".
-func (h *homes) folderFor(sites []*site) string {
-	unit, dir := sites[0].file.unit, sites[0].file.dir
-	fits := func(dir string) bool { return h.canHold(dir) && h.corpus.Unit(path.Join(dir, probeName)) == unit }
-	if configured := path.Clean(h.corpus.Config.Home); h.corpus.Config.Home != "" && fits(configured) {
-		return configured
+// folderFor returns the nearest folder at or above dir that can hold a shared file, or "". Unless unit is empty, it lies in that.
+func (h *homes) folderFor(dir, unit string) string {
+	fits := func(dir string) bool {
+		return h.canHold(dir) && (unit == "" || h.corpus.Unit(path.Join(dir, probeName)) == unit)
 	}
-	for _, s := range sites {
-		dir = commonDir(dir, s.file.dir)
+	if configured := h.corpus.Config.Home; configured != "" && fits(configured) {
+		return configured
 	}
 	if skill := h.skillFolder(dir); skill != "" && fits(path.Join(skill, "references")) {
 		return path.Join(skill, "references")
 	}
-	for ; treepath.Within(dir, unit); dir = path.Dir(dir) {
-		if shared := path.Join(dir, "shared"); (dir == unit || !agents.IsCollection(treepath.Below(dir, unit))) && fits(shared) {
+	for top := cmp.Or(unit, "."); treepath.Within(dir, top); dir = path.Dir(dir) {
+		if shared := path.Join(dir, "shared"); (dir == top || !agents.IsCollection(treepath.Below(dir, top))) && fits(shared) {
 			return shared
 		}
 		if dir == "." {
@@ -87,117 +87,58 @@ func (h *homes) folderFor(sites []*site) string {
 	return ""
 }
 
-// names counts the uses of each path, in lower case for the sake of file
-// systems that ignore case.
-type names map[string]int
-
-// reserve gives out the first of a naming's file names that is still free in dir.
-func (h *homes) reserve(taken names, dir string, n naming) destination {
-	try := func(stem string) (destination, bool) {
-		file := path.Join(dir, stem+".md")
-		key := strings.ToLower(file)
-		if taken[key] > 0 || h.corpus.Exists(file) || !h.accepts(file) {
-			return destination{}, false
-		}
-		taken[key]++
-		return destination{path: file, title: n.title}, true
+// newHome names a new file in dir for the text of some sites. It numbers no names,
+// and makes no file beside one of that name with nearly the same text.
+func (c *consolidation) newHome(dir string, sites []*site, text string) (destination, hit) {
+	n := c.nameFor(sites)
+	if dir = cmp.Or(c.Home, dir); dir == "" {
+		return destination{}, hit{guard: noPlaceForHome, detail: sites[0].file.unit}
+	}
+	if c.Name != "" {
+		return destination{path: path.Join(dir, c.Name), title: n.title}, hit{}
+	}
+	if c.Choice != (Choice{}) && !isVague(n.opening) {
+		n.stems = append(n.stems, n.opening)
 	}
 	for _, stem := range n.stems {
-		if to, ok := try(stem); ok {
-			return to
+		name := path.Join(dir, stem+".md")
+		other, taken := c.homes.taken[strings.ToLower(name)]
+		if taken = taken && other.rank != c.rank; c.exists(name) {
+			other.text, taken = string(c.corpus.Text(name)), true
+		}
+		if taken && merge.Related(other.text, text) {
+			return destination{}, hit{guard: homeIsNear, detail: name}
+		}
+		if !taken && c.homes.accepts(name) {
+			return destination{path: name, title: n.title}, hit{}
 		}
 	}
-	// An ignore rule can match every name that is made from the stem.
-	const patience = 100
-	for stem, tries := n.stems[0], 1; ; tries++ {
-		if tries == patience {
-			stem = strings.TrimSuffix(probeName, ".md")
-		}
-		counter := strings.ToLower(path.Join(dir, stem)) + "/"
-		taken[counter]++
-		numbered := stem + "-" + strconv.Itoa(taken[counter]+1)
-		if to, ok := try(numbered); ok {
-			return to
-		}
-		if file := path.Join(dir, numbered+".md"); tries > patience && !h.corpus.Exists(file) && taken[strings.ToLower(file)] == 0 {
-			return destination{path: file, title: n.title}
-		}
-	}
+	return destination{}, hit{guard: noName}
 }
 
-// newHome names the shared file of an extract.
-func (r *removal) newHome(o *option) destination {
-	h := &r.homes
-	if r.homeName != "" {
-		return destination{path: path.Join(o.dir, r.homeName), title: nameFor(o.removed).title}
+// chosenName checks the value of --name, which may be empty, and gives it its ending.
+func chosenName(name string) (string, error) {
+	if strings.HasPrefix(name, ".") || len(name) > 2*nameBytes || strings.ContainsFunc(name, func(r rune) bool { return !isNameRune(r) && r != '-' && r != '.' }) {
+		return "", badChoice("--name %s: use letters, digits, dashes and dots, such as release-steps; --home names the folder", name)
 	}
-	if r.homeDir == "" {
-		return h.reserve(h.taken, o.dir, nameFor(o.removed))
-	}
-	if h.byChoice[o.dir] == nil {
-		h.byChoice[o.dir] = r.nameAllIn(o.dir)
-	}
-	return h.byChoice[o.dir][r.rank]
-}
-
-func (p *Plan) nameAllIn(dir string) map[int]destination {
-	taken, named := maps.Clone(p.homes.taken), map[int]destination{}
-	for rank := range p.findings {
-		f := &p.findings[rank]
-		if f.Verdict != classify.Extract {
-			continue
-		}
-		sites, failed := p.removalSites(f)
-		if failed != nil {
-			continue
-		}
-		n := nameFor(sites)
-		if a := p.offered[rank].offer.Action; a != nil && a.Kind == Extract && path.Dir(a.Home) == dir {
-			named[rank] = destination{path: a.Home, title: n.title}
-		} else {
-			named[rank] = p.homes.reserve(taken, dir, n)
-		}
-	}
-	return named
-}
-
-// draftAtHome is the finding's edit with the folder and name that the operator
-// chose for its shared file. An edit that needs no shared file is as it was offered.
-func (p *Plan) draftAtHome(rank int, choice Choice) (*draft, error) {
-	dir, err := p.chosenFolder(choice.Home)
-	if err != nil {
-		return nil, err
-	}
-	name := choice.Name
 	if name != "" && !treepath.OneOf(path.Ext(name), ".md") {
 		name += ".md"
 	}
-	if strings.HasPrefix(name, ".") || len(name) > 2*nameBytes || strings.ContainsFunc(name, func(r rune) bool { return !isNameRune(r) && r != '-' && r != '.' }) {
-		return nil, badChoice("--name %s: use letters, digits, dashes and dots, such as release-steps; --home names the folder", choice.Name)
-	}
-	f, offered := &p.findings[rank], p.offered[rank]
-	if a := offered.offer.Action; f.Verdict != classify.Extract || f.InlineMandatory || f.Kind() != classify.Copies || f.Drift ||
-		a != nil && a.Kind != Extract && a.Kind != Point {
-		return offered, nil
-	}
-	d := p.draftRemoval(rank, dir, name)
-	a := d.offer.Action
-	switch {
-	case name == "" || a == nil:
-	case a.Kind != Extract:
-		return nil, badChoice("--name %s: finding %s makes no new file; approve it without --name", choice.Name, f.ID)
-	case p.isTaken(a.Home, rank):
-		return nil, badChoice("--name %s: %s exists, or another edit would create it; choose another name", choice.Name, a.Home)
-	case !p.homes.accepts(a.Home):
-		return nil, badChoice("--name %s: git would ignore %s, or tools would take it for something else; choose another name", choice.Name, a.Home)
-	}
-	return d, nil
+	return name, nil
 }
 
-// isTaken reports whether a file exists, or is the home that another finding is offered.
-func (p *Plan) isTaken(file string, rank int) bool {
-	own := p.offered[rank].offer.Action
-	return p.exists(file) || p.homes.taken[strings.ToLower(file)] > 0 && (own == nil || !strings.EqualFold(own.Home, file))
+// checkName refuses a name that a draft has no use for, or cannot use.
+func (p *Plan) checkName(rank int, name string, d *draft) error {
+	home := d.offer.Action.Home
+	switch other, taken := p.homes.taken[strings.ToLower(home)]; {
+	case d.newText == "":
+		return badChoice("--name %s: finding %s makes no new file; approve it without --name", name, p.findings[rank].ID)
+	case p.exists(home) || taken && other.rank != rank:
+		return badChoice("--name %s: %s exists, or another edit would create it; choose another name", name, home)
+	case !p.homes.accepts(home):
+		return badChoice("--name %s: git would ignore %s, or tools would take it for something else; choose another name", name, home)
+	}
+	return nil
 }
 
 // chosenFolder checks and cleans the value of --home, which may be empty.
@@ -223,4 +164,15 @@ func (p *Plan) chosenFolder(dir string) (string, error) {
 		return "", badChoice("--home %s: git ignores that folder, so other checkouts would lack the text; name another", dir)
 	}
 	return clean, nil
+}
+
+// folderOver returns the deepest folder that holds all the sites.
+func folderOver(sites []*site) string {
+	dir := sites[0].file.dir
+	for _, s := range sites {
+		for !treepath.Within(s.Path, dir) {
+			dir = path.Dir(dir)
+		}
+	}
+	return dir
 }

@@ -1,63 +1,99 @@
 package plan
 
 import (
-	"bytes"
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
 
+	"dedupe/classify"
 	"dedupe/cmd/internal/agents"
-	"dedupe/cmd/internal/mdedit"
+	"dedupe/cmd/internal/rules"
 	"dedupe/cmd/internal/textfile"
 	"dedupe/cmd/internal/treepath"
 	"dedupe/segment/splice"
 )
 
-// An importPair is a file that can import, and the other agent's root file that it repeats.
-type importPair struct {
-	*trimming
-	original *file
-	imported bool // already
-	edits    []mdedit.FileEdit
-	after    *agents.Project
-}
-
-// splitSiblings returns the sites in the file that is to be imported, and those in the importer.
-func splitSiblings(sites []*site) (kept, own []*site) {
-	original := sites[0].file
-	return filter(sites, func(s *site) bool { return s.file == original }), filter(sites, func(s *site) bool { return s.file != original })
-}
-
-func (p *Plan) draftImport(rank int) *draft {
-	sites, failed := p.sites(&p.findings[rank])
-	if failed != nil {
-		return failed
+// importOwner makes each file that can import take the owner with an @ line. That brings
+// the whole owner, so the whole file loses what it repeats, whatever the finding covers.
+func (c *consolidation) importOwner(sites []*site) *draft {
+	// Unasked, it is for the finding about two root files or, if they have too few whole sections in common for one, any other.
+	standsIn := c.Choice == (Choice{}) && c.finding.Kind() != classify.RootFiles
+	files := wholeFiles(filter(sites, func(s *site) bool {
+		return !standsIn || s.file.Kind == agents.Memory && !(s.file.canImport() && c.inRootFinding[s.Path])
+	}))
+	if len(files) < 2 {
+		return nil
 	}
-	kept, own := splitSiblings(sites)
-	if len(own) == 0 || !inOneFile(own) {
-		return &draft{}
+	owners := filter(files, func(s *site) bool { return s.Path == c.Owner || c.Owner == "" && s.file.isImportable() })
+	if len(owners) == 0 {
+		return nil
 	}
-	t := &importPair{trimming: p.newTrimming(own[0].file), original: kept[0].file}
-	t.imported = t.file.imports(t.original)
-	h := t.fileGuard(own[0], kept[0])
-	if h.guard == nil {
-		t.markSites(own, kept)
-		t.markShortParts()
-		t.keepWhatIsNeeded()
-		t.markEmptyFrames()
-		t.write()
-		h = t.resultGuard(rank, own[0])
+	owner := slices.MinFunc(owners, func(a, b *site) int { return importRank(a.file) - importRank(b.file) })
+	importers := filter(files, func(s *site) bool { return s != owner && s.file.canImport() && s.file.isBeside(owner.file) })
+	var cuts []cut
+	for _, s := range importers {
+		t := c.newTrimming(s.passage)
+		h := c.importGuard(s, owner)
+		if h.guard == nil {
+			t.against(owner.passage, nil).takeEmptyFrames(s.passage)
+			h = c.reasonToWait(t, owner.file)
+		}
+		if h.guard != nil {
+			s.block(h.guard, h.detail)
+		} else {
+			cuts = append(cuts, cut{s, t})
+		}
 	}
-	if t.explain(own, h); !slices.ContainsFunc(own, (*site).free) {
-		return blocked(hitsOf(sites)...)
+	if cuts == nil && standsIn {
+		return nil
+	} else if cuts == nil {
+		return blockedOrNil(hitsOf(importers))
 	}
-	action := &Action{Kind: Import, Home: t.original.Path, CopiesRemoved: len(filter(own, (*site).free)), Agents: p.tokensWith(t.file, t.after)}
+	action := &Action{Kind: Import, Home: owner.Path, CopiesRemoved: len(cuts)}
+	action.Summary = fmt.Sprintf("Replace what %s repeats with an import of %s.", listed(pathsOf(sitesOf(cuts))), owner.Path)
+	d := newDraft(action)
+	for _, cut := range cuts {
+		cut.addImport(d, owner.file)
+		cut.remove(d)
+		action.Notes = append(action.Notes, cut.leftNotes(owner.file)...)
+	}
+	action.Agents = c.tokensWith(cuts[0].file, d)
 	for _, a := range action.Agents {
 		action.TokensSaved = max(action.TokensSaved, a.Before-a.After)
 	}
-	t.describe(action, kept)
-	return &draft{offer: offering(action, sites), claims: t.held(), write: func() []mdedit.FileEdit { return t.edits }}
+	edited := append(pathsOf(sitesOf(cuts)), owner.Path)
+	return c.offering(d, sites, filter(sites, func(s *site) bool { return slices.Contains(edited, s.Path) }))
+}
+
+// importRank puts first the file that most agents read, and last one that could import.
+func importRank(f *file) int {
+	if at := slices.IndexFunc(agents.Importable, func(name string) bool { return f.isNamed(name) }); at >= 0 && !f.canImport() {
+		return at
+	}
+	if !f.canImport() {
+		return len(agents.Importable)
+	}
+	return 2*len(agents.Importable) + slices.IndexFunc(agents.Importers, f.isNamed)
+}
+
+func (f *file) isNamed(name string) bool {
+	return strings.HasSuffix("/"+strings.ToLower(f.Path), "/"+strings.ToLower(name))
+}
+
+func (f *file) canImport() bool { return slices.ContainsFunc(agents.Importers, f.isNamed) }
+
+// isImportable reports whether a whole file would make sense in an agent's root file.
+func (f *file) isImportable() bool {
+	return f.Kind == agents.Rule || slices.ContainsFunc(agents.Importable, f.isNamed)
+}
+
+// isBeside reports whether two files are for work in one folder. One that no agent looks for is for any.
+func (f *file) isBeside(other *file) bool {
+	own, _ := agents.FolderOf(f.Path)
+	theirs, isSought := agents.FolderOf(other.Path)
+	return own == theirs || !isSought
 }
 
 // imports reports whether every agent that follows imports is given the other file with this one.
@@ -67,205 +103,110 @@ func (f *file) imports(other *file) bool {
 	})
 }
 
-func (t *importPair) fileGuard(own, kept *site) hit {
-	for _, s := range []*site{own, kept} {
-		if h := s.file.unwritable(); h.guard != nil {
-			return hit{h.guard, s, h.detail}
+func (c *consolidation) importGuard(s, owner *site) hit {
+	f := s.file
+	switch {
+	case f.isUsedAsIs():
+		return hit{guard: usedAsIs}
+	case owner.file.imports(f):
+		return hit{guard: importsBack, detail: owner.Path}
+	}
+	for _, alias := range f.Aliases {
+		if path.Dir(alias) != f.dir || !treepath.OneOf(path.Base(alias), agents.Importers...) {
+			return hit{guard: importNotRead, detail: alias}
 		}
 	}
-	if t.file.isUsedAsIs() {
-		return hit{usedAsIs, own, ""}
+	return f.passage(0).unwritableFile()
+}
+
+// reasonToWait returns why nothing can go, or why the import is no good default.
+func (c *consolidation) reasonToWait(t *trimming, owner *file) hit {
+	f, gone := t.own.file, 0
+	for _, run := range t.runs() {
+		gone += len(run.Bytes())
 	}
-	if t.original.imports(t.file) {
-		return hit{importsBack, own, t.original.Path}
+	switch {
+	case !slices.ContainsFunc(t.runs(), func(run passage) bool { return t.firstMatch(run).file != nil }):
+		return cmp.Or(t.why, hit{guard: nothingInCommon})
+	case c.Choice != (Choice{}) || t.takesAll():
+		return hit{}
+	case t.conflict(owner) != "":
+		return hit{guard: rulesDisagree, detail: t.conflict(owner)}
+	case 2*gone < len(t.own.Bytes()):
+		return hit{guard: sharesLittle, detail: owner.Path}
 	}
-	for _, alias := range t.file.Aliases {
-		if path.Dir(alias) != t.file.dir || !treepath.OneOf(path.Base(alias), agents.Importers...) {
-			return hit{importNotRead, own, alias}
-		}
-	}
-	if id := t.driftBetween(t.file, t.original); id != "" {
-		return hit{driftStands, own, id}
+	if heading := sectionApart(f, owner); heading != "" {
+		return hit{guard: sectionsDiffer, detail: heading}
 	}
 	return hit{}
 }
 
-// resultGuard looks at what else the edit would run into.
-func (t *importPair) resultGuard(rank int, own *site) hit {
-	if other, held := t.outranked(rank); held {
-		return hit{outranked, own, t.findings[other].ID}
-	}
-	if places := t.disagreement(); places != "" {
-		return hit{rulesDisagree, own, places}
-	}
-	return hit{}
-}
-
-// disagreement names a rule that stays in the importer, and the original's rule that it is at odds with.
-func (t *importPair) disagreement() string {
-	if !slices.Contains(t.gone, false) {
-		return ""
-	}
-	for _, d := range t.disagreements(t.file.Doc, t.original.Doc) {
-		if !t.gone[d.A.Part] && !t.says(t.original, t.file.Part(d.A.Part)) {
-			return fmt.Sprintf("%s:%d and %s:%d", t.file.Path, d.A.StartLine, t.original.Path, d.B.StartLine)
+// conflict names a rule that stays in the importer, and the owner's rule that it is at odds with.
+func (t *trimming) conflict(owner *file) string {
+	f := t.own.file
+	for _, d := range t.disagreements(f.Doc, owner.Doc) {
+		if !t.match[d.A.Part].exact && !t.gone[d.A.Part] {
+			return fmt.Sprintf("%s:%d and %s:%d", f.Path, d.A.StartLine, owner.Path, d.B.StartLine)
 		}
 	}
 	return ""
 }
 
-// explain blocks the importer's sites of which nothing can go.
-func (t *importPair) explain(own []*site, h hit) {
-	for _, s := range own {
-		switch {
-		case h.guard != nil:
-			s.hits = append(s.hits, h)
-		case slices.Contains(t.gone[s.From:s.To], true):
-		case s.file.isManaged(s.Range) || t.match[s.From].isManaged():
-			s.block(managedRegion, "")
-		case s.edgeGuard(false) != nil:
-			s.block(s.edgeGuard(false), "")
-		default:
-			s.block(linkedInto, "Another place")
+// sectionApart returns a heading, other than the title, under which two files have no sentence in common.
+func sectionApart(a, b *file) string {
+	said := map[string]map[string]bool{} // by heading
+	for _, s := range rules.Statements(b.Doc) {
+		heading := b.Doc.Blocks[s.Block].BucketKey
+		if said[heading] == nil {
+			said[heading] = map[string]bool{}
+		}
+		said[heading][s.Key] = true
+	}
+	for _, section := range groupBy(rules.Statements(a.Doc), func(s *rules.Statement) string { return a.Doc.Blocks[s.Block].BucketKey }) {
+		theirs, h := said[a.Doc.Blocks[section[0].Block].BucketKey], a.HeadingOver(section[0].Part)
+		if h != nil && !a.IsTitle(h) && theirs != nil && !slices.ContainsFunc(section, func(s *rules.Statement) bool { return theirs[s.Key] }) {
+			return h.Title()
 		}
 	}
+	return ""
 }
 
-func (t *importPair) write() {
-	if f := t.file; !t.imported {
-		line := "@" + treepath.Relative(f.dir, t.original.Path)
-		if slices.Contains(t.gone, false) {
-			line += f.EOL + f.EOL
-		} else if mdedit.EndsLine(f.Doc.Source) {
-			line += f.EOL
-		}
-		start := int(f.Doc.Parts[0].Start)
-		if string(f.Doc.Source[:start]) == textfile.Mark { // Gemini wants a space or nothing before the @
-			line = f.EOL + line
-		}
-		t.edits = append(t.edits, mdedit.FileEdit{Path: f.Path, Edit: splice.Replace(start, start, line)})
+func (t *trimming) addImport(d *draft, owner *file) {
+	f := t.own.file
+	if f.imports(owner) {
+		return
 	}
-	t.edits = append(t.edits, t.removals()...)
-	t.after = t.Plan.after(t.edits)
+	line := "@" + treepath.Relative(f.dir, owner.Path)
+	if !t.takesAll() {
+		line += f.EOL + f.EOL
+	} else if f.endsLine() {
+		line += f.EOL
+	}
+	start := int(f.Doc.Parts[0].Start)
+	if string(f.Doc.Source[:start]) == textfile.Mark { // Gemini wants a space or nothing before the @
+		line = f.EOL + line
+	}
+	d.edit(f, splice.Replace(start, start, line))
 }
 
-// describe says what only the importer has, and what its readers now get for the first time.
-func (t *importPair) describe(action *Action, kept []*site) {
-	action.Summary = fmt.Sprintf("Replace what %s repeats with an import of %s.", t.file.Path, t.original.Path)
-	only := t.sectionsLacking(t.file, t.original, func(part int) bool { return t.match[part].file != nil })
-	if others := t.othersThanImporter(); len(only) > 0 && others != "" {
-		var names []string
-		for _, s := range only {
-			names = append(names, s.name)
-			action.Notes = append(action.Notes, fmt.Sprintf("Not given to %s, from %s", others, s.quote))
-		}
-		action.Summary = fmt.Sprintf("%s; only %s has %s, which stays out of reach of %s.", strings.TrimSuffix(action.Summary, "."), t.file.Path, listed(names), others)
-	}
-	if !t.imported {
-		isShared := func(part int) bool {
-			return slices.ContainsFunc(kept, func(s *site) bool { return s.From <= part && part < s.To })
-		}
-		for _, s := range t.sectionsLacking(t.original, t.file, isShared) {
-			action.Notes = append(action.Notes, fmt.Sprintf("New to readers of %s, from %s", t.file.Path, s.quote))
-		}
-	}
-}
-
-// othersThanImporter names the agents that count, read the original and do not read the importer.
-func (t *importPair) othersThanImporter() string {
-	var titles []string
-	for _, r := range t.loading().Readers(t.original.Path) {
-		if t.loading().Uses(r.View.Agent) && r.View.File(t.file.Path) == nil && r.View.Folder == r.File.Folder {
-			titles = append(titles, r.View.Agent.Title)
-		}
-	}
-	return listed(slices.Compact(titles))
-}
-
-// An ownSection is a section with text that another file lacks.
-type ownSection struct{ name, quote string }
-
-func (p *Plan) sectionsLacking(f, other *file, isShared func(part int) bool) (sections []ownSection) {
-	at := 0
-	for _, block := range f.Doc.Blocks {
-		var fresh []int
-		for range block.Parts {
-			if text := f.Part(at).Canonical(); f.IsContent(at) && !isShared(at) && !p.says(other, f.Part(at)) && (text[0] != '@' || bytes.ContainsRune(text, ' ')) {
-				fresh = append(fresh, at)
+// leftNotes say what stays in the importer, and so is not given to the owner's other readers.
+func (t *trimming) leftNotes(owner *file) (notes []string) {
+	f := t.own.file
+	var places []string
+	for part := range f.Len() {
+		if h := f.HeadingOver(part); f.isRule(part) && !t.gone[part] && t.importIn(f.passage(part)) == "" && !t.match[part].exact {
+			where := "the opening"
+			if h != nil && !f.IsTitle(h) {
+				where = quoted(h.Title())
 			}
-			at++
-		}
-		if len(fresh) == 0 {
-			continue
-		}
-		line := f.Doc.Parts[fresh[0]].StartLine
-		name, where := fmt.Sprint("line ", line), fmt.Sprintf("%s:%d", f.Path, line)
-		if n := len(block.HeadingChain); n > 0 {
-			name, where = fmt.Sprintf("text under %q", block.HeadingChain[n-1]), where+" ("+block.HeadingChain[n-1]+")"
-		}
-		first, more, _ := strings.Cut(strings.TrimSpace(mdedit.WithLF(f.Text(fresh[0]))), "\n")
-		if more != "" || len(fresh) > 1 {
-			first += " ..."
-		}
-		sections = append(sections, ownSection{name, where + ": " + first})
-	}
-	return sections
-}
-
-// says reports whether some part of f has the text of a one-part span.
-func (p *Plan) says(f *file, part mdedit.Range) bool {
-	if p.partTexts[f] == nil {
-		p.partTexts[f] = map[string]bool{}
-		for n := range f.Len() {
-			p.partTexts[f][string(f.Part(n).Canonical())] = true
+			places = append(places, where)
 		}
 	}
-	return p.partTexts[f][string(part.Canonical())]
-}
-
-// markSites marks the prose, items and code of the sites as going.
-func (t *importPair) markSites(own, kept []*site) {
-	byVariant := map[int]mdedit.Range{}
-	for _, s := range slices.Backward(kept) {
-		byVariant[s.Variant] = s.Range
+	if places != nil {
+		notes = append(notes, fmt.Sprintf("%s keeps text that %s lacks, in %s.", f.Path, owner.Path, listed(slices.Compact(places))))
 	}
-	for _, s := range own {
-		same, ok := byVariant[s.Variant]
-		for i := s.From; i < s.To && ok; i++ {
-			if t.match[i] = (passage{t.original, same}); same.To-same.From == s.To-s.From {
-				t.match[i] = t.original.passage(same.From + i - s.From)
-			}
-			t.gone[i] = t.file.IsContent(i)
-		}
+	if places := t.conflict(owner); places != "" {
+		notes = append(notes, places+" disagree, and an agent is given both.")
 	}
-}
-
-// partKeys identifies each part by its text and the headings that it stands under.
-func (f *file) partKeys() []string {
-	keys := make([]string, 0, len(f.Doc.Parts))
-	for _, block := range f.Doc.Blocks {
-		chain := block.HeadingChain
-		if outline := f.Headings(); len(chain) > 0 && len(outline) > 0 && f.IsTitle(&outline[0]) && len(keys) >= outline[0].Part {
-			chain = chain[1:] // the title is the file's own
-		}
-		place := strings.ToLower(strings.Join(chain, "\x00")) + "\x00"
-		for _, part := range block.Parts {
-			keys = append(keys, string(f.Doc.Canonical([]byte(place), part)))
-		}
-	}
-	return keys
-}
-
-// markShortParts adds what is too short to be a site, where the original has the
-// same under the same headings.
-func (t *importPair) markShortParts() {
-	inOriginal := map[string]int{}
-	for i, key := range t.original.partKeys() {
-		inOriginal[key] = i
-	}
-	for i, key := range t.file.partKeys() {
-		if same, ok := inOriginal[key]; ok && !t.gone[i] && t.file.IsContent(i) {
-			t.match[i], t.gone[i] = t.original.passage(same), true
-		}
-	}
+	return notes
 }

@@ -51,7 +51,7 @@ func TestImport(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			x := analyze(t, tree{"AGENTS.md": c.agents, "CLAUDE.md": c.claude})
 			id, offer := x.sibling()
-			if a := offer.Action; a == nil || a.Kind != Import || a.TokensSaved > 0 != strings.Contains(c.claude, "@AGENTS.md") {
+			if a := offer.Action; a == nil || (a.Kind == Drop) != strings.HasPrefix(c.claude, line) || a.TokensSaved > 0 != strings.Contains(c.claude, "@AGENTS.md") {
 				t.Fatalf("got %+v, action %+v", offer, a)
 			}
 			x.expect(x.apply(approve(id)), tree{"CLAUDE.md": c.want})
@@ -61,7 +61,7 @@ func TestImport(t *testing.T) {
 
 func TestImportSaysWhatIsNew(t *testing.T) {
 	_, offer := analyze(t, tree{"AGENTS.md": page(0, release+"\n## Style\n\nUse tabs.\n"), "GEMINI.md": page(0, release)}).sibling()
-	if want := "New to readers of GEMINI.md, from AGENTS.md:13 (Style): Use tabs."; !slices.Equal(offer.Action.Notes, []string{want}) {
+	if want := `Gemini CLI is also given 1 more rule of AGENTS.md, starting with line 13: "Use tabs.".`; !slices.Equal(offer.Action.Notes, []string{want}) {
 		t.Errorf("got %q, want %q", offer.Action.Notes, want)
 	}
 }
@@ -72,10 +72,12 @@ func TestImportGuards(t *testing.T) {
 		files tree
 		want  Code
 	}{
-		"drift":        {tree{"CLAUDE.md": strings.Replace(repeated, "30", "45", 1)}, codeDiffers},
-		"a loop":       {tree{"AGENTS.md": "@CLAUDE.md\n\n" + repeated}, codeAlwaysLoaded},
-		"another name": {tree{".cursorrules": "-> CLAUDE.md"}, codeAlwaysLoaded},
-		"malformed":    {tree{"CLAUDE.md": repeated + "\n## End\n\n```\n"}, codeStructure},
+		"drift":                    {tree{"CLAUDE.md": strings.Replace(repeated, "30", "45", 1)}, codeDiffers},
+		"a loop":                   {tree{"AGENTS.md": "@CLAUDE.md\n\n" + repeated}, codeAlwaysLoaded},
+		"another name":             {tree{".cursorrules": "-> CLAUDE.md"}, codeAlwaysLoaded},
+		"malformed":                {tree{"CLAUDE.md": repeated + "\n<<<<<<< ours\nA.\n=======\nB.\n>>>>>>> theirs\n"}, codeStructure},
+		"less than half":           {tree{"CLAUDE.md": repeated + "\n## Own\n\n" + sentence(1) + sentence(2) + sentence(3) + "\n"}, codeDiffers},
+		"two sections of one name": {tree{"AGENTS.md": repeated + "\n## Tests\n\n" + own[1], "CLAUDE.md": repeated + "\n## Tests\n\n" + own[2]}, codeDiffers},
 	} {
 		_, offer := analyze(t, tree{"AGENTS.md": repeated, "CLAUDE.md": repeated}.with(c.files)).sibling()
 		if offer.Action != nil || !slices.Equal(offer.Blocked, []Code{c.want}) {

@@ -18,56 +18,62 @@ import (
 	"dedupe/segment/prose"
 )
 
-// minPointedWords is the least text that is worth the hop to another file.
-const minPointedWords = 30
+// The least text that is worth the hop to another file, and the least that is longer than its pointer.
+const minPointedWords, minSteeredWords = 30, 15
 
-// checkPointer records whether the site's text must stay inline.
-func (s *site) checkPointer() {
-	if h := s.pointerGuard(); h.guard != nil {
-		s.inline = true
-		leave([]*site{s}, h.guard, h.detail)
+// checkPointer tells a site why its text must stay inline, if it must.
+func (c *consolidation) checkPointer(s *site) {
+	hits := []hit{s.unwritable()}
+	if s.Protected {
+		hits = append(hits, hit{guard: protectedText})
+	}
+	if s.file.isPasted {
+		hits = append(hits, hit{guard: pasted})
+	}
+	if !c.isSteered() {
+		hits = append(hits, c.mirrorGuard(s))
+		// A name in capitals, such as CONTRIBUTING.md or a new agent's, is one that some tool looks for.
+		stem := treepath.Stem(s.Path)
+		inCapitals := stem == strings.ToUpper(stem) && stem != strings.ToLower(stem)
+		if s.file.isUsedAsIs() || inCapitals && s.file.Kind == agents.Doc && !s.file.isPasted {
+			hits = append(hits, hit{guard: usedAsIs})
+		}
+	}
+	if s.blockAll(hits); !s.free() {
+		return
+	}
+	if borrowed, lent := s.CrossingLabels(); len(borrowed)+len(lent) > 0 {
+		s.block(definitionApart, append(borrowed, lent...)[0])
+	}
+	if !c.isSteered() {
+		s.blockAll([]hit{s.readsBadlyApart()})
+		if name := c.placeholderIn(s.passage); name != "" {
+			s.block(worksInPlace, name)
+		}
+		if linker := c.linkerInto(s.file, s.Body(), s.Body().Anchors()); linker != "" {
+			s.block(linkedInto, linker)
+		}
 	}
 }
 
-func (s *site) canPoint() bool { return s.free() && !s.inline }
-
-// A wording is what the guards ask of a text. Identical copies share one.
-type wording struct {
-	words    int    // exact only up to the number that a pointer needs
-	stressed string // a word that stresses it
-	wikiLink string // one to a heading of its own file
-	hasMDX   bool   // it would hold a component or an expression in an MDX file
-}
-
-func readWording(body mdedit.Range) *wording {
-	const enoughBytes = 40 * minPointedWords
-	text, codeLines := body.Prose()
-	w := &wording{words: wordCount(text[:min(len(text), enoughBytes)]) + codeLines}
-	text = prose.OutsideCodeSpans(text)
-	w.stressed, w.hasMDX = rules.StressedWord(text), strings.ContainsAny(text, "<{")
-	if _, rest, found := strings.Cut(text, "[[#"); found {
-		heading, _, _ := strings.Cut(rest, "]]")
-		w.wikiLink = "[[#" + heading + "]]"
-	}
-	return w
-}
-
-// pointerGuard returns why the site's text may not go behind a pointer, though it might be dropped.
-func (s *site) pointerGuard() hit {
+// readsBadlyApart returns why a pointer is no good default for the site's text.
+func (s *site) readsBadlyApart() hit {
 	heading := ""
 	if len(s.HeadingChain) > 0 {
 		heading = s.HeadingChain[len(s.HeadingChain)-1]
 	}
 	isExample := func(word string) bool { return treepath.OneOf(word, "example", "examples", "sample", "samples") }
-	w, opens := s.wording, s.opensSection()
-	lead, body := heading, s.Body()
+	opens, lead, body := s.opensSection(), heading, s.Body()
 	if !opens && s.Doc.Is(s.From-1, segment.Prose) { // a passage shares the stress of the paragraph that leads to it
 		lead += "\n" + prose.OutsideCodeSpans(string(s.Doc.Text(s.From-1)))
 	}
-	switch word := cmp.Or(w.stressed, rules.StressedWord(lead)); {
-	case w.words < minPointedWords:
+	text, codeLines := body.Prose()
+	switch word := cmp.Or(rules.StressedWord(prose.OutsideCodeSpans(text)), rules.StressedWord(lead)); {
+	case wordCount(text[:min(len(text), 40*minPointedWords)])+codeLines < minPointedWords:
 		return hit{guard: tooShort}
-	case !opens && slices.ContainsFunc(prose.Words(heading), isExample):
+	case !s.IsBalanced() || s.splitsRegion():
+		return hit{guard: splitsTag}
+	case slices.ContainsFunc(prose.Words(heading), isExample):
 		return hit{guard: partOfExample}
 	case opens && body.To-body.From == 1 && s.Doc.Is(body.From, segment.Prose) && s.Doc.Is(s.To, segment.Prose):
 		return hit{guard: introducesRest} // the first paragraph says what the next ones speak of
@@ -75,10 +81,6 @@ func (s *site) pointerGuard() hit {
 		return hit{guard: splitsList}
 	case word != "":
 		return hit{guard: stressed, detail: `"` + word + `"`}
-	case w.wikiLink != "":
-		return hit{guard: pathBreaks, detail: w.wikiLink}
-	case w.hasMDX && treepath.OneOf(path.Ext(s.Path), ".mdx"):
-		return hit{guard: worksInPlace, detail: "an MDX component or expression"}
 	}
 	return hit{}
 }
@@ -86,9 +88,6 @@ func (s *site) pointerGuard() hit {
 // hidesNumberedSection reports whether a pointer would leave a gap between
 // headings such as "Step 1" and "Step 3".
 func (s *site) hidesNumberedSection() bool {
-	isNumbered := func(h mdedit.Heading) bool {
-		return strings.ContainsAny(numbering().FindString(h.Title()), "0123456789")
-	}
 	next := s.To
 	for s.Doc.IsRule(next) {
 		next++
@@ -117,8 +116,20 @@ func wordCount(text string) int {
 	return words
 }
 
-// placeholder returns the first thing in the site's text that is filled in only where it stands.
-func (s *site) placeholder() string {
+// placeholderIn returns the first thing in some text that is filled in only where it stands.
+func (p *Plan) placeholderIn(s passage) string {
+	if s.file.Kind == agents.Memory {
+		return ""
+	}
+	if treepath.OneOf(path.Ext(s.file.Path), ".mdx") {
+		if text, _ := s.Prose(); strings.ContainsAny(prose.OutsideCodeSpans(text), "<{") {
+			return "an MDX component or expression"
+		}
+	}
+	return cmp.Or(s.placeholder(), p.attachment(s))
+}
+
+func (s passage) placeholder() string {
 	text := s.Bytes()
 	takesArguments := s.file.Kind == agents.Command || s.file.Kind == agents.Skill
 	if found := agents.FindPlaceholder(text, takesArguments); found != "" || bytes.IndexByte(text, '$') < 0 {
@@ -177,8 +188,8 @@ func (f *file) frontMatter() agents.FrontMatter {
 	return agents.ReadFrontMatter(f.Doc.Source[:f.Doc.Parts[0].Start])
 }
 
-// splitsRegion reports whether the site holds one marker of a region without the other.
-func (s *site) splitsRegion() bool {
+// splitsRegion reports whether the passage holds one marker of a region without the other.
+func (s passage) splitsRegion() bool {
 	if !bytes.Contains(s.Bytes(), []byte("<!--")) {
 		return false
 	}
@@ -186,11 +197,4 @@ func (s *site) splitsRegion() bool {
 		s.file.regions = append([]corpus.Region{}, corpus.Regions(s.file.Doc.Source)...)
 	}
 	return slices.ContainsFunc(s.file.regions, func(r corpus.Region) bool { return s.Holds(r.Start) != s.Holds(r.End-1) })
-}
-
-// isLookUp reports whether the site has nothing to follow: only code or tables in a reference.
-func (s *site) isLookUp() bool {
-	return s.file.Kind <= agents.Reference && !slices.ContainsFunc(s.Body().Parts(), func(part segment.Part) bool {
-		return part.Kind != segment.Code && s.file.Doc.Source[part.Start] != '|'
-	})
 }

@@ -1,12 +1,14 @@
 package plan
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"unicode"
 
+	"dedupe/classify"
 	"dedupe/cmd/internal/mdedit"
 	"dedupe/cmd/internal/treepath"
 	"dedupe/segment"
@@ -20,7 +22,7 @@ const (
 
 var (
 	numbering = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^[^\pL\pN.]*(?:(?:step|phase|stage|part|rule)\s+\d[\w.]*|\d+(?:\.\d+)+|\d+[a-z]?[.):])?(?:[^\pL\pN.]|\.\s)*`)
+		return regexp.MustCompile(`(?i)^[^\pL\pN.]*(?:(?:step|phase|stage|part|rule)\s+\d[\w.]*|\d+(?:\.\d+)+|\d+[a-z]?[.):]|[a-z][.)]\s)?(?:[^\pL\pN.]|\.\s)*`)
 	})
 	aside    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\s*(?:\(.*|\s[-–—]\s.*)$`) })
 	boldLead = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\*\*([^*\n]{4,60})\*\*`) })
@@ -30,10 +32,12 @@ var (
 type naming struct {
 	title string // empty if the text has none of its own
 	stems []string
+	// opening is made of the first words, for want of anything better.
+	opening string
 }
 
 // nameFor names a text after what its copies have in common.
-func nameFor(sites []*site) naming {
+func (p *Plan) nameFor(sites []*site) naming {
 	title, parent := "", sharedHeading(sites, 1)
 	switch lead := leadingLabel(sites[0]); {
 	case slices.ContainsFunc(sites, (*site).opensSection):
@@ -41,19 +45,42 @@ func nameFor(sites []*site) naming {
 	case lead != "":
 		title = lead
 	}
-	own, opening := stemOf(title), openingStem(sites[0].Body())
-	name := stemOf(sharedFileName(sites))
+	own, name := stemOf(title), stemOf(sharedFileName(sites))
 	if title == "" && name != "" && !isVague(name) {
 		title = capitalised(strings.ReplaceAll(name, "-", " "))
 	}
-	stems := []string{name, own, stemOf(parent) + "-" + own, opening}
+	stems := []string{name, own, stemOf(parent) + "-" + own}
+	if own == "" && !p.isOpenedByCopy(sites[0]) { // a passage is known by the section that it stands in
+		stems = append(stems, stemOf(parent))
+	}
+	opening := openingStem(sites[0].Body())
+	if words := strings.Split(opening, "-"); !isVague(cmp.Or(own, stemOf(parent))) { // as in release-open-dashboard
+		stems = append(stems, cmp.Or(own, stemOf(parent))+"-"+strings.Join(words[:min(len(words), 2)], "-"))
+	}
 	stems = slices.DeleteFunc(stems, func(stem string) bool {
 		return stem == "" || stem[0] == '-' || stem[len(stem)-1] == '-' || isVague(stem)
 	})
-	if len(stems) == 0 {
-		stems = []string{strings.TrimSuffix(probeName, ".md")}
+	return naming{title, stems, cmp.Or(opening, strings.TrimSuffix(probeName, ".md"))}
+}
+
+// isOpenedByCopy reports whether other copied text opens the site's section, and so has the better claim to its name.
+func (p *Plan) isOpenedByCopy(s *site) bool {
+	if p.siteStarts == nil {
+		p.siteStarts = map[line]bool{}
+		for _, f := range p.findings {
+			for _, other := range f.Sites {
+				if f.Verdict == classify.Extract {
+					p.siteStarts[line{path: other.Path, number: other.StartLine}] = true
+				}
+			}
+		}
 	}
-	return naming{title, stems}
+	h := s.file.HeadingOver(s.From)
+	return h != nil && h.Part+1 < s.From && p.siteStarts[line{path: s.Path, number: int(s.file.Doc.Parts[h.Part+1].StartLine)}]
+}
+
+func isNumbered(h mdedit.Heading) bool {
+	return strings.ContainsFunc(numbering().FindString(h.Title()), prose.IsLetter)
 }
 
 // opensSection reports whether the heading or tag over the site is about its text.

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"errors"
-	"slices"
 
 	"dedupe/cmd/internal/proof"
 )
@@ -31,8 +30,24 @@ const (
 	Drop    Kind = "drop"
 	Hoist   Kind = "hoist"
 	Import  Kind = "import"
+	Link    Kind = "link"
+	Share   Kind = "share"
 	Sync    Kind = "sync"
 )
+
+// A Way is how the other copies get the owner's text.
+type Way string
+
+const (
+	AsDrop    Way = "drop"
+	AsImport  Way = "import"
+	AsLink    Way = "link"
+	AsPointer Way = "pointer"
+	AsShare   Way = "share"
+)
+
+// AllWays are in the order in which they are tried.
+var AllWays = []Way{AsDrop, AsImport, AsLink, AsPointer, AsShare}
 
 // An Obstacle is a reason why a finding, or one of its sites, cannot be edited.
 type Obstacle struct {
@@ -44,21 +59,24 @@ type Obstacle struct {
 // An Offer is what can be done about one finding.
 type Offer struct {
 	Action  *Action // nil when there is none or it is blocked
-	Blocked []Code  // the codes that block the whole finding; never nil
+	Blocked []Code  // why no text can be removed; never nil
 	// Obstacles has one entry for each code in Blocked or SiteBlocked.
 	Obstacles []Obstacle
 	// SiteBlocked is parallel to the finding's sites, or nil. When only some
 	// sites are blocked, Action covers the rest and Blocked is empty.
 	SiteBlocked [][]Code
+	// Declared is set if the config ties the copies to one source: all of them or, if they have drifted, two that differ.
+	Declared bool
+	// CoveredBy is the finding whose offer does all that this one's would.
+	CoveredBy string
 }
-
-// NeedsHome reports whether naming a home would lift all that blocks the finding.
-func (o Offer) NeedsHome() bool { return slices.Equal(o.Blocked, []Code{codeInstallUnit}) }
 
 // A Choice is what the operator said when approving a finding. It is stored.
 type Choice struct {
-	// Home is a root-relative folder for the shared file. It lifts the
-	// install-unit guard and no other.
+	Way Way `json:"as,omitempty"`
+	// Owner is the file whose wording wins.
+	Owner string `json:"owner,omitempty"`
+	// Home is a root-relative folder for the shared file. Without a way, it implies a pointer.
 	Home string `json:"home,omitempty"`
 	// Name is what to call the shared file, with or without ".md".
 	Name string `json:"name,omitempty"`

@@ -1,134 +1,97 @@
 // Package plan turns findings into edits, or says why there can be none. It is
-// the only code that decides to remove text, and it does no I/O of its own.
+// the only code that decides to remove text, and it writes nothing.
 //
-// Start with [New]. The edits and guards are described in docs/edits.md.
+// Start with [New]. An edit is an owner, a way and a rule for differences: see
+// consolidation.go, and docs/edits.md.
 package plan
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
+
+	"github.com/dustin/go-humanize/english"
 
 	"dedupe/classify"
 	"dedupe/cmd/internal/agents"
-	"dedupe/cmd/internal/mdedit"
+	"dedupe/cmd/internal/proof"
 	"dedupe/cmd/internal/rules"
 	"dedupe/cmd/internal/twins"
-	"dedupe/journal"
 	"dedupe/segment"
 )
 
-// A Plan holds the edit on offer for each finding. It is not safe for
-// concurrent use.
+// A Plan holds the edit on offer for each finding. It is not safe for concurrent use.
 type Plan struct {
-	corpus   *twins.Corpus
-	findings []classify.Finding
-	ranks    map[string]int
-	files    map[string]*file
+	corpus        *twins.Corpus
+	findings      []classify.Finding
+	ranks         map[string]int
+	inRootFinding map[string]bool // the files that could import, and have a finding about that
+	comparedOnly  []bool          // by rank
 
 	// The offers depend on the findings alone. An approval can block another
 	// finding, but never changes what that finding would write.
-	offered  []*draft
-	claims   claims
-	homes    homes
-	chains   chains
-	inbound  map[fragment][]origin
-	present  map[string]bool
-	drifting map[string][]int // by path, the ranks of the findings whose copies disagree
+	offered      []*draft
+	triedAllWays bool
+	memory       *proof.Memory // nil until the operator steers, since a scan proves each file about once
+	steered      map[request]*draft
+	chosen       map[string]Choice
+	approved     claims
 
-	lookedAt    map[*agents.View][]string
-	partTexts   map[*file]map[string]bool
-	disagreeing map[[2]*segment.Document][]rules.Disagreement
-
-	chosen   map[string]Choice
-	approved claims
+	files        map[string]*file
+	homes        homes
+	folders      folders
+	declarations declarations
+	inbound      map[fragment][]origin
+	present      map[string]bool
+	siteStarts   map[line]bool // see isOpenedByCopy
+	lookedAt     map[*agents.View][]string
+	disagreeing  map[[2]*segment.Document][]rules.Disagreement
 }
 
-// A draft is what one finding would do.
-type draft struct {
-	offer  Offer
-	claims []claim
-	// write returns the edits. It is nil without an action, and for a sync whose
-	// right copy is not named yet.
-	write func() []mdedit.FileEdit
+// A request is a finding's rank, and what the operator said about it.
+type request struct {
+	rank int
+	Choice
 }
 
-// New works out the offers for findings, which are in rank order. Chosen holds
-// the findings approved so far, by id: an offer that one of them gets in the way
-// of is blocked. Any set of offered actions can be applied together.
-func New(c *twins.Corpus, findings []classify.Finding, chosen map[string]Choice) *Plan {
+// New works out the offers for findings, which are in rank order. Those with an id in comparedOnly get no edit.
+func New(c *twins.Corpus, findings []classify.Finding, comparedOnly ...string) *Plan {
 	p := &Plan{
-		corpus: c, findings: findings,
-		ranks: make(map[string]int, len(findings)), files: map[string]*file{},
-		offered: make([]*draft, len(findings)), claims: claims{},
-		homes: newHomes(c), present: map[string]bool{}, lookedAt: map[*agents.View][]string{},
-		partTexts: map[*file]map[string]bool{}, disagreeing: map[[2]*segment.Document][]rules.Disagreement{},
+		corpus: c, findings: findings, ranks: make(map[string]int, len(findings)), inRootFinding: map[string]bool{}, steered: map[request]*draft{},
+		files: map[string]*file{}, homes: newHomes(c), folders: newFolders(c), declarations: newDeclarations(c), present: map[string]bool{},
+		lookedAt: map[*agents.View][]string{}, disagreeing: map[[2]*segment.Document][]rules.Disagreement{},
 	}
 	for rank := range findings {
-		p.ranks[findings[rank].ID] = rank
+		f := &findings[rank]
+		if p.ranks[f.ID] = rank; f.Kind() == classify.RootFiles {
+			p.inRootFinding[f.Sites[len(f.Sites)-1].Path] = true
+		}
 	}
-	p.offerAll()
-	p.Choose(chosen)
+	p.comparedOnly = make([]bool, len(findings))
+	for _, id := range comparedOnly {
+		p.comparedOnly[p.ranks[id]] = true
+	}
+	p.offered = p.settleAll(Choice{})
+	// Several findings can be about the same lines, and their edit is offered once.
+	earlier := claims{}
+	for rank, d := range p.offered {
+		if other := earlier.covering(d.claims); other != "" {
+			p.offered[rank] = &draft{offer: Offer{CoveredBy: other}}
+		} else {
+			earlier.add(findings[rank].ID, slices.DeleteFunc(slices.Clone(d.claims), func(c claim) bool { return c.use != removes }))
+		}
+	}
 	return p
 }
 
-// Choose replaces the approvals, and keeps the offers that [New] worked out.
+// Choose records the approvals so far, by id. An offer that one of them gets in the way of is then blocked.
 func (p *Plan) Choose(chosen map[string]Choice) {
 	p.chosen, p.approved = chosen, claims{}
 	for _, id := range p.inRankOrder(chosen) {
 		// A choice that cannot be carried out claims nothing; Changes says why.
 		if d, err := p.draftChoice(id, chosen[id]); err == nil {
-			p.approved.add(p.ranks[id], d.claims)
+			p.approved.add(id, d.claims)
 		}
 	}
-}
-
-func (p *Plan) draftOffer(rank int) *draft {
-	switch f := &p.findings[rank]; {
-	case f.Kind() == classify.SingleRules:
-		return p.draftRules(rank)
-	case f.Kind() == classify.Copies && f.Drift:
-		return p.offerSync(rank)
-	case keptByModel(f):
-		return &draft{}
-	case f.Kind() == classify.RootFiles:
-		return p.draftImport(rank)
-	}
-	return p.draftCopies(rank)
-}
-
-func keptByModel(f *classify.Finding) bool {
-	return f.Verdict != classify.Extract && (f.Source == "classifier" || f.Source == "coerced")
-}
-
-// draftChoice returns the edits of a finding under the operator's choice.
-func (p *Plan) draftChoice(id string, choice Choice) (*draft, error) {
-	rank, known := p.ranks[id]
-	if !known {
-		return nil, badChoice("no finding has the id %q", id)
-	}
-	if p.findings[rank].Sites == nil {
-		return nil, planError{ErrBlocked, "finding " + id + " has no edit: these twins are only compared here; edit one by hand, or use --keep"}
-	}
-	d, err := p.offered[rank], error(nil)
-	switch {
-	case choice.SyncPath != "" || choice.Merged != "":
-		d, err = p.draftSync(rank, choice)
-	case choice.Home != "" || choice.Name != "":
-		d, err = p.draftAtHome(rank, choice)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if d != p.offered[rank] {
-		d = p.proven(d, choice)
-	}
-	if d.write == nil {
-		return nil, refusal(&p.findings[rank], d.offer)
-	}
-	return d, nil
 }
 
 // Offer returns what can be done about a finding: for one that is approved,
@@ -145,94 +108,37 @@ func (p *Plan) Offer(id string) Offer {
 		}
 	}
 	offer := d.offer
-	if rival, ok := p.approved.rival(rank, d.claims); ok {
-		offer = p.outdone(rival)
+	if rival := p.approved.rival(id, d.claims); rival != "" {
+		offer = blocked(hit{guard: approvedFirst, detail: rival}).offer
 	}
 	offer.Blocked = append([]Code{}, offer.Blocked...)
+	offer.Declared = offer.Declared || p.findings[rank].Drift && p.isBehind(&p.findings[rank])
 	return offer
 }
 
-func (p *Plan) outdone(rival int) Offer {
-	return blocked(hit{guard: approvedFirst, detail: p.findings[rival].ID}).offer
-}
-
-// Changes returns the edits of exactly these findings, sorted by path. An error
-// wraps [ErrBlocked] or [ErrBadChoice].
-func (p *Plan) Changes(chosen map[string]Choice) ([]journal.Change, error) {
-	byPath, taken, created := map[string]*journal.Change{}, claims{}, map[string]string{}
-	var actions []*Action
-	for _, id := range p.inRankOrder(chosen) {
-		d, err := p.draftChoice(id, chosen[id])
-		if err != nil {
+// draftChoice returns the proven edit of a finding under the operator's choice.
+func (p *Plan) draftChoice(id string, choice Choice) (*draft, error) {
+	rank, known := p.ranks[id]
+	if !known {
+		return nil, badChoice("no finding has the id %q", id)
+	}
+	if p.comparedOnly[rank] {
+		return nil, planError{ErrBlocked, "finding " + id + " has no edit: these twins are only compared here; edit one by hand, or use --keep"}
+	}
+	d := p.steered[request{rank, choice}]
+	if choice == (Choice{}) {
+		d = p.offered[rank]
+	} else if d == nil {
+		var err error
+		if d, err = p.steer(rank, choice); err != nil {
 			return nil, err
 		}
-		actions = append(actions, d.offer.Action)
-		rank := p.ranks[id]
-		for _, held := range []claims{p.approved, taken} {
-			if rival, ok := held.rival(rank, d.claims); ok {
-				return nil, refusal(&p.findings[rank], p.outdone(rival))
-			}
-		}
-		taken.add(rank, d.claims)
-		for _, e := range d.write() {
-			if p.files[e.Path] == nil {
-				if other := created[strings.ToLower(e.Path)]; other != "" {
-					return nil, badChoice("findings %s and %s would both create %s; give one another --name", other, id, e.Path)
-				}
-				created[strings.ToLower(e.Path)] = id
-			}
-			change := p.changeOf(byPath, e.Path)
-			change.Edits = append(change.Edits, journal.Edit{Finding: id, Edit: e.Edit})
-		}
+		p.steered[request{rank, choice}] = d
 	}
-	changes := settled(byPath)
-	if len(actions) > 1 {
-		if err := p.proveTogether(changes, actions, slices.Collect(maps.Values(chosen))); err != nil {
-			return nil, err
-		}
+	if d.changes == nil {
+		return nil, noEdit{p, &p.findings[rank], choice, d.offer}
 	}
-	return changes, nil
-}
-
-// settled returns the changes by path, each with its edits in order.
-func settled(byPath map[string]*journal.Change) []journal.Change {
-	changes := make([]journal.Change, 0, len(byPath))
-	for _, path := range slices.Sorted(maps.Keys(byPath)) {
-		settle(byPath[path])
-		changes = append(changes, *byPath[path])
-	}
-	return changes
-}
-
-// changeOf returns the change to a file, which creates it if it was not read.
-func (p *Plan) changeOf(byPath map[string]*journal.Change, name string) *journal.Change {
-	if byPath[name] == nil {
-		byPath[name] = &journal.Change{Path: name, Was: journal.Absent}
-		if f := p.files[name]; f != nil {
-			byPath[name] = &journal.Change{Path: name, Old: f.Doc.Source}
-		}
-	}
-	return byPath[name]
-}
-
-// settle sorts the edits. Neighbouring deletions may both take the blank lines
-// between them; the first keeps them.
-func settle(change *journal.Change) {
-	slices.SortStableFunc(change.Edits, func(a, b journal.Edit) int {
-		return cmp.Or(a.Start-b.Start, a.End-b.End)
-	})
-	for i := 1; i < len(change.Edits); i++ {
-		e, end := &change.Edits[i], change.Edits[i-1].End
-		if e.Start < end && end <= e.End && isBlank(change.Old[e.Start:end]) {
-			e.Start = end
-		}
-	}
-}
-
-func (p *Plan) inRankOrder(chosen map[string]Choice) []string {
-	return slices.SortedFunc(maps.Keys(chosen), func(a, b string) int {
-		return cmp.Or(p.ranks[a]-p.ranks[b], strings.Compare(a, b))
-	})
+	return d, nil
 }
 
 // A planError is a whole sentence for the operator that also matches its kind.
@@ -248,19 +154,38 @@ func badChoice(format string, args ...any) error {
 	return planError{ErrBadChoice, fmt.Sprintf(format, args...)}
 }
 
-// refusal says why a finding has no edit to write, and what to do instead.
-func refusal(f *classify.Finding, offer Offer) error {
-	message := "finding " + f.ID
+// A noEdit is the refusal of a choice. It looks for what would work only when it is read.
+type noEdit struct {
+	plan    *Plan
+	finding *classify.Finding
+	choice  Choice
+	offer   Offer
+}
+
+func (noEdit) Unwrap() error { return ErrBlocked }
+
+func (e noEdit) Error() string {
+	message := "finding " + e.finding.ID
 	switch {
-	case offer.Action != nil:
-		message += fmt.Sprintf(" has drifted, so it needs the right copy named: use --sync %s=PATH:LINE", f.ID)
-	case len(offer.Blocked) == 0:
-		message += fmt.Sprintf(" has no edit: its verdict is %s", f.Verdict)
+	case e.offer.Action != nil:
+		message += fmt.Sprintf(" has drifted, so it needs the right copy named: use --sync %s=PATH:LINE.", e.finding.ID)
+	case e.offer.CoveredBy != "":
+		message += " has no edit of its own: that of finding " + e.offer.CoveredBy + " covers these copies."
+	case e.offer.Declared:
+		message += " has no edit: its copies are declared already, and dedupe sync keeps them in step."
+	case len(e.offer.Blocked) == 0:
+		message += fmt.Sprintf(" has no edit of its own: its verdict is %s.", e.finding.Verdict)
+		if e.finding.Source == classify.SourceTemplate {
+			message += " If its heading is no slot of a template, list it under remove in [template_headings]."
+		}
 	default:
-		message += " is blocked (" + Join(offer.Blocked) + "):"
-		for _, o := range offer.Obstacles {
+		message += " is blocked (" + Join(e.offer.Blocked) + "):"
+		for _, o := range e.offer.Obstacles {
 			message += " " + o.Why + " " + o.Instead
 		}
 	}
-	return planError{ErrBlocked, message}
+	if flags := e.plan.workingFlags(e.finding.ID); flags != nil {
+		message += " It can be approved with " + english.WordSeries(flags, "or") + "."
+	}
+	return message
 }

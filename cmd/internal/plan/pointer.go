@@ -2,79 +2,169 @@ package plan
 
 import (
 	"bytes"
-	"fmt"
+	"cmp"
+	"maps"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/dustin/go-humanize/english"
-
+	"dedupe/classify"
 	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
-	"dedupe/cmd/internal/mdedit"
-	"dedupe/cmd/internal/treepath"
-	"dedupe/segment/prose"
-	"dedupe/segment/splice"
 )
 
-// These keep a pointer too short to be reported as a copy.
-const (
-	maxLabelWords   = 7
-	maxPointerWords = 17 // counting each word of the path
-)
-
-// sharedOption returns the best point or extract among files that ship together.
-func (r *removal) sharedOption() *option {
-	type unitAndTargets struct{ unit, meaning string }
-	linkable := filter(r.sound, func(s *site) bool { return s.file.Loading != corpus.Always && !s.file.CannotRead })
-	var best *option
-	for _, group := range groupBy(linkable, func(s *site) unitAndTargets {
-		if r.homeDir != "" {
-			return unitAndTargets{meaning: s.meaning}
-		}
-		return unitAndTargets{s.file.unit, s.meaning}
-	}) {
-		if len(group)-1 <= best.copies() || inOneFile(group) && r.homeDir == "" {
-			continue
-		}
-		if r.homeDir+r.homeName == "" {
-			best = better(best, r.pointOption(group))
-		}
-		best = better(best, r.extractOption(filter(group, (*site).canPoint)))
-	}
-	return best
+// A pointing is one edit that would put pointers in place of some copies.
+type pointing struct {
+	// text is the copy whose words survive: where it stands or, if dir is set, in a new file there.
+	text *site
+	dir  string
+	cuts []cut
 }
 
-func inOneFile(sites []*site) bool {
-	return !slices.ContainsFunc(sites, func(s *site) bool { return s.file != sites[0].file })
-}
-
-// pointOption makes a reference file or a doc the home, if a link can name just the text.
-func (r *removal) pointOption(group []*site) *option {
-	var home *site
-	for _, s := range group {
-		isBetter := home == nil || homeRank(s) > homeRank(home)
-		if isAnchor(s) && s.file.Kind <= agents.Reference && isBetter && r.canBeHome(s, group) {
-			home = s
+// saves counts the words that the repository would no longer hold twice.
+func (o *pointing) saves() (words int) {
+	if o == nil || len(o.cuts) == 0 {
+		return 0
+	}
+	for _, cut := range o.cuts {
+		if cut.site != o.text {
+			words += cut.trimming.words()
 		}
 	}
-	if home == nil {
+	return words
+}
+
+// better returns the pointing that saves more; the first, in a tie.
+func better(a, b *pointing) *pointing {
+	if b.saves() > a.saves() {
+		return b
+	}
+	return a
+}
+
+// pointer replaces what copies have in common with a line that names the owner.
+func (c *consolidation) pointer(sites []*site) *draft {
+	if c.finding.Kind() != classify.Copies {
 		return nil
 	}
-	removed := filter(group, func(s *site) bool { return s != home && s.canPoint() })
-	return &option{kind: Point, text: home, removed: r.reaching(removed, home.Path)}
+	unjudged, all := !c.isExtract() && c.Choice == (Choice{}), sites
+	groups := c.together(filter(c.uncovered(sites), func(s *site) bool { return !unjudged || s.file.instructs() }))
+	if unjudged {
+		if groups = slices.DeleteFunc(groups, func(group []*site) bool { return !haveCore(group) }); len(groups) == 0 {
+			return nil
+		}
+		sites = slices.Concat(groups...)
+	}
+	for _, s := range sites {
+		c.checkPointer(s)
+	}
+	var best *pointing
+	for _, unit := range groups {
+		for _, group := range c.byMeaning(unit) {
+			if c.Home+c.Name == "" {
+				best = better(best, c.pointAtCopy(group))
+			}
+			if best == nil || !c.isSteered() && c.Owner == "" || c.Owner == "" && len(best.cuts) < len(group)-1 {
+				best = better(best, c.extract(group))
+			}
+		}
+	}
+	if best == nil {
+		c.explainLoners(sites)
+		return blockedOrNil(hitsOf(sites))
+	}
+	return c.offering(c.draftPointers(best), all, append(sitesOf(best.cuts), best.text))
+}
+
+// haveCore is a quick test of whether a copy may share half of its text with one in another file. Most like texts do not.
+func haveCore(sites []*site) bool {
+	if inOneFile(sites) {
+		return false
+	}
+	first := map[string]*file{}
+	for _, s := range sites {
+		shared, all := 0, 0
+		for part := s.From; part < s.To; part++ {
+			text := string(s.file.Part(part).Canonical())
+			if all += len(text); cmp.Or(first[text], s.file) != s.file {
+				shared += len(text)
+			} else {
+				first[text] = s.file
+			}
+		}
+		if 3*shared > all {
+			return true
+		}
+	}
+	return false
+}
+
+// together groups the sites that are installed together. The operator's word makes all of them so.
+func (c *consolidation) together(sites []*site) [][]*site {
+	return groupBy(sites, func(s *site) string {
+		if c.isSteered() {
+			return "."
+		}
+		return s.file.unit
+	})
+}
+
+// byMeaning parts identical copies whose links and paths lead to different files.
+func (c *consolidation) byMeaning(sites []*site) [][]*site {
+	if len(sites) < 2 {
+		return nil
+	}
+	if c.isSteered() || hasVariants(sites) {
+		return [][]*site{sites}
+	}
+	return groupBy(sites, func(s *site) string { return c.meaningOf(s.passage) })
+}
+
+// pointAtCopy makes one of the copies the owner, where it stands.
+func (c *consolidation) pointAtCopy(group []*site) *pointing {
+	homes := filter(group, func(s *site) bool { return c.mayOwn(s) && s.unreliable().guard == nil && c.canBeHome(s, group) })
+	if len(homes) == 0 {
+		if len(group) > 1 && inOneFile(group) {
+			group[1].block(noHeadingToLink, "")
+		}
+		return nil
+	}
+	o := &pointing{text: slices.MinFunc(homes, func(a, b *site) int { return cmp.Or(homeRank(a)-homeRank(b), len(b.Bytes())-len(a.Bytes())) })}
+	for _, s := range group {
+		if s == o.text || !c.canPoint(s, o.text.Path) {
+			continue
+		}
+		t := c.trimForPointer(s, o.text, nil)
+		// A pointer to a section that is mostly about something else would mislead.
+		if t != nil && !c.isSteered() && 2*t.words() < o.text.words() {
+			s.block(nothingInCommon, "")
+		} else if t != nil {
+			o.cuts = append(o.cuts, cut{s, t})
+		}
+	}
+	return o
 }
 
 // canBeHome reports whether the other copies may point at this one. A guide to
 // one subject is no home for a guide to its sibling, unless that cites it already.
-func (r *removal) canBeHome(home *site, group []*site) bool {
-	if home.IsWholeFile() || r.corpus.Config.Pointer != "" { // an include line brings the whole file
-		return home.IsWholeFile() && r.canBeLinked(home)
+func (c *consolidation) canBeHome(home *site, group []*site) bool {
+	f, h := home.file, home.Section()
+	isRoot := f.dir == "." && agents.IsRootFile(f.Path)
+	switch {
+	case c.corpus.Config.Pointer != "": // its line may include the whole file
+		return home.IsWholeFile() && f.Kind <= agents.Reference
+	case c.Owner != "":
+		return true
+	case !home.IsWholeFile() && (h == nil || !f.HasOwnAnchor(h)):
+		return false
+	case inOneFile(group):
+		return true
+	case f.Kind > agents.Reference && !isRoot, f.isUsedAsIs(), f.isPasted:
+		return false
 	}
-	return r.canBeLinked(home) && !slices.ContainsFunc(group, func(s *site) bool {
-		isSibling := s.file != home.file && s.file.Kind == home.file.Kind && strings.Count(s.Path, "/") == strings.Count(home.Path, "/")
-		return isSibling && (s.file.name == home.file.name || !s.file.cites(home.file.name))
+	return home.IsWholeFile() || !slices.ContainsFunc(group, func(s *site) bool {
+		isSibling := s.file != f && s.file.Kind == f.Kind && strings.Count(s.Path, "/") == strings.Count(home.Path, "/")
+		return isSibling && !isRoot && (s.file.name == f.name || !s.file.cites(f.name))
 	})
 }
 
@@ -83,289 +173,200 @@ func (f *file) cites(name string) bool {
 	return slices.ContainsFunc([]string{"(", "/", "`", " "}, func(before string) bool { return bytes.Contains(f.Doc.Source, []byte(before+name)) })
 }
 
-// homeRank prefers a whole file to a section, and then the shallower file.
+// homeRank puts a whole file before a section, then the shallower file, and then the one that more agents read.
 func homeRank(s *site) int {
-	const wholeFile = 1000
-	score := -strings.Count(s.Path, "/")
-	if s.IsWholeFile() {
-		score += wholeFile
+	const section, level = 10_000, 100
+	rank := level*strings.Count(s.Path, "/") + importRank(s.file)
+	if !s.IsWholeFile() {
+		rank += section
 	}
-	return score
+	return rank
 }
 
-// canBeLinked reports whether a link to the site brings its text and no more.
-func (r *removal) canBeLinked(s *site) bool {
-	h := s.Section()
-	if !s.IsWholeFile() && (h == nil || !s.file.HasOwnAnchor(h)) {
+// canPoint reports whether a site's text may go behind a pointer to a file, and tells it if not.
+func (c *consolidation) canPoint(s *site, home string) bool {
+	if s.file.isRecord {
 		return false
 	}
-	_, held := r.claims.above(r.rank, claim{s.WithHeading(), true})
-	return !held
+	if s.file.Loading == corpus.Always && s.Path != home && !c.isSteered() {
+		s.block(staysLoaded, "")
+	} else if way, g := c.wayTo(s.file, home); way == "" {
+		s.block(g, "")
+	} else if s.file.CannotRead && s.Path != home {
+		s.block(cannotRead, "")
+	}
+	return s.free()
 }
 
-func (r *removal) extractOption(group []*site) *option {
-	text := firstAnchor(group)
-	if text == nil || len(group) < 2 || inOneFile(group) && r.homeDir == "" {
+// extract moves to a new file the parts of one copy that the others have too.
+func (c *consolidation) extract(group []*site) *pointing {
+	if inOneFile(group) && c.Home == "" {
 		return nil
 	}
-	dir := r.homeDir
-	if dir == "" {
-		dir = r.homes.folderFor(group)
-	}
-	if dir == "" {
-		leave(group, noPlaceForHome, text.file.unit)
+	movable := filter(group, func(s *site) bool { return c.canPoint(s, path.Join(s.file.dir, probeName)) })
+	if len(movable) < 2 || !slices.ContainsFunc(movable, c.mayOwn) {
 		return nil
 	}
-	if name := r.brokenPath(text, dir); name != "" {
-		leave(group, pathBreaks, name)
+	unit := movable[0].file.unit
+	if c.isSteered() {
+		unit = ""
+	}
+	o := &pointing{dir: cmp.Or(c.Home, c.homes.folderFor(folderOver(movable), unit))}
+	if o.dir == "" {
+		movable[0].block(noPlaceForHome, movable[0].file.unit)
 		return nil
 	}
-	group = r.reaching(group, path.Join(dir, probeName))
-	if text = firstAnchor(group); text == nil {
-		return nil
+	movable = filter(movable, func(s *site) bool { return c.canPoint(s, path.Join(o.dir, probeName)) })
+	for len(movable) > 1 && o.cuts == nil && slices.ContainsFunc(movable, c.mayOwn) {
+		o.text = c.bestText(movable)
+		movable = filter(movable, func(s *site) bool { return s != o.text })
+		o.cuts = c.commonCore(o, movable)
 	}
-	return &option{kind: Extract, text: text, removed: group, dir: dir}
+	return o
 }
 
-// reaching returns the sites from which a link to home can be written.
-func (r *removal) reaching(sites []*site, home string) []*site {
-	return filter(sites, func(s *site) bool {
-		way, g := r.wayTo(s.file, home)
-		if way == "" {
-			leave([]*site{s}, g, "")
+// bestText returns the copy whose wording a new file takes: the commonest or, where counterparts go too, the fullest.
+func (c *consolidation) bestText(sites []*site) *site {
+	return slices.MinFunc(filter(sites, c.mayOwn), func(a, b *site) int {
+		if c.differences == sameFacts {
+			return len(b.Bytes()) - len(a.Bytes())
 		}
-		return way != ""
+		return a.Variant - b.Variant
 	})
 }
 
-// knowsItsFolder reports whether the file's reader can resolve a relative link.
-// A skill is told its folder, and a doc is opened by its path; a subagent, a
-// command or a rule is given only its text.
-func (f *file) knowsItsFolder() bool { return f.Kind <= agents.Reference || f.Kind == agents.Skill }
-
-// wayTo returns how the reader of f must be told to find home, or why it cannot be.
-func (p *Plan) wayTo(f *file, home string) (string, *guard) {
-	switch {
-	case p.corpus.Config.Pointer != "":
-		return home, nil
-	case f.knowsItsFolder():
-		return f.linkTo(home), reachedBySymlink
-	}
-	plugin := p.corpus.Plugin(f.Path)
-	for dir := f.dir; dir != "." && dir != plugin; dir = path.Dir(dir) {
-		if agents.IsFolder(path.Base(dir)) {
-			return treepath.Relative(path.Dir(dir), home), nil
+// commonCore returns the cuts of the text and of the copies that go with it, or nil. Word for word, the new
+// file holds only what they all lose, so that none gains a rule. A copy joins if that saves more than it costs.
+func (c *consolidation) commonCore(o *pointing, others []*site) []cut {
+	var core map[int]bool // parts of the text; nil for all
+	inCore := func(_ passage, kept match) hit {
+		if core != nil && kept.exact && !core[kept.From] {
+			return hit{guard: nothingInCommon}
 		}
+		return c.movedGuard(kept, o.dir)
 	}
-	switch {
-	case plugin == "" || !treepath.Within(home, plugin):
-		return home, nil
-	case p.corpus.PluginRoot(plugin) == "":
-		return "", noPluginRoot
+	own := c.trimForPointer(o.text, o.text, inCore)
+	if own == nil {
+		return nil
 	}
-	return p.corpus.PluginRoot(plugin) + "/" + treepath.Below(home, plugin), nil
-}
-
-// linkTo returns a relative path to home that works under each of the file's
-// names, or "". Climbing further than needed can be what makes it work.
-func (f *file) linkTo(home string) string {
-	for from := commonDir(f.dir, home); ; from = path.Dir(from) {
-		way := path.Join(treepath.Relative(f.dir, from), treepath.Below(home, from))
-		// Where a skill's whole folder is linked, its files travel together.
-		travels := f.skill != "" && treepath.Within(from, f.skill)
-		if !slices.ContainsFunc(f.Aliases, func(alias string) bool {
-			return path.Join(path.Dir(alias), way) != home && (!travels || !strings.HasSuffix(alias, path.Base(f.skill)+"/"+treepath.Below(f.Path, f.skill)))
-		}) {
-			return way
-		}
-		if from == "." {
-			return ""
-		}
-	}
-}
-
-// sameFileOption points the copies in one file at one of them. The text stays
-// in the file, so this is open to files that are always loaded too.
-func (r *removal) sameFileOption() *option {
-	var best *option
-	for _, group := range groupBy(r.sound, func(s *site) *file { return s.file }) {
-		if len(group) < 2 {
+	core = own.matched()
+	cuts := []cut{{o.text, own}}
+	for _, s := range others {
+		t := c.trimForPointer(s, o.text, inCore)
+		if t == nil {
 			continue
 		}
-		i := slices.IndexFunc(group, func(s *site) bool { return isAnchor(s) && r.canBeLinked(s) })
-		if i < 0 {
-			leave(group, noHeadingToLink, "")
+		if c.differences != wordForWord || maps.Equal(t.matched(), core) {
+			cuts = append(cuts, cut{s, t})
 			continue
 		}
-		home := group[i]
-		for _, s := range group {
-			if s.file.Loading == corpus.Always {
-				s.checkPointer()
+		wider := core
+		core = t.matched()
+		if narrower := c.recut(cuts, o.text, inCore, core); narrower != nil && len(cuts)*t.words() > (len(cuts)-1)*cuts[0].trimming.words() {
+			cuts = append(narrower, cut{s, t})
+		} else {
+			core = wider
+			s.block(cmp.Or(t.why.guard, nothingInCommon), t.why.detail)
+		}
+	}
+	if len(cuts) < 2 {
+		return nil
+	}
+	return cuts
+}
+
+// recut trims some copies again, and returns nil unless each then loses just the core.
+func (c *consolidation) recut(cuts []cut, text *site, guard partGuard, core map[int]bool) (again []cut) {
+	for _, old := range cuts {
+		trial := *old.site // so that a failure leaves no mark
+		t := c.trimForPointer(&trial, text, guard)
+		if t == nil || !maps.Equal(t.matched(), core) {
+			return nil
+		}
+		again = append(again, cut{old.site, t})
+	}
+	return again
+}
+
+// matched returns the owner's parts for which the copy's go.
+func (t *trimming) matched() map[int]bool {
+	parts := map[int]bool{}
+	for part, kept := range t.match {
+		if t.gone[part] && t.own.file.IsContent(part) {
+			parts[kept.From] = true
+		}
+	}
+	return parts
+}
+
+// trimForPointer returns what a copy loses to a pointer. If that is too little, it returns nil and tells the site why.
+func (c *consolidation) trimForPointer(s, text *site, guard partGuard) *trimming {
+	t := c.newTrimming(passage{s.file, s.Body()})
+	t.behindLink = true
+	t.against(passage{text.file, text.Body()}, func(own passage, kept match) hit {
+		if name := c.placeholderIn(own); name != "" {
+			return hit{guard: worksInPlace, detail: name}
+		} else if guard != nil {
+			return guard(own, kept)
+		}
+		return hit{}
+	})
+	least := minSteeredWords
+	if !c.isSteered() {
+		least = max(minPointedWords, t.own.words()/2)
+		t.keepScraps()
+	}
+	if t.words() < least {
+		why := cmp.Or(t.why, hit{guard: tooShort})
+		s.block(why.guard, why.detail)
+		return nil
+	}
+	t.takeEmptyFrames(t.own)
+	return t
+}
+
+// keepScraps keeps each stretch between a copy's own parts that is too short to make sense in another file.
+func (t *trimming) keepScraps() {
+	f := t.own.file
+	for from := t.own.From; from < t.own.To; {
+		to := from
+		for to < t.own.To && (t.gone[to] || !f.IsContent(to)) {
+			to++
+		}
+		if to > from && (passage{f, f.Range(from, to)}).words() < minPointedWords {
+			t.keep(from, to, tooShort)
+		}
+		from = to + 1
+	}
+	// A pointer stands where the text began, so the order holds only if little of the copy's own lies within that.
+	if runs, own := t.runs(), 0; len(runs) > 1 {
+		for part := runs[0].From; part < runs[len(runs)-1].To; part++ {
+			if f.IsContent(part) && !t.gone[part] {
+				own++
 			}
 		}
-		best = better(best, &option{kind: Point, text: home, removed: filter(group, func(s *site) bool {
-			return s != home && s.canPoint() && s.meaning == home.meaning && s.edgeGuard(true) == nil
-		})})
-	}
-	return best
-}
-
-// draftPointers puts a pointer in place of each removed site.
-func (r *removal) draftPointers(o *option) *draft {
-	action := &Action{}
-	d := &draft{offer: Offer{Action: action}}
-	var to destination
-	if o.kind == Extract {
-		to = r.newHome(o)
-		action.Summary = fmt.Sprintf("Move the text to a new file, %s, and link to it from %s.", to.path, english.Plural(len(o.removed), "place", "places"))
-	} else {
-		to = o.text.destination()
-		d.claims = append(d.claims, claim{o.text.WithHeading(), true})
-		action.Summary = fmt.Sprintf("Keep the text at %s and link to it from %s.", o.text, english.Plural(len(o.removed), "other place", "other places"))
-	}
-	action.Home = to.path
-	for _, s := range o.removed {
-		d.claims = append(d.claims, claim{Range: s.Range})
-		if s.file.Loading == corpus.Always {
-			action.TokensSaved += max(agents.Tokens(s.Body().Bytes())-agents.Tokens([]byte(r.pointer(s, to))), 0)
+		if own > 1 {
+			t.keep(t.own.From, t.own.To, nothingInCommon)
 		}
 	}
-	if opening := pathsOf(filter(o.removed, func(s *site) bool { return s.Path != to.path })); len(opening) > 0 {
-		action.Notes = append(action.Notes, fmt.Sprintf("An agent that reads %s has to open %s to get this text.", listed(opening), to.path))
-	}
-	if emptied := pathsOf(filter(o.removed, func(s *site) bool { return s.file.Kind == agents.Subagent && s.IsWholeFile() })); len(emptied) > 0 {
-		action.Notes = append(action.Notes, fmt.Sprintf("The pointer becomes the whole system prompt of %s; keeping the copies may serve better.", listed(emptied)))
-	}
-	if word := o.text.backReference(); word != "" && o.removed[0].Path != to.path {
-		action.Notes = append(action.Notes, fmt.Sprintf("The text says %q: check that it still makes sense away from what was around it.", word))
-	}
-	action.Notes = append(action.Notes, r.unitNotes(o, to.path)...)
-	d.write = func() []mdedit.FileEdit {
-		var edits []mdedit.FileEdit
-		if o.kind == Extract {
-			edits = append(edits, mdedit.FileEdit{Path: to.path, Edit: splice.Edit{Text: r.sharedFile(o, to)}})
-		}
-		for _, s := range o.removed {
-			edits = append(edits, s.Body().Replace(r.pointer(s, to)))
-		}
-		return edits
-	}
-	return d
 }
 
-// backReference returns words by which the site may refer to the text around it.
-func (s *site) backReference() string {
-	if s.IsWholeFile() {
-		return ""
-	}
-	for _, words := range []string{"above", "below", "this file", "previous section", "next section", "previous step", "next step"} {
-		if bytes.Contains(s.Bytes(), []byte(" "+words)) {
-			return words
+// explainLoners says what keeps apart sites of which no two could be joined.
+func (c *consolidation) explainLoners(sites []*site) {
+	linkable := filter(sites, func(s *site) bool { return s.file.Loading != corpus.Always && s.unreliable().guard == nil })
+	units := c.together(linkable)
+	for _, unit := range units {
+		// Two copies that ship together are not kept apart by the units of the others.
+		if s := unit[0]; len(units) > 1 && len(unit) == 1 && s.file.unit != "." {
+			s.block(shipsAlone, s.file.unit)
+		} else if meanings := c.byMeaning(unit); len(meanings) > 1 {
+			h := c.referenceGuard(meanings[1][0].passage, meanings[0][0].passage)
+			meanings[1][0].block(linkMeansAnother, cmp.Or(h.detail, "A link"))
 		}
 	}
-	return ""
-}
-
-// unitNotes warn of the units that the operator's choice of home leaves incomplete.
-func (r *removal) unitNotes(o *option, home string) []string {
-	if r.homeDir == "" {
-		return nil
-	}
-	var units []string
-	for _, s := range o.removed {
-		if !treepath.Within(home, s.file.unit) {
-			units = append(units, s.file.unit)
+	for _, s := range sites {
+		if s.file.Loading == corpus.Always && !c.isSteered() && s.free() && !inOneFile(sites) {
+			s.block(staysLoaded, "")
 		}
 	}
-	if slices.Sort(units); len(units) == 0 {
-		return nil
-	}
-	return []string{fmt.Sprintf("Whoever installs %s without %s will lack this text.", listed(slices.Compact(units)), home)}
-}
-
-// A destination is what a pointer leads to.
-type destination struct{ path, anchor, title string }
-
-func (s *site) destination() destination {
-	to := destination{path: s.Path}
-	if h := s.Section(); h != nil && h.Title() != "" {
-		if to.title = h.Title(); !s.IsWholeFile() {
-			to.anchor = "#" + h.Anchor()
-		}
-	}
-	return to
-}
-
-// pointer returns the text that replaces the site's body.
-func (p *Plan) pointer(s *site, to destination) string {
-	text, body := p.sentence(s, to)+"\n", s.Body()
-	for _, part := range body.StillNeeded() {
-		text += "\n" + mdedit.WithLF(s.file.Text(part))
-	}
-	return body.Padded(text)
-}
-
-// sentence returns the fullest wording of a pointer that is short enough.
-func (p *Plan) sentence(s *site, to destination) string {
-	label := to.title
-	if label == "" || to.anchor == "" && wordCount(label) > maxLabelWords {
-		label = path.Base(to.path)
-	}
-	if to.path == s.Path {
-		return "Follow [" + label + "](" + to.anchor + ") here too."
-	}
-	way, _ := p.wayTo(s.file, to.path)
-	place := "[" + label + "](" + mdedit.EscapePath(way) + to.anchor + ")"
-	switch {
-	case p.corpus.Config.Pointer != "":
-		return strings.ReplaceAll(p.corpus.Config.Pointer, "{path}", way)
-	case !s.file.knowsItsFolder() && to.anchor != "":
-		place = `"` + label + "\" in `" + way + "`"
-	case !s.file.knowsItsFolder():
-		place = "`" + way + "`"
-	}
-	read := "Read " + place + " first"
-	if !s.opensSection() && s.From > 0 { // what stands above it comes first
-		read = "Read " + place + " now"
-	}
-	full := read + " and follow it."
-	if n := s.Sections(); n > 1 && s.opensSection() {
-		full = read + "; it holds " + strconv.Itoa(n) + " sections."
-	} else if s.isLookUp() {
-		full = "See " + place + "."
-	}
-	if len(prose.Words(full)) > maxPointerWords && !s.isLookUp() {
-		return read + "."
-	}
-	return full
-}
-
-// sharedFile returns the contents of a new home.
-func (p *Plan) sharedFile(o *option, to destination) string {
-	const belowTitle = 2
-	var text string
-	switch from := o.text; {
-	case p.corpus.Config.Pointer != "":
-		// It is included under the heading that each copy keeps.
-		text = from.Body().MovedText(to.path, 0)
-	case from.Sections() > 1 && from.From < from.Body().From:
-		// Sections that stand side by side have no one title.
-		text = from.MovedText(to.path, belowTitle)
-	case to.title == "":
-		text = from.Body().MovedText(to.path, belowTitle)
-	default:
-		text = "# " + to.title + "\n\n" + from.Body().MovedText(to.path, belowTitle)
-	}
-	eol := o.text.file.EOL
-	if slices.ContainsFunc(o.removed, func(s *site) bool { return s.file.EOL != eol }) {
-		eol = "\n"
-	}
-	return mdedit.WithLineEnds(text, eol)
-}
-
-func commonDir(a, b string) string {
-	for !treepath.Within(b, a) {
-		a = path.Dir(a)
-	}
-	return a
 }

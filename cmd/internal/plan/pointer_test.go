@@ -7,24 +7,24 @@ import (
 )
 
 func TestAPointerResolvesWhereItsReaderStands(t *testing.T) {
-	const follow = " first and follow it.\n"
+	const read, follow, need = "Before you go on, read ", " and follow it.\n", "When you need this, read "
 	plugin := tree{"kit/.claude-plugin/plugin.json": "{}"}
 	for name, c := range map[string]struct {
 		first, second string
 		more          tree
 		want          string // in the first
 	}{
-		"a command":          {".claude/commands/x.md", skillA, nil, "Read `.claude/shared/cutting-a-release.md`" + follow},
+		"a command":          {".claude/commands/x.md", skillA, nil, read + "`.claude/shared/cutting-a-release.md`" + follow},
 		"a skill":            {skillA, ".claude/commands/x.md", nil, toShared},
-		"a nested project":   {"app/.claude/agents/x.md", "app/.claude/agents/y.md", nil, "Read `.claude/shared/cutting-a-release.md`" + follow},
-		"a rule on demand":   {".cursor/rules/x.mdc", ".cursor/rules/y.mdc", nil, "Read `.cursor/shared/cutting-a-release.md`" + follow},
-		"a plugin":           {"kit/agents/x.md", "kit/commands/y.md", plugin, "Read `${CLAUDE_PLUGIN_ROOT}/shared/cutting-a-release.md`" + follow},
-		"a section of a doc": {".claude/agents/x.md", "docs/y.md", nil, "Read \"Cutting a release\" in `docs/y.md`" + follow},
-		"sibling guides":     {"docs/vue.md", "docs/react.md", nil, "Read [Cutting a release](shared/cutting-a-release.md)" + follow},
+		"a nested project":   {"app/.claude/agents/x.md", "app/.claude/agents/y.md", nil, read + "`.claude/shared/cutting-a-release.md`" + follow},
+		"a rule on demand":   {".cursor/rules/x.mdc", ".cursor/rules/y.mdc", nil, read + "`.cursor/shared/cutting-a-release.md`" + follow},
+		"a plugin":           {"kit/agents/x.md", "kit/commands/y.md", plugin, read + "`${CLAUDE_PLUGIN_ROOT}/shared/cutting-a-release.md`" + follow},
+		"a section of a doc": {".claude/agents/x.md", "docs/y.md", nil, read + "\"Cutting a release\" in `docs/y.md`" + follow},
+		"sibling guides":     {"docs/vue.md", "docs/react.md", nil, need + "[Cutting a release](shared/cutting-a-release.md).\n"},
 		"a guide that is cited": {"docs/vue.md", "docs/basics.md", tree{"docs/vue.md": "Start with `basics.md`.\n\n" + page(0, release)},
-			"Read [Cutting a release](basics.md#cutting-a-release)" + follow},
+			need + "[Cutting a release](basics.md#cutting-a-release).\n"},
 		"a heading with an id": {skillA, "docs/y.md", tree{"docs/y.md": strings.Replace(page(1, release), "a release\n", "a release {: #cut }\n", 1)},
-			"Read [Cutting a release](../../../docs/y.md#cut)" + follow},
+			read + "[Cutting a release](../../../docs/y.md#cut)" + follow},
 		"an include line": {".claude/agents/x.md", "docs/y.md", tree{".dedupe.toml": `pointer = "@~/kit/{path}"`}, "@~/kit/shared/cutting-a-release.md\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -47,7 +47,7 @@ func TestNamingTheSharedFile(t *testing.T) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
-	if _, err := x.plan(nil).Changes(map[string]Choice{first: {Name: "same"}, second: {Name: "Same.md"}}); !errors.Is(err, ErrBadChoice) {
+	if _, err := x.plan(nil).Changes(map[string]Choice{first: {Name: "same"}, second: {Name: "Same.md"}}); !errors.Is(err, ErrBlocked) {
 		t.Errorf("one name twice gave %v", err)
 	}
 }

@@ -2,56 +2,110 @@ package plan
 
 import (
 	"fmt"
+	"slices"
+	"sort"
 	"strings"
+
+	"github.com/dustin/go-humanize/english"
 
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/proof"
-	"dedupe/journal"
 )
 
-// prove compares the tree with what some changes would make of it, under the operator's choices.
-func (p *Plan) prove(changes []journal.Change, choices ...Choice) *proof.Result {
-	after, paths := p.edited(changes)
-	options := proof.Options{Sure: true, LossesOnly: true}
-	for _, choice := range choices {
-		if choice.Home != "" { // it is their word that the files are installed together
+// prove compares the tree with what some edits would make of it.
+func (p *Plan) prove(approvals []approval, withGains bool) *proof.Result {
+	after, paths := p.edited(changesOf(approvals))
+	options := proof.Options{Sure: true, LossesOnly: !withGains, Memory: p.memory}
+	for _, a := range approvals {
+		if a.choice.Home != "" || a.choice.Way == AsPointer { // it is their word that the files are installed together
 			after.ShipsTogether = []string{"."}
 		}
-		if choice.SyncPath != "" {
-			options.Sources = append(options.Sources, choice.SyncPath)
+		if a.choice.SyncPath != "" {
+			options.Sources = append(options.Sources, a.choice.SyncPath)
+		} else {
+			options.Owners = append(options.Owners, a.owners...)
 		}
 	}
 	return proof.Compare(p.corpus.Corpus, after, paths, options)
 }
 
-// proven returns a draft with what it changes for its readers, or blocks it if that is more than its kind may.
-func (p *Plan) proven(d *draft, choice Choice) *draft {
-	if d.write == nil {
-		return d
-	}
-	result := p.prove(p.changesOf(d.write()), choice)
-	for _, c := range result.Changes {
-		if g := p.objection(c, d.offer.Action.Kind); g != nil {
-			return blocked(hit{guard: g, detail: describeChange(c)})
+// proven drafts a way and holds it to the proof. What the proof objects to stays where it is, and the rest is tried again.
+func (c *consolidation) proven(plan planner) *draft {
+	const tries = 4
+	for try := 1; ; try++ {
+		d := c.draft(plan)
+		if d == nil || !d.needsProof() {
+			return d
+		}
+		gains := d.offer.Action.Kind == Import || c.differences != wordForWord && c.finding.Sites[len(c.finding.Sites)-1].Variant > 0
+		result := c.prove([]approval{{"", c.Choice, d}}, gains)
+		objections, canRetry := []hit(nil), try < tries
+		for _, change := range result.Changes {
+			if g := c.objection(change, d); g != nil {
+				objections = append(objections, hit{guard: g, detail: describeChange(change)})
+				canRetry = c.hold(change, d, objections[len(objections)-1]) && canRetry
+			}
+		}
+		switch {
+		case objections == nil:
+			return d.causing(result.Changes, result.Caveats)
+		case !canRetry:
+			return blocked(objections[0])
 		}
 	}
-	return d.causing(result.Changes, result.Caveats)
 }
 
-// objection returns the guard that stands for a change, unless an edit of some kind may cause it.
-func (p *Plan) objection(c proof.Change, kind Kind) *guard {
-	wasLoaded := p.file(c.Path) != nil && p.file(c.Path).Loading == corpus.Always
+// needsProof is false for a share, which changes nothing that a reader is given.
+func (d *draft) needsProof() bool { return d.changes != nil && d.offer.Action.Kind != Share }
+
+// hold keeps the part that a change is about, and reports whether the next draft can do without it.
+func (c *consolidation) hold(change proof.Change, d *draft, why hit) bool {
+	f := c.file(change.Path)
+	if f == nil || change.Kind == proof.Broken || slices.Contains([]Kind{Link, Sync}, d.offer.Action.Kind) {
+		return false
+	}
+	part := sort.Search(f.Len(), func(n int) bool { return int(f.Doc.Parts[n].EndLine) >= change.StartLine })
+	if part == f.Len() || !d.takes(f, part) {
+		return false
+	}
+	if c.held == nil {
+		c.held = map[place]hit{}
+	}
+	c.held[place{f, part}] = why
+	return true
+}
+
+// objection returns the guard that stands for a change, unless this edit may cause it.
+func (c *consolidation) objection(change proof.Change, d *draft) *guard {
+	wasLoaded := c.file(change.Path) != nil && c.file(change.Path).Loading == corpus.Always
 	switch {
-	case c.Kind == proof.Broken:
+	case change.Kind == proof.Broken:
 		return wouldBreak
-	case kind == Sync && !c.Protected && c.Why != proof.PastLimit: // the operator has said what the text is to be
+	case change.Kind == proof.Gained:
 		return nil
-	case c.Kind == proof.Changed && c.Fails:
+	case d.offer.Action.Kind == Sync && !change.Protected && change.Why != proof.PastLimit: // the operator has said what the text is to be
+		return nil
+	case change.Kind == proof.Changed && !c.mayReword(change, d):
 		return wouldChange
-	case c.Fails, c.Kind == proof.Demoted && wasLoaded:
+	case change.Kind == proof.Lost, change.Protected:
+		return wouldLose
+	case change.Kind == proof.Demoted && !c.isSteered() && (change.Fails || wasLoaded):
 		return wouldLose
 	}
 	return nil
+}
+
+func (c *consolidation) mayReword(change proof.Change, d *draft) bool {
+	const slack = 2 // words
+	inOwner := slices.ContainsFunc(d.owners, func(owner string) bool { return strings.HasPrefix(change.NowAt, owner+":") })
+	saysMore := wordCount(change.Text) > wordCount(change.Now)+slack
+	switch {
+	case slices.Contains(d.repointed, change.Path):
+		return true
+	case c.differences == sameFacts:
+		return inOwner && !change.Fails && (!saysMore || d.offer.Action.Kind == Drop)
+	}
+	return inOwner && c.differences == ownersWording
 }
 
 func describeChange(c proof.Change) string {
@@ -59,34 +113,38 @@ func describeChange(c proof.Change) string {
 	switch {
 	case c.Kind == proof.Broken:
 		return "in " + at + ", " + c.Why
-	case c.Kind == proof.Changed:
+	case c.Kind == proof.Changed && len(c.Facts) > 0:
 		return "in the rule at " + at + ", " + strings.Join(c.Facts, " and ")
+	case c.Kind == proof.Changed:
+		return "the rule at " + at + " would have other words"
 	case c.Why != "":
 		return reader + " would no longer be given the rule at " + at + ": " + c.Why
 	}
 	return reader + " would no longer be given the rule at " + at
 }
 
-type line struct {
-	path   string
-	number int
+// causing gives the draft what its proof found, and a note on all that the operator has to agree to.
+func (d *draft) causing(changes []proof.Change, caveats []string) *draft {
+	action := d.offer.Action
+	var gained []proof.Change
+	for _, c := range changes {
+		switch at := fmt.Sprintf("%s:%d", c.Path, c.StartLine); {
+		case action.Kind == Sync, slices.Contains(d.repointed, c.Path):
+		case c.Kind == proof.Changed:
+			action.Notes = append(action.Notes, fmt.Sprintf("At %s, %s gives way to %s.", at, quoted(c.Text), quoted(c.Now)))
+		case c.Kind == proof.Demoted && c.Fails:
+			action.Notes = append(action.Notes, fmt.Sprintf("At %s, %s goes behind the pointer, though %s.", at, quoted(c.Text), c.Why))
+		case c.Kind == proof.Gained && !slices.ContainsFunc(d.changes, isChangeTo(c.Path)):
+			gained = append(gained, c)
+		}
+	}
+	for _, same := range groupBy(gained, func(c proof.Change) [2]string { return [2]string{c.Path, c.Readers[0].Name()} }) {
+		c := same[0]
+		action.Notes = append(action.Notes, fmt.Sprintf("%s is also given %s of %s, starting with line %d: %s.",
+			capitalised(c.Readers[0].Name()), english.Plural(len(same), "more rule", ""), c.Path, c.StartLine, excerpt(c.Text)))
+	}
+	action.Changes, action.Notes = changes, append(action.Notes, caveats...)
+	return d
 }
 
-// proveTogether refuses edits that are each sound, and cause between them what none of them does.
-func (p *Plan) proveTogether(changes []journal.Change, actions []*Action, choices []Choice) error {
-	allowed := map[line]bool{}
-	for _, action := range actions {
-		for _, c := range action.Changes {
-			for n := c.StartLine; n <= c.EndLine; n++ {
-				// Text may go behind a pointer from one file, and be lost through another edit.
-				allowed[line{c.Path, n}] = c.Fails
-			}
-		}
-	}
-	for _, c := range p.prove(changes, choices...).Changes {
-		if c.Fails && !allowed[line{c.Path, c.StartLine}] {
-			return planError{ErrBlocked, "these edits cannot all be made: " + describeChange(c) + "; take one approval back with --skip"}
-		}
-	}
-	return nil
-}
+func quoted(text string) string { return `"` + strings.Join(strings.Fields(text), " ") + `"` }

@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"dedupe/classify"
+	"dedupe/cmd/internal/corpus"
 	"dedupe/journal"
 	"dedupe/segment"
 	"dedupe/segment/prose"
@@ -86,17 +87,21 @@ func seeded(t *testing.T, property func(*rapid.T)) {
 func TestAnySetOfOffersAppliesAndLosesNothing(t *testing.T) {
 	seeded(t, func(t *rapid.T) {
 		x := analyze(t, drawTree(t))
-		offers, chosen := x.plan(nil), map[string]Choice{}
+		offers, ids := x.plan(nil), []string(nil)
 		for _, f := range x.findings {
 			if a := offers.Offer(f.ID).Action; a != nil && a.Kind != Sync && rapid.IntRange(0, 3).Draw(t, "skip") < 3 {
-				chosen[f.ID] = Choice{}
+				ids = append(ids, f.ID)
 			}
 		}
+		chosen := x.fitting(ids...)
 		approved := x.plan(chosen)
 		changes, err := approved.Changes(chosen)
 		check(t, err)
 		after := x.after(changes)
 		for _, change := range changes {
+			if change.Path == corpus.ConfigName || change.Becomes == journal.Absent {
+				continue
+			}
 			checkRanges(t, x, change)
 			checkStillWellFormed(t, change, after[change.Path])
 			checkReachable(t, x.files, after, change.Path)
@@ -104,7 +109,7 @@ func TestAnySetOfOffersAppliesAndLosesNothing(t *testing.T) {
 		for _, f := range x.findings {
 			before, errBefore := offers.Changes(approve(f.ID))
 			now, errNow := approved.Changes(approve(f.ID))
-			if !reflect.DeepEqual(offers.Offer(f.ID), approved.Offer(f.ID)) || !reflect.DeepEqual(before, now) || (errBefore == nil) != (errNow == nil) {
+			if !reflect.DeepEqual(before, now) || (errBefore == nil) != (errNow == nil) {
 				t.Fatalf("approving %v changed %s", slices.Collect(maps.Keys(chosen)), f.ID)
 			}
 		}
@@ -190,9 +195,9 @@ func checkPointersAreNoCopies(t *rapid.T, after tree) {
 		for _, s := range f.Sites {
 			text := after[s.Path][s.Start:s.End]
 			other := slices.ContainsFunc(strings.Split(text, "\n"), func(line string) bool {
-				return len(prose.Words(line)) > 3 && !strings.HasPrefix(line, "Read [")
+				return len(prose.Words(line)) > 3 && !strings.Contains(line, "ead [")
 			})
-			if strings.Contains(text, "Read [") && !other {
+			if strings.Contains(text, "ead [") && !other {
 				t.Fatalf("the pointers at %s:%d are reported: %q", s.Path, s.StartLine, text)
 			}
 		}

@@ -3,11 +3,12 @@ package plan
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
 	"slices"
+	"strings"
 
 	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
-	"dedupe/cmd/internal/mdedit"
 	"dedupe/cmd/internal/merge"
 	"dedupe/cmd/internal/proof"
 	"dedupe/journal"
@@ -86,7 +87,9 @@ func (p *Plan) canLoseText(f *file) bool {
 	_, tree, _ := agents.SplitAtFolder(f.Path)
 	forAgents := f.Kind >= agents.Rule || f.Kind == agents.Doc && tree != "" && tree != ".github"
 	inSkill := f.skill != "" && f.skill != "."
-	return forAgents && f.Loading == corpus.Always && !inSkill && !f.isUsedAsIs()
+	// A .github below the root counts where its folder is a repository of its own, as a scaffold will be.
+	standsAlone := strings.Contains(f.Path, "/.github/")
+	return forAgents && f.Loading == corpus.Always && !inSkill && !standsAlone && !f.isUsedAsIs()
 }
 
 // edited returns the tree as it would be after some changes.
@@ -94,30 +97,21 @@ func (p *Plan) edited(changes []journal.Change) (after *corpus.Corpus, paths []s
 	files := merge.Folder{}
 	for _, change := range changes {
 		// Edits that cannot be made are refused when they are asked for.
-		if text, err := change.New(); err == nil {
-			files[change.Path] = merge.File{Exists: true, Data: string(text)}
+		switch text, err := change.New(); {
+		case err != nil:
+		case change.Becomes == journal.Symlink:
+			files[change.Path] = merge.File{Exists: true, Data: string(text), Mode: fs.ModeSymlink}
+		default:
+			files[change.Path] = merge.File{Exists: change.Becomes != journal.Absent, Data: string(text)}
 		}
 	}
 	return p.corpus.With(files), merge.Names(files)
 }
 
-// after returns what agents would load after some edits.
-func (p *Plan) after(edits []mdedit.FileEdit) *agents.Project {
-	after, _ := p.edited(p.changesOf(edits))
-	return after.Project()
-}
-
-func (p *Plan) changesOf(edits []mdedit.FileEdit) []journal.Change {
-	byPath := map[string]*journal.Change{}
-	for _, e := range edits {
-		change := p.changeOf(byPath, e.Path)
-		change.Edits = append(change.Edits, journal.Edit{Edit: e.Edit})
-	}
-	return settled(byPath)
-}
-
 // tokensWith returns what each agent that counts loads in the outermost folder where it is given f.
-func (p *Plan) tokensWith(f *file, after *agents.Project) (costs []proof.Tokens) {
+func (p *Plan) tokensWith(f *file, d *draft) (costs []proof.Tokens) {
+	edited, _ := p.edited(joined(d.changes))
+	after := edited.Project()
 	total := func(v *agents.View) int {
 		if rule := v.File(f.Path); rule != nil && rule.State == agents.Conditional {
 			return v.Tokens(agents.Loaded) + rule.Tokens

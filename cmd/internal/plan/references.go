@@ -3,6 +3,7 @@ package plan
 import (
 	"bytes"
 	"cmp"
+	"maps"
 	"net/url"
 	"path"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/mdedit"
 	"dedupe/segment"
+	"dedupe/segment/prose"
 )
 
 // references are the ways in which some text depends on where it stands.
@@ -43,58 +45,84 @@ func (p *Plan) exists(name string) bool {
 	return present
 }
 
-// targets returns the files that the site's links and paths mean, and how each is written.
-func (p *Plan) targets(s *site) (targets, written []string) {
-	for _, l := range s.refs.links {
-		targets, written = append(targets, l.Target(s.Path)+l.Suffix), append(written, l.File+l.Suffix)
+// targets returns the files that a passage's links and paths mean, by how each is written.
+func (p *Plan) targets(e passage) map[string]string {
+	refs, targets := readReferences(e.Range), map[string]string{}
+	for _, l := range refs.links {
+		targets[l.File+l.Suffix] = l.Target(e.file.Path) + l.Suffix
 	}
-	for _, name := range s.refs.paths {
-		targets, written = append(targets, agents.Meaning(name, s.file.dir, s.file.skill, p.exists)), append(written, name)
+	for _, name := range refs.paths {
+		targets[name] = agents.Meaning(name, e.file.dir, e.file.skill, p.exists)
 	}
-	return targets, written
+	return targets
 }
 
-func (p *Plan) meaningOf(s *site) string {
-	targets, _ := p.targets(s)
-	slices.Sort(targets)
-	return strings.Join(slices.Compact(targets), "\x00")
+// meaningOf is equal for passages whose references lead to the same files.
+func (p *Plan) meaningOf(e passage) string {
+	return strings.Join(slices.Compact(slices.Sorted(maps.Values(p.targets(e)))), "\x00")
 }
 
-// firstDifference names a link or path that does not mean the same at both sites.
-func (p *Plan) firstDifference(a, b *site) string {
-	for _, pair := range [][2]*site{{a, b}, {b, a}} {
-		targets, written := p.targets(pair[0])
-		others := strings.Split(pair[1].meaning, "\x00")
-		for i, target := range targets {
-			if _, found := slices.BinarySearch(others, target); !found {
-				return written[i]
-			}
+// referenceGuard names a link or path of one passage that leads to a file which the other's do not.
+func (p *Plan) referenceGuard(own, kept passage) hit {
+	for _, defined := range own.file.DefinitionsFor(own.From) {
+		if own.file != kept.file && !bytes.Contains(kept.file.Doc.Source, bytes.TrimSpace(own.file.Text(defined))) {
+			return hit{guard: linkMeansAnother, detail: "A reference link"}
 		}
 	}
-	return "A link"
+	if !readReferences(own.Range).readable {
+		return hit{guard: tooManyLinks}
+	}
+	ours := p.targets(own)
+	if len(ours) == 0 {
+		return hit{}
+	}
+	theirs := slices.Collect(maps.Values(p.targets(kept)))
+	for _, written := range slices.Sorted(maps.Keys(ours)) {
+		if !slices.Contains(theirs, ours[written]) {
+			return hit{guard: linkMeansAnother, detail: written}
+		}
+	}
+	return hit{}
 }
 
-// brokenPath returns a path in the site's text that would mean another file in dir.
-func (p *Plan) brokenPath(s *site, dir string) string {
-	for _, l := range s.refs.links {
+// movedGuard names a path in some text that would mean another file in dir.
+func (p *Plan) movedGuard(e match, dir string) hit {
+	if !e.exact {
+		return hit{} // each of the owner's parts has been asked about
+	}
+	refs := readReferences(e.Range)
+	if text, _ := e.Prose(); strings.Contains(prose.OutsideCodeSpans(text), "[[#") {
+		return hit{guard: pathBreaks, detail: "A wiki link"}
+	}
+	for _, l := range refs.links {
 		// A command's links are often written from the root, where its reader stands.
-		if l.File != "" && !p.exists(l.Target(s.Path)) && p.exists(path.Clean(l.File)) {
-			return l.File
+		if l.File != "" && !p.exists(l.Target(e.file.Path)) && p.exists(path.Clean(l.File)) {
+			return hit{guard: pathBreaks, detail: l.File}
 		}
 	}
-	for _, name := range s.refs.paths {
-		if agents.Meaning(name, s.file.dir, s.file.skill, p.exists) != agents.Meaning(name, dir, p.homes.skillFolder(dir), p.exists) {
-			return name
+	for _, name := range refs.paths {
+		if agents.Meaning(name, e.file.dir, e.file.skill, p.exists) != agents.Meaning(name, dir, p.homes.skillFolder(dir), p.exists) {
+			return hit{guard: pathBreaks, detail: name}
+		}
+	}
+	return hit{}
+}
+
+// attachment returns a file that some text pulls in with an @.
+func (p *Plan) attachment(e passage) string {
+	for _, i := range agents.Imports(e.file.Doc, e.Parts()) {
+		if p.exists(agents.Meaning(i.Path, e.file.dir, e.file.skill, p.exists)) {
+			return "@" + i.Path
 		}
 	}
 	return ""
 }
 
-// attachment returns a file that the site's text pulls in with an @.
-func (p *Plan) attachment(s *site) string {
-	for _, i := range agents.Imports(s.file.Doc, s.Parts()) {
-		if p.exists(agents.Meaning(i.Path, s.file.dir, s.file.skill, p.exists)) {
-			return "@" + i.Path
+// importIn returns a file that some text imports, which must go on loading.
+func (p *Plan) importIn(e passage) string {
+	for _, i := range agents.Imports(e.file.Doc, e.Parts()) {
+		if p.exists(path.Join(e.file.dir, i.Path)) || strings.HasSuffix(i.Path, ".md") {
+			return i.Path
 		}
 	}
 	return ""

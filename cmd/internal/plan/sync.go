@@ -17,55 +17,42 @@ import (
 	"dedupe/segment"
 )
 
-// syncSites returns the sites of a finding, with those that cannot be rewritten blocked.
-func (p *Plan) syncSites(rank int) ([]*site, *draft) {
-	f := &p.findings[rank]
-	sites, failed := p.sites(f)
+// offerSync asks for the right copy, if any could be rewritten.
+func (c *consolidation) offerSync(sites []*site) *draft {
 	for _, s := range sites {
-		s.checkWritable()
-		// A sync that was not on offer is the operator's own idea, and comes
-		// before the offers that are not approved.
-		if f.Drift {
-			p.checkOverlap(rank, s, claim{Range: s.Range})
-		}
-	}
-	return sites, failed
-}
-
-// offerSync holds every copy that could be rewritten, since any may be the stale one.
-func (p *Plan) offerSync(rank int) *draft {
-	sites, failed := p.syncSites(rank)
-	if failed != nil {
-		return failed
+		s.blockAll([]hit{s.unwritable()})
 	}
 	free := filter(sites, (*site).free)
-	sources := filter(sites, func(s *site) bool {
-		return s.canBeCopied() && !slices.Contains(codesOf(s.hits), codeOverlap)
-	})
-	if len(free) == 0 || !hasVariants(sources) {
+	if len(free) == 0 || !hasVariants(filter(sites, (*site).canBeCopied)) {
 		return blocked(hitsOf(sites)...)
 	}
-	d := &draft{offer: offering(&Action{Kind: Sync, Summary: "Name the copy that is right, and the others get its wording."}, sites)}
-	for _, s := range free {
-		d.claims = append(d.claims, claim{Range: s.Range})
-	}
-	return d
+	return c.offering(newDraft(&Action{Kind: Sync, Summary: "Name the copy that is right, and the others get its wording."}), sites, free)
 }
 
 // canBeCopied reports whether the site's text would leave another file well formed.
-func (s *site) canBeCopied() bool { return len(s.file.Doc.Warnings) == 0 }
+func (s *site) canBeCopied() bool {
+	return len(s.file.Doc.Warnings) == 0 || s.unreliable().guard != malformed
+}
 
-// draftSync puts the chosen text in place of every copy that differs from it.
-func (p *Plan) draftSync(rank int, choice Choice) (*draft, error) {
-	f := &p.findings[rank]
-	sites, failed := p.syncSites(rank)
+// sync puts the chosen text in place of every copy that differs from it.
+func (c *consolidation) sync() (d *draft, err error) {
+	d = c.proven(func(c *consolidation, sites []*site) (d *draft) {
+		d, err = c.draftSync(sites)
+		return d
+	})
+	return d, err
+}
+
+func (c *consolidation) draftSync(sites []*site) (*draft, error) {
+	f, choice := c.finding, c.Choice
+	for _, s := range sites {
+		s.blockAll([]hit{s.unwritable()})
+	}
 	switch {
-	case failed != nil:
-		return failed, nil
 	case f.Kind() != classify.Copies || !hasVariants(sites):
 		return nil, badChoice("finding %s has nothing to sync: its copies agree", f.ID)
-	case f.Drift && p.offered[rank].offer.Action == nil:
-		return p.offered[rank], nil
+	case f.Drift && c.offered[c.rank].offer.Action == nil:
+		return c.offered[c.rank], nil
 	}
 	right, err := rightCopy(f.ID, sites, choice)
 	if err != nil {
@@ -83,21 +70,24 @@ func (p *Plan) draftSync(rank int, choice Choice) (*draft, error) {
 		}
 	}
 	d := &draft{}
-	var edits []mdedit.FileEdit
 	var changed []rewrite
-	for _, r := range p.rewrites(rank, right, filter(stale, (*site).free), choice.Merged != "") {
+	for _, r := range c.rewrites(c.rank, right, filter(stale, (*site).free), choice.Merged != "") {
 		if e := r.Replace(r.text); e.Text != string(r.Bytes()) && r.free() {
-			changed, edits, d.claims = append(changed, r), append(edits, e), append(d.claims, claim{Range: r.Range})
+			changed = append(changed, r)
+			d.replace(r.passage, e)
 		}
 	}
-	if hits := hitsOf(stale); len(edits) == 0 && len(hits) > 0 {
+	if hits := hitsOf(stale); changed == nil && len(hits) > 0 {
 		return blocked(hits...), nil
 	}
-	if len(edits) == 0 {
+	if changed == nil {
 		return nil, planError{ErrBlocked, fmt.Sprintf("finding %s has no edit: each copy already says that, with links that suit its own folder", f.ID)}
 	}
-	d.offer, d.write = offering(syncAction(right, changed, choice), sites), func() []mdedit.FileEdit { return edits }
-	return d, nil
+	d.offer.Action = syncAction(right, changed, choice)
+	for _, s := range filter(stale, func(s *site) bool { return !s.free() }) {
+		d.offer.Action.Notes = append(d.offer.Action.Notes, fmt.Sprintf("%s is left as it is. %s", s, s.hits[0].obstacle().Why))
+	}
+	return c.offering(d, sites, filter(sites, (*site).free)), nil
 }
 
 // rightCopy returns the site that the operator named, or their merged text as a
@@ -115,10 +105,10 @@ func rightCopy(id string, sites []*site, choice Choice) (*site, error) {
 		return nil, badChoice("finding %s: the merged text cannot be used: %v", id, err)
 	}
 	f := *sites[0].file
-	f.File, f.Document, f.regions = &corpus.File{Path: f.Path, Doc: doc}, mdedit.New(doc), nil
+	f.File, f.Document, f.regions, f.keys = &corpus.File{Path: f.Path, Doc: doc}, mdedit.New(doc), nil, nil
 	located := *sites[0].Site
 	located.Variant = -1
-	merged := &site{Site: &located, file: &f, Range: f.Range(1, len(doc.Parts))}
+	merged := &site{Site: &located, passage: passage{&f, f.Range(1, len(doc.Parts))}}
 	switch {
 	case len(doc.Parts) < 2:
 		return nil, badChoice("finding %s: the merged text is empty", id)
@@ -286,4 +276,14 @@ func excerpt(text string) string {
 		words = append(words[:shown], "...")
 	}
 	return `"` + strings.Join(words, " ") + `"`
+}
+
+func lineNotes(paths string, before, after []byte) (notes []string) {
+	for _, line := range linesOnlyIn(before, after) {
+		notes = append(notes, fmt.Sprintf("Lost from %s: %s", paths, line))
+	}
+	for _, line := range linesOnlyIn(after, before) {
+		notes = append(notes, fmt.Sprintf("New to %s: %s", paths, line))
+	}
+	return notes
 }

@@ -57,10 +57,15 @@ func (r *repair) lagsWhole(right *site) bool {
 
 // rewrite returns the copy's new text, and blocks the copy if all that differs must stay.
 func (r *repair) rewrite(addsAtEdges bool) rewrite {
+	// A sentence is taken whole or not at all, lest it become one that no copy had.
+	kept := map[string]bool{}
+	for _, d := range r.Differences {
+		kept[d.Sentence] = kept[d.Sentence] || d.Stays && d.Reworded
+	}
 	var left []carry.Difference
 	for i := range r.Differences {
 		d := &r.Differences[i]
-		if d.Stays = d.Stays || d.AtEdge && !addsAtEdges; d.Stays {
+		if d.Stays = d.Stays || d.AtEdge && !addsAtEdges || d.Reworded && kept[d.Sentence]; d.Stays {
 			left = append(left, *d)
 		}
 	}

@@ -100,6 +100,16 @@ func TestSyncKeepsSlots(t *testing.T) {
 	x.expect(x.apply(chosen), tree{"commands/backup.md": text("backup", "copy", "warn"), "commands/audit.md": text("audit", "inspect", "warn")})
 }
 
+func TestSyncBlendsNoSentence(t *testing.T) {
+	text := func(name, tries, wait string) string {
+		return "Retry the " + name + " job up to " + tries + " times before you give up on it.\nWait " + wait + " minutes for the canary.\n"
+	}
+	right, stale := text("deploy", "5", "45"), text("backup", "3", "30")
+	x := load(t, tree{"commands/deploy.md": right, "commands/backup.md": stale})
+	chosen := map[string]Choice{x.add(drifted, right, stale): {SyncPath: "commands/deploy.md", SyncLine: 1}}
+	x.expect(x.apply(chosen), tree{"commands/backup.md": text("backup", "3", "45")})
+}
+
 // A sync of any two texts must not fail or lose a list item.
 func TestSyncOfAnyTextsKeepsEveryItem(t *testing.T) {
 	lines := []string{"", "- ", "  - ", "1. ", "> ", "| ", "## ", "\n", "```\n", ":::\n", "[a]: "}
@@ -211,27 +221,6 @@ func TestBadChoices(t *testing.T) {
 	}
 }
 
-func TestOverlapNamesTheFindingToSettle(t *testing.T) {
-	x := load(t, skills(fixed, release, release))
-	drift, same := x.add(drifted, release, fixed), x.add(extract, release)
-	offer := x.plan(nil).Offer(same)
-	if !slices.Equal(offer.Blocked, []Code{codeOverlap}) || !strings.HasPrefix(offer.Obstacles[0].Instead, "Settle finding "+drift) {
-		t.Errorf("got %+v", offer)
-	}
-	if _, err := x.plan(nil).Changes(map[string]Choice{same: {Home: "docs"}}); !errors.Is(err, ErrBlocked) {
-		t.Errorf("a home lifted the overlap: %v", err)
-	}
-}
-
-func TestTextThatIsReliedOnStays(t *testing.T) {
-	x := load(t, tree{"AGENTS.md": page(0, release+"\n"+bullets), "a/AGENTS.md": page(1, release), "b/AGENTS.md": page(2, fixed+"\n"+bullets)})
-	x.add(extract, release)
-	drift := x.add(drifted, release+"\n"+bullets, fixed+"\n"+bullets)
-	if offer := x.plan(nil).Offer(drift); !slices.Equal(offer.Blocked, []Code{codeOverlap}) {
-		t.Errorf("got %+v", offer)
-	}
-}
-
 func TestAnApprovedSyncClaimsItsBytesFirst(t *testing.T) {
 	x := load(t, skills(fixed, release, release))
 	same, unjudged := x.add(extract, release), x.add(classify.Finding{Verdict: classify.KeepContextual}, release, fixed)
@@ -247,16 +236,23 @@ func TestAnApprovedSyncClaimsItsBytesFirst(t *testing.T) {
 	}
 }
 
-func TestApprovalsDoNotRenameEachOthersHomes(t *testing.T) {
-	x := load(t, pages(release, "skills/a/SKILL.md", "skills/b/SKILL.md").with(pages(bullets, "skills/c/SKILL.md", "skills/d/SKILL.md")))
-	first, second := x.add(extract, release), x.add(extract, bullets)
-	home := Choice{Home: "docs"}
-	alone := x.plan(map[string]Choice{second: home}).Offer(second).Action
-	both := x.plan(map[string]Choice{first: home, second: home})
-	if a, b := both.Offer(first).Action.Home, both.Offer(second).Action.Home; b != alone.Home || a == b {
-		t.Errorf("alone %s; together %s and %s", alone.Home, a, b)
+func TestOnlyAnApprovalBlocksAnOffer(t *testing.T) {
+	x := load(t, tree{"AGENTS.md": page(0, release), "a/AGENTS.md": page(1, release), "b/AGENTS.md": page(2, fixed)})
+	drift, same := x.add(drifted, release, fixed), x.add(extract, release)
+	if p := x.plan(nil); p.Offer(drift).Action == nil || p.Offer(same).Action == nil {
+		t.Errorf("got %+v and %+v", p.Offer(drift), p.Offer(same))
 	}
-	if !strings.HasPrefix(alone.Notes[len(alone.Notes)-1], "Whoever installs skills/c and skills/d") {
-		t.Errorf("got %q", alone.Notes)
+	// The drop relies on the text that this sync would rewrite.
+	sync := map[string]Choice{drift: {SyncPath: "b/AGENTS.md", SyncLine: 7}}
+	if waiting, err := x.plan(nil).Waiting(approve(same), sync); err != nil || !errors.Is(waiting[drift], ErrBlocked) {
+		t.Errorf("got %v and %v", waiting, err)
+	}
+}
+
+func TestTwoEditsLeaveNoHeadingEmpty(t *testing.T) {
+	x := load(t, tree{"AGENTS.md": page(0, release+"\n## Migrations\n\n"+bullets), "a/AGENTS.md": page(1, release+"\n"+bullets)})
+	first, second := x.add(extract, release), x.add(extract, bullets)
+	if chosen := x.fitting(first, second); len(chosen) != 1 {
+		t.Errorf("got %v", chosen)
 	}
 }

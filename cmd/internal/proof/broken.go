@@ -29,7 +29,7 @@ func (c *comparison) findBroken() {
 	var gone, suspects []string
 	for _, file := range c.changed {
 		if c.before.exists(file) && !c.after.exists(file) {
-			gone = append(gone, path.Base(file))
+			gone = append(gone, file)
 		} else if old, new := c.before.doc(file), c.after.doc(file); old != nil && new != nil && losesAnchor(old, new) {
 			suspects = append(suspects, c.after.LinkingInto(path.Base(file))...)
 		}

@@ -109,24 +109,24 @@ func anchorsOf(doc *segment.Document) []string {
 func (c *comparison) findRenames() *strings.Replacer {
 	added := map[string]string{}
 	for _, doc := range c.newDocs() {
-		if all := c.after.text(doc).all; len(all) > 0 && !c.before.exists(doc.Path) {
+		if all := c.after.text(doc).all(); len(all) > 0 && !c.before.exists(doc.Path) {
 			added[all[0].Key] = path.Base(doc.Path)
 		}
 	}
 	var names []string
 	for _, doc := range c.oldDocs() {
-		if all := c.before.text(doc).all; len(all) > 0 && added[all[0].Key] != "" && !c.after.exists(doc.Path) {
+		if all := c.before.text(doc).all(); len(all) > 0 && added[all[0].Key] != "" && !c.after.exists(doc.Path) {
 			names = append(names, path.Base(doc.Path), added[all[0].Key])
 		}
 	}
 	return strings.NewReplacer(names...)
 }
 
-// linkedFrom returns the changed files that a file points to.
+// linkedFrom returns the changed files and the owners that a file points to.
 func (c *comparison) linkedFrom(doc *segment.Document) (docs []*segment.Document) {
 	unit := c.after.Unit(doc.Path)
 	for _, p := range c.after.pointersOf(doc) {
-		if c.isChanged(p.target) && (p.located || treepath.Within(p.target, unit)) {
+		if (c.isChanged(p.target) || slices.Contains(c.Owners, p.target)) && (p.located || treepath.Within(p.target, unit)) {
 			docs = append(docs, c.after.docs([]string{p.target})...)
 		}
 	}

@@ -110,6 +110,24 @@ type Options struct {
 	LossesOnly bool
 	// Sources are unchanged files that text was copied from. What was broken there is not broken anew.
 	Sources []string
+	// Owners are files whose wording someone has chosen, so less is asked of a counterpart in them.
+	Owners []string
+	// Memory, if set, saves reading the files of the old tree again in later comparisons with it.
+	Memory *Memory
+}
+
+// A Memory is what some comparisons have worked out about their old tree.
+type Memory struct {
+	old   *corpus.Corpus
+	texts map[*segment.Document]*text
+}
+
+// NewMemory returns an empty one for comparisons with a tree.
+func NewMemory(old *corpus.Corpus) *Memory { return &Memory{old, map[*segment.Document]*text{}} }
+
+func (m *Memory) isOld(doc *segment.Document) bool {
+	f := m.old.File(doc.Path)
+	return f != nil && f.Doc == doc
 }
 
 // A comparison is one call of Compare.
@@ -147,6 +165,7 @@ func newComparison(before, after *corpus.Corpus, changed []string, o Options) *c
 		Options: o, before: newVersion(before, texts), after: newVersion(after, texts), changed: changed,
 		found: map[*rules.Statement]*verdict{}, counterparts: map[*rules.Statement]bool{}, given: map[string]bool{},
 	}
+	c.before.memory, c.after.memory = o.Memory, o.Memory
 	c.oldDocs = sync.OnceValue(func() []*segment.Document { return c.before.docs(changed) })
 	c.newDocs = sync.OnceValue(func() []*segment.Document { return c.after.docs(changed) })
 	c.renames = sync.OnceValue(c.findRenames)

@@ -183,8 +183,8 @@ func (c *comparison) heirsOf(deleted *segment.Document) []*segment.Document {
 	if deleted == nil {
 		return nil
 	}
-	heirs := slices.Clone(c.newDocs())
-	missing := slices.Clone(c.before.text(deleted).all)
+	heirs := append(c.after.docs(c.Owners), c.newDocs()...)
+	missing := slices.Clone(c.before.text(deleted).all())
 	take := func(doc *segment.Document) (took bool) {
 		n := len(missing)
 		missing = slices.DeleteFunc(missing, func(s *rules.Statement) bool { return c.after.text(doc).same(s) != nil })
@@ -198,7 +198,7 @@ func (c *comparison) heirsOf(deleted *segment.Document) []*segment.Document {
 	isTwin := func(path string) bool { return twins.Key(path) == twins.Key(deleted.Path) }
 	twinsFirst = append(slices.DeleteFunc(twinsFirst, func(path string) bool { return !isTwin(path) }), c.after.Listed...)
 	for _, path := range twinsFirst {
-		if len(missing) == 0 {
+		if len(missing) == 0 || c.Owners != nil { // whoever names the owners says that it lives on in them
 			break
 		}
 		if doc := c.after.doc(path); c.after.Watches(path) && doc != nil && take(doc) {

@@ -47,7 +47,7 @@ func (c *comparison) findUnlisted() {
 
 func (c *comparison) holdsMostOf(skill agents.Listing) func(agents.Listing) bool {
 	return func(other agents.Listing) bool {
-		all := c.before.text(skill.Doc).all
+		all := c.before.text(skill.Doc).all()
 		missing := slices.DeleteFunc(slices.Clone(all), func(s *rules.Statement) bool { return c.after.text(other.Doc).same(s) != nil })
 		return 2*len(missing) < len(all)
 	}

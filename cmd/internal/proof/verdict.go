@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"strings"
 	"sync"
 
 	"dedupe/cmd/internal/agents"
@@ -16,6 +17,9 @@ import (
 // A counterpart has this share of a rule's terms: if it is new, if it stood in another
 // file that the reader was given, and if it stood beside the rule or behind a pointer.
 const heldByNew, heldByOtherFile, heldByOld = 0.5, 0.7, 0.85
+
+// heldByOwner is the same for a counterpart in one of [Options.Owners].
+const heldByOwner = 0.6
 
 // PastLimit is why a rule is lost that its agent no longer reads as far as.
 const PastLimit = "it now lies past the size limit"
@@ -39,13 +43,40 @@ func (c *comparison) missing(from, in reading) iter.Seq[absence] {
 			if slices.ContainsFunc(in.given, unchanged) {
 				continue
 			}
-			for _, s := range c.before.text(f.Doc).all {
-				if a := c.lookFor(s, f, in); s.End <= f.End && a.surfaces != 0 && !yield(a) {
-					return
+			kept := c.keptBlocks(f, in)
+			for n, block := range f.Doc.Blocks {
+				if kept[blockText(f.Doc, block)] {
+					continue
+				}
+				for _, s := range c.before.text(f.Doc).inBlock(n) {
+					if a := c.lookFor(s, f, in); s.End <= f.End && a.surfaces != 0 && !yield(a) {
+						return
+					}
 				}
 			}
 		}
 	}
+}
+
+// keptBlocks returns the blocks of what a reading has in the place of a file. One that is among them needs no closer look.
+func (c *comparison) keptBlocks(f *agents.File, in reading) map[[2]string]bool {
+	kept := map[[2]string]bool{}
+	for _, other := range in.given {
+		if other.Doc.Path != f.Doc.Path && len(in.given) > 2 || f.Surfaces()&^other.StandsFor(f, c.Sure) != 0 {
+			continue
+		}
+		for _, block := range other.Doc.Blocks {
+			if int(block.Parts[len(block.Parts)-1].End) <= other.End {
+				kept[blockText(other.Doc, block)] = true
+			}
+		}
+	}
+	return kept
+}
+
+// blockText is a block's headings and its bytes.
+func blockText(doc *segment.Document, b segment.Block) [2]string {
+	return [2]string{strings.Join(b.HeadingChain, "\n"), string(doc.Source[b.Parts[0].Start:b.Parts[len(b.Parts)-1].End])}
 }
 
 // An absence is a statement of a file that some surfaces go without.
@@ -93,6 +124,9 @@ func (c *comparison) findLosses(reader Reader, before, after reading) {
 		}
 		return docs
 	})
+	if c.Owners != nil {
+		after.reach = after.linked // what an edit takes must be one hop away
+	}
 	for a := range c.missing(before, after) {
 		// What was lost in a folder is lost in those below it, and need not be weighed again.
 		if known := c.found[a.Statement]; known != nil && known.kind == Lost && known.covers(reader) {
@@ -195,7 +229,7 @@ func (c *comparison) lost(a absence) verdict {
 }
 
 func (c *comparison) changedTo(a absence, now *rules.Statement) verdict {
-	for _, s := range c.after.text(now.Doc).all {
+	for _, s := range c.after.text(now.Doc).all() {
 		if s == now || s.Whole == now {
 			c.counterparts[s] = true
 		}
@@ -209,7 +243,7 @@ func (c *comparison) counterpart(a absence, docs []*segment.Document, before, af
 		earlier := whole(c.before.doc(doc.Path))
 		isGiven := slices.ContainsFunc(after.given, func(f *agents.File) bool { return f.Doc == doc })
 		for _, l := range c.after.text(doc).alike(a.Statement, heldByNew) {
-			has := func(f *agents.File) bool { return c.before.text(f.Doc).byKey[l.Key] != nil }
+			has := func(f *agents.File) bool { return c.before.text(f.Doc).byKey()[l.Key] != nil }
 			l.isNew = !slices.ContainsFunc(earlier, has) || isGiven && !slices.ContainsFunc(before.given, has)
 			cutOff := slices.ContainsFunc(after.given, func(f *agents.File) bool { return f.Doc == doc && l.End > f.End })
 			if !l.beats(best) || cutOff || l.Key == a.Key || a.Confinement(l.Statement) != "" {
@@ -217,6 +251,9 @@ func (c *comparison) counterpart(a absence, docs []*segment.Document, before, af
 			}
 			// Two rules that stood side by side and differ in a fact were two rules.
 			repeated := isGiven && doc.Path != a.Doc.Path && l.held >= heldByOtherFile
+			if slices.Contains(c.Owners, doc.Path) {
+				l.isNew, repeated = false, l.held >= heldByOwner && c.before.text(a.Doc).byKey()[l.Key] == nil
+			}
 			if l.isNew || repeated || l.held >= heldByOld && len(a.Facts(l.Statement)) == 0 {
 				best = l
 			}

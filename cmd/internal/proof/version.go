@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 	"sync"
 
 	"dedupe/classify"
@@ -20,6 +21,7 @@ type version struct {
 	texts    map[*segment.Document]*text // shared with the other
 	pointers map[string][]pointer
 	present  map[string]bool
+	memory   *Memory
 	strict   bool // a skill must have each path that it names
 }
 
@@ -44,32 +46,62 @@ func (v *version) exists(path string) bool {
 	return exists
 }
 
-// A text is the statements of one file.
+// A text is the statements of one file. Each is found when it is first needed.
 type text struct {
-	all    []*rules.Statement
-	byKey  map[string][]*rules.Statement // with the bullets and paragraphs that they are part of
-	byTerm func() map[uint32][]*rules.Statement
-	levels func() []int // by part, for those that are headings
+	inBlock func(n int) []*rules.Statement
+	all     func() []*rules.Statement
+	byKey   func() map[string][]*rules.Statement // with the bullets and paragraphs that they are part of
+	byTerm  func() map[uint32][]*rules.Statement
+	levels  func() []int // by part, for those that are headings
+
+	lowerBlocks func() []string
+	searches    int
 }
 
 func (v *version) text(doc *segment.Document) *text {
-	if t := v.texts[doc]; t != nil {
-		return t
+	texts := v.texts
+	if v.memory != nil && v.memory.isOld(doc) {
+		texts = v.memory.texts
 	}
-	t := &text{all: rules.Statements(doc), byKey: map[string][]*rules.Statement{}}
-	var units []*rules.Statement
-	for n, s := range t.all {
-		if units = append(units, s); s.Whole != s && (n == 0 || t.all[n-1].Whole != s.Whole) {
-			units = append(units, s.Whole)
+	if texts[doc] == nil {
+		texts[doc] = newText(doc)
+	}
+	return texts[doc]
+}
+
+func newText(doc *segment.Document) *text {
+	md, blocks := mdedit.New(doc), make([][]*rules.Statement, len(doc.Blocks))
+	t := &text{inBlock: func(n int) []*rules.Statement {
+		if blocks[n] == nil {
+			blocks[n] = append([]*rules.Statement{}, rules.StatementsIn(doc, md, n)...)
 		}
-	}
-	for _, s := range units {
-		t.byKey[s.Key] = append(t.byKey[s.Key], s)
-	}
+		return blocks[n]
+	}}
+	t.all = sync.OnceValue(func() (all []*rules.Statement) {
+		for n := range blocks {
+			all = append(all, t.inBlock(n)...)
+		}
+		return all
+	})
+	units := sync.OnceValue(func() (units []*rules.Statement) {
+		for n, s := range t.all() {
+			if units = append(units, s); s.Whole != s && (n == 0 || t.all()[n-1].Whole != s.Whole) {
+				units = append(units, s.Whole)
+			}
+		}
+		return units
+	})
+	t.byKey = sync.OnceValue(func() map[string][]*rules.Statement {
+		byKey := make(map[string][]*rules.Statement, len(units()))
+		for _, s := range units() {
+			byKey[s.Key] = append(byKey[s.Key], s)
+		}
+		return byKey
+	})
 	t.byTerm = sync.OnceValue(func() map[uint32][]*rules.Statement {
 		const maxPostings = 256 // a term that is commoner tells nothing
 		postings := map[uint32][]*rules.Statement{}
-		for _, s := range units {
+		for _, s := range units() {
 			for _, term := range s.Terms() {
 				if len(postings[term]) < maxPostings {
 					postings[term] = append(postings[term], s)
@@ -78,23 +110,44 @@ func (v *version) text(doc *segment.Document) *text {
 		}
 		return postings
 	})
+	t.lowerBlocks = sync.OnceValue(func() (all []string) {
+		for _, block := range doc.Blocks {
+			all = append(all, strings.ToLower(blockText(doc, block)[1]))
+		}
+		return all
+	})
 	t.levels = sync.OnceValue(func() []int {
 		levels := make([]int, len(doc.Parts))
-		for _, h := range mdedit.New(doc).Headings() {
+		for _, h := range md.Headings() {
 			levels[h.Part] = h.Level
 		}
 		return levels
 	})
-	v.texts[doc] = t
 	return t
 }
 
 // same returns the statements that have the words of another, or of the bullet that it is part of.
 func (t *text) same(s *rules.Statement) []*rules.Statement {
-	if found := t.byKey[s.Key]; found != nil {
+	if !t.mayHave(s) {
+		return nil
+	}
+	if found := t.byKey()[s.Key]; found != nil {
 		return found
 	}
-	return t.byKey[s.Whole.Key]
+	return t.byKey()[s.Whole.Key]
+}
+
+// mayHave is false if no block has all of a statement's plain words. That spares
+// reading the whole file for the few that an edit has taken out; for many, reading is quicker.
+func (t *text) mayHave(s *rules.Statement) bool {
+	const mostSearches = 64
+	if t.searches++; t.searches > mostSearches {
+		return true
+	}
+	words := strings.FieldsFunc(strings.ToLower(s.Key), func(r rune) bool { return r < 'a' || r > 'z' })
+	return slices.ContainsFunc(t.lowerBlocks(), func(block string) bool {
+		return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(block, word) })
+	})
 }
 
 // A likeness is how well one statement stands for another.

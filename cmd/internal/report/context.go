@@ -195,10 +195,6 @@ func treeOf(v *agents.View, all, nested bool) (rows []treeRow) {
 	return rows
 }
 
-func (g *group) isOwn() bool {
-	return slices.ContainsFunc(g.members, func(f *Finding) bool { return f.Own })
-}
-
 // describeTokens is empty, or a sentence with a space before it.
 func describeTokens(costs []proof.Tokens) string {
 	if len(costs) == 0 {

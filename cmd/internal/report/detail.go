@@ -38,6 +38,7 @@ func WriteFinding(w io.Writer, r *Report, f Finding, o Options) error {
 		}
 	}
 	t.offer(&f)
+	t.ways(r.options(&f))
 	return t.out.Flush()
 }
 
@@ -52,7 +53,7 @@ func (t terminal) offer(f *Finding) {
 		t.line()
 		t.line(fragment{"  Edit: " + string(a.Kind), bold})
 		t.paragraph("    ", plain, describeAction(a))
-		for _, note := range a.Notes {
+		for _, note := range Consequences(a) {
 			t.paragraph("    - ", plain, note)
 		}
 	}
@@ -64,7 +65,9 @@ func (t terminal) offer(f *Finding) {
 }
 
 func (f *Finding) obstacleCaption() string {
-	if f.Offer.Action != nil {
+	if f.Offer.Action != nil && f.Offer.Action.Kind == plan.Share {
+		return "Why no copy is removed"
+	} else if f.Offer.Action != nil {
 		return "Some copies stay"
 	}
 	return "Blocked"

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -22,6 +23,20 @@ type fixture struct {
 
 func newFixture() *fixture {
 	x := &fixture{Report: Report{Judge: "rules"}}
+	// A finding's options are its offer or, for drift, a sync from each copy. All take their files whole.
+	x.Options = func(id string) (options []plan.Option) {
+		f := x.Findings[slices.IndexFunc(x.Findings, func(f Finding) bool { return f.ID == id })]
+		takes := each(f.Sites, func(s classify.Site) plan.Taken { return plan.Taken{Path: s.Path, End: 1} })
+		if f.Drift {
+			return each(f.Sites, func(s classify.Site) plan.Option {
+				return plan.Option{Choice: plan.Choice{SyncPath: s.Path, SyncLine: s.StartLine}, Takes: takes}
+			})
+		}
+		if f.Offer.Action != nil {
+			options = []plan.Option{{Takes: takes}, {Choice: plan.Choice{Way: plan.AsDrop, Owner: f.Sites[0].Path}, Takes: takes}}
+		}
+		return options
+	}
 	x.Text = func(s classify.Site) string { return x.texts[s.Start] }
 	return x
 }

@@ -37,13 +37,13 @@ func (g *group) describe(others []*Finding) string {
 // first and, since each is about another file, a mirror's further drift.
 func (g *group) excerpted(o Options) []*Finding {
 	n := 1
-	for g.mirrors != nil && n < len(g.members) && g.members[n].section() == drifted && (n < screenListed || o.All) {
+	for g.mirrors != nil && n < len(g.members) && g.members[n].section() <= differing && (n < screenListed || o.All) {
 		n++
 	}
 	return g.members[:n]
 }
 
-// selectFindings returns the findings that pass, by section and then by rank.
+// selectFindings returns the findings that pass, by section and then by rank. Of the edits, those that save most come first.
 func (r *Report) selectFindings(pass func(*Finding) bool) []*Finding {
 	var selected []*Finding
 	for i := range r.Findings {
@@ -51,7 +51,13 @@ func (r *Report) selectFindings(pass func(*Finding) bool) []*Finding {
 			selected = append(selected, f)
 		}
 	}
-	slices.SortStableFunc(selected, func(a, b *Finding) int { return cmp.Compare(a.section(), b.section()) })
+	slices.SortStableFunc(selected, func(a, b *Finding) int {
+		if order := cmp.Compare(a.section(), b.section()); order != 0 || a.section() != onOffer {
+			return order
+		}
+		x, y := a.Offer.Action, b.Offer.Action
+		return cmp.Or(y.TokensSaved-x.TokensSaved, min(y.CopiesRemoved, 1)-min(x.CopiesRemoved, 1))
+	})
 	return selected
 }
 
@@ -66,17 +72,23 @@ func fold(findings []*Finding, mirrors []twins.Mirror) []*group {
 	var groups []*group
 	byMirror, byFamily, byFiles := map[string]*group{}, map[string]*group{}, map[string]*group{}
 	mirrors = slices.DeleteFunc(slices.Clone(mirrors), func(m twins.Mirror) bool { return m.Quoted })
-	for _, f := range findings {
+	for n, f := range findings {
 		paths := f.paths()
 		files := strings.Join(paths, "\x00")
 		var mirror *twins.Mirror
 		if !slices.ContainsFunc(paths[1:], func(p string) bool { return twins.Key(p) != twins.Key(paths[0]) }) {
 			mirror = twins.MirrorOf(paths, mirrors)
 		}
+		if n > 0 && findings[n-1].section() == onOffer && f.section() != onOffer { // no difference is hidden behind an edit
+			clear(byMirror)
+			clear(byFamily)
+			clear(byFiles)
+		}
+		if f.section() == onOffer {
+			mirror = nil // its edit says all that there is to say of one
+		}
 		g := cmp.Or(byFamily[f.Family], byFiles[files])
-		if f.Kind() != classify.Copies && f.Offer.Action != nil {
-			g = nil // the edit that settles two files is not to be hidden behind their drift
-		} else if mirror != nil {
+		if mirror != nil {
 			g = byMirror[mirror.Source]
 		}
 		if g == nil {

@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
@@ -104,7 +105,8 @@ func (p *htmlReport) quote(fragments []fragment) (quoted [][2]string, cut bool) 
 
 type htmlSection struct {
 	Title string `json:"title"`
-	Count int    `json:"count"`
+	Means string `json:"means"`
+	Tone  string `json:"tone"`
 	On    bool   `json:"on"` // its filter starts ticked
 }
 
@@ -130,7 +132,9 @@ type htmlFinding struct {
 	History   []string                `json:"history,omitempty"`
 	Action    *htmlAction             `json:"action,omitempty"`
 	Obstacles []htmlObstacle          `json:"obstacles,omitempty"`
-	NeedsHome bool                    `json:"needsHome,omitempty"` // --home would lift all that blocks it
+	Options   []htmlOption            `json:"options,omitempty"`
+	MoreWays  bool                    `json:"moreWays,omitempty"` // that were not tried
+	Decided   string                  `json:"decided,omitempty"`
 }
 
 type htmlVersion struct {
@@ -145,14 +149,23 @@ type htmlSite struct {
 	Line  int         `json:"line"`
 	End   int         `json:"end"`
 	Stays string      `json:"stays,omitempty"`
-	// Altered means that Path was made printable, so no command can use it.
-	Altered bool `json:"altered,omitempty"`
 }
 
 type htmlAction struct {
 	Kind  string      `json:"kind"`
 	Text  string      `json:"text"`
 	Notes []string    `json:"notes"`
+	Patch [][2]string `json:"patch,omitempty"`
+}
+
+// An htmlOption is one thing that can be ticked for a finding.
+type htmlOption struct {
+	Flags []string `json:"flags,omitempty"` // that follow --approve ID
+	Sync  string   `json:"sync,omitempty"`  // the PATH:LINE of the copy that is right
+	Owner string   `json:"owner,omitempty"` // with Way, in words
+	Way   string   `json:"way,omitempty"`
+	// Takes has the path, the first and last byte, and 1 if the edit only relies on them.
+	Takes [][4]int    `json:"takes"`
 	Patch [][2]string `json:"patch,omitempty"`
 }
 
@@ -179,8 +192,8 @@ func (r *Report) htmlReport(o Options) *htmlReport {
 	if o.All {
 		p.room = math.MaxInt
 	}
-	for s, n := range tallyOf(all) {
-		p.Sections = append(p.Sections, htmlSection{Title: sections[s].title, Count: n})
+	for _, s := range sections {
+		p.Sections = append(p.Sections, htmlSection{Title: s.title, Means: s.means, Tone: cmp.Or(tones[s.style], "kept")})
 	}
 	groups := fold(all, r.Mirrors)
 	groupOf, bonds := map[*Finding]int{}, each(groups, (*group).bond)
@@ -201,23 +214,66 @@ func (r *Report) htmlReport(o Options) *htmlReport {
 		p.Findings = append(p.Findings, pf)
 		p.Sections[pf.Section].On = p.Sections[pf.Section].On || o.lists(f)
 	}
+	p.addOptions(r, all, o)
 	return p
+}
+
+// addOptions gives the findings what can be ticked. The proof of each option reads whole
+// files, so without --all only the first findings, and none in large files, get more than their offer.
+func (p *htmlReport) addOptions(r *Report, all []*Finding, o Options) {
+	const mostPerFinding = 128 << 10
+	budget := 1 << 20
+	for n, f := range all {
+		options := []plan.Option{{}}
+		if size := f.Bytes; o.All && Listed(*f) || size <= min(budget, mostPerFinding) {
+			options, budget = r.options(f), budget-size
+		} else if p.Findings[n].MoreWays = true; f.Offer.Action == nil || f.Offer.Action.Kind == plan.Sync {
+			continue
+		}
+		for _, option := range options {
+			p.Findings[n].Options = append(p.Findings[n].Options, p.option(r, f, option))
+		}
+	}
+}
+
+func (p *htmlReport) option(r *Report, f *Finding, o plan.Option) htmlOption {
+	po := htmlOption{Flags: o.Flags(), Takes: [][4]int{}}
+	if o.SyncPath != "" {
+		po.Sync = fmt.Sprintf("%s:%d", o.SyncPath, o.SyncLine)
+	} else if o.Way != "" {
+		po.Owner, po.Way = OwnerLabel(o.Owner), WayLabel(o.Way)
+	}
+	for _, t := range o.Takes {
+		taken := [4]int{int(p.intern(printablePath(t.Path))), t.Start, min(t.End, math.MaxInt32)}
+		if t.Relies {
+			taken[3] = 1
+		}
+		po.Takes = append(po.Takes, taken)
+	}
+	if o.Choice != (plan.Choice{}) && p.room > 0 && r.Diff != nil {
+		po.Patch = p.patch(r.Diff(f.ID, o.Choice))
+	}
+	return po
+}
+
+func (p *htmlReport) patch(diff string) [][2]string {
+	quoted, _ := p.quote(each(patchLines(diff), func(line fragment) fragment { return fragment{line.text + "\n", line.style} }))
+	return quoted
 }
 
 func (p *htmlReport) finding(r *Report, f *Finding) htmlFinding {
 	pf := htmlFinding{
 		ID: f.ID, Section: f.section(), Title: f.title(), Status: p.intern(f.status()), Rationale: p.intern(f.reasons()),
-		Loss: f.loss(), Sibling: f.Kind() != classify.Copies, History: story(f.History), Evidence: f.Evidence, Missed: f.misses(r.program()),
-		NeedsHome: f.Offer.NeedsHome(),
+		Decided: f.standing(), Loss: f.loss(), Sibling: f.Kind() != classify.Copies, History: story(f.History), Evidence: f.Evidence, Missed: f.misses(r.program()),
 		Obstacles: each(f.Offer.Obstacles, func(o plan.Obstacle) htmlObstacle {
 			return htmlObstacle{string(o.Code), oneLine(o.Why), p.intern(oneLine(o.Instead))}
 		}),
 	}
 	quoted := p.room > 0
 	if a := f.Offer.Action; a != nil {
-		pf.Action = &htmlAction{Kind: string(a.Kind), Text: describeAction(a), Notes: each(a.Notes, oneLine)}
+		pf.Action = &htmlAction{Kind: string(a.Kind), Text: describeAction(a), Notes: Consequences(a)}
 		if quoted {
-			pf.Action.Patch, _ = p.quote(each(patchLines(r.patch(f)), func(line fragment) fragment { return fragment{line.text + "\n", line.style} }))
+			pf.Action.Patch = p.patch(r.patch(f))
 		}
 	}
 	versions := r.versions(f)
@@ -249,6 +305,8 @@ func unmarked(s fragment) fragment {
 	return s
 }
 
+var tones = map[style]string{alarm: "drift", red: "drift", green: "extract", yellow: "extract"}
+
 var styleClasses = map[style]string{red: "del", green: "ins", cyan: "hunk", bold: "file", faint: "same"}
 
 func classed(fragments []fragment) [][2]string {
@@ -257,8 +315,7 @@ func classed(fragments []fragment) [][2]string {
 
 func (p *htmlReport) version(v version, quoted bool) htmlVersion {
 	pv := htmlVersion{Sites: each(v.sites, func(s siteLabel) htmlSite {
-		path := printablePath(s.Path)
-		return htmlSite{p.intern(path), s.StartLine, s.EndLine, s.stays, path != s.Path}
+		return htmlSite{p.intern(printablePath(s.Path)), s.StartLine, s.EndLine, s.stays}
 	})}
 	if !quoted {
 		return pv

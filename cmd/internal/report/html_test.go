@@ -16,6 +16,8 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"dedupe/classify"
+	"dedupe/cmd/internal/decision"
+	"dedupe/cmd/internal/plan"
 	"dedupe/cmd/internal/twins"
 )
 
@@ -104,11 +106,28 @@ func TestPageInChromium(t *testing.T) {
 		const path = `it's $HOME; a,b \ "é" *.md`
 		testCommand(b.open(t, mixedFixture(path)), path)
 	})
+	t.Run("searches words, paths and ids", func(t *testing.T) { testSearch(b.open(t, mixedFixture("a.md"))) })
+	t.Run("unticks an edit of the same text", func(t *testing.T) {
+		x := newFixture()
+		x.copies("a.md", "b.md")
+		x.copies("c.md", "b.md")
+		x.copies("d.md", "e.md").Decision = decision.Approve
+		b := b.open(t, x)
+		b.press("jxjxjx")
+		b.want("document.getElementById('command').value", "dedupe report --approve f00000000001")
+		b.wantTexts(".decided", "approved")
+	})
+	t.Run("shows a finding on a phone", func(t *testing.T) {
+		b.do(chromedp.EmulateViewport(375, 667))
+		defer b.do(chromedp.EmulateReset())
+		b := b.open(t, mixedFixture("a.md"))
+		b.want("document.querySelector('.finding summary').getBoundingClientRect().bottom < innerHeight / 2", "true")
+		b.want("document.documentElement.scrollWidth <= innerWidth", "true")
+	})
 	t.Run("keeps text as text", func(t *testing.T) {
 		b := b.open(t, awkwardFixture())
 		expect(t, b.eval("document.body.innerText"), "</script><img src=x> <!-- {{data}}")
 		b.want("document.querySelectorAll('img, b').length", "0")
-		b.want("document.querySelector('[data-flag=sync]').disabled", "true")
 		// The policy holds even if markup did get in.
 		b.want("(document.body.append(Object.assign(document.createElement('script'), {text: 'ran = 1'})), typeof ran)", "undefined")
 	})
@@ -152,7 +171,9 @@ func TestPageQuotesOnlySoMuch(t *testing.T) {
 
 func mixedFixture(driftedPath string) *fixture {
 	x := newFixture()
-	x.Diff = func(id string) string { return map[string]string{"f00000000001": "-old line\n+new line\n"}[id] }
+	x.Diff = func(id string, choice plan.Choice) string {
+		return "-old line\n+new line of " + id + choice.SyncPath + "\n"
+	}
 	x.drift("b.md", driftedPath)
 	x.copies("skills/one/guide.md", "skills/two/guide.md")
 	x.blocked("skills/one/notes.md", "skills/three/notes.md")
@@ -162,35 +183,54 @@ func mixedFixture(driftedPath string) *fixture {
 
 func testFilters(b browser) {
 	b.want("getComputedStyle(document.body).margin", "0px") // the policy lets the style sheet in
-	b.wantTexts(".passage del, .passage ins", "30", "45")
-	b.wantTexts(".badge", "Drift", "EXTRACT", "EXTRACT")
+	b.wantTexts(".badge", "Edits on offer", "Differences", "Copies with no edit")
+	b.wantTexts(".patch .ins", "+new line of f00000000001\n")
 	b.wantTexts("#chart .name", "skills/one/", "skills/two/", "b.md", "a.md", "skills/three/")
-	b.want("document.querySelectorAll('#chart path').length", "3")
 	b.click(".tile.drift input")
 	b.click(".tile.kept input")
-	b.wantTexts(".badge", "EXTRACT", "EXTRACT", "Baselined")
+	b.wantTexts(".badge", "Edits on offer", "Copies with no edit", "Baselined")
 	b.click("#chart button")
 	b.wantTexts(".tag", "extract", "blocked: install-unit")
 	b.click("#editable")
-	b.press(kb.Enter + kb.Enter) // from the filter to the first finding, then open it
-	b.wantTexts(".patch .ins", "+new line\n")
+	b.wantTexts(".badge", "Edits on offer")
+	b.wantTexts(".tile strong", "1", "0", "0", "0")
+}
+
+func testSearch(b browser) {
+	for query, want := range map[string]string{"45 CANARY": "Differences", "three/ promote": "Copies with no edit", "f00000000001": "Edits on offer", "00001": ""} {
+		b.press("/" + kb.Backspace + query) // the driver types a key even if the page has taken it
+		b.wantTexts(".badge", want)
+		b.eval("document.activeElement.blur()")
+	}
 }
 
 func testCommand(b browser, path string) {
-	b.press("j" + kb.Tab + " " + kb.Tab + kb.Tab + " ") // tick the first version, then change to the second
-	b.press("jxjx")
-	b.wantTexts("#picked", "3 findings ticked. Name a folder to include 1 of them.")
-	b.eval("document.getElementById('home').focus()")
-	b.press("my docs")
 	shell, err := exec.LookPath("sh")
 	if err != nil {
 		b.Skip("no POSIX shell to read the command")
 	}
-	got, err := exec.Command(shell, "-c", `dedupe() { printf '<%s>' "$@"; }; `+b.eval("document.getElementById('command').value")).Output()
-	want := "<report><--approve><f00000000001><--sync><f00000000000=" + path + ":7><report><--approve><f00000000002><--home><my docs>"
-	if err != nil || string(got) != want {
-		b.Errorf("the shell read %s (%v), want %s", got, err, want)
+	wantWords := func(want string) {
+		b.Helper()
+		got, err := exec.Command(shell, "-c", `dedupe() { printf '<%s>' "$@"; }; `+b.eval("document.getElementById('command').value")).Output()
+		if err != nil || string(got) != want {
+			b.Errorf("the shell read %s (%v), want %s", got, err, want)
+		}
 	}
+	b.press("jxjxjx") // x approves, and does nothing on a row that has no offer
+	wantWords("<report><--approve><f00000000001>")
+	b.press("k" + kb.Enter)
+	b.wantTexts(".passage del, .passage ins", "30", "45")
+	b.click("article.drift .diff summary")
+	b.wantTexts("article.drift .diff .ins", "+new line of f00000000000b.md\n")
+	b.eval("document.querySelectorAll('article.drift .top input')[1].focus()")
+	b.press("x")
+	b.click(".ways summary")
+	b.click(".way input")
+	b.click("section:last-child [data-choice=keep]")
+	want := "<report><--sync><f00000000000=" + path + ":7><--keep><f00000000002><report><--approve><f00000000001><--as><drop><--owner><skills/one/guide.md>"
+	wantWords(want)
+	b.do(chromedp.Reload())
+	wantWords(want)
 	b.click("#clear")
 	b.want("document.querySelectorAll('article :checked').length", "0")
 }

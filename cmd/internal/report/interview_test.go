@@ -7,6 +7,7 @@ import (
 	"github.com/rivo/uniseg"
 
 	"dedupe/classify"
+	"dedupe/cmd/internal/plan"
 )
 
 func TestTitle(t *testing.T) {
@@ -26,7 +27,7 @@ func TestTitle(t *testing.T) {
 func TestAQuestionFitsItsRows(t *testing.T) {
 	x := crowd(2)
 	x.Text = func(s classify.Site) string { return strings.Repeat("同じ words, and those of "+s.Path+". ", 40) }
-	x.Diff = func(string) string { return strings.Repeat("+"+strings.Repeat("added ", 30)+"\n", 40) }
+	x.Diff = func(string, plan.Choice) string { return strings.Repeat("+"+strings.Repeat("added ", 30)+"\n", 40) }
 	for _, f := range x.Findings {
 		for _, rows := range []int{5, 14, 1000} {
 			var out strings.Builder

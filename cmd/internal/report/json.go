@@ -25,7 +25,10 @@ type jsonFinding struct {
 	classify.Finding
 	Sites          []jsonSite      `json:"sites"`
 	Action         *plan.Action    `json:"action"`
+	Ways           []plan.Way      `json:"ways,omitzero"`
 	Blocked        []plan.Code     `json:"blocked"`
+	Declared       bool            `json:"declared,omitempty"`
+	CoveredBy      string          `json:"covered_by,omitempty"`
 	Obstacles      []plan.Obstacle `json:"obstacles,omitempty"`
 	Decision       decision.Kind   `json:"decision"`
 	Baselined      bool            `json:"baselined"`
@@ -33,7 +36,11 @@ type jsonFinding struct {
 	History        *history.Story  `json:"history,omitempty"`
 }
 
-func toJSON(f Finding) jsonFinding {
+func (r *Report) toJSON(f Finding) jsonFinding {
+	var ways []plan.Way
+	if r.Ways != nil {
+		ways = r.Ways(f.ID)
+	}
 	sites := make([]jsonSite, len(f.Sites))
 	for i, s := range f.Sites {
 		s.HeadingChain = orEmpty(s.HeadingChain)
@@ -42,6 +49,7 @@ func toJSON(f Finding) jsonFinding {
 	return jsonFinding{
 		Finding: f.Finding, Sites: sites,
 		Action: f.Offer.Action, Blocked: orEmpty(f.Offer.Blocked), Obstacles: f.Offer.Obstacles,
+		Ways: ways, Declared: f.Offer.Declared, CoveredBy: f.Offer.CoveredBy,
 		Decision: f.Decision, Baselined: f.Baselined, BaselineReason: f.BaselineReason, History: f.History,
 	}
 }
@@ -62,7 +70,7 @@ func writeJSON(out *bufio.Writer, r *Report) error {
 	s.value(r.Judge)
 	fmt.Fprint(out, ",\n  \"stats\": ")
 	s.value(r.Stats)
-	streamSlice(s, "findings", each(r.Findings, toJSON))
+	streamSlice(s, "findings", each(r.Findings, r.toJSON))
 	streamSlice(s, "skipped", r.Skipped)
 	streamSlice(s, "mirrors", r.Mirrors)
 	streamSlice(s, "warnings", r.Warnings)

@@ -47,11 +47,8 @@ func writeMarkdown(out *bufio.Writer, r *Report, o Options) {
 		m.mirror(v)
 	}
 
-	notes := r.omissions()
-	if hidden := r.selectFindings(func(f *Finding) bool { return !o.lists(f) }); len(hidden) > 0 {
-		notes = append(notes, describeHidden(hidden)+" Add --all to list them.")
-	}
-	m.list("Left out", notes)
+	hidden := r.selectFindings(func(f *Finding) bool { return !o.lists(f) })
+	m.list("Left out", append(r.omissions(), r.describeHidden(hidden, " Add --all to list them.")...))
 	if o.All {
 		m.list("Skipped", each(r.Skipped, describeSkip))
 	}

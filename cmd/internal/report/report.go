@@ -27,10 +27,11 @@ import (
 type Finding struct {
 	classify.Finding
 	Offer          plan.Offer
+	Bytes          int           // of the files that hold its copies
+	Choice         plan.Choice   // with which it was approved
 	Decision       decision.Kind // empty while there is none
 	Baselined      bool
 	BaselineReason string
-	Own            bool // it is in an application's own instructions, and comes first
 	History        *history.Story
 	Text           []byte // of the first site, for a title; may be nil
 }
@@ -62,13 +63,17 @@ type Report struct {
 	Stale          []baseline.Stale
 	Program        string // how a command starts if the shell is elsewhere, as in "dedupe -C DIR"
 	Next           string // the next command; may be empty
+	JudgeCommand   string // the same run with a model; may be empty
 	HistoryCommand string // the same run with history; may be empty
 	ContextCommand string // set in an application repository
 
 	// Text returns the source of a site. If it is nil, no source is shown.
 	Text func(classify.Site) string
-	// Diff returns the unified diff of a finding's planned edit, or "". It may be nil.
-	Diff func(id string) string
+	// Diff returns the unified diff of a finding's edit under a choice, or "". It may be nil.
+	Diff func(id string, choice plan.Choice) string
+	// Ways and Options are those of [plan.Plan], and may be nil. A scan has no Ways, which take long to prove.
+	Ways    func(id string) []plan.Way
+	Options func(id string) []plan.Option
 	// History returns the story of each finding. If it is nil, none is asked for.
 	History func([]*Finding) []*history.Story
 }
@@ -116,7 +121,7 @@ func Write(w io.Writer, format string, r *Report, o Options) error {
 
 // Listed reports whether f is shown without Options.All.
 func Listed(f Finding) bool {
-	return !f.accepted() && (f.Drift || f.Verdict == classify.Extract || f.Offer.Action != nil)
+	return f.section() <= extractable
 }
 
 // accepted reports whether the operator has said that these copies may stay.
@@ -125,7 +130,7 @@ func (f *Finding) accepted() bool { return f.Baselined || f.Decision == decision
 // Fails reports whether f fails a gate. It ignores a keep decision, which CI
 // cannot see until it is in the baseline.
 func (f *Finding) Fails(name string) bool {
-	return !f.Baselined && gate.Stops(name, f.Finding)
+	return !f.Baselined && (f.Drift || !f.Offer.Declared) && gate.Stops(name, f.Finding)
 }
 
 func (o Options) lists(f *Finding) bool {
@@ -166,7 +171,7 @@ func (r *Report) patch(f *Finding) string {
 	if r.Diff == nil || f.Offer.Action == nil {
 		return ""
 	}
-	return prose.Printable(r.Diff(f.ID))
+	return prose.Printable(r.Diff(f.ID, f.Choice))
 }
 
 // maxTraced bounds the time that a report spends in git.

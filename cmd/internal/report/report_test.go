@@ -43,7 +43,7 @@ const awkward = "\x1b[2J\u009b\u202e\r</script><img src=x> <!-- {{data}} [link](
 // awkwardFixture has that text in every field that a repository or a model fills.
 func awkwardFixture() *fixture {
 	x := newFixture()
-	x.Diff = func(string) string { return "+" + awkward }
+	x.Diff = func(string, plan.Choice) string { return "+" + awkward }
 	x.Judge, x.Next = awkward, awkward
 	x.Warnings, x.Notes = []string{awkward}, []string{awkward}
 	x.Skipped = []corpus.Skipped{{Path: awkward, Reason: "generated", Detail: awkward}}
@@ -107,7 +107,7 @@ func TestJSON(t *testing.T) {
 
 	x := awkwardFixture()
 	x.Findings[0].Offer.SiteBlocked = [][]plan.Code{nil, {"link"}}
-	x.Text, x.Diff = func(classify.Site) string { panic("read the source") }, func(string) string { panic("made a diff") }
+	x.Text, x.Diff = func(classify.Site) string { panic("read the source") }, func(string, plan.Choice) string { panic("made a diff") }
 	var got struct {
 		Findings []struct {
 			Rationale string

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"dedupe/classify"
+	"dedupe/cmd/internal/plan"
 )
 
 // A section is the part of a report where a finding belongs. They are declared
@@ -11,12 +12,15 @@ import (
 type section int
 
 const (
-	drifted section = iota
+	onOffer section = iota
+	drifted
+	differing
 	extractable
 	keptPlacement
 	keptReinforcement
 	keptContextual
 	unjudged
+	settled
 	keptByOperator
 	baselined
 	sectionCount
@@ -26,15 +30,19 @@ var sections = [sectionCount]struct {
 	title string
 	label string // follows a number
 	style style
+	means string
 }{
-	drifted:           {"Drift", "drifted", alarm},
-	extractable:       {string(classify.Extract), "to extract", yellow},
-	keptPlacement:     {string(classify.KeepPlacement), "kept for placement", cyan},
-	keptReinforcement: {string(classify.KeepReinforcement), "kept as reinforcement", cyan},
-	keptContextual:    {string(classify.KeepContextual), "kept for context", cyan},
-	unjudged:          {"Needs a model", "need a model", plain},
-	keptByOperator:    {"Kept by you", "kept by you", plain},
-	baselined:         {"Baselined", "baselined", plain},
+	onOffer:           {"Edits on offer", "with an edit", green, "Proven to take no rule from any agent"},
+	drifted:           {"Drift", "drifted", alarm, "A model, or your config, says that these copies should agree"},
+	differing:         {"Differences", "with a difference", red, "Alike but for a detail, which may be meant"},
+	extractable:       {"Copies with no edit", "with no edit", yellow, "The same text, which no edit can take unasked"},
+	keptPlacement:     {string(classify.KeepPlacement), "kept for placement", cyan, "Readers expect the text in each of these places"},
+	keptReinforcement: {string(classify.KeepReinforcement), "kept as reinforcement", cyan, "Said again so that it is not missed"},
+	keptContextual:    {string(classify.KeepContextual), "kept for context", cyan, "Each copy works together with the text around it"},
+	unjudged:          {"Needs a model", "need a model", plain, "Alike, and nobody has judged them"},
+	settled:           {"Settled", "settled", plain, "Declared in the config, or covered by another finding's edit"},
+	keptByOperator:    {"Kept by you", "kept by you", plain, "You said that the copies are deliberate"},
+	baselined:         {"Baselined", "baselined", plain, "Accepted in the baseline"},
 }
 
 func (f *Finding) section() section {
@@ -43,8 +51,14 @@ func (f *Finding) section() section {
 		return baselined
 	case f.accepted():
 		return keptByOperator
-	case f.Drift:
+	case f.Offer.Action != nil && f.Offer.Action.Kind != plan.Sync:
+		return onOffer
+	case f.Drift && (f.Source == classify.SourceModel || f.Offer.Declared):
 		return drifted
+	case f.Drift:
+		return differing
+	case f.Offer.Declared || f.Offer.CoveredBy != "":
+		return settled
 	case f.Source == classify.SourceUnjudged:
 		return unjudged
 	case f.Verdict == classify.Extract:

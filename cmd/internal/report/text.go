@@ -12,37 +12,29 @@ import (
 // What fits a screen.
 const (
 	screenGroups   = 5
-	screenDrift    = 3 // when other findings want room too
+	screenSection  = 3 // of those groups, when a later section wants room too
 	screenVariants = 3
 	screenChanges  = 2
 	screenListed   = 3 // of warnings and the like
 )
 
-// onScreen picks the groups that get an excerpt.
+// onScreen picks the groups that get an excerpt: the first of each section, and then more of the first sections.
 func onScreen(groups []*group, o Options) []*group {
-	own := slices.DeleteFunc(slices.Clone(groups), func(g *group) bool { return !g.isOwn() })
-	if len(own) > 0 && len(own) < len(groups) {
-		shown := append(onScreen(own, o), onScreen(slices.DeleteFunc(slices.Clone(groups), (*group).isOwn), o)...)
-		if o.All {
-			return shown
-		}
-		return shown[:min(len(shown), screenGroups)]
-	}
 	if o.All {
 		return groups
 	}
-	others := slices.IndexFunc(groups, func(g *group) bool { return g.lead().section() != drifted })
-	if others < 0 {
-		others = len(groups)
+	picked, inSection := map[*group]bool{}, tally{}
+	for _, most := range []int{1, screenSection, screenGroups} {
+		for _, g := range groups {
+			s := g.lead().section()
+			// Copies with no edit give nothing to do, so they only fill what room is left.
+			if !picked[g] && len(picked) < screenGroups && inSection[s] < most && (s < extractable || most == screenGroups) {
+				picked[g] = true
+				inSection[s]++
+			}
+		}
 	}
-	drift, rest := groups[:others], groups[others:]
-	drift = drift[:min(len(drift), max(screenDrift, screenGroups-len(rest)))]
-	room := min(len(rest), screenGroups-len(drift))
-	// Blocked findings must not crowd out the best one that can be acted on.
-	if best := slices.IndexFunc(rest, func(g *group) bool { return g.lead().Offer.Action != nil }); best >= room {
-		return slices.Concat(drift, rest[:room-1], rest[best:best+1])
-	}
-	return slices.Concat(drift, rest[:room])
+	return slices.DeleteFunc(slices.Clone(groups), func(g *group) bool { return !picked[g] })
 }
 
 func writeText(t terminal, r *Report, o Options) {
@@ -216,10 +208,7 @@ func (t terminal) entries(findings []*Finding, shown map[*Finding]bool) {
 }
 
 func (t terminal) footer(r *Report, o Options, hidden []*Finding) {
-	var lines []string
-	if len(hidden) > 0 {
-		lines = append(lines, describeHidden(hidden)+" Add --all to list them, or use --format html.")
-	}
+	lines := r.describeHidden(hidden, " Add --all to list them, or use --format html.")
 	lines = append(lines, r.omissions()...)
 	if r.ContextCommand != "" && o.Gate == "" {
 		lines = append(lines, "To see what each agent loads, and the single rules that repeat or conflict: "+r.ContextCommand)

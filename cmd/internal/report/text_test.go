@@ -30,9 +30,9 @@ func TestTextFitsAScreenAndCountsTheRest(t *testing.T) {
 	if n := strings.Count(got, "\n"); n > 45 {
 		t.Errorf("%d lines:\n%s", n, got)
 	}
-	expect(t, got, "2,000 findings: 1,000 drifted, 1,000 to extract", "Not shown: 997 drifted, 998 to extract",
+	expect(t, got, "2,000 findings: 1,000 with an edit, 1,000 with a difference", "Not shown: 997 with an edit, 998 with a difference", "!RECONCILE",
 		"wait [-30-]{+45+} minutes", "not model-judged", "Skipped: 2 generated", "29 more warnings", "!\x1b")
-	if drift := idPattern.FindAllString(got, screenDrift); !slices.Equal(drift, traced) {
+	if drift := idPattern.FindAllString(got, -1)[screenSection:]; !slices.Equal(drift, traced) {
 		t.Errorf("shown %v, but traced %v", drift, traced)
 	}
 }
@@ -40,7 +40,7 @@ func TestTextFitsAScreenAndCountsTheRest(t *testing.T) {
 func TestWhatIsListed(t *testing.T) {
 	x := newFixture()
 	x.drift("a.md", "b.md")
-	x.copies("a.md", "b.md") // folded into the first
+	x.copies("a.md", "b.md")
 	x.add(classify.KeepContextual, "c.md", waitThirty, "d.md", waitThirty).Source = "mechanical_floor"
 	x.add(classify.KeepContextual, "e.md", waitThirty, "f.md", waitFortyFive).Source = "unjudged"
 	x.drift("g.md", "h.md").Baselined = true
@@ -50,8 +50,8 @@ func TestWhatIsListed(t *testing.T) {
 		options Options
 		want    string
 	}{
-		{"text", Options{}, "0"},
-		{"text", Options{Gate: "drift"}, "05"},
+		{"text", Options{}, "01"},
+		{"text", Options{Gate: "drift"}, "015"},
 		{"text", Options{Gate: "any"}, "0125"},
 		{"text", Options{All: true}, "012345"},
 		{"markdown", Options{}, "01"},
@@ -78,20 +78,21 @@ func TestFold(t *testing.T) {
 	x := newFixture()
 	x.drift("a.md", "b.md").Family = "one"
 	x.drift("claude/x.md", "agents/x.md")
-	x.copies("b.md", "a.md")
-	x.copies("a.md", "c.md").Family = "one"
-	x.copies("a.md", "c.md") // its files are those of a member, not of the first
-	x.copies("agents/y.md", "claude/y.md")
-	x.copies("claude/p.md", "claude/q.md")
-	x.copies("claude/z.md", "agents-old/z.md")
+	x.drift("b.md", "a.md")
+	x.drift("a.md", "c.md").Family = "one"
+	x.drift("a.md", "c.md") // its files are those of a member, not of the first
+	x.drift("agents/y.md", "claude/y.md")
+	x.drift("claude/p.md", "claude/q.md")
+	x.drift("claude/z.md", "agents-old/z.md")
+	x.copies("a.md", "b.md") // an edit comes first, and hides no difference
 	groups := fold(x.selectFindings(everything), []twins.Mirror{{Source: "claude", Copy: "agents"}})
 	got := fmt.Sprint(each(groups, func(g *group) []string {
 		return each(g.members, func(f *Finding) string { return f.ID[11:] })
 	}))
-	if want := "[[0 2 3] [1 5] [4] [6] [7]]"; got != want {
+	if want := "[[8] [0 2 3] [1 5] [4] [6] [7]]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
-	expect(t, groups[1].describe(groups[1].members[1:]), "1 more between claude/ and agents/")
+	expect(t, groups[2].describe(groups[2].members[1:]), "1 more between claude/ and agents/")
 }
 
 func TestBlockedFindingsLeaveRoomForAnEdit(t *testing.T) {

@@ -90,13 +90,15 @@ func (r *Report) outcome() string {
 // offers adds up the edits for the findings that are still open, or is empty.
 func (r *Report) offers() string {
 	var total plan.Action
-	removals, syncs, blocked := 0, 0, 0
+	removals, shares, syncs, blocked := 0, 0, 0, 0
 	for _, f := range r.selectFindings(Options{}.lists) {
 		switch a := f.Offer.Action; {
 		case a == nil:
 			blocked += min(1, len(f.Offer.Blocked))
 		case a.Kind == plan.Sync:
 			syncs++
+		case a.Kind == plan.Share:
+			shares++
 		default:
 			removals++
 			total.CopiesRemoved += a.CopiesRemoved
@@ -109,6 +111,9 @@ func (r *Report) offers() string {
 	}
 	if removals > 0 {
 		parts = append(parts, number(removals)+" to approve ("+savings(&total)+")")
+	}
+	if shares > 0 {
+		parts = append(parts, number(shares)+" to share")
 	}
 	if blocked > 0 {
 		parts = append(parts, number(blocked)+" blocked")
@@ -169,8 +174,17 @@ func describeSkip(s corpus.Skipped) string {
 	return printablePath(s.Path) + " (" + strings.TrimSuffix(oneLine(s.Reason+": "+s.Detail), ":") + ")"
 }
 
-func describeHidden(hidden []*Finding) string {
-	return "Not shown: " + tallyOf(hidden).String() + "."
+// describeHidden counts the findings that are not shown, those that need a model on a line of their own.
+func (r *Report) describeHidden(hidden []*Finding, advice string) (lines []string) {
+	counts := tallyOf(hidden)
+	if n := counts[unjudged]; n > 0 && r.JudgeCommand != "" {
+		counts[unjudged] = 0
+		lines = append(lines, fmt.Sprintf("Nobody has judged %s of like texts. To ask a model: %s", count(n, "pair"), printablePath(r.JudgeCommand)))
+	}
+	if counts != (tally{}) {
+		lines = slices.Insert(lines, 0, "Not shown: "+counts.String()+"."+advice)
+	}
+	return lines
 }
 
 // ruling gives the verdict and who is behind it.
@@ -183,7 +197,12 @@ func (f *Finding) ruling() string {
 		classify.SourceModel:   oneLine(cmp.Or(f.Model, "model") + ", " + f.Confidence + " confidence"),
 		classify.SourceCoerced: "no usable answer from the model",
 	}[f.Source]
-	if f.Drift && f.Verdict != classify.ReconcileDrifted {
+	switch {
+	case f.Drift && f.Source != classify.SourceModel && f.Offer.Declared:
+		return "drifted"
+	case f.Drift && f.Source != classify.SourceModel: // the rules cannot tell drift from a difference that is meant
+		return "differs (" + by + ")"
+	case f.Drift && f.Verdict != classify.ReconcileDrifted:
 		by += ", drifted"
 	}
 	return oneLine(string(f.Verdict)) + " (" + by + ")"
@@ -198,6 +217,12 @@ func (f *Finding) status() string {
 func (f *Finding) standing() string {
 	if f.Baselined {
 		return strings.TrimSuffix("baselined: "+oneLine(f.BaselineReason), ": ")
+	}
+	if f.Offer.Declared {
+		return "declared in " + corpus.ConfigName
+	}
+	if f.Offer.CoveredBy != "" && f.Decision == "" {
+		return "covered by the edit of " + f.Offer.CoveredBy
 	}
 	return map[decision.Kind]string{
 		decision.Approve: "approved", decision.Sync: "approved for sync", decision.Skip: "skipped", decision.Keep: "kept by you", decision.Defer: "deferred",
@@ -223,7 +248,7 @@ func savings(a *plan.Action) string {
 }
 
 func describeAction(a *plan.Action) string {
-	if a.Kind == plan.Sync { // it buys agreement, which needs no figure
+	if a.Kind == plan.Sync || a.Kind == plan.Share { // it buys agreement, which needs no figure
 		return oneLine(a.Summary)
 	}
 	return oneLine(a.Summary + " Result: " + savings(a) + "." + describeTokens(a.Agents))

@@ -115,7 +115,7 @@ func keysOf(doc *segment.Document) []string {
 				leadIn = ""
 			}
 			if f.IsContent(part) && !block.Ignored && !f.Marker(part).Ordered() && !f.ContinuesSteps(part) && (f.LeadsOn(part) || len(prose.Terms(text)) > 1) {
-				keys[part] = heading + "\x00" + leadIn + "\x00" + strings.TrimPrefix(text, "- ")
+				keys[part] = heading + "\x00" + leadIn + "\x00" + Key(f, part)
 			}
 			if f.LeadsOn(part) && !f.Is(part, segment.Item) {
 				leadIn = text

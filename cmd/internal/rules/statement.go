@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 	"sync"
@@ -31,26 +32,33 @@ type Statement struct {
 // Statements returns all that a file tells its reader, examples included. Comments, imports,
 // short labels and headings tell nothing, unless a heading gives an order.
 func Statements(doc *segment.Document) (all []*Statement) {
-	md, part := mdedit.New(doc), -1
-	for b, block := range doc.Blocks {
-		for range block.Parts {
-			part++
-			isRule := md.Is(part, segment.Heading) && order().Match(md.Text(part))
-			if !isRule && !md.IsContent(part) || bytes.HasPrefix(md.Text(part), []byte("<!--")) {
-				continue
+	md := mdedit.New(doc)
+	for block := range doc.Blocks {
+		all = append(all, StatementsIn(doc, md, block)...)
+	}
+	return all
+}
+
+// StatementsIn returns those of one block.
+func StatementsIn(doc *segment.Document, md *mdedit.Document, block int) (all []*Statement) {
+	parts := doc.Blocks[block].Parts
+	first := sort.Search(len(doc.Parts), func(n int) bool { return doc.Parts[n].Start >= parts[0].Start })
+	for part := first; part < first+len(parts); part++ {
+		isRule := md.Is(part, segment.Heading) && order().Match(md.Text(part))
+		if !isRule && !md.IsContent(part) || bytes.HasPrefix(md.Text(part), []byte("<!--")) {
+			continue
+		}
+		intro := leadIn(md, part)
+		for _, r := range statements(doc, part, func(string) bool { return true }) {
+			r.Block, r.leadIn = block, intro
+			whole := newStatement(r, nil)
+			sentences := r.sentences()
+			if sentences == nil && whole.tells() {
+				all = append(all, whole)
 			}
-			intro := leadIn(md, part)
-			for _, r := range statements(doc, part, func(string) bool { return true }) {
-				r.Block, r.leadIn = b, intro
-				whole := newStatement(r, nil)
-				sentences := r.sentences()
-				if sentences == nil && whole.tells() {
-					all = append(all, whole)
-				}
-				for _, sentence := range sentences {
-					if s := newStatement(sentence, whole); s.tells() {
-						all = append(all, s)
-					}
+			for _, sentence := range sentences {
+				if s := newStatement(sentence, whole); s.tells() {
+					all = append(all, s)
 				}
 			}
 		}
@@ -94,18 +102,35 @@ func newStatement(r *Rule, whole *Statement) *Statement {
 		s.terms = sync.OnceValue(func() []term { return topicOf(strings.ToLower(s.withoutComment())) })
 		return s
 	}
-	text := lowerButOptions(unescape(r.Text))
-	if strings.Contains(text, "](") {
+	s.Key = wordsOf(r.Text)
+	return s
+}
+
+// wordsOf returns a text without its layout, markup and case, and the folders of its links.
+func wordsOf(text string) string {
+	if text = lowerButOptions(unescape(text)); strings.Contains(text, "](") {
 		text = linkFolders().ReplaceAllString(text, "](")
 	}
-	var said []string
+	said := make([]byte, 0, len(text)+1)
 	for token := range prose.Tokens(text) {
-		if word := strings.Trim(token.In(text), "_"); strings.Trim(word, "#*`.,;:!?\"'()[]|-–—“”‘’\\。，、；：（）") != "" {
-			said = append(said, word)
+		if word := strings.Trim(token.In(text), "_"); strings.ContainsFunc(word, isSaid) {
+			said = append(append(said, word...), ' ')
 		}
 	}
-	s.Key = norm.NFC.String(strings.Join(said, " "))
-	return s
+	return norm.NFC.String(strings.TrimSuffix(string(said), " "))
+}
+
+// isSaid is false for punctuation and markup.
+func isSaid(r rune) bool {
+	return 'a' <= r && r <= 'z' || !strings.ContainsRune("#*`.,;:!?\"'()[]|-–—“”‘’\\。，、；：（）", r)
+}
+
+// Key is equal for parts that are the same word for word: code as it stands, and other text as a [Statement] is.
+func Key(d *mdedit.Document, part int) string {
+	if d.Is(part, segment.Code) || d.Is(part, segment.Markup) {
+		return string(d.Part(part).Canonical())
+	}
+	return wordsOf(string(d.Text(part)[d.Marker(part).Width:]))
 }
 
 // treeLines are the layout of a listing of files.

@@ -14,9 +14,12 @@ var (
 	boldWords = []string{"must", "never", "always", "do not", "don't", "don’t"}
 )
 
-// stressedWord returns a word of obligation that stands in capitals or in bold.
-// StressedWord returns a word that stresses some text outside code, or "".
+// whenNot opens a list of cases, as in "When NOT to use", and gives no order.
+var whenNot = strings.NewReplacer("NOT to ", "not to ", "NOT To ", "not to ", "NOT TO ", "not to ")
+
+// StressedWord returns a word of obligation that stands in capitals or in bold in some text outside code, or "".
 func StressedWord(text string) string {
+	text = whenNot.Replace(text)
 	for start := 0; start < len(text); start++ {
 		end := start
 		for end < len(text) && ('A' <= text[end] && text[end] <= 'Z' || text[end] == '_') {

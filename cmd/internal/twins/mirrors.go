@@ -38,7 +38,7 @@ func (c *Corpus) findMirrors() (mirrors []Mirror) {
 	folderName := func(p string) string { return path.Base(path.Dir(p)) }
 	maps.DeleteFunc(byName, func(_ string, named []string) bool { return len(named) < 2 })
 	for _, named := range byName {
-		slices.SortStableFunc(named, func(a, b string) int { return sourceRank(a) - sourceRank(b) })
+		slices.SortStableFunc(named, func(a, b string) int { return SourceRank(a) - SourceRank(b) })
 		for _, p := range c.finder.pairs(named, 0, folderName, c.finder.repeats) {
 			folders := splitAtCommonTail(p.source, p.copy)
 			repeats[folders] = append(repeats[folders], p)
@@ -64,8 +64,8 @@ func comparePairs(a, b folderPair) int {
 	return cmp.Or(strings.Compare(a.source, b.source), strings.Compare(a.copy, b.copy))
 }
 
-// sourceRank puts first the side more likely to be written by hand.
-func sourceRank(p string) int {
+// SourceRank puts first the side more likely to be written by hand.
+func SourceRank(p string) int {
 	switch {
 	case agents.InDocs(p):
 		return 3

@@ -130,9 +130,9 @@ func (c *Corpus) twinPairs(files []string, generated map[string]bool) []twinPair
 	maps.DeleteFunc(byKey, func(_ string, named []string) bool { return len(named) < 2 })
 	rank := func(p string) int {
 		if generated[p] {
-			return sourceRank(p) + 10
+			return SourceRank(p) + 10
 		}
-		return sourceRank(p)
+		return SourceRank(p)
 	}
 	return slices.Concat(iter.Map(slices.Sorted(maps.Keys(byKey)), func(key *string) []twinPair {
 		named := slices.DeleteFunc(byKey[*key], func(p string) bool { return !agents.IsRootFile(p) && c.finder.address(p).tree == "" })

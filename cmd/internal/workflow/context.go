@@ -91,7 +91,7 @@ func (r *Results) putOwnFirst(page *report.Report) {
 	page.ContextCommand = r.Command("context")
 	var first, rest []report.Finding
 	for _, f := range page.Findings {
-		if f.Own = report.Listed(f) && slices.ContainsFunc(f.Sites, func(s classify.Site) bool { return own[s.Path] }); f.Own {
+		if report.Listed(f) && slices.ContainsFunc(f.Sites, func(s classify.Site) bool { return own[s.Path] }) {
 			first = append(first, f)
 		} else {
 			rest = append(rest, f)

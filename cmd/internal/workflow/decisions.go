@@ -90,21 +90,35 @@ func (r *Results) catchUp() error {
 	return err
 }
 
-// Replan makes the offers follow the decisions so far. [Results.Decide] does so
-// only for an approval, so that a run of other answers costs no planning.
-func (r *Results) Replan() { r.planWith(r.Decided) }
+// Replan makes the offers follow the decisions so far.
+func (r *Results) Replan() { r.Plan.Choose(ApprovedChoices(r.Decided)) }
 
-// Decide records decisions, all of them or none, beside those that other commands have made meanwhile.
-func (r *Results) Decide(made map[string]Decision) error {
+// Decide records decisions beside those that other commands have made meanwhile, or fails and records none.
+// Of several approvals, those that get in each other's way are taken out of made, and returned with the reasons.
+func (r *Results) Decide(made map[string]Decision) (waiting map[string]error, err error) {
 	defer r.Lock()()
 	if err := r.catchUp(); err != nil {
-		return err
+		return nil, err
 	}
-	byID, approves := r.decidedWith(made), len(ApprovedChoices(made)) > 0
-	if approves {
-		r.planWith(byID)
-		defer r.Replan() // in case the approval fails
+	if wanted := ApprovedChoices(made); len(wanted) > 0 {
+		earlier := ApprovedChoices(r.Decided)
+		maps.DeleteFunc(earlier, func(id string, _ plan.Choice) bool { _, isNew := made[id]; return isNew })
+		if waiting, err = r.Plan.Waiting(earlier, wanted); err != nil {
+			return nil, err
+		}
+		for id := range waiting {
+			delete(made, id)
+			delete(r.Decided, id) // nor does an earlier choice for it stand
+		}
+		if len(ApprovedChoices(made)) == 0 {
+			return nil, waiting[slices.Min(slices.Collect(maps.Keys(waiting)))]
+		}
 	}
+	return waiting, r.record(made)
+}
+
+func (r *Results) record(made map[string]Decision) error {
+	byID := r.decidedWith(made)
 	var kept []string
 	var released []classify.Finding
 	for _, f := range r.Findings {
@@ -125,11 +139,6 @@ func (r *Results) Decide(made map[string]Decision) error {
 			byID[f.ID] = d
 		}
 	}
-	if approves {
-		if _, err := r.Plan.Changes(ApprovedChoices(byID)); err != nil {
-			return err
-		}
-	}
 	if len(kept)+len(released) > 0 {
 		r.kept = baseline.Add(baseline.Remove(r.kept, released, r.Tree()), kept, "", r.asScan())
 		r.keptIDs = r.kept.Match(r.Findings, r.Tree()).Known
@@ -137,8 +146,23 @@ func (r *Results) Decide(made map[string]Decision) error {
 			return err
 		}
 	}
+	return r.store(byID)
+}
+
+func (r *Results) store(byID map[string]Decision) error {
 	r.Decided = byID
 	return r.writeState(decisionsArtifact.name, WriteJSON(decisions{versioned{artifactSchema}, r.Digest, byID}))
+}
+
+// Spend forgets the approvals that an apply has carried out, so that a rollback does not bring them back.
+func (r *Results) Spend(applied map[string]plan.Choice) error {
+	defer r.Lock()()
+	if err := r.catchUp(); err != nil {
+		return err
+	}
+	left := maps.Clone(r.Decided)
+	maps.DeleteFunc(left, func(id string, _ Decision) bool { _, spent := applied[id]; return spent })
+	return r.store(left)
 }
 
 // editDigest lets apply prove that it writes what was approved.
@@ -200,7 +224,7 @@ func (r *Results) Approved() (map[string]plan.Choice, error) {
 // Preview returns the edit that a choice would make, given what is approved so far.
 func (r *Results) Preview(id string, choice plan.Choice) (plan.Offer, string, error) {
 	defer r.Replan()
-	r.planWith(r.decidedWith(map[string]Decision{id: {Kind: decision.Approve, Choice: choice}}))
+	r.Plan.Choose(ApprovedChoices(r.decidedWith(map[string]Decision{id: {Kind: decision.Approve, Choice: choice}})))
 	patch, err := PatchOf(r.Plan, map[string]plan.Choice{id: choice})
 	return r.Plan.Offer(id), patch, err
 }

@@ -40,18 +40,8 @@ func sampleWorkspace(t *testing.T) Workspace {
 }
 
 func decide(r *Results, rank int, kind decision.Kind) error {
-	return r.Decide(map[string]Decision{r.Findings[rank].ID: {Kind: kind}})
-}
-
-func TestAnswersPlanAgainOnlyWhenDriftWasSetAside(t *testing.T) {
-	r := analyzed(t, sampleWorkspace(t))
-	first := r.Plan
-	if err := errors.Join(decide(r, 2, decision.Approve), decide(r, 3, decision.Keep), decide(r, 0, decision.Skip)); err != nil || r.Plan != first {
-		t.Fatalf("planned again: %v, %v", r.Plan != first, err)
-	}
-	if r.Replan(); r.Plan == first {
-		t.Error("the drift that was skipped still goes first")
-	}
+	_, err := r.Decide(map[string]Decision{r.Findings[rank].ID: {Kind: kind}})
+	return err
 }
 
 func TestAnOpenReportKeepsWhatAnotherDecides(t *testing.T) {

@@ -3,8 +3,10 @@
 package workflow
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -50,7 +52,8 @@ func (w Workspace) results(c *twins.Corpus, v Verdicts, decided map[string]Decis
 	if err := r.annotate(); err != nil {
 		return nil, err
 	}
-	r.planWith(decided)
+	r.Plan = plan.New(c, r.Findings, slices.Collect(maps.Keys(r.comparedOnly))...)
+	r.Replan()
 	return r, nil
 }
 
@@ -116,39 +119,6 @@ func (r *Results) annotate() error {
 	return err
 }
 
-// rank orders the findings for planning. Drift or an import that the operator has set aside
-// goes last, so that it no longer blocks other edits of the same text.
-func (r *Results) rank(decided map[string]Decision) []classify.Finding {
-	ordered := make([]classify.Finding, 0, len(r.Findings))
-	var setAside []classify.Finding
-	for _, f := range plan.ImportsFirst(r.Corpus, r.Findings) {
-		if _, unplanned := r.comparedOnly[f.ID]; unplanned {
-			f = classify.Finding{ID: f.ID} // with no sites, it gets no edit and blocks none
-		}
-		d, made := decided[f.ID]
-		_, baselined := r.Baselined.Known[f.ID]
-		_, kept := r.keptIDs[f.ID]
-		declined := (made || baselined || kept) && !d.Edits() && d.Kind != decision.Defer
-		if declined && (f.Drift || f.Kind() != classify.Copies) {
-			setAside = append(setAside, f)
-		} else {
-			ordered = append(ordered, f)
-		}
-	}
-	return append(ordered, setAside...)
-}
-
-// planWith brings the plan in line with some decisions. It works the offers out
-// again only if the decisions change the order of the findings.
-func (r *Results) planWith(decided map[string]Decision) {
-	ranked := r.rank(decided)
-	if r.Plan == nil || !slices.EqualFunc(ranked, r.ranked, func(a, b classify.Finding) bool { return a.ID == b.ID }) {
-		r.Plan, r.ranked = plan.New(r.Corpus, ranked, ApprovedChoices(decided)), ranked
-	} else {
-		r.Plan.Choose(ApprovedChoices(decided))
-	}
-}
-
 // Report gathers what a format can show. Source text, diffs and, if wanted,
 // history cost time, so the format asks for them as it needs them.
 func (r *Results) Report(version string, withHistory bool) *report.Report {
@@ -156,7 +126,7 @@ func (r *Results) Report(version string, withHistory bool) *report.Report {
 		Judge: r.Judge, Version: version, Program: r.Command(), Stats: r.Stats, Notes: r.Notes,
 		Skipped: r.Corpus.Skipped, Mirrors: r.Corpus.Twins().Mirrors, Warnings: Warnings(r.Corpus),
 		Diverged: r.divergences(), Stale: r.Baselined.Stale,
-		Findings: make([]report.Finding, len(r.Findings)), Text: r.SiteText, Diff: r.PlannedPatch,
+		Findings: make([]report.Finding, len(r.Findings)), Text: r.SiteText, Diff: r.PatchUnder, Options: r.Plan.Options,
 	}
 	for i, f := range r.Findings {
 		page.Findings[i] = r.Describe(f)
@@ -185,7 +155,6 @@ type Results struct {
 	unread    []corpus.Skipped
 	sparse    map[string]*segment.Document // recorded files that are not checked out
 	kept      *baseline.File
-	ranked    []classify.Finding // as they were planned
 	keptIDs   map[string]string
 	ids       []string // of the findings, sorted
 	// comparedOnly is keyed by the ids of the findings for which no edit is planned.
@@ -204,8 +173,14 @@ func (r *Results) DecisionOn(id string) decision.Kind {
 
 func (r *Results) Describe(f classify.Finding) report.Finding {
 	reason, baselined := r.Baselined.Known[f.ID]
-	first := f.Sites[0]
-	return report.Finding{Finding: f, Text: r.Corpus.Text(first.Path)[first.Start:first.End], Offer: r.Plan.Offer(f.ID), Decision: r.DecisionOn(f.ID), Baselined: baselined, BaselineReason: reason}
+	first, size := f.Sites[0], 0
+	for _, s := range f.Sites {
+		size += len(r.Corpus.Text(s.Path))
+	}
+	return report.Finding{
+		Finding: f, Text: r.Corpus.Text(first.Path)[first.Start:first.End], Offer: r.Plan.Offer(f.ID), Decision: r.DecisionOn(f.ID), Choice: r.Decided[f.ID].Choice,
+		Bytes: size, Baselined: baselined, BaselineReason: reason,
+	}
 }
 
 // Undecided counts the findings that have an edit on offer and await the operator.
@@ -236,8 +211,11 @@ func PatchOf(planned *plan.Plan, chosen map[string]plan.Choice) (string, error) 
 }
 
 // PlannedPatch is empty for a finding with no edit, or one that awaits a choice.
-func (r *Results) PlannedPatch(id string) string {
-	patch, _ := PatchOf(r.Plan, map[string]plan.Choice{id: r.Decided[id].Choice})
+func (r *Results) PlannedPatch(id string) string { return r.PatchUnder(id, r.Decided[id].Choice) }
+
+// PatchUnder is empty if the choice gives no edit.
+func (r *Results) PatchUnder(id string, choice plan.Choice) string {
+	patch, _ := PatchOf(r.Plan, map[string]plan.Choice{id: choice})
 	return patch
 }
 
@@ -255,12 +233,19 @@ func (r *Results) NextCommand() string {
 	if len(ApprovedChoices(r.Decided)) > 0 {
 		return r.Command("apply")
 	}
-	for _, f := range plan.ImportsFirst(r.Corpus, r.Findings) {
-		if described := r.Describe(f); report.Listed(described) && described.Decision == "" {
+	next := ""
+	for _, f := range r.Findings {
+		described := r.Describe(f)
+		if !report.Listed(described) || described.Decision != "" {
+			continue
+		}
+		// An edit that needs no choice comes first, and may settle the drift too.
+		if a := described.Offer.Action; a != nil && a.Kind != plan.Sync {
 			return r.Command("report", "--show", f.ID)
 		}
+		next = cmp.Or(next, r.Command("report", "--show", f.ID))
 	}
-	return ""
+	return next
 }
 
 func (r *Results) trace(findings []*report.Finding) []*history.Story {

@@ -1,59 +1,91 @@
-// The reader's choices, and the command that records them.
+// The reader's ticks, and the command that records them.
 
-const choices = new Map(); // finding id -> {flag: approve, home, sync or keep; site}
+const KEEP = 'keep';
+const findingsById = new Map(data.findings.map(f => [f.id, f]));
+const ticks = new Map(); // finding id -> the index of one of its options, or KEEP
+const optionOf = (id, tick) => findingsById.get(id)?.options?.[tick];
 
 // Backslashes stay outside the quotes, where fish and POSIX shells agree on them.
 function shellQuote(word) {
-  if (/^[\w./:][\w./:=@+-]*$/.test(word)) return word;
+  if (/^[\w./:-][\w./:=@+,-]*$/.test(word)) return word;
   return "'" + word.replace(/['\\]/g, c => `'\\${c}'`) + "'";
 }
 
-function buildCommand(home) {
-  const chosen = flag => [...choices].filter(([, choice]) => choice.flag === flag);
-  const ids = (flag, name = flag) =>
-    chosen(flag).length ? [`--${name}`, shellQuote(chosen(flag).map(([id]) => id).join(','))] : [];
-  const syncs = chosen('sync').flatMap(([id, {site}]) => ['--sync', shellQuote(`${id}=${site.path}:${site.line}`)]);
-  // --home applies to every id that is approved with it, so those get a command of their own.
-  const homed = home && chosen('home').length ? [...ids('home', 'approve'), '--home', shellQuote(home)] : [];
-  return [[...ids('approve'), ...syncs, ...ids('keep')], homed]
-    .filter(flags => flags.length).map(flags => [data.program, 'report', ...flags].join(' ')).join(' && ');
+// --as and --owner apply to every id that is approved with them, so each pair gets a command of its own.
+function buildCommand() {
+  const plain = [], approved = new Map([['[]', []]]), kept = [];
+  for (const [id, tick] of ticks) {
+    const option = optionOf(id, tick), flags = JSON.stringify(option?.flags ?? []);
+    if (tick === KEEP) kept.push(id);
+    else if (option.sync) plain.push('--sync', `${id}=${option.sync}`);
+    else approved.set(flags, [...approved.get(flags) ?? [], id]);
+  }
+  if (kept.length) plain.push('--keep', kept.join(','));
+  return [...approved]
+    .map(([flags, ids], n) => [...ids.length ? ['--approve', ids.join(',')] : [], ...JSON.parse(flags), ...n ? [] : plain])
+    .filter(words => words.length).map(words => [data.program, 'report', ...words.map(shellQuote)].join(' ')).join(' && ');
 }
 
-function showCommand() {
-  const home = byId('home').value.trim();
-  const needHome = [...choices.values()].filter(choice => choice.flag === 'home').length;
-  byId('bar').hidden = choices.size === 0;
-  byId('home-field').hidden = needHome === 0;
-  byId('command').value = buildCommand(home);
+const collide = (a, b) => a && b && a.takes.some(([path, start, end, relies]) =>
+  b.takes.some(other => other[0] === path && start < other[2] && other[1] < end && !(relies && other[3])));
+
+// tick gives a finding its one choice, or none, and takes back the ticks whose edits could not be made with it.
+function tick(id, choice) {
+  const rivals = [...ticks].filter(([other, theirs]) => other !== id && collide(optionOf(id, choice), optionOf(other, theirs)));
+  rivals.forEach(([other]) => ticks.delete(other));
+  if (choice === undefined) ticks.delete(id); else ticks.set(id, choice);
+  showCommand(rivals.length);
+}
+
+function showCommand(unticked) {
+  byId('bar').hidden = ticks.size === 0;
+  byId('command').value = buildCommand();
   byId('copy').textContent = 'Copy';
-  byId('picked').textContent = count(choices.size, 'finding') + ' ticked.' +
-    (needHome && !home ? ` Name a folder to include ${number(needHome)} of them.` : '');
-  for (const input of document.querySelectorAll('input[data-id]')) showChoice(input);
+  byId('picked').textContent = count(ticks.size, 'finding') + ' ticked.' +
+    (unticked ? ` Unticked ${count(unticked, 'other')}, which would edit the same text.` : '');
+  for (const input of document.querySelectorAll('input[data-id]')) showTick(input);
+  remember();
 }
 
-function showChoice(input) {
-  const {id, flag, place} = input.dataset, choice = choices.get(id);
-  input.checked = choice?.flag === flag && (!place || place === placeOf(choice.site));
+function showTick(input) {
+  input.checked = String(ticks.get(input.dataset.id)) === input.dataset.choice;
 }
 
-const placeOf = site => `${site.path}:${site.line}`;
-
-// choiceBox is a tick box. A finding has one choice at most, so ticking one clears its others.
-function choiceBox(finding, flag, label, site) {
-  const input = el('input', {type: 'checkbox', disabled: Boolean(site?.altered)});
-  Object.assign(input.dataset, {id: finding.id, flag}, site && {place: placeOf(site)});
-  input.setAttribute('aria-label', `${label}: ${site ? placeOf(site) : finding.title}`);
-  input.addEventListener('change', () => {
-    if (input.checked) choices.set(finding.id, {flag, site}); else choices.delete(finding.id);
-    showCommand();
-  });
-  showChoice(input);
+function choiceBox(finding, choice, label) {
+  const input = el('input', {type: 'checkbox'});
+  Object.assign(input.dataset, {id: finding.id, choice});
+  input.setAttribute('aria-label', `${label}: ${optionOf(finding.id, choice)?.sync ?? finding.title}`);
+  input.addEventListener('change', () => tick(finding.id, input.checked ? choice : undefined));
+  showTick(input);
   return el('label.choice', input, label);
 }
 
-byId('home').addEventListener('input', showCommand);
+// A tick is stored by its flags, so that it means the same on a page that was written again.
+const storageKey = 'dedupe ticks ' + location.pathname;
+const nameOf = (id, tick) => tick === KEEP ? KEEP : JSON.stringify([optionOf(id, tick).flags, optionOf(id, tick).sync]);
+
+function remember() {
+  try {
+    localStorage.setItem(storageKey, JSON.stringify([...ticks].map(([id, tick]) => [id, nameOf(id, tick)])));
+  } catch {
+    // Without storage, the ticks last as long as the page.
+  }
+}
+
+function recall() {
+  try {
+    for (const [id, name] of JSON.parse(localStorage.getItem(storageKey)) ?? []) {
+      const f = findingsById.get(id), index = (f?.options ?? []).findIndex((_, n) => nameOf(id, n) === name);
+      if (f && !f.decided && (name === KEEP || index >= 0)) ticks.set(id, name === KEEP ? KEEP : index);
+    }
+  } catch {
+    ticks.clear();
+  }
+  showCommand();
+}
+
 byId('clear').addEventListener('click', () => {
-  choices.clear();
+  ticks.clear();
   showCommand();
   byId('list').focus({preventScroll: true});
 });
@@ -66,4 +98,3 @@ byId('copy').addEventListener('click', async () => {
     byId('copy').textContent = 'Selected';
   }
 });
-

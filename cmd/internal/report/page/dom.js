@@ -2,7 +2,6 @@
 
 const byId = id => document.getElementById(id);
 const data = JSON.parse(byId('data').textContent);
-const DRIFT = 0, EXTRACT = 1;
 
 // el('p.note', {title: 'x'}, 'text', child) builds an element. Falsy children are dropped.
 function el(spec, ...children) {
@@ -22,7 +21,7 @@ function svg(tag, attributes) {
 
 const number = n => n.toLocaleString('en');
 const count = (n, one, many = one + 's') => `${number(n)} ${n === 1 ? one : many}`;
-const tone = section => section === DRIFT ? 'drift' : section === EXTRACT ? 'extract' : 'kept';
+const tone = section => data.sections[section].tone;
 const bullets = items => items?.length ? el('ul', items.map(item => el('li', item))) : null;
 
 // disclosure builds its content when it is first opened.

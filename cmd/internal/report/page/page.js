@@ -3,14 +3,21 @@
 const PAGE_SIZE = 50;
 let waiting = []; // groups that match the filters and are not on the page yet
 
-function matches(f, query) {
-  return data.sections[f.section].on && (!byId('editable').checked || f.action) &&
-    (f.id === query || f.paths.some(path => path.toLowerCase().includes(query)));
+// wordsOf returns all that a finding shows, in lower case.
+function wordsOf(f) {
+  const quoted = [f.excerpt, ...f.versions.map(v => v.text)].map(fragments => (fragments ?? []).map(([, text]) => text).join(''));
+  return [f.title, f.status, f.rationale, f.action?.text, ...f.paths, ...quoted].join('\n').toLowerCase();
+}
+
+function matches(f, words) {
+  return (!byId('editable').checked || f.action) && words.every(word => f.id.startsWith(word) || (f.words ??= wordsOf(f)).includes(word));
 }
 
 function refresh() {
-  const query = byId('path').value.trim().toLowerCase();
-  const findings = data.findings.filter(f => matches(f, query));
+  const words = byId('path').value.toLowerCase().split(/\s+/).filter(Boolean);
+  const found = data.findings.filter(f => matches(f, words));
+  data.sections.forEach((section, index) => section.total?.replaceChildren(number(found.filter(f => f.section === index).length)));
+  const findings = found.filter(f => data.sections[f.section].on);
   const groups = new Map();
   for (const f of findings) {
     if (!groups.has(f.group)) groups.set(f.group, []);
@@ -21,7 +28,7 @@ function refresh() {
     (groups.size < findings.length ? `, in ${count(groups.size, 'group')}` : '');
   byId('list').replaceChildren();
   if (!findings.length) {
-    byId('list').append(el('p.empty', data.findings.length ? 'No finding matches. Tick a verdict above, or clear the filter.' : data.outcome));
+    byId('list').append(el('p.empty', data.findings.length ? 'No finding matches. Tick another kind above, or clear the search.' : data.outcome));
   }
   showMore();
   drawPicture(findings, name => {
@@ -40,8 +47,8 @@ function showMore() {
 }
 
 function groupView([lead, ...others]) {
-  const drifted = others.filter(f => f.section === DRIFT).length;
-  const summary = `${number(others.length)} more ${lead.bond}` + (drifted ? ` (${number(drifted)} drifted)` : '');
+  const differing = others.filter(f => tone(f.section) === 'drift').length;
+  const summary = `${number(others.length)} more ${lead.bond}` + (differing ? ` (${number(differing)} with a difference)` : '');
   return el('section.group', data.mirrors[lead.group] && mirrorView(data.mirrors[lead.group]), findingView(lead),
     others.length && disclosure('details.others', summary, () => el('div', others.map(findingView))));
 }
@@ -52,7 +59,9 @@ function tile(section, index) {
     section.on = box.checked;
     refresh();
   });
-  return section.count && el(`label.tile.${tone(index)}`, box, el('strong', number(section.count)), el('span', section.title));
+  if (!data.findings.some(f => f.section === index)) return null;
+  section.total = el('strong');
+  return el(`label.tile.${section.tone}`, {title: section.means}, box, section.total, el('span', section.title), el('small', section.means));
 }
 
 function showSummary() {
@@ -78,16 +87,16 @@ function move(step) {
 }
 
 const shortcuts = {
-  '/': () => byId('path').select(),
+  '/': () => (byId('path').focus(), byId('path').select()),
   j: () => move(1),
   k: () => move(-1),
-  x: () => document.activeElement.closest('article')?.querySelector('.choices input').click(),
+  x: () => (document.activeElement.closest('.choice') ?? document.activeElement.closest('article')?.querySelector('.approve'))?.querySelector('input').click(),
   c: () => byId('copy').focus(),
 };
 
 document.addEventListener('keydown', event => {
   if (event.target === byId('path') && event.key === 'Enter') byId('list').querySelector('summary')?.focus();
-  else if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches('#path, #home') || !shortcuts[event.key]) return;
+  else if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches('#path') || !shortcuts[event.key]) return;
   else shortcuts[event.key]();
   event.preventDefault();
 });
@@ -104,5 +113,6 @@ for (const f of data.findings) {
   f.paths = [...new Set(sites.map(site => site.path))];
 }
 showSummary();
+recall();
 refresh();
 byId('list').querySelector('.finding')?.setAttribute('open', '');

@@ -1,0 +1,123 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/dustin/go-humanize/english"
+
+	"dedupe/classify"
+	"dedupe/cmd/internal/agents"
+	"dedupe/cmd/internal/corpus"
+	"dedupe/cmd/internal/rules"
+	"dedupe/cmd/internal/twins"
+	"dedupe/segment"
+)
+
+// RepeatedRules returns the findings of [rules.Verbatim] for the files that agents
+// always load, with just the repeats that the guards would let go.
+func RepeatedRules(c *twins.Corpus, findings []classify.Finding) []classify.Finding {
+	p := New(c, nil)
+	var docs []*segment.Document
+	for _, f := range c.Files {
+		if f.Loading == corpus.Always && (f.Kind < agents.Rule || c.IsOwnInstruction(f)) {
+			docs = append(docs, f.Doc)
+		}
+	}
+	keepers := func() []*segment.Document {
+		return slices.SortedFunc(slices.Values(docs), func(a, b *segment.Document) int { return p.betterKeeper(p.file(a.Path), p.file(b.Path)) })
+	}
+	return rules.Verbatim(docs, findings, keepers, p.droppable)
+}
+
+func (p *Plan) passageOf(part rules.Part) passage { return p.file(part.Doc.Path).passage(part.Index) }
+
+// droppable finds the parts of a file that can go.
+func (p *Plan) droppable(x *rules.Index, doc *segment.Document) (repeats []rules.Repetition) {
+	f := p.file(doc.Path)
+	if !p.canLoseText(f) || p.corpus.TwinInMirror(f.Path) != "" {
+		return nil
+	}
+	c := &consolidation{Plan: p}
+	t, together := c.newTrimming(f.whole()), p.loadedWith(f)
+	slices.SortFunc(together, func(a, b string) int {
+		if p.file(a) == nil || p.file(b) == nil {
+			return 0
+		}
+		return p.betterKeeper(p.file(a), p.file(b))
+	})
+	for part := range doc.Parts {
+		for _, path := range together {
+			if same, found := x.Copy(rules.Part{Doc: doc, Index: part}, path); found && !t.gone[part] {
+				t.offer(part, match{p.passageOf(same), true}, c.ruleGuard)
+			}
+		}
+	}
+	t.keepWhatIsNeeded()
+	for _, run := range t.runs() {
+		for part := run.From; part < run.To; part++ {
+			kept := t.match[part]
+			repeats = append(repeats, rules.Repetition{Kept: rules.Part{Doc: kept.file.Doc, Index: kept.From}, Gone: rules.Part{Doc: doc, Index: part}})
+		}
+	}
+	return repeats
+}
+
+// ruleGuard returns why one copy of a rule cannot go for another.
+func (c *consolidation) ruleGuard(own passage, kept match) hit {
+	_, end := kept.Offsets()
+	if kept.file.unit != own.file.unit {
+		return hit{guard: shipsAlone, detail: own.file.unit}
+	}
+	if why := c.shortfallOf(own.file, kept.file, end); why != "" {
+		return hit{guard: readerLeftOut, detail: why}
+	}
+	return c.relianceGuard(own, kept)
+}
+
+// dropRules drops the rules of a finding from [RepeatedRules] that are still free to go.
+func (c *consolidation) dropRules(sites []*site) *draft {
+	f := sites[1].file
+	t := c.newTrimming(f.whole())
+	for pair := range slices.Chunk(sites, 2) {
+		if kept, own := pair[0], pair[len(pair)-1]; own.file == f && c.mayOwn(kept) {
+			t.offer(own.From, match{kept.passage, true}, c.ruleGuard)
+		}
+	}
+	if t.keepWhatIsNeeded(); !t.takesAny() {
+		return blocked(hit{t.why.guard, sites[1], t.why.detail})
+	}
+	var taken, keepers []*site
+	for pair := range slices.Chunk(sites, 2) {
+		if taken = append(taken, pair[0]); t.gone[pair[len(pair)-1].From] {
+			taken, keepers = append(taken, pair[1]), append(keepers, pair[0])
+		} else {
+			pair[1].block(cmp.Or(t.why.guard, nothingInCommon), t.why.detail)
+		}
+	}
+	t.takeEmptyFrames(f.whole())
+	action := &Action{Kind: Drop, Home: keepers[0].Path, CopiesRemoved: len(keepers)}
+	action.Summary = fmt.Sprintf("Remove %s from %s that its agents already get from %s.", english.Plural(len(keepers), "rule", ""), f.Path, listed(pathsOf(keepers)))
+	return c.offering(c.draftDrops(action, []cut{{sites[1], t}}), sites, taken)
+}
+
+// RewordedRules returns those of [rules.Context.Reworded], in any folder, that the guards would let go.
+func RewordedRules(c *twins.Corpus, findings []classify.Finding) []rules.Repetition {
+	p := New(c, nil)
+	var views []*agents.View
+	for _, a := range agents.Modelled() {
+		for _, folder := range p.loading().Folders {
+			if p.loading().Uses(a) {
+				views = append(views, p.loading().View(a, folder))
+			}
+		}
+	}
+	return rules.New(c.Corpus, views, true, nil).Reworded(findings, func(r rules.Repetition) bool {
+		gone, kept := p.passageOf(r.Gone), match{p.passageOf(r.Kept), false}
+		if !p.canLoseText(gone.file) || gone.file.Marker(gone.From).Ordered() {
+			return false
+		}
+		return cmp.Or(p.anyWayGuard(gone, kept), (&consolidation{Plan: p}).ruleGuard(gone, kept)).guard == nil
+	})
+}
