@@ -170,8 +170,8 @@ func (p *Plan) reserve(rank int, d *draft) {
 	for _, pair := range d.twins {
 		p.folders.offered[pair.copy] = rank
 	}
-	if a := d.offer.Action; a != nil && d.changes != nil && !p.exists(a.Home) && d.newText != "" {
-		p.homes.taken[strings.ToLower(a.Home)] = newFile{rank, d.newText}
+	if d.newText != "" {
+		p.homes.taken[strings.ToLower(d.offer.Action.Home)] = newFile{rank, d.newText}
 	}
 }
 

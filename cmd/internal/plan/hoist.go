@@ -84,8 +84,9 @@ func (c *consolidation) hoistCuts(kin []*site, ancestor *file) (cuts []cut) {
 		case linker != "":
 			s.block(linkedInto, linker)
 		default:
-			// A file that is left with nothing keeps its title.
-			t.gone[0] = t.gone[0] && !(t.takesAll() && s.file.Is(0, segment.Heading))
+			if t.takesAll() && s.file.Is(0, segment.Heading) {
+				t.gone[0] = false // a file that is left with nothing keeps its title
+			}
 			cuts = append(cuts, cut{s, t})
 		}
 	}

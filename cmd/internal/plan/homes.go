@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"dedupe/classify"
 	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/merge"
@@ -103,7 +105,8 @@ func (c *consolidation) newHome(dir string, sites []*site, text string) (destina
 	for _, stem := range n.stems {
 		name := path.Join(dir, stem+".md")
 		other, taken := c.homes.taken[strings.ToLower(name)]
-		if taken = taken && other.rank != c.rank; c.exists(name) {
+		// Offers for the same lines exclude each other, and so can have one name.
+		if taken = taken && !overlap(c.finding, &c.findings[other.rank]); c.exists(name) {
 			other.text, taken = string(c.corpus.Text(name)), true
 		}
 		if taken && merge.Related(other.text, text) {
@@ -175,4 +178,10 @@ func folderOver(sites []*site) string {
 		}
 	}
 	return dir
+}
+
+func overlap(a, b *classify.Finding) bool {
+	return slices.ContainsFunc(a.Sites, func(s classify.Site) bool {
+		return slices.ContainsFunc(b.Sites, func(o classify.Site) bool { return s.Path == o.Path && s.Start < o.End && o.Start < s.End })
+	})
 }

@@ -21,7 +21,7 @@ func (c *consolidation) importOwner(sites []*site) *draft {
 	// Unasked, it is for the finding about two root files or, if they have too few whole sections in common for one, any other.
 	standsIn := c.Choice == (Choice{}) && c.finding.Kind() != classify.RootFiles
 	files := wholeFiles(filter(sites, func(s *site) bool {
-		return !standsIn || s.file.Kind == agents.Memory && !(s.file.canImport() && c.inRootFinding[s.Path])
+		return !standsIn || s.file.Kind == agents.Memory && !c.inRootFinding[s.Path]
 	}))
 	if len(files) < 2 {
 		return nil

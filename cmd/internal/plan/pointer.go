@@ -28,7 +28,7 @@ func (o *pointing) saves() (words int) {
 	}
 	for _, cut := range o.cuts {
 		if cut.site != o.text {
-			words += cut.trimming.words()
+			words += cut.wordsGone()
 		}
 	}
 	return words
@@ -136,7 +136,7 @@ func (c *consolidation) pointAtCopy(group []*site) *pointing {
 		}
 		t := c.trimForPointer(s, o.text, nil)
 		// A pointer to a section that is mostly about something else would mislead.
-		if t != nil && !c.isSteered() && 2*t.words() < o.text.words() {
+		if t != nil && !c.isSteered() && 2*t.wordsGone() < o.text.words() {
 			s.block(nothingInCommon, "")
 		} else if t != nil {
 			o.cuts = append(o.cuts, cut{s, t})
@@ -262,7 +262,7 @@ func (c *consolidation) commonCore(o *pointing, others []*site) []cut {
 		}
 		wider := core
 		core = t.matched()
-		if narrower := c.recut(cuts, o.text, inCore, core); narrower != nil && len(cuts)*t.words() > (len(cuts)-1)*cuts[0].trimming.words() {
+		if narrower := c.recut(cuts, o.text, inCore, core); narrower != nil && len(cuts)*t.wordsGone() > (len(cuts)-1)*cuts[0].wordsGone() {
 			cuts = append(narrower, cut{s, t})
 		} else {
 			core = wider
@@ -316,7 +316,7 @@ func (c *consolidation) trimForPointer(s, text *site, guard partGuard) *trimming
 		least = max(minPointedWords, t.own.words()/2)
 		t.keepScraps()
 	}
-	if t.words() < least {
+	if t.wordsGone() < least {
 		why := cmp.Or(t.why, hit{guard: tooShort})
 		s.block(why.guard, why.detail)
 		return nil

@@ -23,7 +23,7 @@ func (p *Plan) Changes(chosen map[string]Choice) ([]journal.Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, waiting := p.fit(approvals); len(waiting) > 0 {
+	if waiting := p.misfits(approvals); len(waiting) > 0 {
 		return nil, waiting[slices.Min(slices.Collect(maps.Keys(waiting)))]
 	}
 	return changesOf(approvals), nil
@@ -41,8 +41,7 @@ func (p *Plan) Waiting(earlier, wanted map[string]Choice) (map[string]error, err
 	if err != nil {
 		return nil, err
 	}
-	_, waiting := p.fit(append(standing, added...))
-	return waiting, nil
+	return p.misfits(append(standing, added...)), nil
 }
 
 func (p *Plan) approvals(chosen map[string]Choice) (all []approval, err error) {
@@ -62,8 +61,9 @@ func (p *Plan) inRankOrder(chosen map[string]Choice) []string {
 	})
 }
 
-// fit takes each approval that can be made with those before it.
-func (p *Plan) fit(approvals []approval) (taken []approval, waiting map[string]error) {
+// misfits returns, with the reasons, the approvals that cannot be made with those before them.
+func (p *Plan) misfits(approvals []approval) map[string]error {
+	var taken []approval
 	held, waiting := claims{}, map[string]error{}
 	wait := func(a approval, why hit) {
 		o := why.obstacle()
@@ -91,7 +91,7 @@ func (p *Plan) fit(approvals []approval) (taken []approval, waiting map[string]e
 		wait(taken[last], hit{guard: unsoundTogether, detail: problem})
 		taken = slices.Delete(taken, last, last+1)
 	}
-	return taken, waiting
+	return waiting
 }
 
 func changesOf(approvals []approval) []journal.Change {

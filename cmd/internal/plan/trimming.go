@@ -248,8 +248,7 @@ func (t *trimming) runs() (runs []passage) {
 	return runs
 }
 
-// words counts those that go.
-func (t *trimming) words() (n int) {
+func (t *trimming) wordsGone() (n int) {
 	for _, run := range t.runs() {
 		n += run.words()
 	}

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"bytes"
 	"slices"
 
 	"dedupe/segment"
@@ -20,7 +21,11 @@ func Disagreements(a, b *segment.Document) (found []Disagreement) {
 	for _, p := range x.pairs {
 		onlyA, onlyB := own(p.a, p.b), own(p.b, p.a)
 		swapped := min(onlyA, onlyB) > 0 && max(onlyA, onlyB) <= 2 && p.shared() >= 2*(onlyA+onlyB) && p.a.heading() == p.b.heading()
-		if p.a.Doc != p.b.Doc && (p.kind == Conflict || swapped) {
+		// Two rules that stand side by side in either file are two rules.
+		apart := func() bool {
+			return !bytes.Contains(p.a.Doc.Source, p.b.Doc.Source[p.b.Start:p.b.End]) && !bytes.Contains(p.b.Doc.Source, p.a.Doc.Source[p.a.Start:p.a.End])
+		}
+		if p.a.Doc != p.b.Doc && (p.kind == Conflict || swapped && !p.a.command) && apart() {
 			found = append(found, Disagreement{p.a, p.b})
 		}
 	}
