@@ -21,14 +21,15 @@ func (a *Analysis) Findings() []Finding {
 	type key struct {
 		anchor partRange
 		outcome
-		identical, sibling, fromEvidence, onlyMissed bool
+		sibling                             *siblingShare
+		identical, fromEvidence, onlyMissed bool
 	}
 	var drafts []*draft
 	byKey := map[key]*draft{}
 	add := func(q *question) {
 		r := a.rule(q)
 		// Identical copies keep a finding of their own unless a model has let them go with the rest.
-		k := key{q.anchor, r.outcome, q.identical() && r.source != SourceModel && !q.atEdges, q.sibling != nil, q.fromEvidence, q.onlyMissed()}
+		k := key{q.anchor, r.outcome, q.sibling, q.identical() && r.source != SourceModel && !q.atEdges, q.fromEvidence, q.onlyMissed()}
 		d := byKey[k]
 		if d == nil {
 			d = &draft{ruling: r, priority: q.priority}
@@ -69,7 +70,7 @@ func (d *draft) group() int {
 		return -1
 	case d.drift:
 		return 0
-	case d.verdict == Extract, d.questions[0].sibling != nil:
+	case d.verdict == Extract, d.questions[0].sibling != nil && d.questions[0].sibling.kind == RootFiles:
 		return 1
 	case d.source != SourceUnjudged:
 		return 2
@@ -90,7 +91,7 @@ func (a *Analysis) finish(d *draft, ids identifiers) Finding {
 	f.Evidence, f.Missed = evidenceOf(d.questions)
 	f.NearlyIdentical = !d.drift && slices.ContainsFunc(d.questions, func(q *question) bool { return q.comparison.NearlyIdentical })
 	if first.sibling != nil {
-		f.StoredKind = RootFiles.Stored()
+		f.StoredKind = first.sibling.kind.Stored()
 	}
 	f.Family = digest("family", a.files.blockID(first.anchor), fmt.Sprint(a.files.hash(first.anchor), first.sibling != nil))
 

@@ -36,7 +36,7 @@ const (
 	// RootFiles is all that a file which can import shares with another agent's root file, such as the
 	// AGENTS.md beside it. Each variant is a different text, with a site in that file and then one in the importer.
 	RootFiles
-	// SingleRules are those, however short, that one file repeats from the files loaded with it.
+	// SingleRules are those, however short, that one file repeats or contradicts from the files loaded with it.
 	// Each variant is a different rule, with the site that stays and then the one that goes.
 	SingleRules
 )
@@ -84,7 +84,9 @@ type Finding struct {
 	CounterfactualLoss string `json:"counterfactual_loss"`
 	Model              string `json:"model,omitempty"` // set, with PromptVersion, when a model was asked
 	PromptVersion      string `json:"prompt_version,omitempty"`
-	Sites              []Site `json:"sites"` // by variant, then path, then line; they never overlap
+	// Draft is the model's wording for all the copies, if one was asked for and is fit to use.
+	Draft *Draft `json:"draft,omitempty"`
+	Sites []Site `json:"sites"` // by variant, then path, then line; they never overlap
 }
 
 // OnlyMissed reports whether the finding would not be there without the evidence of a commit.

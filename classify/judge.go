@@ -39,7 +39,7 @@ type Judge struct {
 // verdicts given until then stand.
 func (a *Analysis) Judge(ctx context.Context, judge Judge) error {
 	a.judge = cmp.Or(judge.Name, "model")
-	questions := a.openQuestions()
+	questions := a.inAskingOrder(a.openQuestions())
 	for _, q := range questions {
 		q.answer = nil
 	}

@@ -57,9 +57,15 @@ func verdictPrompt(quotations []quotation) Prompt {
 func (a *Analysis) quote(q *question) []quotation {
 	sitesA, sitesB := q.sides()
 	quotations := a.quoteSide("A", sitesA, !q.identical())
-	if q.sibling != nil {
+	switch {
+	case q.sibling != nil && q.sibling.kind == SingleRules:
+		quotations = []quotation{
+			{"PLACES OF A", a.places(sitesA)}, {"TEXT A", a.quoted(sitesA...)}, {"PLACES OF B", a.places(sitesB)}, {"TEXT B", a.quoted(sitesB...)},
+			{"ABOUT A AND B", "Each is a list of separate rules, and the nth of A goes with the nth of B. An agent is given both. EXTRACT means that B adds nothing to A, and can go."},
+		}
+	case q.sibling != nil:
 		quotations = []quotation{{"PLACES OF A", a.places(sitesA) + "\n" + a.places(sitesB)}, {"TEXT A", a.quoted(sitesA...)}}
-	} else if !q.identical() {
+	case !q.identical():
 		quotations = append(quotations, a.quoteSide("B", sitesB, true)...)
 	}
 	facts := describeEvidence(q)
@@ -124,10 +130,12 @@ func describeEvidence(q *question) (lines []string) {
 			lines = append(lines, fmt.Sprintf("- The commit %q edited this text in %s and not in %s, which had the same words. %s",
 				e.Subject, e.A.Path, e.B.Path, e.changes.Reversed().Describe("the unedited copy", "the edited copy")))
 		} else {
-			lines = append(lines, fmt.Sprintf("- %s and %s are twins: one file kept in two places. %s", e.A.Path, e.B.Path, e.Why))
+			lines = append(lines, fmt.Sprintf("- %s and %s have matching names, and most of their text is the same. %s", e.A.Path, e.B.Path, e.Why))
 		}
 	}
-	if q.comparison.Drift {
+	if q.oddCommand != "" {
+		lines = append(lines, "- "+q.oddCommand)
+	} else if q.comparison.Drift {
 		lines = append(lines, "- A word diff finds: "+q.comparison.Describe("A", "B"))
 	}
 	return lines

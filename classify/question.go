@@ -14,13 +14,14 @@ type question struct {
 	anchor partRange // holds the text of side A
 	a      []partRange
 	other  member // without sites when the anchor's own copies are the pair
-	// sibling replaces the fields above for a CLAUDE.md or GEMINI.md and its AGENTS.md.
+	// sibling replaces the fields above for all that two files have in common.
 	sibling *siblingShare
 
 	floor        Source // the floor that settled it, if one did
 	paragraph    bool   // see variant.paragraph
 	atEdges      bool   // one text, with different edges
 	oversized    bool
+	oddCommand   string // see findOddCommand
 	comparison   drift.Comparison
 	priority     priority
 	evidence     []*placedEvidence
@@ -61,7 +62,9 @@ func (a *Analysis) allQuestions() []*question {
 		if slices.ContainsFunc(slices.Concat(share.original, share.copied), a.isProtected) {
 			q.floor = SourceSafety
 		}
-		questions, imported[share.copied[0].file] = append(questions, q), share.copied
+		if questions = append(questions, q); share.kind == RootFiles {
+			imported[share.copied[0].file] = share.copied
+		}
 	}
 	for id := range int32(len(a.all)) {
 		if a.asksAboutItself(id) {
@@ -78,6 +81,10 @@ func (a *Analysis) allQuestions() []*question {
 	}
 	for _, anchor := range slices.Sorted(maps.Keys(a.families)) {
 		anchorSites := a.splitByFloor(a.all[anchor].sites)
+		others := 0
+		for _, m := range a.families[anchor].members {
+			others += len(m.sites)
+		}
 		for _, m := range a.families[anchor].members {
 			for _, q := range a.floorPair(a.text(anchor), anchorSites, m) {
 				q.comparison, q.atEdges = a.rules.compare(anchor, m.variant, m.score), a.differsAtEdges(anchor, m)
@@ -87,6 +94,8 @@ func (a *Analysis) allQuestions() []*question {
 				}
 				// No model ever sees a floored pair, so the rules take fewer chances with it.
 				q.comparison.Drift = q.comparison.Drift || q.floor != "" && q.comparison.NearlyIdentical && q.comparison.Reworded
+				q.oddCommand = a.findOddCommand(q, others)
+				q.comparison.Drift = q.comparison.Drift || q.oddCommand != ""
 				questions = append(questions, q)
 			}
 		}

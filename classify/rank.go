@@ -6,7 +6,8 @@ import (
 	"dedupe/segment"
 )
 
-const maxImportance = 3
+// The importance of a file that agents read on demand, and of one that they always load.
+const onDemand, maxImportance = 2, 3
 
 // The classes of priority, least first.
 const (
@@ -14,6 +15,7 @@ const (
 	identicalText
 	driftedText
 	evidencedDrift
+	oddCommand
 )
 
 // importanceWeights leaves records behind everything else of their class.
@@ -31,6 +33,8 @@ func (a *Analysis) priorityOf(q *question) priority {
 			words += float32(a.files.words(site))
 		}
 		return priority{identicalText, weight * words}
+	case q.oddCommand != "" && weight >= importanceWeights[onDemand]:
+		return priority{oddCommand, weight * float32(len(sitesA))}
 	case q.identical():
 		if a.files.mostlyCode(sitesA[0]) {
 			weight /= 3

@@ -39,6 +39,7 @@ func (a *Analysis) rule(q *question) ruling {
 	default:
 		return a.ruleWithoutModel(q)
 	}
+	r.differs = q.sibling != nil && q.sibling.conflicts
 	if r.drift = q.drifts(); r.drift {
 		r.rationale = a.describeDrift(q)
 	}
@@ -51,6 +52,12 @@ func unjudged(rationale string) ruling {
 
 func (a *Analysis) ruleWithoutModel(q *question) ruling {
 	switch {
+	case q.sibling != nil && q.sibling.conflicts:
+		r := unjudged("An agent is given both of these, and they seem to conflict.")
+		r.differs = true
+		return r
+	case q.sibling != nil && q.sibling.kind == SingleRules:
+		return unjudged("An agent is given both of these, and they seem to say the same; that needs a model.")
 	case q.sibling != nil:
 		copied, original := a.files[q.sibling.copied[0].file].doc.Path, a.files[q.sibling.original[0].file].doc.Path
 		return ruling{outcome{verdict: Extract, source: SourceRules}, "high", copied + " repeats " + original + ".", "nothing"}
@@ -90,6 +97,9 @@ func (a *Analysis) describeDrift(q *question) string {
 			text += fmt.Sprintf(" (and %d like it)", len(sites)-1)
 		}
 		return text
+	}
+	if q.oddCommand != "" {
+		return q.oddCommand
 	}
 	changes, nameA, nameB := q.comparison, name(q.a, q.other.sites[0]), name(q.other.sites, q.a[0])
 	if q.evidence != nil {

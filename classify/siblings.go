@@ -8,8 +8,12 @@ import (
 )
 
 // A siblingShare is all that a file which can import has in common with another
-// agent's root file in the same folder. original[i] and copied[i] are one text.
-type siblingShare struct{ original, copied []partRange }
+// agent's root file in the same folder, or the single rules that two files word differently. original[i] goes with copied[i].
+type siblingShare struct {
+	kind             Kind
+	conflicts        bool
+	original, copied []partRange
+}
 
 // RootFileNames says which of the agents' own files can take their text from another. Paths are from any folder.
 type RootFileNames struct {
@@ -105,7 +109,7 @@ func (fs files) mergeShared(pairs []passagePair, minWords int) siblingShare {
 		}
 	}
 	var (
-		share siblingShare
+		share = siblingShare{kind: RootFiles}
 		used  claims
 		words int
 	)

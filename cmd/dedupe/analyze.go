@@ -32,7 +32,7 @@ func newAnalyzeCommand() *cobra.Command {
 Without --judge, the judge is DEDUPE_JUDGE, or else "judge" in dedupe/config.toml
 under your user configuration folder, or else the rules judge, which needs no model.`,
 		Example: `  dedupe analyze --judge rules
-  dedupe analyze --judge claude --max-pairs 40
+  dedupe analyze --judge claude --max-pairs 40 --draft
   dedupe analyze --judge openai:local --base-url http://127.0.0.1:8080/v1
   dedupe analyze --judge ollama:qwen3 --embed ollama:all-minilm`,
 		Args: cobra.NoArgs,
@@ -45,6 +45,7 @@ under your user configuration folder, or else the rules judge, which needs no mo
 	}
 	opts.addFlags(cmd)
 	cmd.Flags().BoolVar(&opts.exhaustive, "exhaustive", false, "also pair all blocks with the same heading, however unlike")
+	cmd.Flags().BoolVar(&opts.draft, "draft", false, "also ask the judge to word one text for copies that differ")
 	cmd.Flags().BoolVar(&opts.triage, "triage", false, "also ask the judge to pair blocks from their paths and headings")
 	cmd.Flags().StringVar(&opts.embed, "embed", "", "also pair blocks by meaning, with this `SPEC`: openai:MODEL or ollama:MODEL")
 	cmd.Flags().StringVar(&opts.embedBaseURL, "embed-base-url", "", "`URL` of the embedding server")
@@ -72,6 +73,7 @@ func runAnalyze(ctx context.Context, opts analyzeOptions) error {
 		return err
 	}
 	notes := w.AddMissed(ctx, c, analysis)
+	workflow.PairRewordedRules(c, analysis)
 	v, outage := giveVerdicts(ctx, m, c, analysis)
 	if v == nil {
 		return outage
@@ -95,8 +97,8 @@ func (o analyzeOptions) chooseModel() (*model, error) {
 		}
 	}
 	m, err := o.open()
-	if err == nil && m == nil && o.triage {
-		return nil, errors.New("--triage needs a model; add --judge SPEC")
+	if err == nil && m == nil && (o.triage || o.draft) {
+		return nil, errors.New("--triage and --draft need a model; add --judge SPEC")
 	}
 	return m, err
 }

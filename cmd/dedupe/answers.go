@@ -47,7 +47,7 @@ func answersFor(r *workflow.Results, f report.Finding, seen *bool) []answer {
 	if ways := slices.DeleteFunc(slices.Clone(options), func(o plan.Option) bool { return o.Way == "" }); len(ways) > 0 {
 		answers = append(answers, answer{"consolidate: choose the owner and the way", func() (workflow.Decision, error) { return askForOwner(r, f, ways) }})
 	}
-	if action != nil && action.Kind == plan.Sync || f.Differs {
+	if slices.ContainsFunc(options, func(o plan.Option) bool { return o.SyncPath != "" }) || action != nil && action.Kind == plan.Sync {
 		answers = append(answers, syncAnswers(r, f, options)...)
 	}
 	answers = append(answers, plainAnswer("keep: the copies are deliberate, so stop asking", decision.Keep))

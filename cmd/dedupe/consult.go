@@ -38,20 +38,26 @@ func (m *model) price(ctx context.Context, step func(context.Context, classify.J
 
 // consult puts the questions of a step, within the cost ceiling and --max-pairs.
 func (m *model) consult(ctx context.Context, label string, step func(context.Context, classify.Judge) error) error {
-	price, err := m.price(ctx, step, m.options.maxPairs)
+	_, err := m.consultWithin(ctx, label, m.options.maxPairs, step)
+	return err
+}
+
+// consultWithin is consult with a limit of its own, and counts the questions.
+func (m *model) consultWithin(ctx context.Context, label string, limit int, step func(context.Context, classify.Judge) error) (int, error) {
+	price, err := m.price(ctx, step, limit)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	m.consulted.uncached += price.uncached
 	m.consulted.tokens += price.tokens
 	if price.uncached > 0 {
 		if err := m.approve(m.consulted); err != nil {
-			return err
+			return 0, err
 		}
 	}
 
 	var rejected []string
-	judge := classify.Judge{Name: m.Name(), MaxPairs: m.options.maxPairs, Jobs: m.options.jobs}
+	judge := classify.Judge{Name: m.Name(), MaxPairs: limit, Jobs: m.options.jobs}
 	judge.Rejected = func(key string) { rejected = append(rejected, key) }
 	judge.Ask = func(ctx context.Context, p classify.Prompt) (string, error) {
 		reply, err := m.ask(ctx, requestFor(p))
@@ -67,13 +73,13 @@ func (m *model) consult(ctx context.Context, label string, step func(context.Con
 		for _, key := range rejected {
 			err = errors.Join(err, m.Forget(key))
 		}
-		return failure("%w; no verdicts were recorded, so try a more capable model", err)
+		return price.questions, failure("%w; no verdicts were recorded, so try a more capable model", err)
 	case errors.Is(err, errInterrupted):
 		note("The replies so far are cached; run the same command to go on.")
 	case err == nil:
-		return m.unanswered()
+		return price.questions, m.unanswered()
 	}
-	return err
+	return price.questions, err
 }
 
 // nominate adds the pairs that --embed and --triage find.

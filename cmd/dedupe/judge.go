@@ -38,6 +38,7 @@ type judgeOptions struct {
 	keyedURL string
 	// ceilingLifted is set by --max-pairs, whatever its value.
 	ceilingLifted bool
+	draft         bool // only analyze has the flag
 }
 
 func (o *judgeOptions) addFlags(cmd *cobra.Command) {

@@ -112,6 +112,9 @@ func (o scanOptions) scan(ctx context.Context, w workflow.Workspace, paths []str
 	if o.history {
 		notes = w.AddMissed(ctx, c, analysis)
 	}
+	if m != nil {
+		workflow.PairRewordedRules(c, analysis)
+	}
 	v, outage := giveVerdicts(ctx, m, c, analysis)
 	if v == nil {
 		return nil, outage

@@ -7,7 +7,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path"
+	"regexp"
 	"slices"
+	"strconv"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/dustin/go-humanize/english"
@@ -27,6 +30,7 @@ type syncOptions struct {
 	yes, dryRun, check, accept bool
 	format, reason             string
 	into, upstream, winner     string
+	at                         []string
 }
 
 func newSyncCommand() *cobra.Command {
@@ -67,6 +71,7 @@ file that it needs cannot be read.`,
 	flags.StringVar(&opts.Since, "since", "", "take the edits made since the merge base with `REF`")
 	flags.StringVar(&opts.Commit, "commit", "", "take the edits of the commit `REV`")
 	flags.StringArrayVar(&opts.Except, "except", nil, "leave out the files that match `GLOB`, from the root")
+	flags.StringArrayVar(&opts.at, "at", nil, "take only the edits that reach a copy within `PATH:FIRST-LAST`, from the root")
 	flags.StringVar(&opts.winner, "from", "", "settle conflicts in favour of the file or folder at `PATH`")
 	flags.BoolVar(&opts.accept, "accept", false, "record in the baseline that these edits are meant for their own files")
 	flags.StringVar(&opts.reason, "reason", "", "say why, in `TEXT` that --accept stores")
@@ -88,6 +93,26 @@ type syncRun struct {
 	from, to workflow.Workspace
 }
 
+// keepEditsAt applies --at.
+func (r *syncRun) keepEditsAt() error {
+	reaching := map[*carry.Edit]bool{}
+	for _, given := range r.at {
+		match := regexp.MustCompile(`(?s)^(.+):(\d+)(?:-(\d+))?$`).FindStringSubmatch(given)
+		if match == nil {
+			return fmt.Errorf("--at %q: want PATH:LINE or PATH:FIRST-LAST", given)
+		}
+		first, _ := strconv.Atoi(match[2])
+		last, _ := strconv.Atoi(cmp.Or(match[3], match[2]))
+		for _, e := range r.Edits {
+			reaching[e] = reaching[e] || slices.ContainsFunc(e.Copies, func(c carry.Copy) bool {
+				return c.Path == path.Clean(match[1]) && c.StartLine <= last && first <= c.EndLine
+			})
+		}
+	}
+	r.Edits = slices.DeleteFunc(r.Edits, func(e *carry.Edit) bool { return r.at != nil && !reaching[e] })
+	return nil
+}
+
 func runSync(ctx context.Context, opts syncOptions, paths []string) (err error) {
 	r := syncRun{syncOptions: opts}
 	if err := r.locate(paths); err != nil {
@@ -105,6 +130,9 @@ func runSync(ctx context.Context, opts syncOptions, paths []string) (err error) 
 		return err
 	}
 	defer r.Close()
+	if err := r.keepEditsAt(); err != nil {
+		return err
+	}
 	for _, s := range r.Unread {
 		note("warning: %s was not read: %s", s.Path, s.Detail)
 	}

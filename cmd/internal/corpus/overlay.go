@@ -8,6 +8,7 @@ import (
 
 	"dedupe/cmd/internal/merge"
 	"dedupe/cmd/internal/treepath"
+	"dedupe/segment"
 )
 
 // An overlaySource has other files, or none, at some paths.
@@ -109,4 +110,26 @@ func (c *Corpus) Resolve(p string) (string, bool) {
 func (c *Corpus) IsLink(p string) bool {
 	mode, _ := c.disk.typeOf(p)
 	return mode&fs.ModeSymlink != 0
+}
+
+// Rewritten returns the corpus with other text in some of its Files.
+func (c *Corpus) Rewritten(texts map[string][]byte) (*Corpus, error) {
+	files := merge.Folder{}
+	for p, text := range texts {
+		files[p] = merge.File{Exists: true, Data: string(text)}
+	}
+	other := c.With(files)
+	other.Files, other.configSource, other.opts, other.listedByGit = slices.Clone(c.Files), c.configSource, c.opts, c.listedByGit
+	for n, f := range other.Files {
+		if text, rewritten := texts[f.Path]; rewritten {
+			doc, err := segment.Parse(f.Path, text)
+			if err != nil {
+				return nil, err
+			}
+			changed := *f
+			changed.Doc, changed.Managed, changed.raw = doc, managedRegions(doc), text
+			other.Files[n] = &changed
+		}
+	}
+	return other, nil
 }

@@ -39,7 +39,7 @@ func (f Failure) Status() int {
 
 // Stops reports whether scan's gate of some name, "drift" or "any", stops at a finding that the baseline lacks.
 func Stops(name string, f classify.Finding) bool {
-	return name == "drift" && f.Drift || name == "any" && Gated(f)
+	return name == "drift" && f.Drift && f.Kind() != classify.SingleRules || name == "any" && Gated(f)
 }
 
 // Gated reports whether f can fail a gate: it is drift, its copies are all but

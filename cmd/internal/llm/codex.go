@@ -40,7 +40,7 @@ func (c codex) ask(ctx context.Context, r Request) (reply, error) {
 		"--ignore-rules",
 	}
 	for _, setting := range c.settings {
-		args = append(args, "-c", setting)
+		args = append(args, "--config", setting)
 	}
 	if len(r.Schema) > 0 {
 		args = append(args, "--output-schema", dir.file("schema.json"))

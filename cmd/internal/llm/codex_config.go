@@ -29,7 +29,7 @@ var codexTools = []string{
 	"features.image_generation=false",
 	"features.browser_use=false",
 	"features.computer_use=false",
-	"features.multi_agent=false",
+	"agents.enabled=false",
 	"features.memories=false",
 	"features.apps=false",
 	"features.plugins=false",
@@ -38,7 +38,6 @@ var codexTools = []string{
 
 // A codexConfig holds what must be known of the user's config.toml to turn its tools off.
 type codexConfig struct {
-	Profile string              `toml:"profile"`
 	Servers map[string]struct{} `toml:"mcp_servers"`
 }
 
@@ -65,18 +64,12 @@ func readCodexConfig(cfg Config) (codexConfig, error) {
 	return config, nil
 }
 
-// overrides returns the settings that leave a bare model, each for one -c.
+// overrides returns the settings that leave a bare model, each for one --config.
 func (c codexConfig) overrides() []string {
 	settings := append([]string{
 		"project_doc_max_bytes=0", "developer_instructions=''", "notify=[]",
 		"skills.include_instructions=false", "skills.bundled.enabled=false",
 	}, codexTools...)
-	if c.Profile != "" {
-		// The default profile's values win over those at the top level.
-		for _, setting := range codexTools {
-			settings = append(settings, "profiles."+c.Profile+"."+setting)
-		}
-	}
 	// An override is merged into the file's table, so an empty one removes nothing.
 	var servers []string
 	for _, name := range slices.Sorted(maps.Keys(c.Servers)) {

@@ -23,12 +23,14 @@ var openAIModel = pattern(`(^|[/.])(o\d|gpt-\d)`)
 // openAI speaks Chat Completions and Embeddings, to OpenAI or a compatible server.
 type openAI struct {
 	*server
-	noTemperature atomic.Bool
+	// These are set for a reasoning model, which may go by any name.
+	noTemperature, noMaxTokens atomic.Bool
 }
 
 func newOpenAI(cfg Config, at endpoint) *openAI {
 	o := &openAI{server: newServer(cfg, at)}
 	o.noTemperature.Store(o.hosted())
+	o.noMaxTokens.Store(o.hosted())
 	return o
 }
 
@@ -41,13 +43,7 @@ func (o *openAI) sdk(client openai.HTTPDoer) *openai.Client {
 }
 
 func (o *openAI) ask(ctx context.Context, r Request) (reply, error) {
-	temperature := !o.noTemperature.Load()
-	resp, err := o.complete(ctx, r, temperature)
-	if temperature && errors.Is(err, ErrPermanent) && strings.Contains(strings.ToLower(err.Error()), "temperature") {
-		// A gateway in front of a model that takes no sampling settings.
-		o.noTemperature.Store(true)
-		resp, err = o.complete(ctx, r, false)
-	}
+	resp, err := o.completeAsAccepted(ctx, r)
 	if err != nil {
 		return reply{}, err
 	}
@@ -73,6 +69,25 @@ func (o *openAI) ask(ctx context.Context, r Request) (reply, error) {
 	return got, nil
 }
 
+// completeAsAccepted asks again without each setting that the server refuses, and remembers that.
+func (o *openAI) completeAsAccepted(ctx context.Context, r Request) (openai.ChatCompletionResponse, error) {
+	for {
+		temperature, maxTokens := !o.noTemperature.Load(), !o.noMaxTokens.Load()
+		resp, err := o.complete(ctx, r, temperature, maxTokens)
+		refuses := func(setting string) bool {
+			return errors.Is(err, ErrPermanent) && strings.Contains(strings.ToLower(err.Error()), setting)
+		}
+		switch {
+		case maxTokens && refuses("max_tokens"):
+			o.noMaxTokens.Store(true)
+		case temperature && refuses("temperature"):
+			o.noTemperature.Store(true)
+		default:
+			return resp, err
+		}
+	}
+}
+
 // looksCut guesses whether Ollama's compatible API cut the prompt to fit, which
 // it tells only its log. The count then equals a context size, or is far too
 // small for the text.
@@ -81,7 +96,7 @@ func looksCut(r Request, tokens int) bool {
 	return tokens >= contextStep && (tokens%contextStep == 0 || EstimateTokens(r.prompt()) > 2*tokens)
 }
 
-func (o *openAI) complete(ctx context.Context, r Request, temperature bool) (openai.ChatCompletionResponse, error) {
+func (o *openAI) complete(ctx context.Context, r Request, temperature, maxTokens bool) (openai.ChatCompletionResponse, error) {
 	req := openai.ChatCompletionRequest{Model: o.model}
 	if r.System != "" {
 		req.Messages = append(req.Messages, openai.ChatCompletionMessage{Role: openai.ChatMessageRoleSystem, Content: r.System})
@@ -93,7 +108,7 @@ func (o *openAI) complete(ctx context.Context, r Request, temperature bool) (ope
 			JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: "reply", Strict: true, Schema: r.Schema},
 		}
 	}
-	if o.hosted() {
+	if !maxTokens {
 		req.MaxCompletionTokens = hostedOutputTokens
 	} else {
 		req.MaxTokens = localOutputTokens //nolint:staticcheck // the only cap that Ollama and LM Studio know

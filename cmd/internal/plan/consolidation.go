@@ -41,7 +41,7 @@ func (p *Plan) consolidation(rank int, choice Choice) *consolidation {
 	switch f := c.finding; {
 	case choice.Owner != "":
 		c.differences = ownersWording
-	case f.Verdict == classify.Extract && f.Source == classify.SourceModel && !f.Differs && f.Kind() == classify.Copies:
+	case f.Verdict == classify.Extract && f.Source == classify.SourceModel && !f.Differs && f.Kind() != classify.RootFiles:
 		c.differences = sameFacts
 	}
 	return c
@@ -102,17 +102,25 @@ func (c *consolidation) planners() []planner {
 	switch {
 	case c.comparedOnly[c.rank]:
 		return nil
+	case c.usesDraft() && f.Drift && c.Choice == (Choice{}):
+		return []planner{(*consolidation).drafted, (*consolidation).offerSync}
+	case c.usesDraft():
+		return []planner{(*consolidation).drafted}
 	case c.isSteered():
 		return []planner{map[Way]planner{AsDrop: drop, AsImport: imports, AsLink: link, AsPointer: pointer, AsShare: share}[c.Way]}
 	case c.Owner != "":
 		return []planner{drop, imports, link, pointer, share}
+	case f.Drift && f.Kind() != classify.Copies: // it waits for an owner
+		return nil
 	case f.Drift && keptByModel:
 		return []planner{(*consolidation).offerSync}
 	case f.Drift:
 		return []planner{imports, (*consolidation).offerSync}
 	case keptByModel:
 		return nil
-	case f.Kind() != classify.Copies:
+	case f.Kind() == classify.SingleRules:
+		return []planner{drop}
+	case f.Kind() == classify.RootFiles:
 		return []planner{drop, imports}
 	case c.isExtract():
 		return []planner{drop, imports, link, (*consolidation).hoist, pointer, share}

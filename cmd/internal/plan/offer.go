@@ -9,7 +9,8 @@ import (
 // An Action is the edit on offer for a finding.
 type Action struct {
 	Kind          Kind   `json:"kind"`
-	Home          string `json:"home,omitempty"` // the file that keeps the text
+	Home          string `json:"home,omitempty"`    // the file that keeps the text
+	Drafted       bool   `json:"drafted,omitempty"` // the words are a model's
 	CopiesRemoved int    `json:"copies_removed"`
 	// TokensSaved estimates what leaves always-loaded context. Text that an
 	// agent is still sent, or is told to open, saves nothing.
@@ -33,6 +34,7 @@ const (
 	Link    Kind = "link"
 	Share   Kind = "share"
 	Sync    Kind = "sync"
+	Reword  Kind = "reword" // a draft that stays in each copy
 )
 
 // A Way is how the other copies get the owner's text.

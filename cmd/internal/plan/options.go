@@ -64,7 +64,7 @@ func choicesFor(f *classify.Finding) []Choice {
 		if n > 0 && f.Sites[n-1].Variant == s.Variant {
 			continue
 		}
-		if (f.Drift || f.Differs) && len(syncs) < 2*mostOwners {
+		if (f.Drift || f.Differs) && f.Kind() == classify.Copies && len(syncs) < 2*mostOwners {
 			syncs = append(syncs, Choice{SyncPath: s.Path, SyncLine: s.StartLine})
 		}
 		owners = append(owners, s.Path)

@@ -22,7 +22,7 @@ func (p *Plan) prove(approvals []approval, withGains bool) *proof.Result {
 		}
 		if a.choice.SyncPath != "" {
 			options.Sources = append(options.Sources, a.choice.SyncPath)
-		} else {
+		} else if !slices.ContainsFunc(approvals, func(a approval) bool { return a.offer.Action.Drafted }) {
 			options.Owners = append(options.Owners, a.owners...)
 		}
 	}
@@ -37,7 +37,7 @@ func (c *consolidation) proven(plan planner) *draft {
 		if d == nil || !d.needsProof() {
 			return d
 		}
-		gains := d.offer.Action.Kind == Import || c.differences != wordForWord && c.finding.Sites[len(c.finding.Sites)-1].Variant > 0
+		gains := d.offer.Action.Kind == Import || d.offer.Action.Drafted || c.differences != wordForWord && c.finding.Sites[len(c.finding.Sites)-1].Variant > 0
 		result := c.prove([]approval{{"", c.Choice, d}}, gains)
 		objections, canRetry := []hit(nil), try < tries
 		for _, change := range result.Changes {
@@ -56,12 +56,14 @@ func (c *consolidation) proven(plan planner) *draft {
 }
 
 // needsProof is false for a share, which changes nothing that a reader is given.
-func (d *draft) needsProof() bool { return d.changes != nil && d.offer.Action.Kind != Share }
+func (d *draft) needsProof() bool {
+	return d.changes != nil && (d.offer.Action.Kind != Share || d.offer.Action.Drafted)
+}
 
 // hold keeps the part that a change is about, and reports whether the next draft can do without it.
 func (c *consolidation) hold(change proof.Change, d *draft, why hit) bool {
 	f := c.file(change.Path)
-	if f == nil || change.Kind == proof.Broken || slices.Contains([]Kind{Link, Sync}, d.offer.Action.Kind) {
+	if f == nil || change.Kind == proof.Broken || d.offer.Action.Drafted || slices.Contains([]Kind{Link, Sync}, d.offer.Action.Kind) {
 		return false
 	}
 	part := sort.Search(f.Len(), func(n int) bool { return int(f.Doc.Parts[n].EndLine) >= change.StartLine })
@@ -83,7 +85,7 @@ func (c *consolidation) objection(change proof.Change, d *draft) *guard {
 		return wouldBreak
 	case change.Kind == proof.Gained:
 		return nil
-	case d.offer.Action.Kind == Sync && !change.Protected && change.Why != proof.PastLimit: // the operator has said what the text is to be
+	case (d.offer.Action.Kind == Sync || d.offer.Action.Drafted) && !change.Protected && change.Why != proof.PastLimit: // the operator is to approve the words
 		return nil
 	case change.Kind == proof.Changed && !c.mayReword(change, d):
 		return wouldChange
@@ -130,6 +132,9 @@ func (d *draft) causing(changes []proof.Change, caveats []string) *draft {
 	for _, c := range changes {
 		switch at := fmt.Sprintf("%s:%d", c.Path, c.StartLine); {
 		case action.Kind == Sync, slices.Contains(d.repointed, c.Path):
+		case c.Kind == proof.Lost:
+			action.Notes = append(action.Notes, fmt.Sprintf("Lost from %s: %s", at, quoted(c.Text)))
+		case c.Kind == proof.Changed && action.Drafted && !c.Fails: // the diff shows it
 		case c.Kind == proof.Changed:
 			action.Notes = append(action.Notes, fmt.Sprintf("At %s, %s gives way to %s.", at, quoted(c.Text), quoted(c.Now)))
 		case c.Kind == proof.Demoted && c.Fails:

@@ -27,7 +27,7 @@ func (p *Plan) settleAll(choice Choice) []*draft {
 		for _, site := range f.Sites {
 			crowded = crowded || proofs[site.Path] >= provenAlone
 		}
-		if crowded && c.differences == wordForWord {
+		if crowded && c.differences == wordForWord && !c.usesDraft() {
 			if drafts[rank] = c.sketch(); drafts[rank].needsProof() {
 				waiting = append(waiting, c)
 			}

@@ -76,30 +76,46 @@ func (c *consolidation) ruleGuard(own passage, kept match) hit {
 	return c.relianceGuard(own, kept)
 }
 
-// dropRules drops the rules of a finding from [RepeatedRules] that are still free to go.
+// dropRules drops the second rule of each pair in a finding about single rules or, for the owner of the second, the first.
 func (c *consolidation) dropRules(sites []*site) *draft {
-	f := sites[1].file
-	t := c.newTrimming(f.whole())
+	var kept, own []*site
 	for pair := range slices.Chunk(sites, 2) {
-		if kept, own := pair[0], pair[len(pair)-1]; own.file == f && c.mayOwn(kept) {
-			t.offer(own.From, match{kept.passage, true}, c.ruleGuard)
+		if len(pair) == 2 && c.mayOwn(pair[0]) {
+			kept, own = append(kept, pair[0]), append(own, pair[1])
+		} else if len(pair) == 2 && c.mayOwn(pair[1]) {
+			kept, own = append(kept, pair[1]), append(own, pair[0])
+		}
+	}
+	if len(own) == 0 || !c.canLoseText(own[0].file) {
+		return nil
+	}
+	f := own[0].file
+	t := c.newTrimming(f.whole())
+	for n, s := range own {
+		if exact := f.key(s.From) == kept[n].file.key(kept[n].From); s.file == f && (exact || c.differences != wordForWord) {
+			t.offer(s.From, match{kept[n].passage, exact}, c.ruleGuard)
 		}
 	}
 	if t.keepWhatIsNeeded(); !t.takesAny() {
-		return blocked(hit{t.why.guard, sites[1], t.why.detail})
+		return blocked(hit{t.why.guard, own[0], t.why.detail})
 	}
 	var taken, keepers []*site
-	for pair := range slices.Chunk(sites, 2) {
-		if taken = append(taken, pair[0]); t.gone[pair[len(pair)-1].From] {
-			taken, keepers = append(taken, pair[1]), append(keepers, pair[0])
+	for n, s := range own {
+		if s.file == f && t.gone[s.From] {
+			taken, keepers = append(taken, s), append(keepers, kept[n])
 		} else {
-			pair[1].block(cmp.Or(t.why.guard, nothingInCommon), t.why.detail)
+			s.block(cmp.Or(t.why.guard, nothingInCommon), t.why.detail)
 		}
 	}
 	t.takeEmptyFrames(f.whole())
 	action := &Action{Kind: Drop, Home: keepers[0].Path, CopiesRemoved: len(keepers)}
 	action.Summary = fmt.Sprintf("Remove %s from %s that its agents already get from %s.", english.Plural(len(keepers), "rule", ""), f.Path, listed(pathsOf(keepers)))
-	return c.offering(c.draftDrops(action, []cut{{sites[1], t}}), sites, taken)
+	if c.differences == ownersWording {
+		action.Summary = fmt.Sprintf("Remove %s from %s in favour of %s.", english.Plural(len(keepers), "rule", ""), f.Path, c.Owner)
+	}
+	d := c.draftDrops(action, []cut{{own[0], t}})
+	d.owners = append(d.owners, pathsOf(keepers)...)
+	return c.offering(d, sites, append(taken, kept...))
 }
 
 // RewordedRules returns those of [rules.Context.Reworded], in any folder, that the guards would let go.

@@ -40,13 +40,16 @@ func Consequences(a *plan.Action) []string {
 		counts[c.Kind]++
 	}
 	found := []string{"no reader loses a rule"}
+	if n := counts[proof.Lost]; n > 0 {
+		found = []string{count(n, "rule") + english.PluralWord(n, " is", " are") + " lost"}
+	}
 	if n := counts[proof.Changed]; n > 0 {
 		found = append(found, count(n, "rule")+english.PluralWord(n, " gets", " get")+" other words")
 	}
 	if n := counts[proof.Demoted]; n > 0 {
 		found = append(found, count(n, "rule")+english.PluralWord(n, " goes", " go")+" behind a pointer")
 	}
-	if a.Kind == plan.Share {
+	if a.Kind == plan.Share && !a.Drafted {
 		found = []string{"no reader's text changes"}
 	}
 	return append(notes, "Proof: "+strings.Join(found, "; ")+".")

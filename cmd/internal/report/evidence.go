@@ -7,6 +7,7 @@ import (
 
 	"dedupe/classify"
 	"dedupe/cmd/internal/twins"
+	"dedupe/journal/advice"
 	"dedupe/segment/prose"
 )
 
@@ -33,9 +34,14 @@ type missView struct {
 
 func (f *Finding) misses(program string) []missView {
 	return each(f.Missed, func(m classify.Miss) missView {
+		command := fmt.Sprintf("%s sync --commit %.12s", program, oneLine(m.Commit))
+		// One copy is enough to name the edit, which then reaches them all.
+		if n := slices.IndexFunc(f.Sites, func(s classify.Site) bool { return slices.Contains(m.Paths, s.Path) }); n >= 0 {
+			command += " --at " + advice.Quote(lineRange(f.Sites[n]))
+		}
 		return missView{
 			Text:    fmt.Sprintf(`%.8s "%s" missed %s.`, oneLine(m.Commit), keepStart(oneLine(m.Subject), 72), firstFew(each(m.Paths, printablePath), 2)),
-			Command: fmt.Sprintf("%s sync --commit %.12s", program, oneLine(m.Commit)),
+			Command: command,
 		}
 	})
 }

@@ -32,7 +32,7 @@ var sections = [sectionCount]struct {
 	style style
 	means string
 }{
-	onOffer:           {"Edits on offer", "with an edit", green, "Proven to take no rule from any agent"},
+	onOffer:           {"Edits on offer", "with an edit", green, "Each is held to a proof of what every agent is given"},
 	drifted:           {"Drift", "drifted", alarm, "A model, or your config, says that these copies should agree"},
 	differing:         {"Differences", "with a difference", red, "Alike but for a detail, which may be meant"},
 	extractable:       {"Copies with no edit", "with no edit", yellow, "The same text, which no edit can take unasked"},
@@ -55,7 +55,7 @@ func (f *Finding) section() section {
 		return onOffer
 	case f.Drift && (f.Source == classify.SourceModel || f.Offer.Declared):
 		return drifted
-	case f.Drift:
+	case f.Drift, f.Differs && f.Kind() == classify.SingleRules:
 		return differing
 	case f.Offer.Declared || f.Offer.CoveredBy != "":
 		return settled

@@ -76,7 +76,9 @@ func (t terminal) brief(r *Report, f *Finding, changes int) {
 	switch {
 	case f.Kind() == classify.SingleRules:
 		t.placeList("  ", places(variants[0]), 2)
-		t.quote(fragment{opening(r.source(f.Sites[0]), t.quoteWidth()), plain})
+		for _, text := range slices.Compact(each(variants[0], func(s classify.Site) string { return opening(r.source(s), t.quoteWidth()) })) {
+			t.quote(fragment{text, plain})
+		}
 	case f.Kind() != classify.Copies:
 		t.placeList("  ", places(variants[0]), 2)
 		t.paragraph("  ", plain, "These files share "+count(len(variants), "passage")+".")
@@ -112,7 +114,11 @@ func (t terminal) brief(r *Report, f *Finding, changes int) {
 func (t terminal) briefOffer(f *Finding, advised map[string]bool) {
 	switch a := f.Offer.Action; {
 	case a != nil && a.Kind != plan.Sync:
-		t.paragraph("  ", plain, string(a.Kind)+": "+describeAction(a))
+		name := string(a.Kind)
+		if a.Drafted {
+			name += ", in a model's words"
+		}
+		t.paragraph("  ", plain, name+": "+describeAction(a))
 	case a == nil && len(f.Offer.Obstacles) > 0:
 		// The way out of install-unit is no help while another guard holds.
 		o := f.Offer.Obstacles[max(0, slices.IndexFunc(f.Offer.Obstacles, func(o plan.Obstacle) bool { return o.Code != "install-unit" }))]

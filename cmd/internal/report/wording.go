@@ -248,7 +248,7 @@ func savings(a *plan.Action) string {
 }
 
 func describeAction(a *plan.Action) string {
-	if a.Kind == plan.Sync || a.Kind == plan.Share { // it buys agreement, which needs no figure
+	if a.Kind == plan.Sync || a.Kind == plan.Share || a.Kind == plan.Reword { // it buys agreement, which needs no figure
 		return oneLine(a.Summary)
 	}
 	return oneLine(a.Summary + " Result: " + savings(a) + "." + describeTokens(a.Agents))

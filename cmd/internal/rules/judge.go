@@ -27,7 +27,10 @@ differs from the rule for the folder above it. If you are in doubt, leave the pa
 
 For each pair give the path of both files, exactly as it stands after FILE, and quote each rule from its file, letter for
 letter: one whole sentence, bullet, table row or command. A pair is discarded if either quote is not in its file.
-Say why in one short sentence. Put conflicts first. If there are no pairs, reply with an empty list.`
+Say why in one short sentence. Put conflicts first.
+
+Reply with one JSON object and nothing else, in this form. If there are no pairs, the list is empty.
+{"pairs": [{"kind": "conflict" or "repeat", "path_a": "...", "quote_a": "...", "path_b": "...", "quote_b": "...", "why": "..."}]}`
 
 const schema = `{"type":"object","properties":{"pairs":{"type":"array","items":{"type":"object","properties":{` +
 	`"kind":{"type":"string","enum":["conflict","repeat"]},"path_a":{"type":"string"},"quote_a":{"type":"string"},` +

@@ -22,7 +22,10 @@ type Part struct {
 }
 
 // A Repetition is a part that could go, and the one that says the same.
-type Repetition struct{ Kept, Gone Part }
+type Repetition struct {
+	Kept, Gone Part
+	Conflicts  bool // it says otherwise instead
+}
 
 // An Index knows where each part first stands, word for word, in each of some files.
 type Index struct {
@@ -166,8 +169,8 @@ func (p Part) Place() classify.Place {
 
 func (p Part) size() int32 { return p.Doc.Parts[p.Index].End - p.Doc.Parts[p.Index].Start }
 
-// Reworded returns the parts that could go if a model found that another says all that
-// they do, less those that one of findings is about. canGo has the last word.
+// Reworded returns the parts that could go if someone found that another says all that
+// they do, or overrules them, less those that one of findings is about. canGo has the last word.
 func (x *Context) Reworded(findings []classify.Finding, canGo func(Repetition) bool) (repeats []Repetition) {
 	var docs []*segment.Document
 	for _, f := range x.files {
@@ -181,9 +184,9 @@ func (x *Context) Reworded(findings []classify.Finding, canGo func(Repetition) b
 		if b.size() > a.size() {
 			a, b = b, a
 		}
-		for _, r := range []Repetition{{a, b}, {b, a}} {
+		for _, r := range []Repetition{{a, b, g.Kind == Conflict}, {b, a, g.Kind == Conflict}} {
 			inOrder := r.Gone.Doc != r.Kept.Doc || r.Kept.Index < r.Gone.Index
-			if g.Kind == Repeat && inOrder && !taken[r.Gone] && canGo(r) {
+			if g.Why != WordForWord && inOrder && !taken[r.Gone] && canGo(r) {
 				repeats, taken[r.Gone] = append(repeats, r), true
 				break
 			}

@@ -66,10 +66,19 @@ func withRepeatedRules(c *twins.Corpus, findings []classify.Finding) []classify.
 	return slices.Insert(findings, at, plan.RepeatedRules(c, findings)...)
 }
 
-// PairRewordedRules adds, for a model to judge, the single rules that an agent is given in two wordings.
+// PairRewordedRules adds the single rules that an agent is given in two wordings or at odds, a pair of files at a time.
 func PairRewordedRules(c *twins.Corpus, analysis *classify.Analysis) {
-	for _, pair := range plan.RewordedRules(c, analysis.Findings()) {
-		analysis.Pair(pair.Kept.Place(), pair.Gone.Place())
+	for pairs := plan.RewordedRules(c, analysis.Findings()); len(pairs) > 0; {
+		var kept, gone []classify.Place
+		first := pairs[0]
+		pairs = slices.DeleteFunc(pairs, func(r rules.Repetition) bool {
+			alike := r.Kept.Doc == first.Kept.Doc && r.Gone.Doc == first.Gone.Doc && r.Conflicts == first.Conflicts
+			if alike {
+				kept, gone = append(kept, r.Kept.Place()), append(gone, r.Gone.Place())
+			}
+			return alike
+		})
+		analysis.PairRules(kept, gone, first.Conflicts)
 	}
 }
 

@@ -1,0 +1,66 @@
+package rules
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"dedupe/cmd/internal/mdedit"
+	"dedupe/segment"
+	"dedupe/segment/prose"
+)
+
+// Invented returns the numbers, paths, commands and addresses of a text that none of some others has, and any markup that hides text.
+func Invented(text string, sources []string) (facts []string) {
+	known := oneLine([]byte(strings.ReplaceAll(strings.Join(withoutMarkers(sources), "\n"), "`", "")))
+	for line := range segment.Lines(text) {
+		content := strings.TrimSpace(line.In(text))
+		var found []string
+		switch {
+		case strings.HasPrefix(content, "```"), strings.HasPrefix(content, "~~~"):
+		case line.InCode():
+			command, _, _ := strings.Cut(content, " #")
+			found = append(factWord().FindAllString(content, -1), command)
+		default:
+			content = content[mdedit.ReadMarker([]byte(content)).Width:]
+			found = slices.Concat(factWord().FindAllString(content, -1), hidden.FindAllString(content, -1))
+		}
+		for _, fact := range found {
+			if fact = oneLine([]byte(strings.ReplaceAll(fact, "`", ""))); !hasWhole(known, fact) && !slices.Contains(facts, fact) {
+				facts = append(facts, fact)
+			}
+		}
+	}
+	return facts
+}
+
+// hidden matches what a reader of the rendered text would not see, or that an agent would fill in or follow.
+var hidden = regexp.MustCompile(`<[!/A-Za-z][^>]*>?|\]\([^)]*\)|\w+://\S+|[@~][\w./-]{2,}|\B/[\w.-]+/[\w./-]+|[\p{Cf}]`)
+
+func withoutMarkers(texts []string) (lines []string) {
+	for _, text := range texts {
+		for line := range strings.Lines(mdedit.WithLF([]byte(text))) {
+			lines = append(lines, line[mdedit.ReadMarker([]byte(line)).Width:])
+		}
+	}
+	return lines
+}
+
+// hasWhole reports whether a text has some words, and not only within longer ones.
+func hasWhole(text, words string) bool {
+	joins := func(a, b string) bool {
+		return strings.ContainsFunc(a, prose.IsLetter) && strings.ContainsFunc(b, prose.IsLetter)
+	}
+	for from := 0; words != ""; from++ {
+		at := strings.Index(text[from:], words)
+		if at < 0 {
+			return false
+		}
+		from += at
+		end := from + len(words)
+		if !joins(text[max(from-1, 0):from], words[:1]) && !joins(words[len(words)-1:], text[end:min(end+1, len(text))]) {
+			return true
+		}
+	}
+	return true
+}
