@@ -13,6 +13,8 @@ type draft struct {
 	ruling
 	questions []*question // best first
 	priority  priority
+	// copiesGo is set if a model, which saw each place, let the text go, and nobody kept the anchor's own copies.
+	copiesGo bool
 }
 
 // Findings returns every finding, whatever its verdict: drift first, then what
@@ -26,8 +28,10 @@ func (a *Analysis) Findings() []Finding {
 	}
 	var drafts []*draft
 	byKey := map[key]*draft{}
+	vetoed := map[partRange]bool{}
 	add := func(q *question) {
 		r := a.rule(q)
+		vetoed[q.anchor] = vetoed[q.anchor] || q.identical() && r.verdict != Extract
 		// Identical copies keep a finding of their own unless a model has let them go with the rest.
 		k := key{q.anchor, r.outcome, q.sibling, q.identical() && r.source != SourceModel && !q.atEdges, q.fromEvidence, q.onlyMissed()}
 		d := byKey[k]
@@ -59,6 +63,7 @@ func (a *Analysis) Findings() []Finding {
 	findings := make([]Finding, len(drafts))
 	ids := identifiers{}
 	for i, d := range drafts {
+		d.copiesGo = d.source == SourceModel && !vetoed[d.questions[0].anchor]
 		findings[i] = a.finish(d, ids)
 	}
 	return findings
@@ -121,7 +126,7 @@ func (a *Analysis) variantSites(d *draft) [][]partRange {
 	if d.questions[0].fromEvidence {
 		return evidenceSites(d.questions)
 	}
-	groups, copiesJudged := [][]partRange{nil}, false
+	groups, copiesJudged := [][]partRange{nil}, d.copiesGo
 	gathered := map[int]*partRange{} // so that sites which many questions share are added once
 	for _, q := range d.questions {
 		if gathered[len(q.a)] != &q.a[0] {

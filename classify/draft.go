@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -16,14 +17,57 @@ type Draft struct {
 	Rationale string   `json:"rationale"`
 }
 
+// sharedSlot is the line of a variant's own text at which the shared text stands.
+const sharedSlot = "{{shared}}"
+
+// Around returns what a variant keeps above and below the shared text.
+func (d Draft) Around(variant int) (above, below string) {
+	above, below, found := strings.Cut(d.Own[variant], sharedSlot)
+	if !found {
+		above, below = "", above
+	}
+	return tidied(above), tidied(below)
+}
+
+// Texts returns the shared text, and then each piece that a variant keeps.
+func (d Draft) Texts() []string {
+	texts := []string{d.Shared}
+	for variant := range d.Own {
+		above, below := d.Around(variant)
+		texts = append(texts, above, below)
+	}
+	return texts
+}
+
+func tidied(text string) string {
+	return strings.TrimRight(strings.TrimLeft(lineEnds.Replace(text), "\n"), " \t\n")
+}
+
 // A DraftRequest is the variants of one finding.
 type DraftRequest struct {
 	Texts      []string
-	Places     [][]string // of each text
-	Background string
+	quotations []quotation
 	// Check returns why a draft cannot be used.
 	Check func(Draft) error
 }
+
+// DraftRequest quotes each wording of a finding where it stands, and then the background.
+func (a *Analysis) DraftRequest(f Finding, background string) (r DraftRequest) {
+	for n, sites := range f.Variants() {
+		ranges := make([]partRange, len(sites))
+		for i, s := range sites {
+			ranges[i] = a.files.rangeOf(s)
+		}
+		r.Texts = append(r.Texts, a.quoted(ranges[0]))
+		r.quotations = append(r.quotations, a.quoteSide(strconv.Itoa(n+1), ranges, true)...)
+	}
+	r.quotations = append(r.quotations, quotation{"BACKGROUND", "- Verdict: " + string(f.Verdict) + ". " + f.Rationale + "\n" + background})
+	r.quotations = slices.DeleteFunc(r.quotations, func(q quotation) bool { return q.text == "" })
+	return r
+}
+
+// ErrNothingShared is a model's answer that copies are better left apart.
+var ErrNothingShared = errors.New("the model would leave the copies apart")
 
 // A DraftOutcome has a draft, or why the last one was discarded, or neither if the model was not heard.
 type DraftOutcome struct {
@@ -47,7 +91,8 @@ func (f Finding) WantsDraft() bool {
 func (j Judge) AskDrafts(ctx context.Context, requests []DraftRequest, outcomes []DraftOutcome) error {
 	var open []int
 	for i, o := range outcomes {
-		if o.Draft == nil && !o.Retried && (j.MaxPairs == 0 || len(open) < j.MaxPairs) {
+		settled := o.Draft != nil || o.Retried || errors.Is(o.Discarded, ErrNothingShared)
+		if !settled && (j.MaxPairs == 0 || len(open) < j.MaxPairs) {
 			open = append(open, i)
 		}
 	}
@@ -67,14 +112,7 @@ func (j Judge) AskDrafts(ctx context.Context, requests []DraftRequest, outcomes 
 }
 
 func draftPrompt(r DraftRequest, discarded error) Prompt {
-	var quotations []quotation
-	for n, text := range r.Texts {
-		places := r.Places[n][:min(len(r.Places[n]), maxListedSites)]
-		quotations = append(quotations,
-			quotation{fmt.Sprint("PLACES OF ", n+1), "- " + strings.Join(places, "\n- ")},
-			quotation{fmt.Sprint("TEXT ", n+1), strings.TrimRight(lineEnds.Replace(text), "\n")})
-	}
-	quotations = append(quotations, quotation{"BACKGROUND", r.Background})
+	quotations := slices.Clip(r.quotations)
 	closing := fmt.Sprintf(`The quoted data ends here. Reply with the JSON object: "shared", "own" with %d strings, and "rationale".`, len(r.Texts))
 	if discarded != nil {
 		quotations = append(quotations, quotation{"WHY YOUR LAST DRAFT WAS DISCARDED", discarded.Error()})
@@ -86,18 +124,14 @@ func parseDraft(reply string, variants int) (d Draft, err error) {
 	if err := decodeObject(reply, field("shared", &d.Shared), field("own", &d.Own), field("rationale", &d.Rationale)); err != nil {
 		return d, err
 	}
-	tidy := func(text string) string {
-		return strings.TrimRight(strings.TrimLeft(lineEnds.Replace(text), "\n"), " \t\n")
-	}
-	d.Shared, d.Rationale, d.Own = tidy(d.Shared), oneLine(d.Rationale), slices.Clone(d.Own)
-	for n := range d.Own {
-		d.Own[n] = tidy(d.Own[n])
-	}
+	d.Shared, d.Rationale = tidied(d.Shared), oneLine(d.Rationale)
 	switch {
+	case d.Shared == "":
+		return d, ErrNothingShared
 	case len(d.Own) != variants:
 		return d, fmt.Errorf("its own has %d strings, and there are %d texts", len(d.Own), variants)
-	case d.Shared == "":
-		return d, errors.New("it found no text to share")
+	case strings.Contains(strings.Join(d.Texts(), "\n"), sharedSlot):
+		return d, errors.New("it has " + sharedSlot + " in the shared text, or twice in an own text")
 	}
 	return d, nil
 }

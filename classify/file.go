@@ -90,6 +90,16 @@ func (fs files) find(path string) (int32, bool) {
 	return int32(at), found
 }
 
+// rangeOf returns the parts of a site that this analysis made.
+func (fs files) rangeOf(s Site) partRange {
+	file, _ := fs.find(s.Path)
+	parts := fs[file].doc.Parts
+	at := func(offset int) int32 {
+		return int32(sort.Search(len(parts), func(i int) bool { return int(parts[i].Start) >= offset }))
+	}
+	return partRange{file, at(s.Start), at(s.End)}
+}
+
 func (fs files) terms(s partRange) []prose.Term {
 	f := &fs[s.file]
 	return f.terms[f.parts[s.first].firstTerm:f.parts[s.end].firstTerm]

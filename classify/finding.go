@@ -110,3 +110,16 @@ type Site struct {
 	Start        int      `json:"start_byte"`       // offsets in segment.Document.Source
 	End          int      `json:"end_byte"`
 }
+
+// Variants returns the sites of f by variant, the anchor first.
+func (f Finding) Variants() [][]Site {
+	var variants [][]Site
+	start := 0
+	for i, s := range f.Sites {
+		if i+1 == len(f.Sites) || f.Sites[i+1].Variant != s.Variant {
+			variants = append(variants, f.Sites[start:i+1])
+			start = i + 1
+		}
+	}
+	return variants
+}

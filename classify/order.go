@@ -65,7 +65,7 @@ func (a *Analysis) worthOf(q *question) float32 {
 		return worth
 	case q.identical():
 		return worth / 4 // it has its edit already, which a model can only veto
-	case q.comparison.Template || a.files.mostlyCode(sitesA[0]):
+	case q.comparison.Template, a.files.mostlyCode(sitesA[0]), sitesA[0].file == sitesB[0].file:
 		worth /= 4
 	}
 	alike, _ := a.bag.Overlap(a.files.terms(sitesA[0]), a.files.terms(sitesB[0]), 1)

@@ -39,7 +39,7 @@ func TestScripts(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exitsCommand, "commit": commitCommand, "finding": findingCommand, "transcript": transcriptCommand,
-			"swap": swapCommand, "append": appendCommand,
+			"swap": swapCommand, "append": appendCommand, "page": pageCommand,
 		},
 	})
 }

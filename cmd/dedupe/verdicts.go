@@ -31,7 +31,7 @@ func giveVerdicts(ctx context.Context, m *model, c *twins.Corpus, analysis *clas
 	}
 	v := workflow.NewVerdicts(c, analysis, m.Name())
 	if m.options.draft && outage == nil {
-		if outage = m.draft(ctx, c, &v, asked); isFatal(outage) {
+		if outage = m.draft(ctx, workflow.NewDrafts(ctx, c, analysis, &v), &v, asked); isFatal(outage) {
 			return nil, outage
 		}
 	}
@@ -48,8 +48,7 @@ func giveVerdicts(ctx context.Context, m *model, c *twins.Corpus, analysis *clas
 }
 
 // draft has the model word the findings that want it, and once more those that it words badly, with the calls that are left.
-func (m *model) draft(ctx context.Context, c *twins.Corpus, v *workflow.Verdicts, asked int) (err error) {
-	drafts := workflow.NewDrafts(ctx, c, v)
+func (m *model) draft(ctx context.Context, drafts *workflow.Drafts, v *workflow.Verdicts, asked int) (err error) {
 	for _, label := range []string{"drafting", "drafting again"} {
 		left := m.options.maxPairs - asked
 		if err != nil || m.options.maxPairs > 0 && left <= 0 {

@@ -88,6 +88,7 @@ func (c cli) run(ctx context.Context, in scratch, stdin string, args []string) (
 
 var (
 	badFlagWords   = pattern(`(?i)unknown option|unexpected argument|unrecognized (option|subcommand)`)
+	badConfigWords = pattern(`(?i)config is no longer supported|error loading config`)
 	signedOutWords = pattern(`(?i)not (logged|signed) in|/login|(log|sign) in again|invalid api key|unauthorized|authenticat`)
 	planLimitWords = pattern(`(?i)hit your[^.]*limit|(weekly|session|hour) limit|quota exceeded|out of (extra usage|credits)`)
 	badModelWords  = pattern(`(?i)issue with the selected model|model[^\n]{0,100}not supported`)
@@ -99,6 +100,8 @@ func (c cli) failure(said string, status int) error {
 	switch {
 	case badFlagWords().MatchString(said):
 		return permanentError{cause, "update " + c.name + ": this version lacks an option that isolates it"}
+	case badConfigWords().MatchString(said):
+		return permanentError{cause, "mend the settings of " + c.name + " as it says"}
 	case status == http.StatusUnauthorized || status == http.StatusForbidden || signedOutWords().MatchString(said):
 		return permanentError{cause, "sign in with " + c.login}
 	case status == http.StatusPaymentRequired || outOfQuota(said) || planLimitWords().MatchString(said):

@@ -51,7 +51,7 @@ while [ $# -gt 0 ]; do
 	case $1 in
 	-|--json|--ephemeral|--skip-git-repo-check|--ignore-rules) on="$on $1" ;;
 	--ignore-user-config) fail "the provider and the keyring login are lost" ;;
-	-c|--sandbox) on="$on $2"; printf '%s\n' "$2" >> "$BIN/settings"; shift ;;
+	--config|--sandbox) on="$on $2"; printf '%s\n' "$2" >> "$BIN/settings"; shift ;;
 	--cd) [ "$2" -ef . ] || fail another folder; shift ;;
 	--output-schema) cat "$2" > "$BIN/schema" || fail the schema is not a file; shift ;;
 	--model) printf %s "$2" > "$BIN/model"; shift ;;
@@ -153,6 +153,7 @@ func TestCLIFailures(t *testing.T) {
 		{"codex", failed("Incomplete response, reason: max_output_tokens"), "exit 1", ErrDeclined, cutOff},
 		{"codex", failed("Invalid prompt: your prompt was flagged"), "exit 1", ErrDeclined, refused},
 		{"codex", failed("stream disconnected"), "", nil, "stream disconnected"},
+		{"codex", "", `fail 'Error: legacy profile = "work" config is no longer supported'`, ErrPermanent, "mend the settings"},
 		{"codex", "", `fail "error: unexpected argument '--ephemeral' found"`, ErrPermanent, "update codex"},
 	}
 	for _, tt := range tests {
@@ -184,7 +185,6 @@ func TestCodexKeepsTheUsersProviderAndLosesTheirTools(t *testing.T) {
 	setEnv(&cfg, "CODEX_HOME", bin)
 	config := filepath.Join(bin, "config.toml")
 	must(t, os.WriteFile(config, []byte(`model_provider = "private"
-profile = "work"
 [model_providers.private]
 http_headers = { X-Token = "hunter2" }
 [mcp_servers.tracker]
@@ -195,7 +195,7 @@ url = "https://docs.example/mcp"
 	wantReply(t, open(t, cfg), question("ab"), goodReply)
 	settings, err := os.ReadFile(filepath.Join(bin, "settings"))
 	must(t, err)
-	for _, want := range []string{`mcp_servers={"docs.internal"={enabled=false},"tracker"={enabled=false}}`, "profiles.work.features.shell_tool=false"} {
+	for _, want := range []string{`mcp_servers={"docs.internal"={enabled=false},"tracker"={enabled=false}}`, "agents.enabled=false"} {
 		if !strings.Contains(string(settings), want+"\n") || strings.Contains(string(settings), "hunter2") {
 			t.Errorf("want %s and no secret in:\n%s", want, settings)
 		}

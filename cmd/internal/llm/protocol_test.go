@@ -184,13 +184,15 @@ func TestOpenRouterMayNotDropTheSchemaOrCutThePrompt(t *testing.T) {
 	wantReply(t, open(t, cfg), question("ab"), goodReply)
 }
 
-func TestRejectedTemperatureIsDroppedOnce(t *testing.T) {
-	cfg, m := onLoopback(t, "openai:m", contract{path: "/v1/chat/completions", forbidden: []string{"temperature"}, success: openAIBody(goodReply, "stop")}.serve)
-	c := open(t, cfg)
-	wantReply(t, c, question("01"), goodReply)
-	wantReply(t, c, question("02"), goodReply)
-	if n := len(m.requests()); n != 3 {
-		t.Errorf("%d requests, want 3", n)
+func TestRejectedSettingIsDroppedOnce(t *testing.T) {
+	for _, setting := range []string{"temperature", "max_tokens"} {
+		cfg, m := onLoopback(t, "openai:m", contract{path: "/v1/chat/completions", forbidden: []string{setting}, success: openAIBody(goodReply, "stop")}.serve)
+		c := open(t, cfg)
+		wantReply(t, c, question("01"), goodReply)
+		wantReply(t, c, question("02"), goodReply)
+		if n := len(m.requests()); n != 3 {
+			t.Errorf("%s: %d requests, want 3", setting, n)
+		}
 	}
 }
 

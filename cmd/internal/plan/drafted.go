@@ -23,7 +23,7 @@ import (
 
 // CheckDraft returns why a model's wording of some texts must be discarded, in words for the model.
 func CheckDraft(d classify.Draft, texts []string) error {
-	all := append([]string{d.Shared}, d.Own...)
+	all := d.Texts()
 	if facts := rules.Invented(strings.Join(all, "\n\n"), texts); facts != nil {
 		return fmt.Errorf("it has %s, which no copy has", listed(facts))
 	}
@@ -45,8 +45,8 @@ func newWords(d classify.Draft, texts []string) (fresh []string) {
 	for _, term := range prose.Terms(strings.Join(texts, "\n")) {
 		known[term] = true
 	}
-	for _, word := range prose.Words(d.Shared + "\n" + strings.Join(d.Own, "\n")) {
-		if terms := prose.Terms(word); len(terms) > 0 && !known[terms[0]] {
+	for _, word := range prose.Words(strings.Join(d.Texts(), "\n")) {
+		if terms := prose.Terms(word); len(terms) > 0 && len(word) > 1 && !known[terms[0]] {
 			known[terms[0]], fresh = true, append(fresh, word)
 		}
 	}
@@ -75,13 +75,15 @@ func (c *consolidation) drafted(all []*site) *draft {
 	if err != nil {
 		return blocked(hit{wouldBreak, sites[0], err.Error()})
 	}
-	inner := New(twins.In(after), []classify.Finding{same})
+	inner := newPlan(twins.In(after), []classify.Finding{same})
+	inner.passagesOnly = c.Way != AsLink
+	inner.makeOffers()
 	d, err := inner.draftChoice(same.ID, c.Choice)
 	switch {
-	case err == nil:
-	case c.Choice != (Choice{}):
+	case c.Choice != (Choice{}) && err != nil:
 		return nil
-	default:
+	case c.Choice != (Choice{}):
+	case err != nil, d.offer.Action.Kind == Import && c.hasOtherDrafts(sites):
 		d = newDraft(&Action{Kind: Reword, Summary: fmt.Sprintf("Give %s one wording, and leave it in each.", listed(pathsOf(sites)))})
 	}
 	action := *d.offer.Action
@@ -96,6 +98,15 @@ func (c *consolidation) drafted(all []*site) *draft {
 		composed.claim(s.passage, rewrites)
 	}
 	return c.offering(composed, all, sites)
+}
+
+// hasOtherDrafts reports whether another finding's draft rewords one of the same files.
+// An import takes a whole file, and so waits for them all.
+func (c *consolidation) hasOtherDrafts(sites []*site) bool {
+	paths := pathsOf(sites)
+	return slices.ContainsFunc(c.findings, func(f classify.Finding) bool {
+		return f.Draft != nil && f.ID != c.finding.ID && slices.ContainsFunc(f.Sites, func(s classify.Site) bool { return slices.Contains(paths, s.Path) })
+	})
 }
 
 func variantTexts(sites []*site) (texts []string) {
@@ -116,14 +127,21 @@ func (c *consolidation) reword(first *site, sites []*site) (files map[string][]b
 		growth := 0
 		for _, s := range inFile {
 			shared := mdedit.Rebase([]byte(c.finding.Draft.Shared+"\n"), first.Path, s.Path, c.keepsLink(first, s))
-			padded := s.Padded(shared + ownAfter(shared, c.finding.Draft.Own[s.Variant]))
-			if s.file.ContinuesBullets(s.From) || s.file.ContinuesBullets(s.To) {
-				padded = shared + ownAfter(shared, c.finding.Draft.Own[s.Variant])
+			above, below := c.finding.Draft.Around(s.Variant)
+			if above != "" {
+				above += "\n" + gapBetween(above, shared)
 			}
-			e := s.Replace(padded).Edit
+			if below != "" {
+				below = gapBetween(shared, below) + below + "\n"
+			}
+			text := above + shared + below
+			if !s.file.ContinuesBullets(s.From) && !s.file.ContinuesBullets(s.To) && mdedit.WithLineEnds(text, s.file.EOL) != string(s.Bytes()) {
+				text = s.Padded(text)
+			}
+			e := s.Replace(text).Edit
 			located := *s.Site
 			located.Variant = 0
-			located.Start = e.Start + growth + len(e.Text) - len(strings.TrimLeft(e.Text, "\r\n"))
+			located.Start = e.Start + growth + len(e.Text) - len(strings.TrimLeft(e.Text, "\r\n")) + len(mdedit.WithLineEnds(above, s.file.EOL))
 			located.End = min(located.Start+len(mdedit.WithLineEnds(shared, s.file.EOL)), e.Start+growth+len(e.Text))
 			same.Sites, edits, growth = append(same.Sites, located), append(edits, e), growth+len(e.Text)-(e.End-e.Start)
 		}
@@ -132,16 +150,14 @@ func (c *consolidation) reword(first *site, sites []*site) (files map[string][]b
 	return files, same
 }
 
-// ownAfter returns a copy's own text as it follows the shared: in the same list, if both are items.
-func ownAfter(shared, own string) string {
-	last := shared[strings.LastIndexByte(strings.TrimSuffix(shared, "\n"), '\n')+1:]
-	switch {
-	case own == "":
+// gapBetween returns the blank line that parts two texts, unless one goes on with the other's list or table.
+func gapBetween(upper, lower string) string {
+	last := upper[strings.LastIndexByte(strings.TrimSuffix(upper, "\n"), '\n')+1:]
+	isItem := func(line string) bool { return mdedit.ReadMarker([]byte(strings.TrimLeft(line, " "))).Width > 0 }
+	if isItem(last) && isItem(lower) || last[0] == '|' && lower[0] == '|' {
 		return ""
-	case mdedit.ReadMarker([]byte(last)).Width > 0 && mdedit.ReadMarker([]byte(own)).Width > 0, last[0] == '|' && own[0] == '|':
-		return own + "\n"
 	}
-	return "\n" + own + "\n"
+	return "\n"
 }
 
 // compose adds to a draft the changes that lead from the files as they are, through their rewording, to what a second draft makes of that.

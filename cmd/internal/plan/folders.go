@@ -57,6 +57,9 @@ func (c *consolidation) replacesFor(source, copy string) bool {
 // twinPairs pairs the owner with each copy that is a whole file like it, and says why it leaves some out.
 // With widest, it takes the largest folders of one name that are equal, and otherwise no more than a skill's.
 func (c *consolidation) twinPairs(sites []*site, alike likeness, widest bool) (pairs []twinPair, hits []hit) {
+	if c.passagesOnly {
+		return nil, nil
+	}
 	files := c.twinFiles(sites)
 	for _, s := range files[min(1, len(files)):] {
 		pair := twinPair{files[0].Path, s.Path, files[0], s}

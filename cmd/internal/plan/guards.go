@@ -106,6 +106,8 @@ var (
 		"Give one copy a heading of its own, then analyze again."}
 	usedAsIs = &guard{codeStructure,
 		"{file} is a template, an example, a page of a site or a file such as README.md, which is used as it stands.", keepAndWatch}
+	partOfDoc = &guard{codeStructure,
+		"The text at {site} is part of a section that people read straight through.", keepAndWatch}
 	partOfExample = &guard{codeStructure,
 		"The text at {site} is part of an example, which a link would change.", keepAndWatch}
 	skillWithoutFolder = &guard{codeStructure,

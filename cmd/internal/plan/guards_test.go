@@ -77,6 +77,7 @@ func TestGuardsBlockARemoval(t *testing.T) {
 		{"pages of a site", pages(release, "website/a.md", "website/b.md"), "", usedAsIs},
 		{"the first paragraph of a section", skills(release+"\nIt takes an hour.\n", release+"\nThat is all.\n"), "", introducesRest},
 		{"a passage under a warning", skills("**Do not skip this.** It matters.\n\n"+release, "Own.\n\n**Do not skip this.** Ever.\n\n"+release), "", stressed},
+		{"part of a section of a doc", pages("Own.\n\n"+release, "docs/a.md", "docs/b.md"), "", partOfDoc},
 		{"a README", pages(release, "README.md", "docs/x.md"), "", usedAsIs},
 		{"the end of an example", skills("### Example\n\nOne.\n\n"+release, "### Example\n\nTwo.\n\n"+release), "", partOfExample},
 		{"part of a list", skills(bullets+"- One more.\n", bullets), bullets, splitsList},

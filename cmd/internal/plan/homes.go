@@ -153,6 +153,9 @@ func (p *Plan) chosenFolder(dir string) (string, error) {
 	if !filepath.IsLocal(dir) || strings.Contains(clean, `\`) || strings.Contains(strings.ToLower("/"+clean+"/"), "/.git/") {
 		return "", badChoice("--home %s: name a folder inside the repository, by its path from the root", dir)
 	}
+	if strings.EqualFold(path.Ext(clean), ".md") {
+		return "", badChoice("--home %s: that names a file; use --home %s --name %s", dir, path.Dir(clean), path.Base(clean))
+	}
 	probe := path.Join(clean, probeName)
 	if kind := p.corpus.KindOf(probe); kind > agents.Reference {
 		return "", badChoice("--home %s: agents would load a file there as one more %s; name another folder", dir, kind)

@@ -77,6 +77,8 @@ func (s *site) readsBadlyApart() hit {
 		return hit{guard: partOfExample}
 	case opens && body.To-body.From == 1 && s.Doc.Is(body.From, segment.Prose) && s.Doc.Is(s.To, segment.Prose):
 		return hit{guard: introducesRest} // the first paragraph says what the next ones speak of
+	case s.file.Kind == agents.Doc && (!opens || s.Doc.IsContent(s.To)):
+		return hit{guard: partOfDoc}
 	case s.hidesNumberedSection():
 		return hit{guard: splitsList}
 	case word != "":

@@ -26,6 +26,7 @@ type Plan struct {
 	ranks         map[string]int
 	inRootFinding map[string]bool // the files that could import, and have a finding about that
 	comparedOnly  []bool          // by rank
+	passagesOnly  bool            // no edit links or mirrors a whole file for the sake of one passage
 
 	// The offers depend on the findings alone. An approval can block another
 	// finding, but never changes what that finding would write.
@@ -55,6 +56,15 @@ type request struct {
 
 // New works out the offers for findings, which are in rank order. Those with an id in comparedOnly get no edit.
 func New(c *twins.Corpus, findings []classify.Finding, comparedOnly ...string) *Plan {
+	p := newPlan(c, findings)
+	for _, id := range comparedOnly {
+		p.comparedOnly[p.ranks[id]] = true
+	}
+	p.makeOffers()
+	return p
+}
+
+func newPlan(c *twins.Corpus, findings []classify.Finding) *Plan {
 	p := &Plan{
 		corpus: c, findings: findings, ranks: make(map[string]int, len(findings)), inRootFinding: map[string]bool{}, steered: map[request]*draft{},
 		files: map[string]*file{}, homes: newHomes(c), folders: newFolders(c), declarations: newDeclarations(c), present: map[string]bool{},
@@ -67,9 +77,10 @@ func New(c *twins.Corpus, findings []classify.Finding, comparedOnly ...string) *
 		}
 	}
 	p.comparedOnly = make([]bool, len(findings))
-	for _, id := range comparedOnly {
-		p.comparedOnly[p.ranks[id]] = true
-	}
+	return p
+}
+
+func (p *Plan) makeOffers() {
 	p.offered = p.settleAll(Choice{})
 	// Several findings can be about the same lines, and their edit is offered once.
 	earlier := claims{}
@@ -77,10 +88,9 @@ func New(c *twins.Corpus, findings []classify.Finding, comparedOnly ...string) *
 		if other := earlier.covering(d.claims); other != "" {
 			p.offered[rank] = &draft{offer: Offer{CoveredBy: other}}
 		} else {
-			earlier.add(findings[rank].ID, slices.DeleteFunc(slices.Clone(d.claims), func(c claim) bool { return c.use != removes }))
+			earlier.add(p.findings[rank].ID, slices.DeleteFunc(slices.Clone(d.claims), func(c claim) bool { return c.use != removes }))
 		}
 	}
-	return p
 }
 
 // Choose records the approvals so far, by id. An offer that one of them gets in the way of is then blocked.

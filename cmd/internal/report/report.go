@@ -137,19 +137,6 @@ func (o Options) lists(f *Finding) bool {
 	return o.All || Listed(*f) || f.Fails(o.Gate)
 }
 
-// Variants returns the sites of f by variant, the anchor first.
-func (f *Finding) Variants() [][]classify.Site {
-	var variants [][]classify.Site
-	start := 0
-	for i, s := range f.Sites {
-		if i+1 == len(f.Sites) || f.Sites[i+1].Variant != s.Variant {
-			variants = append(variants, f.Sites[start:i+1])
-			start = i + 1
-		}
-	}
-	return variants
-}
-
 // blockedAt returns the codes that keep the edit away from the site with index i.
 func (f *Finding) blockedAt(i int) []plan.Code {
 	if i < len(f.Offer.SiteBlocked) {

@@ -11,25 +11,35 @@ import (
 )
 
 // Invented returns the numbers, paths, commands and addresses of a text that none of some others has, and any markup that hides text.
-func Invented(text string, sources []string) (facts []string) {
-	known := oneLine([]byte(strings.ReplaceAll(strings.Join(withoutMarkers(sources), "\n"), "`", "")))
+func Invented(text string, sources []string) (invented []string) {
+	all := oneLine([]byte(strings.ReplaceAll(strings.Join(withoutMarkers(sources), "\n"), "`", "")))
+	var known []string
+	for _, source := range sources {
+		known = append(known, statedIn(source)...)
+	}
+	for _, fact := range statedIn(text) {
+		if !slices.Contains(known, fact) && !hasWhole(all, fact) {
+			known, invented = append(known, fact), append(invented, fact)
+		}
+	}
+	return invented
+}
+
+// statedIn returns what a draft may not make up: each line of code, and each fact or piece of hidden markup.
+func statedIn(text string) (facts []string) {
 	for line := range segment.Lines(text) {
-		content := strings.TrimSpace(line.In(text))
-		var found []string
-		switch {
+		switch content := strings.TrimSpace(line.In(text)); {
 		case strings.HasPrefix(content, "```"), strings.HasPrefix(content, "~~~"):
 		case line.InCode():
 			command, _, _ := strings.Cut(content, " #")
-			found = append(factWord().FindAllString(content, -1), command)
+			facts = append(append(facts, factWord().FindAllString(content, -1)...), command)
 		default:
 			content = content[mdedit.ReadMarker([]byte(content)).Width:]
-			found = slices.Concat(factWord().FindAllString(content, -1), hidden.FindAllString(content, -1))
+			facts = slices.Concat(facts, factWord().FindAllString(content, -1), hidden.FindAllString(content, -1))
 		}
-		for _, fact := range found {
-			if fact = oneLine([]byte(strings.ReplaceAll(fact, "`", ""))); !hasWhole(known, fact) && !slices.Contains(facts, fact) {
-				facts = append(facts, fact)
-			}
-		}
+	}
+	for i, fact := range facts {
+		facts[i] = oneLine([]byte(strings.ReplaceAll(fact, "`", "")))
 	}
 	return facts
 }

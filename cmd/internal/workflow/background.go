@@ -16,6 +16,7 @@ import (
 
 const (
 	describedSites = 4   // of each text
+	describedWords = 30  // of a description
 	listedChanges  = 8   // the latest
 	tracedPairs    = 100 // the best; each costs a walk through git
 )
@@ -58,11 +59,11 @@ func describeFile(c *twins.Corpus, f *corpus.File) string {
 	loaded := "that an agent reads on demand"
 	switch {
 	case f.Loading == corpus.Always:
-		loaded = "that agents always load"
+		loaded = "that agents load unasked wherever it applies"
 	case f.Kind == agents.Doc:
 		loaded = "that no agent is known to load"
 	}
-	shipped := "is installed with all of " + c.Unit(f.Path) + " and nothing else"
+	shipped := "can be installed with " + c.Unit(f.Path) + " alone"
 	switch c.Unit(f.Path) {
 	case ".":
 		shipped = "stays with the whole repository"
@@ -71,7 +72,11 @@ func describeFile(c *twins.Corpus, f *corpus.File) string {
 	}
 	line := fmt.Sprintf("- %s: %s file %s; it %s.", f.Path, f.Kind, loaded, shipped)
 	if purpose := agents.ReadFrontMatter(f.Doc.Source[:f.Doc.Parts[0].Start])["description"]; purpose != "" {
-		line += fmt.Sprintf(" Its description: %.200s", strings.Join(strings.Fields(purpose), " "))
+		words := strings.Fields(purpose)
+		if len(words) > describedWords {
+			words = append(words[:describedWords], "…")
+		}
+		line += fmt.Sprintf(" Its description: %.400s", strings.Join(words, " "))
 	}
 	return line
 }

@@ -2,8 +2,9 @@ package workflow
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"strings"
+	"slices"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -19,29 +20,34 @@ type Drafts struct {
 	outcomes []classify.DraftOutcome
 }
 
-// NewDrafts asks for one for each finding of v that wants it.
-func NewDrafts(ctx context.Context, c *twins.Corpus, v *Verdicts) *Drafts {
+// NewDrafts asks for one for each finding of v that wants it, unless a larger one holds the same copies.
+func NewDrafts(ctx context.Context, c *twins.Corpus, analysis *classify.Analysis, v *Verdicts) *Drafts {
+	var wanted []*classify.Finding
+	for n := range v.Findings {
+		if v.Findings[n].WantsDraft() {
+			wanted = append(wanted, &v.Findings[n])
+		}
+	}
 	d := &Drafts{}
 	var sites [][]classify.Site
-	for n := range v.Findings {
-		if f := &v.Findings[n]; f.WantsDraft() {
+	for _, f := range wanted {
+		if !slices.ContainsFunc(wanted, func(other *classify.Finding) bool { return holds(other, f) && !holds(f, other) }) {
 			d.findings, sites = append(d.findings, f), append(sites, f.Sites)
 		}
 	}
 	for n, facts := range background(ctx, c, sites) {
-		f := d.findings[n]
-		request := classify.DraftRequest{Background: "- Verdict: " + string(f.Verdict) + ". " + f.Rationale + "\n" + facts}
-		for _, s := range f.Sites {
-			if s.Variant == len(request.Texts) {
-				request.Texts, request.Places = append(request.Texts, string(c.Text(s.Path)[s.Start:s.End])), append(request.Places, nil)
-			}
-			request.Places[s.Variant] = append(request.Places[s.Variant], strings.Join(append([]string{s.Path}, s.HeadingChain...), " > "))
-		}
+		request := analysis.DraftRequest(*d.findings[n], facts)
 		request.Check = func(draft classify.Draft) error { return plan.CheckDraft(draft, request.Texts) }
 		d.requests = append(d.requests, request)
 	}
 	d.outcomes = make([]classify.DraftOutcome, len(d.requests))
 	return d
+}
+
+func holds(outer, inner *classify.Finding) bool {
+	return !slices.ContainsFunc(inner.Sites, func(s classify.Site) bool {
+		return !slices.ContainsFunc(outer.Sites, func(t classify.Site) bool { return t.Path == s.Path && t.Start <= s.Start && s.End <= t.End })
+	})
 }
 
 // Ask puts the questions that are open: first for each draft, and in a second call for those that were discarded.
@@ -56,6 +62,8 @@ func (d *Drafts) Attach() (notes []string) {
 		switch d.findings[n].Draft = o.Draft; {
 		case o.Draft != nil:
 			drafted++
+		case errors.Is(o.Discarded, classify.ErrNothingShared):
+			notes = append(notes, fmt.Sprintf("%s has no draft: %v.", d.findings[n].ID, o.Discarded))
 		case o.Discarded != nil:
 			notes = append(notes, fmt.Sprintf("The draft for %s was discarded: %v.", d.findings[n].ID, o.Discarded))
 		default:
