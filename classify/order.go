@@ -75,11 +75,14 @@ func (a *Analysis) worthOf(q *question) float32 {
 	return worth * alike * alike * a.commonOrigin(sitesA, sitesB) * float32(min(len(sitesA)+len(sitesB)-1, mostCopies))
 }
 
-// findOddCommand returns the commands in which a copy or two differ from many identical
-// ones, however much else they reword: often a fix that reached only those, or all but those.
+// findOddCommand returns the commands in which a copy or two differ from many identical ones under
+// the same heading or file name, however much else they reword: often a fix that reached only those, or all but those.
 func (a *Analysis) findOddCommand(q *question, others int) string {
 	const many, few = 3, 2
 	if len(q.a) < many || len(q.other.sites) > few || 2*others > len(q.a)+1 {
+		return ""
+	}
+	if relation := a.files.relation(q.a[0], q.other.sites[0]); !relation.sameHeading && !relation.sameName {
 		return ""
 	}
 	usual, odd := string(a.files.source(q.a[0])), string(a.files.source(q.other.sites[0]))
