@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"dedupe/cmd/internal/plan"
+	"dedupe/cmd/internal/report"
 	"dedupe/cmd/internal/workflow"
 	"dedupe/journal"
 )
@@ -160,7 +160,9 @@ func verifier(w workflow.Workspace, line string) func() error {
 
 func listPaths(paths []string) {
 	const shown = 20
-	say("  %s", strings.Join(paths[:min(len(paths), shown)], "\n  "))
+	for _, path := range paths[:min(len(paths), shown)] {
+		say("  %s", report.PrintablePath(path))
+	}
 	if len(paths) > shown {
 		say("  and %d more, which `%s` lists", len(paths)-shown, located.Command("log", "--format", "json"))
 	}

@@ -25,8 +25,8 @@ func newHookCommand() *cobra.Command {
 		Long: `Tell an agent which copies its edit left behind.
 
 --install adds the hook to the project's settings. The agent then runs it after
-each edit, with an event on stdin. The hook changes nothing, exits 0, and is
-silent unless a copy lacks the edit.`,
+each edit, with an event on stdin. The hook changes no file of yours, exits 0, and
+speaks once about each edit that another place lacks.`,
 		Example: "  dedupe hook --install claude",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			switch {

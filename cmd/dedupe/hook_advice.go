@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -49,7 +50,35 @@ func adviseAgent(ctx context.Context) string {
 	if dir, _ := filepath.EvalSymlinks(event.Dir); dir != w.Root.Dir {
 		command = "dedupe -C " + advice.Quote(w.Root.Dir) + " sync"
 	}
-	return describeBehind(found.Edits, paths, command)
+	news := slices.DeleteFunc(found.Edits, func(e *carry.Edit) bool {
+		if !e.Behind() && len(e.Similar) == 0 {
+			return true
+		}
+		return workflow.CacheDir() != "" && !hook.IsNews(filepath.Join(workflow.CacheDir(), "hook"), time.Now(), w.Root.Dir, event.Session, e.Path, e.Old, e.New)
+	})
+	return strings.TrimSpace(describeBehind(news, paths, command) + "\n" + describeSimilar(news))
+}
+
+func describeSimilar(edits []*carry.Edit) string {
+	var places []string
+	for _, e := range edits {
+		for _, s := range e.Similar {
+			places = append(places, fmt.Sprintf("%s:%d", advice.Quote(s.Path), s.StartLine))
+		}
+	}
+	if len(places) == 0 {
+		return ""
+	}
+	slices.Sort(places)
+	return strings.Join(append([]string{"dedupe: these places are no copies, and still have words that the edit changed. Read them, and change those that should follow:"},
+		firstFew(slices.Compact(places))...), "\n")
+}
+
+func firstFew(places []string) []string {
+	if more := len(places) - maxListedCopies; more > 0 {
+		return append(places[:maxListedCopies:maxListedCopies], fmt.Sprintf("and %d more", more))
+	}
+	return places
 }
 
 // describeBehind names places and quotes no text, so that no file can speak to the agent through it.
@@ -90,15 +119,12 @@ func describeBehind(edits []*carry.Edit, written []string, command string) strin
 	files := strings.Join(edited, " ")
 
 	lines := []string{fmt.Sprintf("dedupe: the edit to %s left %s behind:", english.WordSeries(edited, "and"), plural(len(places), "copy"))}
-	lines = append(lines, places[:min(len(places), maxListedCopies)]...)
-	if more := len(places) - maxListedCopies; more > 0 {
-		lines = append(lines, fmt.Sprintf("and %d more", more))
-	}
+	lines = append(lines, firstFew(places)...)
 	if strings.Contains(" "+files, " -") {
 		files = "-- " + files
 	}
 	if carriable {
-		lines = append(lines, fmt.Sprintf("When you are done editing, run `%s --yes %s` to make the same change there (--dry-run previews it), unless the change is meant for this place alone.", command, files))
+		lines = append(lines, fmt.Sprintf("When you are done editing, read the diff from `%[1]s --dry-run %[2]s`. Only if it is right for each copy, run `%[1]s --yes %[2]s`; --except GLOB leaves files out.", command, files))
 	}
 	if conflicting {
 		lines = append(lines, fmt.Sprintf("`%s --check %s` explains each conflict; ask the user which text is right.", command, files))

@@ -47,7 +47,7 @@ the pairs that it answers, and --max-pairs spends its calls on the top of the li
 	opts.addFlags(cmd)
 	opts.judge.addFlags(cmd)
 	addChoiceFlag(cmd, &opts.gate, "fail-on", "", "exit 1 on findings of this `KIND` that the baseline does not accept", "drift", "any")
-	cmd.Flags().StringVar(&opts.since, "since", "", "show only findings that touch files changed since `REF`")
+	cmd.Flags().StringVar(&opts.since, "since", "", "show only findings in files changed since `REF`; with --fail-on, only new ones")
 	cmd.Flags().BoolVar(&opts.history, "history", false, "also find the commits that missed a copy, and say which commit changed which")
 	cmd.Flags().BoolVar(&opts.tracked, "tracked", false, trackedUsage)
 	return cmd
@@ -71,6 +71,13 @@ func runScan(ctx context.Context, opts scanOptions, paths []string) error {
 	page := r.Report(currentVersion(), opts.history)
 	if opts.since != "" {
 		keepTouching(page, changed, opts.since)
+	}
+	if opts.since != "" && opts.gate != "" {
+		old, err := r.AlreadySo(ctx, opts.since)
+		if err != nil {
+			return err
+		}
+		keepNew(page, old, opts.since)
 	}
 	if len(page.Diverged) == 0 && slices.ContainsFunc(page.Findings, report.Listed) {
 		page.Next = w.SetupCommand(relative, false)
@@ -139,4 +146,13 @@ func keepTouching(page *report.Report, changed map[string]bool, ref string) {
 		return !slices.ContainsFunc(slices.Concat(d.Changed, d.Unchanged), func(p baseline.Place) bool { return changed[p.Path] })
 	})
 	page.Notes = append(page.Notes, fmt.Sprintf("Left out %s in files unchanged since %s.", plural(before-len(page.Findings), "finding"), ref))
+}
+
+func keepNew(page *report.Report, old map[string]bool, ref string) {
+	before := len(page.Findings)
+	page.Findings = slices.DeleteFunc(page.Findings, func(f report.Finding) bool { return old[f.ID] })
+	page.Diverged = slices.DeleteFunc(page.Diverged, func(d baseline.Divergence) bool { return old[d.FindingID] })
+	if left := before - len(page.Findings); left > 0 {
+		page.Notes = append(page.Notes, fmt.Sprintf("Left out %s that stood at the merge base with %s.", plural(left, "finding"), ref))
+	}
 }

@@ -28,6 +28,7 @@ import (
 type syncOptions struct {
 	workflow.SyncOptions
 	yes, dryRun, check, accept bool
+	similar, section, all      bool
 	format, reason             string
 	into, upstream, winner     string
 	at                         []string
@@ -42,7 +43,8 @@ func newSyncCommand() *cobra.Command {
 
 It shows each edit with its copies and asks. Only the changed words move, and
 two different edits to one place are never merged. With PATHs, only the edits
-in those are carried. rollback undoes a sync and keeps your own edits.
+in those are carried. Places that hold the old words and are no copies are listed
+as similar, and fail no check. rollback undoes a sync and keeps your own edits.
 
 With --upstream, it updates the skills here from a clone of the repository that
 they came from, and keeps what you have changed in them.
@@ -65,6 +67,8 @@ file that it needs cannot be read.`,
 	}
 	flags := cmd.Flags()
 	flags.BoolVarP(&opts.yes, "yes", "y", false, "carry every edit without asking")
+	flags.BoolVar(&opts.similar, "similar", false, "change the similar places too, where the edit fits")
+	flags.BoolVar(&opts.all, "all", false, "list every edit and place, however long that is")
 	flags.BoolVar(&opts.dryRun, "dry-run", false, "print a patch for git apply and change nothing")
 	flags.BoolVar(&opts.check, "check", false, "change nothing, and exit 1 if a copy is behind or in conflict")
 	flags.BoolVar(&opts.Staged, "staged", false, "take the edits from the index")
@@ -74,12 +78,14 @@ file that it needs cannot be read.`,
 	flags.StringArrayVar(&opts.at, "at", nil, "take only the edits that reach a copy within `PATH:FIRST-LAST`, from the root")
 	flags.StringVar(&opts.winner, "from", "", "settle conflicts in favour of the file or folder at `PATH`")
 	flags.BoolVar(&opts.accept, "accept", false, "record in the baseline that these edits are meant for their own files")
+	flags.BoolVar(&opts.section, "section", false, "with --accept: each file has its own version of the section, now and later")
 	flags.StringVar(&opts.reason, "reason", "", "say why, in `TEXT` that --accept stores")
 	flags.StringVar(&opts.into, "into", "", "carry the edits into the repository at `DIR`")
 	flags.StringVar(&opts.upstream, "upstream", "", "update the skills here from the clone at `DIR`")
 	addChoiceFlag(cmd, &opts.format, "format", "text", "output `FORMAT`", "text", "json", "github", "sarif")
 	cmd.MarkFlagsMutuallyExclusive("staged", "since", "commit", "upstream")
 	cmd.MarkFlagsMutuallyExclusive("check", "dry-run", "accept")
+	cmd.MarkFlagsMutuallyExclusive("check", "similar", "accept")
 	cmd.MarkFlagsMutuallyExclusive("accept", "into", "upstream")
 	cmd.MarkFlagsMutuallyExclusive("format", "dry-run")
 	cmd.MarkFlagsMutuallyExclusive("format", "accept")
@@ -133,12 +139,15 @@ func runSync(ctx context.Context, opts syncOptions, paths []string) (err error) 
 	if err := r.keepEditsAt(); err != nil {
 		return err
 	}
+	for _, e := range r.Edits {
+		r.TakeSimilar(e, func(carry.Similar) bool { return r.similar })
+	}
 	for _, s := range r.Unread {
 		note("warning: %s was not read: %s", s.Path, s.Detail)
 	}
 	switch {
 	case r.accept:
-		return r.acceptEdits(ctx, r.behind())
+		return r.acceptEdits(r.behind(), r.section)
 	case r.dryRun:
 		return cmp.Or(r.printPatch(), r.refuseIfUnread())
 	case r.check:
@@ -148,8 +157,8 @@ func runSync(ctx context.Context, opts syncOptions, paths []string) (err error) 
 }
 
 func (r *syncRun) locate(paths []string) (err error) {
-	if r.reason != "" && !r.accept {
-		return errors.New("--reason goes with --accept")
+	if (r.reason != "" || r.section) && !r.accept {
+		return errors.New("--reason and --section go with --accept")
 	}
 	if n := slices.IndexFunc(r.Except, func(glob string) bool { return !doublestar.ValidatePattern(glob) }); n >= 0 {
 		return fmt.Errorf("--except %q is not a valid glob; close each [ and {", r.Except[n])
@@ -220,13 +229,13 @@ func (r *syncRun) show() error {
 		case "github", "sarif":
 			return report.WriteAlerts(w, r.format, currentVersion(), report.SyncAlerts(r.Edits, r.command()), r.summary())
 		}
-		for _, e := range r.Edits {
-			if e.Behind() || e.Has(carry.Skipped) || e.Upstream != "" {
-				if err := report.WriteEdit(w, e, displayOptions(os.Stdout)); err != nil {
-					return err
-				}
-				fmt.Fprintln(w)
-			}
+		options := displayOptions(os.Stdout)
+		options.All = r.all
+		if err := report.WriteEdits(w, r.Edits, options); err != nil {
+			return err
+		}
+		if hint := r.similarHint(); hint != "" {
+			fmt.Fprintln(w, hint)
 		}
 		if len(r.behind()) == 0 {
 			fmt.Fprintln(w, r.summary())
@@ -246,14 +255,24 @@ func (r *syncRun) printPatch() error {
 	return writePatch(string(patch))
 }
 
-func (r *syncRun) acceptEdits(ctx context.Context, edits []*carry.Edit) error {
+func (r *syncRun) acceptEdits(edits []*carry.Edit, wholeSections bool) error {
 	declared := len(edits)
 	edits = slices.DeleteFunc(edits, func(e *carry.Edit) bool { return e.Declared })
 	if len(edits) > 0 {
-		if err := r.from.Accept(ctx, edits, r.reason); err != nil {
+		var makings []carry.Making
+		for _, e := range edits {
+			if makings = append(makings, e.Makings()...); wholeSections {
+				makings = append(makings, r.Sections(e)...)
+			}
+		}
+		if err := r.from.AcceptEdits(makings, r.reason); err != nil {
 			return err
 		}
-		say("Accepted %s as meant for %s alone. Commit %s too.", plural(len(edits), "edit"), english.PluralWord(len(edits), "its file", "their files"), baseline.Name)
+		what := plural(len(edits), "edit") + " as meant for " + english.PluralWord(len(edits), "its file", "their files") + " alone"
+		if wholeSections {
+			what = "the " + english.PluralWord(len(edits), "section", "") + " of " + plural(len(edits), "edit") + " as each file's own"
+		}
+		say("Accepted %s. Commit %s too.", what, baseline.Name)
 	}
 	switch {
 	case declared > len(edits):
@@ -267,10 +286,11 @@ func (r *syncRun) acceptEdits(ctx context.Context, edits []*carry.Edit) error {
 // carry writes the edits that the operator agrees to.
 func (r *syncRun) carry(ctx context.Context) error {
 	answers := carryAnswers{carried: r.Edits}
-	asks := !r.yes && countCopies(r.Edits, carry.Patch) > 0
+	canAsk := canPrompt() && r.format == "text"
+	asks := !r.yes && (countCopies(r.Edits, carry.Patch) > 0 || canAsk && slices.ContainsFunc(r.Edits, hasWritableSimilar))
 	var err error
 	switch {
-	case asks && (!canPrompt() || r.format != "text"):
+	case asks && !canAsk:
 		return cmp.Or(r.show(), refusal("%s, and there is no terminal to ask on; run `%s`", r.summary(), r.command("--yes")))
 	case asks:
 		answers, err = r.ask()
@@ -288,20 +308,46 @@ func (r *syncRun) carry(ctx context.Context) error {
 		if r.format == "text" {
 			say("Updated %s. Read `git diff` and commit, or undo with `%s`.", plural(len(entry.Paths), "file"), r.to.Command("rollback"))
 		}
-	} else if asks && len(answers.accepted) == 0 {
+	} else if asks && len(answers.accepted)+len(answers.ownSections) == 0 {
 		say("Nothing was changed.")
 	}
 	if len(answers.accepted) > 0 {
-		if err := r.acceptEdits(ctx, answers.accepted); err != nil {
+		err = r.acceptEdits(answers.accepted, false)
+	}
+	if len(answers.ownSections) > 0 {
+		err = cmp.Or(err, r.acceptEdits(answers.ownSections, true))
+	}
+	if len(answers.restAccepted) > 0 {
+		err = cmp.Or(err, r.acceptRest(ctx, answers.restAccepted))
+	}
+	return cmp.Or(err, r.finish(answers))
+}
+
+// acceptRest accepts some edits as they stand once they are carried, since the copies that got them have now made them too.
+func (r *syncRun) acceptRest(ctx context.Context, carried []*carry.Edit) (err error) {
+	after := *r
+	if after.Staged, after.Paths = false, nil; after.Commit != "" {
+		if err := r.acceptEdits(carried, false); err != nil {
 			return err
 		}
+		after.Commit = ""
 	}
-	return r.finish(answers)
+	if after.Sync, err = r.from.Sync(ctx, after.SyncOptions); err != nil {
+		return err
+	}
+	defer after.Close()
+	left := slices.DeleteFunc(after.behind(), func(e *carry.Edit) bool { return !slices.ContainsFunc(carried, e.SameChange) })
+	if len(left) == 0 {
+		return nil
+	}
+	return after.acceptEdits(left, false)
 }
 
 // finish reports what is left. Only conflicts fail: a skip was the operator's choice.
 func (r *syncRun) finish(answers carryAnswers) error {
-	r.Edits = slices.DeleteFunc(slices.Clone(r.Edits), func(e *carry.Edit) bool { return slices.Contains(answers.accepted, e) })
+	r.Edits = slices.DeleteFunc(slices.Clone(r.Edits), func(e *carry.Edit) bool {
+		return slices.Contains(answers.accepted, e) || slices.Contains(answers.ownSections, e)
+	})
 	for _, e := range answers.carried {
 		for n := range e.Copies {
 			if e.Copies[n].State == carry.Patch {

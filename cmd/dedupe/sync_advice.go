@@ -62,6 +62,7 @@ func (r *syncRun) refuseIfBehind() error {
 	}
 	if r.Into == nil && r.Upstream == nil && slices.ContainsFunc(behind, func(e *carry.Edit) bool { return !e.Declared }) {
 		advise("if they are meant to differ", r.command("--accept"))
+		advise("if that section always is", r.command("--accept", "--section"))
 	}
 	if slices.ContainsFunc(behind, func(e *carry.Edit) bool { return e.Has(carry.Conflict) && !e.Contested() }) {
 		advise("mend the conflicts, then run", r.command())
@@ -112,4 +113,15 @@ func (r *syncRun) refuseIfUnread() error {
 	}
 	return fmt.Errorf("%s could not be read, so a copy may be behind; mend that, or list %s under exclude in %s",
 		plural(len(r.Unread), "file"), english.PluralWord(len(r.Unread), "it", "them"), corpus.ConfigName)
+}
+
+func hasWritableSimilar(e *carry.Edit) bool {
+	return !e.Contested() && slices.ContainsFunc(e.Similar, carry.Similar.Writable)
+}
+
+func (r *syncRun) similarHint() string {
+	if !slices.ContainsFunc(r.Edits, hasWritableSimilar) {
+		return ""
+	}
+	return "Similar places fail no check. To see the edits made there too: " + r.command("--similar", "--dry-run")
 }

@@ -39,10 +39,19 @@ func newWhereCommand() *cobra.Command {
 			case err != nil:
 				return err
 			case format == "json":
-				return writeOutput("", workflow.WriteJSON(struct {
+				found := struct {
 					carry.Place
-					Copies []carry.Match `json:"copies"`
-				}{passage.Place, append([]carry.Match{}, copies...)}))
+					Copies  []carry.Match `json:"copies"`
+					Similar []carry.Place `json:"similar"`
+				}{passage.Place, []carry.Match{}, []carry.Place{}}
+				for _, c := range copies {
+					if c.Similar {
+						found.Similar = append(found.Similar, c.Place)
+					} else {
+						found.Copies = append(found.Copies, c)
+					}
+				}
+				return writeOutput("", workflow.WriteJSON(found))
 			}
 			return writeOutput("", func(out io.Writer) error { return report.WriteWhere(out, passage, copies, displayOptions(os.Stdout)) })
 		},

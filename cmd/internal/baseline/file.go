@@ -150,16 +150,43 @@ func (f *File) similarTexts() map[mark]bool {
 	return all
 }
 
-// Marshal returns the file's bytes. The same entries give the same bytes.
+// Marshal returns the file's bytes, with one entry to a line so that a diff can be reviewed. The same entries give the same bytes.
 func (f *File) Marshal() []byte {
-	var out bytes.Buffer
+	contents := f.contents()
+	var similar []string
+	for _, path := range slices.Sorted(maps.Keys(contents.Similar)) {
+		similar = append(similar, compact(path)+": "+compact(contents.Similar[path]))
+	}
+	out := fmt.Sprintf("{\n  \"version\": %d", version)
+	for _, list := range []struct {
+		key, brackets string
+		lines         []string
+	}{
+		{"entries", "[]", compactEach(contents.Entries)}, {"differences", "[]", compactEach(contents.Differences)},
+		{"edits", "[]", compactEach(contents.Edits)}, {"unread", "[]", compactEach(contents.Unread)}, {"similar", "{}", similar},
+	} {
+		if len(list.lines) > 0 {
+			out += fmt.Sprintf(",\n  %q: %c\n    %s\n  %c", list.key, list.brackets[0], strings.Join(list.lines, ",\n    "), list.brackets[1])
+		} else if list.key == "entries" {
+			out += ",\n  \"entries\": []"
+		}
+	}
+	return []byte(out + "\n}\n")
+}
+
+func compact[T any](value T) string {
+	var out strings.Builder
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	contents := f.contents()
-	contents.Version, contents.Entries = version, append([]entry{}, contents.Entries...)
-	_ = encoder.Encode(contents) // no field can fail to encode
-	return out.Bytes()
+	_ = encoder.Encode(value) // no field can fail to encode
+	return strings.TrimSuffix(out.String(), "\n")
+}
+
+func compactEach[T any](values []T) (lines []string) {
+	for _, value := range values {
+		lines = append(lines, compact(value))
+	}
+	return lines
 }
 
 // ParseEdits is a quicker [Parse] for a caller that only asks [File.Accepts].

@@ -33,6 +33,7 @@ func (p *Plan) alreadySynced() map[string]string {
 			continue
 		}
 		unsynced := *p
+		unsynced.seeksSimilar = false
 		unsynced.Read = func(path string) (string, bool) {
 			if e := p.byPath[path]; e != nil && e != leader && e.Before != "" {
 				return e.Before, true

@@ -38,7 +38,7 @@ func (p *Plan) holdBackBreaks() {
 		}
 		// First those that break it alone are held back, and if that is not enough, all.
 		held := slices.DeleteFunc(slices.Clone(copies), func(c *Copy) bool { return p.newBreak(p.targets[path], c.patches, copies, atHome) == "" })
-		reason := "here it would break something: " + p.newBreak(p.targets[path], all, copies, atHome)
+		reason := reasonBreaks + p.newBreak(p.targets[path], all, copies, atHome)
 		for _, group := range [][]*Copy{held, copies} {
 			for _, c := range group {
 				c.State, c.Reason = Conflict, reason

@@ -139,7 +139,8 @@ func (c Copy) Contested() bool { return c.contested }
 // An Edit is a change to one passage, with its copies. If several files made it, it is at the first.
 type Edit struct {
 	Place
-	Copies []Copy `json:"copies"`
+	Copies  []Copy    `json:"copies"`
+	Similar []Similar `json:"similar"`
 	// Declared marks what a [[mirror]] or [[shared]] entry asks for, rather than an edit.
 	Declared bool `json:"declared,omitempty"`
 	// Upstream is the folder, in the other repository, of a skill that is merged as a whole.
@@ -166,6 +167,17 @@ func (e *Edit) Behind() bool { return slices.ContainsFunc(e.Copies, Copy.Behind)
 // Contested reports whether some copy is.
 func (e *Edit) Contested() bool {
 	return slices.ContainsFunc(e.Copies, Copy.Contested)
+}
+
+// SameChange reports whether two edits, perhaps of different plans, replace some words alike.
+func (e *Edit) SameChange(other *Edit) bool {
+	return slices.ContainsFunc(e.uniques, func(d *uniqueChange) bool {
+		return slices.ContainsFunc(other.uniques, func(o *uniqueChange) bool { return d.originals[0].words() == o.originals[0].words() })
+	})
+}
+
+func (o *original) words() [2]uint64 {
+	return [2]uint64{fingerprint(o.file.before.keysOf(o.old)), fingerprint(o.file.after.keysOf(o.new))}
 }
 
 // A Making is one file's making of an edit, or of a part of it.
@@ -209,15 +221,22 @@ type Plan struct {
 	mergers []merger
 	// merged are the folders that mergers bring up to date whole, and arriving the files that they add.
 	merged, arriving map[string]bool
-	sources          map[string]string // of each copy of a mirror
+	sources          map[string]string      // of each copy of a mirror
+	lost             map[*uniqueChange]bool // the changes that lost a conflict
+
+	seeksSimilar, tookSimilar bool
+	changes                   []Change // of whole files, if they are in this tree
+	// offered are the files that each merger asked about at first. Any other follows a similar place.
+	offered map[int]map[string]bool
 }
 
 // New finds the copies of what was edited.
 func New(changes Changes, tree Tree, options Options) *Plan {
 	p := newPlan(tree, changes.In, options)
-	if options.Source == Elsewhere {
+	if p.seeksSimilar = true; options.Source == Elsewhere {
 		p.addSkillsFrom(changes)
 	} else {
+		p.changes = changes.All
 		p.addTwinSkills(changes)
 	}
 	p = p.find(changes.Texts)
@@ -251,6 +270,10 @@ func (p *Plan) finish() {
 	if len(p.mergers) > 0 {
 		p.Edits = append(p.Edits, p.merge(p.drafts(p.Edits), nil)...)
 	}
+	p.offered = patchedByMerger(p.Edits)
+	for _, e := range p.Edits { // so that JSON has lists
+		e.Copies, e.Similar = append([]Copy{}, e.Copies...), append([]Similar{}, e.Similar...)
+	}
 }
 
 // Unread returns the files that a merge needed and could not read.
@@ -274,6 +297,7 @@ func (like Plan) find(edited []*File) *Plan {
 		p.targets[t.path] = t
 	}
 	p.Edits = p.gather(targets)
+	p.listSimilar(targets)
 	return p
 }
 
@@ -293,6 +317,7 @@ func (p *Plan) gather(targets []*target) []*Edit {
 	}
 	spreadOverNeeds(conflicted)
 	spreadOverNeeds(overruled)
+	p.lost = overruled
 	const onePassage = 60 // tokens between changes that are shown and asked about together
 	var edits []*Edit
 	var last *original
@@ -322,13 +347,22 @@ func (p *Plan) gather(targets []*target) []*Edit {
 		e.uniques, editOf[o], last = append(e.uniques, d), e, o
 	}
 	for _, e := range edits {
-		first, last := e.uniques[0].originals[0], e.uniques[len(e.uniques)-1].originals[0]
-		covered := change{span{first.old.from, last.old.to}, span{first.new.from, last.new.to}}
-		e.Place = first.file.after.place(first.file.Path, covered.new)
-		e.Old, e.New = first.file.inSentences(covered)
+		e.describe()
 	}
-	slices.SortStableFunc(edits, func(a, b *Edit) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.StartLine-b.StartLine) })
+	sortEdits(edits)
 	return edits
+}
+
+// describe gives an edit the place and the sentences of its changes.
+func (e *Edit) describe() {
+	first, last := e.uniques[0].originals[0], e.uniques[len(e.uniques)-1].originals[0]
+	covered := change{span{first.old.from, last.old.to}, span{first.new.from, last.new.to}}
+	e.Place = first.file.after.place(first.file.Path, covered.new)
+	e.Old, e.New = first.file.inSentences(covered)
+}
+
+func sortEdits(edits []*Edit) {
+	slices.SortStableFunc(edits, func(a, b *Edit) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.StartLine-b.StartLine) })
 }
 
 func sameCopies(a, b []Copy) bool {

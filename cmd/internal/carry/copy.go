@@ -12,7 +12,8 @@ const (
 	tooLittle    evidence = iota // it is none, unless it shares a passage with another copy
 	sameSentence                 // it is the same sentence, which counts only if enough files have it
 	sharedText                   // enough text around it is shared
-	known                        // a twin, a region or the configuration says so
+	known                        // it is a twin, or a region of the same name
+	declared                     // the configuration says so
 )
 
 const (

@@ -71,13 +71,14 @@ func (p *Plan) drafts(chosen []*Edit) drafts {
 // that are chosen, by merger and path. It returns what they asked for.
 func (p *Plan) merge(d drafts, chosen map[int]map[string]bool) (edits []*Edit) {
 	for n, run := range p.mergers {
-		if chosen != nil && chosen[n+1] == nil {
+		if chosen != nil && chosen[n+1] == nil && !p.tookSimilar {
 			continue
 		}
 		asked, left := run(d), map[string]bool{}
 		for _, e := range asked {
 			for _, c := range e.Copies {
-				left[c.Path] = c.State != Patch || chosen != nil && !chosen[n+1][c.Path]
+				_, wasOffered := p.offered[n+1][c.Path]
+				left[c.Path] = c.State != Patch || chosen != nil && !chosen[n+1][c.Path] && (wasOffered || !p.tookSimilar)
 			}
 		}
 		for _, e := range asked {
@@ -99,10 +100,10 @@ func (p *Plan) merge(d drafts, chosen map[int]map[string]bool) (edits []*Edit) {
 	return edits
 }
 
-// Changes returns what carries some of the edits to those of their copies whose state is [Patch].
-func (p *Plan) Changes(chosen []*Edit) []journal.Change {
-	d, byMerger := p.drafts(chosen), map[int]map[string]bool{}
-	for _, e := range chosen {
+// patchedByMerger says, for each merger and each file that it names, whether that is to be written.
+func patchedByMerger(edits []*Edit) map[int]map[string]bool {
+	byMerger := map[int]map[string]bool{}
+	for _, e := range edits {
 		if byMerger[e.merger] == nil {
 			byMerger[e.merger] = map[string]bool{}
 		}
@@ -110,7 +111,13 @@ func (p *Plan) Changes(chosen []*Edit) []journal.Change {
 			byMerger[e.merger][c.Path] = c.State == Patch
 		}
 	}
-	p.merge(d, byMerger)
+	return byMerger
+}
+
+// Changes returns what carries some of the edits to those of their copies whose state is [Patch].
+func (p *Plan) Changes(chosen []*Edit) []journal.Change {
+	d := p.drafts(chosen)
+	p.merge(d, patchedByMerger(chosen))
 	var changes []journal.Change
 	for _, path := range slices.Sorted(maps.Keys(d)) {
 		// Old is what the plan was made from, so that the journal refuses a file that has been saved since.

@@ -15,8 +15,8 @@ type knownCopy struct {
 	file   *editedFile
 	within span // of file.before
 	// in finds the same text in a target.
-	in   func(t *target) []span
-	twin bool
+	in             func(t *target) []span
+	twin, declared bool
 }
 
 // knownCopies finds the known copies of a file from its path and bytes.
@@ -80,7 +80,7 @@ func (b *knownCopies) of(path, source string) []knownCopy {
 	var found []knownCopy
 	for _, e := range b.twins[twins.Key(path)] {
 		if twin := b.areTwins(e, path, source); twin || b.Source == Elsewhere && path == e.Path {
-			found = append(found, knownCopy{e, e.before.all(), func(t *target) []span { return []span{t.base.all()} }, twin})
+			found = append(found, knownCopy{file: e, within: e.before.all(), in: func(t *target) []span { return []span{t.base.all()} }, twin: twin})
 		}
 	}
 	if len(b.regions) > 0 {
@@ -119,7 +119,10 @@ func (b *knownCopies) areTwins(e *editedFile, path, source string) bool {
 
 // place adds the changes wherever the target still has their old words.
 func (b knownCopy) place(t *target) {
-	in := b.file
+	in, evidence := b.file, known
+	if b.declared {
+		evidence = declared
+	}
 	if b.twin {
 		in = b.inTermsOf(t)
 		if b.within = in.before.all(); t.base.source == b.file.before.source && t.edited == nil {
@@ -153,7 +156,7 @@ func (b knownCopy) place(t *target) {
 			inFrontMatter, sharesNeighbour := s.old.from < in.before.body, c.left.exact+c.right.exact > 0
 			belongs := inFrontMatter || c.fits() && sharesNeighbour
 			if len(differences) == 0 && c.indentedAlike() || belongs && !c.hasOwnVersion(s.changes) {
-				t.found = append(t.found, foundCopy{o, in, s.changes, at, known})
+				t.found = append(t.found, foundCopy{o, in, s.changes, at, evidence})
 			}
 		}
 	}

@@ -37,6 +37,28 @@ func (t *text) lists() []list {
 	return lists
 }
 
+// apart cuts in two each list that only seems to be one, since its marks or numbers start afresh.
+func (t *text) apart(lists []list) (all []list) {
+	number := func(i int) (int, string) {
+		marker := t.tokenText(i)
+		n, _ := strconv.Atoi(marker[:len(marker)-1])
+		return n, marker[len(marker)-1:]
+	}
+	for _, l := range lists {
+		_, regular := t.styleOf(l)
+		from := 0
+		for n := 1; n < len(l) && !regular; n++ {
+			last, lastMark := number(l[n-1])
+			next, mark := number(l[n])
+			if t.gapAt(l[n]) >= blankLine && (mark != lastMark || 0 < next && next <= last) {
+				all, from = append(all, l[from:n]), n
+			}
+		}
+		all = append(all, l[from:])
+	}
+	return all
+}
+
 // A style is how a list marks its items.
 type style struct {
 	first, step int // of a numbered list
@@ -67,49 +89,68 @@ func (s style) marker(n int) string {
 	return strconv.Itoa(s.first+n*s.step) + s.mark
 }
 
+// An oldList is a list as it was before some patches.
+type oldList struct {
+	style
+	regular bool
+}
+
 // restyleLists returns the patches that give the lists which gained or lost an item their own bullets and numbers again.
-func restyleLists(before, after *text, applied []splice.Edit) []splice.Edit {
-	type listed struct {
-		style
-		items list
-	}
+func restyleLists(before, after *text, applied []splice.Edit) (patches []splice.Edit) {
 	growth := make([]int, len(applied)+1) // of the text, before each patch
 	for n, p := range applied {
 		growth[n+1] = growth[n] + len(p.Text) - (p.End - p.Start)
 	}
-	was := map[int]listed{} // by the offset that the item has after the patches
-	for _, l := range before.lists() {
-		s, regular := before.styleOf(l)
+	was := map[int32]*oldList{} // by the offset that the item has after the patches
+	for _, l := range before.apart(before.lists()) {
+		old := &oldList{}
+		old.style, old.regular = before.styleOf(l)
 		for _, i := range l {
-			if at, kept := followOffset(int(before.tokens[i].start), int(before.tokens[i].end), applied, growth); kept && regular {
-				was[at] = listed{s, l}
+			if at, kept := followOffset(int(before.tokens[i].start), int(before.tokens[i].end), applied, growth); kept {
+				was[int32(at)] = old
 			}
 		}
 	}
-	var patches []splice.Edit
-	styled := map[int]bool{}
-	for _, l := range after.lists() {
-		var old listed
-		for _, i := range l {
-			if old = was[int(after.tokens[i].start)]; old.items != nil {
-				break
+	styled := map[*oldList]bool{}
+	for _, touching := range after.lists() {
+		for len(touching) > 0 {
+			old, l := after.firstList(touching, was)
+			// If a list was cut in two, the second part keeps its numbers.
+			if touching = touching[len(l):]; old == nil || !old.regular || styled[old] {
+				continue
 			}
-		}
-		// If a list was cut in two, the second part keeps its numbers.
-		if old.items == nil || styled[old.items[0]] {
-			continue
-		}
-		styled[old.items[0]] = true
-		for n, i := range l {
-			if from := was[int(after.tokens[i].start)]; from.items != nil && from.items[0] != old.items[0] {
-				break // two lists now touch
-			}
-			if marker := old.marker(n); marker != after.tokenText(i) {
-				patches = append(patches, after.remarked(i, marker)...)
+			styled[old] = true
+			for n, i := range l {
+				if marker := old.marker(n); marker != after.tokenText(i) {
+					patches = append(patches, after.remarked(i, marker)...)
+				}
 			}
 		}
 	}
 	return patches
+}
+
+// firstList returns, of lists that touch, the items that come of one old list. New items go with it up to a
+// blank line, if the next list follows that or they are marked otherwise.
+func (t *text) firstList(touching list, was map[int32]*oldList) (old *oldList, l list) {
+	end, isNumbered := len(touching), func(i int) bool { return len(t.tokenText(i)) > 1 }
+	for n, i := range touching {
+		from, startsAfresh := was[t.tokens[i].start], n > 0 && t.gapAt(i) >= blankLine
+		if startsAfresh && (from == nil || old == nil) && isNumbered(i) != isNumbered(touching[n-1]) {
+			return old, touching[:n]
+		}
+		if startsAfresh {
+			end = n
+		}
+		switch {
+		case from == nil:
+		case old == nil, from == old:
+			old, end = from, len(touching)
+		default:
+			return old, touching[:min(end, n)]
+		}
+	}
+	return old, touching
 }
 
 // remarked gives an item another marker, and keeps the lines that hang under its text in line with that.

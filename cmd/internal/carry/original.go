@@ -24,7 +24,9 @@ type editedFile struct {
 	beforeBytes   func() []byte
 	regions       []region                // of before
 	phraseStarts  func() map[uint64][]int // in before
-	gone          []bool                  // by token of before: it is in text that left the file
+	// cutDown is set if the file lost so much that its other edits are taken to serve that, and not to be fixes.
+	cutDown bool
+	gone    []bool // by token of before: it is in text that left the file
 }
 
 // An original is a group where the operator made it.
@@ -88,6 +90,9 @@ func newEditedFile(f *File, textOf func(string) *text) *editedFile {
 			e.originals = append(e.originals, &original{changeGroup: s, file: e})
 		}
 		e.changes, e.regions = mappingOf(groups), regionsOf(e.before)
+		const muchText = 500 * wordWeight
+		before, after := e.before.weight(e.before.all()), e.after.weight(e.after.all())
+		e.cutDown = before-after >= max(muchText, before/2)
 	}
 	e.indexPhrases()
 	return e
@@ -124,6 +129,9 @@ func (p *Plan) readEdits(files []*File) {
 		}
 		return e
 	})
+	if len(p.edited) > 1 { // an edit is shown where a person made it
+		slices.SortStableFunc(p.edited, func(a, b *editedFile) int { return boolRank(a.synced()) - boolRank(b.synced()) })
+	}
 	// The file that wins conflicts goes first, so that no bound can leave it out.
 	if n := slices.IndexFunc(p.edited, func(e *editedFile) bool { return p.wins(e.Path) }); n > 0 {
 		p.edited = slices.Concat(p.edited[n:n+1], p.edited[:n], p.edited[n+1:])
@@ -158,6 +166,13 @@ func (p *Plan) readEdits(files []*File) {
 	}
 }
 
+func boolRank(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
 // isOwn reports whether a change is meant for its file alone.
 func (p *Plan) isOwn(o *original) bool {
 	e := o.file
@@ -167,7 +182,7 @@ func (p *Plan) isOwn(o *original) bool {
 	if p.Source == Here && p.skip(e.Path, e.after.place(e.Path, o.new).StartLine) != "" {
 		return true
 	}
-	return p.Accepted != nil && p.Accepted(e.Path, o.digest())
+	return p.Accepted != nil && p.Accepted(e.Path, o.digest()) || p.isOwnSection(e.Path, e.before, o.old.from)
 }
 
 // digest names the change for the baseline, so what it hashes is a stored format.

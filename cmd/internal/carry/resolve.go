@@ -17,6 +17,8 @@ const (
 	reasonPart     = "part of the edit is not written"
 	reasonExcept   = "left out"
 	reasonRegion   = "in a marked region"
+	reasonOwnWords = "it was edited there too, in its own words"
+	reasonBreaks   = "here it would break something: "
 	reasonMerging  = "has merge-conflict markers"
 )
 
@@ -133,8 +135,10 @@ func (r resolver) settle(here []changeHere, extent span) {
 	for _, c := range carried {
 		switch {
 		case !slices.ContainsFunc(c.rewordings(), func(w rewording) bool { return !made[w] }), len(own) > 0 && r.hasAlready(c, extent, edited),
-			c.uniqueChange.madeIn(r.syncedFrom[r.path]):
+			c.uniqueChange.madeIn(r.syncedFrom[r.path]), r.hasElsewhere(c):
 			r.add(c, edited, Done, "", nil)
+		case len(own) == 0 && r.gainedOwnVersion(c, edited):
+			r.add(c, edited, Skipped, reasonOwnWords, nil)
 		case slices.ContainsFunc(own, func(o changeHere) bool { return o.at.touches(c.at) && o.own.leavesTheCopies() }):
 			// The file gave that text up, or has words of its own for it.
 		default:
@@ -213,6 +217,24 @@ func (r resolver) hasAlready(c changeHere, extent, edited span) bool {
 		slices.ContainsFunc(after.find(c.in.after.keysOf(added)), func(s span) bool { return s.touches(edited) })
 }
 
+// hasElsewhere reports whether an undeclared copy has the sentences that a change adds, at another place.
+func (r resolver) hasElsewhere(c changeHere) bool {
+	b := c.in.after
+	if c.evidence == declared || !c.addsSentences() || b.weight(c.added()) < 2*phraseWords*wordWeight {
+		return false
+	}
+	added := b.keysOf(c.added())
+	return len(c.in.before.find(added)) == 0 && len(r.now.find(added)) >= len(b.find(added))
+}
+
+// gainedOwnVersion reports whether the edits to an undeclared copy put most of a change's new text near the place.
+func (r resolver) gainedOwnVersion(c changeHere, edited span) bool {
+	if c.evidence == declared || r.target.edited == nil || r.target.edited == c.file {
+		return false
+	}
+	return comparison{original: c.original, a: c.file.before, t: r.target.edited.after, at: edited}.hasOwnVersion(c.original.changes)
+}
+
 func (p *Plan) skip(path string, line int) string {
 	if treepath.Matches(p.Except, path) {
 		return reasonExcept
@@ -232,7 +254,7 @@ func (t *target) skipReason(p *Plan, fc foundCopy, line int) string {
 		return reason
 	case t.midMerge:
 		return reasonMerging
-	case inRegion && within.name != from.name && fc.evidence != known:
+	case inRegion && within.name != from.name && fc.evidence < known:
 		return reasonRegion
 	}
 	return ""
@@ -265,6 +287,8 @@ func (r resolver) contest(own, pending []changeHere, extent, edited span) {
 	at, intact := r.toNow.follow(edited)
 	switch {
 	case !intact: // it has been rewritten since
+	case len(winners) == 0 && len(own) > 0 && !slices.ContainsFunc(pending, func(c changeHere) bool { return c.evidence == declared }):
+		r.add(pending[0], edited, Skipped, reasonOwnWords, nil)
 	case len(winners) == 0:
 		r.conflicted = append(r.conflicted, uniques...)
 		reason := reasonContests

@@ -54,6 +54,7 @@ type search struct {
 	// clues are strings of which a file must have one to be worth cutting into tokens. Nil means that any file is.
 	clues       []string
 	knownCopies *knownCopies
+	similar     *similarSearch
 }
 
 const (
@@ -69,12 +70,12 @@ const (
 	maxClues = 48
 )
 
-// findTargets returns the files that have copies, in order.
+// findTargets returns the files that have copies or similar places, in order.
 func (p *Plan) findTargets() []*target {
-	if len(p.uniques) == 0 {
+	s, paths := p.newSearch(), p.Paths
+	if len(p.uniques)+len(s.similar.names)+len(s.similar.runs) == 0 {
 		return nil
 	}
-	s, paths := p.newSearch(), p.Paths
 	if p.among != nil {
 		paths = p.among
 	}
@@ -85,18 +86,18 @@ func (p *Plan) findTargets() []*target {
 	for _, t := range targets {
 		slices.SortStableFunc(t.found, func(a, b foundCopy) int { return cmp.Or(a.at.from-b.at.from, a.uniqueChange.rank-b.uniqueChange.rank) })
 	}
-	return slices.DeleteFunc(targets, func(t *target) bool { return len(t.found) == 0 })
+	return slices.DeleteFunc(targets, func(t *target) bool { return len(t.found)+len(t.sightings) == 0 })
 }
 
 func (p *Plan) newSearch() *search {
-	s := &search{Plan: p, anchors: map[uint64][]anchor{}, knownCopies: p.newKnownCopies()}
+	s := &search{Plan: p, anchors: map[uint64][]anchor{}, knownCopies: p.newKnownCopies(), similar: p.newSimilarSearch()}
 	clues := map[string]bool{}
 	for _, d := range p.uniques {
 		contexts := map[uint64]bool{}
 		for _, o := range d.originals {
 			a := o.file.before
 			context := fingerprint(a.keysOf(a.widen(o.old, 3*p.MinWords)))
-			if contexts[context] || len(contexts) == maxContexts || o.old.from < a.body {
+			if contexts[context] || len(contexts) == maxContexts || o.old.from < a.body || o.file.cutDown && p.Source != past {
 				continue
 			}
 			contexts[context] = true
@@ -189,6 +190,7 @@ type target struct {
 	regions   []region // of base
 	found     []foundCopy
 	tooLittle []foundCopy
+	sightings []sighting
 	midMerge  bool
 	isNew     bool
 	// identical is a twin that was the same to the byte, so that the file can become so again.
@@ -236,7 +238,9 @@ func (s *search) in(path string) *target {
 		t.edited, t.isNew = nil, t.edited != nil
 	}
 	knownCopies := s.knownCopies.of(path, source)
-	if len(knownCopies) == 0 && s.clues != nil && !slices.ContainsFunc(s.clues, func(clue string) bool { return strings.Contains(source, clue) }) {
+	mayHaveCopy := s.clues == nil || slices.ContainsFunc(s.clues, func(clue string) bool { return strings.Contains(source, clue) })
+	maySeemSo := s.similar.mayBeIn(now)
+	if len(knownCopies) == 0 && !mayHaveCopy && !maySeemSo {
 		return nil
 	}
 	if t.edited != nil {
@@ -247,12 +251,12 @@ func (s *search) in(path string) *target {
 	for _, b := range knownCopies {
 		b.place(t)
 	}
-	if s.among == nil {
+	if s.among == nil && mayHaveCopy {
 		s.findByWords(t)
 	}
 	unwanted := func(fc foundCopy) bool { return !s.wanted(t, fc) }
 	t.found, t.tooLittle = slices.DeleteFunc(t.found, unwanted), slices.DeleteFunc(t.tooLittle, unwanted)
-	if len(t.found)+len(t.tooLittle) == 0 {
+	if len(t.found)+len(t.tooLittle) == 0 && !maySeemSo {
 		return nil
 	}
 	t.midMerge = merge.HasConflictMarkers(now)
@@ -261,6 +265,12 @@ func (s *search) in(path string) *target {
 		t.now = t.edited.after
 	case now != source:
 		t.now = newText(now)
+	}
+	if maySeemSo {
+		t.sightings = s.similar.sightingsIn(t)
+	}
+	if len(t.found)+len(t.tooLittle)+len(t.sightings) == 0 {
+		return nil
 	}
 	return t
 }
@@ -321,13 +331,18 @@ func (s *search) wanted(t *target, fc foundCopy) bool {
 	if source, isCopy := s.sourceOf(fc.file.Path); isCopy && source == t.path && s.Source == Here {
 		return false // the mirror carries it
 	}
+	return !s.onlyDropsRepeat(t, fc) && (fc.evidence == declared || !s.isOwnSection(t.path, t.base, fc.at.from))
+}
+
+// onlyDropsRepeat reports whether a change removes sentences that its agents still get from the target.
+func (p *Plan) onlyDropsRepeat(t *target, fc foundCopy) bool {
 	if !fc.removes() && fc.new.len() > 0 || !fc.file.before.opensAt(fc.old.from) || !fc.file.before.opensAt(fc.old.to) {
-		return true
+		return false
 	}
 	imports := strings.Contains(fc.file.After, "@"+path.Base(t.path)) || strings.Contains(fc.file.After, "@../"+t.path)
-	inOneFile := t.path == fc.file.Path && s.Source != Elsewhere
-	wasRepeat := inOneFile || s.Loaded(t.path) && s.Loaded(fc.file.Path)
-	return !imports && (fc.evidence == known || !wasRepeat)
+	inOneFile := t.path == fc.file.Path && p.Source != Elsewhere
+	wasRepeat := inOneFile || p.Loaded(t.path) && p.Loaded(fc.file.Path)
+	return imports || fc.evidence < known && wasRepeat
 }
 
 // dropUnsupported removes the copies that rest on a sentence which too few

@@ -60,7 +60,7 @@ func (p *Plan) sharedCopies() []sharedCopy {
 					return o.uniqueChange == nil || !within.holds(o.old) || isOwn || !isNew(o, within)
 				})
 				if len(inner.originals) > 0 {
-					all = append(all, sharedCopy{knownCopy{file: &inner, within: within, in: instances}, s})
+					all = append(all, sharedCopy{knownCopy{file: &inner, within: within, in: instances, declared: true}, s})
 				}
 			}
 		}

@@ -167,11 +167,16 @@ func (t *text) blocks(s span) span { return t.grow(s, t.blockStarts()) }
 // runs widens a span to the blank lines around it.
 func (t *text) runs(s span) span { return t.grow(s, t.runStarts()) }
 
-func (t *text) eachRun(s span) iter.Seq[span] {
+func (t *text) eachRun(s span) iter.Seq[span] { return each(s, t.runs) }
+
+func (t *text) eachSentence(s span) iter.Seq[span] { return each(s, t.sentences) }
+
+// each cuts a span into the pieces that its tokens widen to.
+func each(s span, widen func(span) span) iter.Seq[span] {
 	return func(yield func(span) bool) {
 		for s.len() > 0 {
-			run := t.runs(span{s.from, s.from + 1})
-			if s.from = run.to; !yield(run) {
+			piece := widen(span{s.from, s.from + 1})
+			if s.from = piece.to; !yield(piece) {
 				return
 			}
 		}

@@ -27,7 +27,8 @@ func (p *Plan) addTwinSkills(changes Changes) {
 	led := map[[2]string]bool{}
 	for _, skill := range slices.Sorted(maps.Keys(groups)) {
 		whole := slices.DeleteFunc(slices.Clone(groups[skill]), func(c Change) bool {
-			editsWords := agents.IsMarkdown(c.Path) && !c.Added && !c.Removed && c.From == ""
+			isText := agents.IsMarkdown(c.Path) || slices.ContainsFunc(changes.Texts, func(f *File) bool { return f.Path == c.Path })
+			editsWords := isText && !c.Added && !c.Removed && c.From == ""
 			return editsWords || agents.IsForOneAgent(c.Path) || treepath.Matches(p.Exclude, c.Path) || p.skip(c.Path, 1) != ""
 		})
 		if skill == "" || skill == "." || len(whole) == 0 {

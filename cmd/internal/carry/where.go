@@ -9,13 +9,14 @@ import (
 type Match struct {
 	Place
 	Identical bool   `json:"identical"`
+	Similar   bool   `json:"-"` // it is no copy, so an edit would only name it
 	Text      string `json:"-"`
 }
 
 // ErrNoText is for a line that is blank or past the end of its file.
 var ErrNoText = errors.New("there is no text on that line")
 
-// Where returns the paragraph, list item or line of code at a line of a file, and the copies that an edit to it would reach.
+// Where returns the paragraph, list item or line of code at a line of a file, and the places that an edit to it would reach or name.
 func Where(path, source string, line int, tree Tree, minWords int) (passage Match, copies []Match, err error) {
 	a := newText(source)
 	starts := append(a.lineStarts(), len(a.source))
@@ -28,15 +29,21 @@ func Where(path, source string, line int, tree Tree, minWords int) (passage Matc
 		s = a.blocks(span{s.from, s.to + 1})
 	}
 	p := newPlan(tree, tree, Options{MinWords: minWords})
+	p.seeksSimilar = true
 	p.supposeEdits(&editedFile{File: &File{Path: path, Before: source, After: source}, before: a, after: a}, s)
 	for _, t := range p.findTargets() {
 		for _, at := range t.extentsOf(a, s) {
 			if t.path != path || at.to <= s.from || at.from >= s.to {
-				copies = append(copies, Match{t.base.place(t.path, at), slices.Equal(t.base.keysOf(at), a.keysOf(s)), t.base.excerpt(at)})
+				copies = append(copies, Match{t.base.place(t.path, at), slices.Equal(t.base.keysOf(at), a.keysOf(s)), false, t.base.excerpt(at)})
+			}
+		}
+		for _, l := range t.sightings {
+			if !l.overlaps(a.place(path, s)) && !slices.ContainsFunc(copies, func(m Match) bool { return m.overlaps(l.Place) }) {
+				copies = append(copies, Match{Place: l.Place, Similar: true})
 			}
 		}
 	}
-	return Match{a.place(path, s), true, a.excerpt(s)}, copies, nil
+	return Match{a.place(path, s), true, false, a.excerpt(s)}, copies, nil
 }
 
 // supposeEdits plans as if some words throughout a span had each been retyped.

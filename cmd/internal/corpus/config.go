@@ -12,6 +12,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/pelletier/go-toml/v2"
 
+	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/textfile"
 	"dedupe/cmd/internal/treepath"
 )
@@ -20,7 +21,7 @@ import (
 const ConfigName = ".dedupe.toml"
 
 const (
-	configKeys = "exclude, generated, ships_together, home, pointer, min_words, safety_markers, " +
+	configKeys = "include, exclude, generated, ships_together, home, pointer, min_words, safety_markers, " +
 		"add and remove under [template_headings], source, copies and replace under [[mirror]], and source, copies and when under [[shared]]"
 	maxConfigBytes = 256 << 10
 )
@@ -28,6 +29,7 @@ const (
 // Config is the contents of [ConfigName]. A repository writes it, so it can
 // name no program, endpoint or path outside the root.
 type Config struct {
+	Include          []string `toml:"include"` // more files to read as markdown
 	Exclude          []string `toml:"exclude"`
 	Generated        []string `toml:"generated"`
 	ShipsTogether    []string `toml:"ships_together"`
@@ -41,6 +43,11 @@ type Config struct {
 	} `toml:"template_headings"`
 	Mirrors []DeclaredMirror `toml:"mirror"`
 	Shared  []Shared         `toml:"shared"`
+}
+
+// IsMarkdown reports whether a file is read as markdown, by its own name or because the project includes it.
+func (c *Config) IsMarkdown(p string) bool {
+	return agents.IsMarkdown(p) || treepath.Matches(c.Include, p)
 }
 
 func (c *Corpus) loadConfig() error {
@@ -138,6 +145,7 @@ func (c Config) check() (key string, err error) {
 		values []string
 		check  func(string) error
 	}{
+		{"include", c.Include, checkGlob},
 		{"exclude", c.Exclude, checkGlob},
 		{"generated", c.Generated, checkGlob},
 		{"ships_together", c.ShipsTogether, checkGlob},

@@ -109,7 +109,10 @@ func Load(root Root, paths []string, opts Options) (*Corpus, error) {
 	if err := c.loadConfig(); err != nil {
 		return nil, err
 	}
-	c.Listed = slices.DeleteFunc(c.list(), func(p string) bool { f, ok := opts.Replaced[p]; return ok && !f.Exists })
+	if c.Listed = c.list(); opts.Replaced != nil {
+		c.Listed = slices.Compact(slices.Sorted(slices.Values(append(c.Listed, merge.Names(opts.Replaced)...))))
+		c.Listed = slices.DeleteFunc(c.Listed, func(p string) bool { f, ok := opts.Replaced[p]; return ok && !f.Exists })
+	}
 	c.readAll(c.choose(c.Listed))
 	if err := c.checkSettings(c.Listed); err != nil {
 		return nil, err
@@ -156,7 +159,7 @@ func (c *Corpus) search(path string) (int, bool) {
 // even a skipped one. For a symlink it returns the target, under its own Path.
 // It returns nil if the file is absent, unreadable or not markdown.
 func (c *Corpus) Lookup(path string) *File {
-	if f := c.File(path); f != nil || !agents.IsMarkdown(path) {
+	if f := c.File(path); f != nil || !c.Config.IsMarkdown(path) {
 		return f
 	}
 	target, err := c.disk.resolve(path)

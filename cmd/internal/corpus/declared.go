@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/mdedit"
 	"dedupe/cmd/internal/treepath"
 	"dedupe/segment"
@@ -85,7 +84,7 @@ func (c Config) checkDeclared() (key string, err error) {
 	}
 	for n := range c.Shared {
 		s := &c.Shared[n]
-		if at := strings.LastIndexByte(s.Source, '#'); at >= 0 && agents.IsMarkdown(s.Source[:at]) {
+		if at := strings.LastIndexByte(s.Source, '#'); at >= 0 && c.IsMarkdown(s.Source[:at]) {
 			s.Source, s.Heading = s.Source[:at], s.Source[at+1:]
 		}
 		if key, err := tidy(&s.Source, s.Copies, checkGlob); err != nil {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/treepath"
 	"dedupe/segment"
 )
@@ -92,7 +91,7 @@ func (t *Tree) checkShared(s Shared) error {
 	}
 	for _, glob := range s.Copies {
 		listed := func(p string) bool {
-			return p != s.Source && agents.IsMarkdown(p) && doublestar.MatchUnvalidated(glob, p) && t.has(p)
+			return p != s.Source && t.Config.IsMarkdown(p) && doublestar.MatchUnvalidated(glob, p) && t.has(p)
 		}
 		if !slices.ContainsFunc(treepath.AtOrUnder(t.Paths, FixedPart(glob)), listed) {
 			return fmt.Errorf("glob %q matches no markdown file", glob)

@@ -79,7 +79,7 @@ func (c *Corpus) explainAbsent(listed []string) {
 		case !exists && c.Exists(p):
 			c.skip(p, reasonUnreadable, "the name is spelled differently on disk")
 		case !exists:
-		case !mode.IsDir() && !agents.IsMarkdown(p):
+		case !mode.IsDir() && !c.Config.IsMarkdown(p):
 			c.skip(p, reasonNotMarkdown, "")
 		case isListed:
 		case !c.opts.IncludeGitignored && c.ignores.match(p, mode.IsDir()):
@@ -116,7 +116,7 @@ func (c *Corpus) choose(listed []string) []string {
 			if c.isRepository(p) || len(c.disk.folder(p).entries) == 0 {
 				c.skip(p, reasonRepository, "run dedupe inside it")
 			}
-		case agents.IsMarkdown(p):
+		case c.Config.IsMarkdown(p):
 			chosen[p] = true
 		}
 	}
@@ -126,7 +126,7 @@ func (c *Corpus) choose(listed []string) []string {
 // explainMissing lists a tracked file that its folder does not show, unless it
 // was just deleted.
 func (c *Corpus) explainMissing(p string) {
-	if _, err := c.disk.Type(p); agents.IsMarkdown(p) && errors.Is(err, fs.ErrPermission) {
+	if _, err := c.disk.Type(p); c.Config.IsMarkdown(p) && errors.Is(err, fs.ErrPermission) {
 		c.skip(p, reasonUnreadable, cause(err))
 	}
 }
@@ -137,13 +137,13 @@ func (c *Corpus) followLink(link string, listed []string, chosen map[string]bool
 	wanted := c.scope.holds(link) && treepath.MatchingGlob(c.Config.Exclude, link) == ""
 	target, err := c.disk.resolve(link)
 	if err != nil {
-		if wanted && (agents.IsMarkdown(link) || workTreeSource(c.Root.Dir).leadsToFolder(link)) {
+		if wanted && (c.Config.IsMarkdown(link) || workTreeSource(c.Root.Dir).leadsToFolder(link)) {
 			c.skip(link, reasonSymlink, "not followed: "+cause(err))
 		}
 		return
 	}
 	mode, _ := c.disk.typeOf(target)
-	if !mode.IsDir() && !agents.IsMarkdown(link) {
+	if !mode.IsDir() && !c.Config.IsMarkdown(link) {
 		return
 	}
 	c.linksTo[target] = append(c.linksTo[target], link)
@@ -172,7 +172,7 @@ func (c *Corpus) chooseFolder(folder string, listed []string, chosen map[string]
 		slices.Sort(listed)
 	}
 	for _, p := range treepath.Under(listed, folder) {
-		if mode, ok := c.disk.typeOf(p); ok && mode.IsRegular() && agents.IsMarkdown(p) {
+		if mode, ok := c.disk.typeOf(p); ok && mode.IsRegular() && c.Config.IsMarkdown(p) {
 			chosen[p] = true
 		}
 	}

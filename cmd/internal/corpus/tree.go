@@ -88,7 +88,7 @@ func (t *Tree) Include(named string, files []string) {
 
 // Reads reports whether a file at p would be read as instructions.
 func (t *Tree) Reads(p string) bool {
-	return agents.IsMarkdown(p) && treepath.MatchingGlob(t.Config.Exclude, p) == ""
+	return t.Config.IsMarkdown(p) && treepath.MatchingGlob(t.Config.Exclude, p) == ""
 }
 
 // ErrIgnored is for a file that is untracked and ignored by git.
@@ -237,7 +237,7 @@ func (t *Tree) Unread() []Skipped {
 
 func (t *Tree) admit(p string) admission {
 	return t.admitted.Get(p, func() (a admission) {
-		if t.entries[p].Absent || !agents.IsMarkdown(p) {
+		if t.entries[p].Absent || !t.Config.IsMarkdown(p) {
 			return admission{skipped: t.corpus.SkipByPath(p)}
 		}
 		a.file, a.skipped = t.corpus.admit(p)

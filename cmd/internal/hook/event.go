@@ -21,6 +21,8 @@ type Event struct {
 	Dir string
 	// Paths are absolute, or relative to the working directory.
 	Paths []string
+	// Session tells one conversation from another, if the agent says.
+	Session string
 }
 
 // ReadEvent reads any agent's event, since some agents also run the hooks of others.
@@ -31,6 +33,9 @@ func ReadEvent(r io.Reader) (Event, error) {
 	}
 	var sent struct {
 		Cwd       string          `json:"cwd"`
+		Session   string          `json:"session_id"`
+		InCopilot string          `json:"sessionId"`
+		InCursor  string          `json:"conversation_id"`
 		Roots     []string        `json:"workspace_roots"` // Cursor
 		FilePath  string          `json:"file_path"`       // Cursor's afterFileEdit
 		ToolInput json.RawMessage `json:"tool_input"`
@@ -40,7 +45,7 @@ func ReadEvent(r io.Reader) (Event, error) {
 	if err := json.Unmarshal(bytes.TrimLeft(data, textfile.Mark), &sent); err != nil {
 		return Event{}, err
 	}
-	event := Event{Dir: sent.Cwd}
+	event := Event{Dir: sent.Cwd, Session: cmp.Or(sent.Session, sent.InCopilot, sent.InCursor)}
 	if event.Dir == "" && len(sent.Roots) > 0 {
 		event.Dir = sent.Roots[0]
 	}

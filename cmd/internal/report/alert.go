@@ -139,7 +139,7 @@ func (r *Report) remarks() []string {
 		[]string{r.scope() + " " + r.outcome()},
 		r.omissions(),
 		r.missingFiles(),
-		each(r.Warnings, printablePath),
+		each(r.Warnings, PrintablePath),
 		each(r.Stale, func(s baseline.Stale) string { return "Stale baseline entry: " + describeStale(s) }),
 	)
 }

@@ -41,7 +41,7 @@ func WriteContext(w io.Writer, format string, x Context, o Options) error {
 		t.paragraph("", plain, text)
 	}
 	if x.Next != "" {
-		t.line(fragment{"Next: ", plain}, fragment{printablePath(x.Next), bold})
+		t.line(fragment{"Next: ", plain}, fragment{PrintablePath(x.Next), bold})
 	}
 	return out.Flush()
 }
@@ -100,7 +100,7 @@ func (t terminal) views(x Context) {
 			title[1].text = ": loads nothing here"
 		}
 		if v.Folder != "." {
-			title = slices.Insert(title, 1, fragment{" in " + printablePath(v.Folder) + "/", plain})
+			title = slices.Insert(title, 1, fragment{" in " + PrintablePath(v.Folder) + "/", plain})
 		}
 		if more := v.Tokens(agents.Conditional); more > 0 {
 			title = append(title, fragment{", and up to " + number(more) + " more", faint})
@@ -189,7 +189,7 @@ func treeOf(v *agents.View, all, nested bool) (rows []treeRow) {
 			branch, under = "├─ ", "│  "
 		}
 		trunk = trunk[:min(f.Depth, len(trunk))]
-		rows = append(rows, treeRow{strings.Join(trunk, "") + branch + printablePath(f.Path), strings.Join(trunk, "") + under, f.Tokens, f.State, f.Reason()})
+		rows = append(rows, treeRow{strings.Join(trunk, "") + branch + PrintablePath(f.Path), strings.Join(trunk, "") + under, f.Tokens, f.State, f.Reason()})
 		trunk = append(trunk, under)
 	}
 	return rows

@@ -66,7 +66,7 @@ func (t terminal) ruleGroups(x Context, o Options) {
 			sum.Wasted += g.Wasted
 		}
 		t.ruleTitle(&sum)
-		t.placeList("  ", each(f.paths[:], printablePath), 2)
+		t.placeList("  ", each(f.paths[:], PrintablePath), 2)
 		if len(repeats) > 0 || i+1 < len(folded) {
 			t.line()
 		}

@@ -38,9 +38,9 @@ func describeDivergence(d baseline.Divergence) string {
 		sentences = append(sentences, `"`+unstyled(line)+`"`)
 	}
 	if d.Command != "" {
-		sentences = append(sentences, "To carry the edit: `"+printablePath(d.Command)+"`.")
+		sentences = append(sentences, "To carry the edit: `"+PrintablePath(d.Command)+"`.")
 	}
-	return strings.Join(append(sentences, "To accept it: `"+printablePath(d.Accept)+"`."), " ")
+	return strings.Join(append(sentences, "To accept it: `"+PrintablePath(d.Accept)+"`."), " ")
 }
 
 // divergences returns the findings that they leave nothing to say about.
@@ -70,9 +70,9 @@ func (t terminal) divergences(r *Report, o Options) map[*Finding]bool {
 			t.quote(line...)
 		}
 		if d.Command != "" {
-			t.line(fragment{"  carry it   ", plain}, fragment{printablePath(d.Command), bold})
+			t.line(fragment{"  carry it   ", plain}, fragment{PrintablePath(d.Command), bold})
 		}
-		t.line(fragment{"  accept it  ", plain}, fragment{printablePath(d.Accept), bold})
+		t.line(fragment{"  accept it  ", plain}, fragment{PrintablePath(d.Accept), bold})
 	}
 	for _, f := range r.selectFindings(func(f *Finding) bool { return ids[f.ID] }) {
 		shown[f] = !o.All && f.History == nil && f.Missed == nil
@@ -92,9 +92,9 @@ func (m markdown) divergences(r *Report) {
 		m.bullets(slices.Concat(labelled("Changed: ", d.Changed), labelled("Unchanged: ", d.Unchanged)))
 		m.fence("text", unstyledLines(changedLines(editOf(d), marked)))
 		if d.Command != "" {
-			m.block("To carry the edit: " + codeSpan(printablePath(d.Command)))
+			m.block("To carry the edit: " + codeSpan(PrintablePath(d.Command)))
 		}
-		m.block("To accept it: " + codeSpan(printablePath(d.Accept)))
+		m.block("To accept it: " + codeSpan(PrintablePath(d.Accept)))
 	}
 }
 

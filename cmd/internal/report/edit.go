@@ -26,7 +26,7 @@ func OwnerLabel(path string) string {
 	if path == "" {
 		return "let dedupe pick; each copy keeps what it words differently"
 	}
-	return printablePath(path) + ", whose wording wins"
+	return PrintablePath(path) + ", whose wording wins"
 }
 
 // Consequences returns an edit's notes, and then what its proof found.
@@ -60,7 +60,7 @@ func (r *Report) options(f *Finding) []plan.Option {
 	if r.Options == nil {
 		return nil
 	}
-	return slices.DeleteFunc(r.Options(f.ID), func(o plan.Option) bool { return printablePath(o.Owner+o.SyncPath) != o.Owner+o.SyncPath })
+	return slices.DeleteFunc(r.Options(f.ID), func(o plan.Option) bool { return PrintablePath(o.Owner+o.SyncPath) != o.Owner+o.SyncPath })
 }
 
 // ways lists, for each owner, what --as accepts.

@@ -40,7 +40,7 @@ func (f *Finding) misses(program string) []missView {
 			command += " --at " + advice.Quote(lineRange(f.Sites[n]))
 		}
 		return missView{
-			Text:    fmt.Sprintf(`%.8s "%s" missed %s.`, oneLine(m.Commit), keepStart(oneLine(m.Subject), 72), firstFew(each(m.Paths, printablePath), 2)),
+			Text:    fmt.Sprintf(`%.8s "%s" missed %s.`, oneLine(m.Commit), keepStart(oneLine(m.Subject), 72), firstFew(each(m.Paths, PrintablePath), 2)),
 			Command: command,
 		}
 	})

@@ -23,7 +23,7 @@ func writeGitHub(out *bufio.Writer, alerts []alert, remarks []string) {
 			message += "\nAlso at " + firstFew(places(a.sites[1:]), 10)
 		}
 		fmt.Fprintf(out, "::%s file=%s,line=%d,endLine=%d,title=%s::%s\n",
-			level, escapeProperty.Replace(printablePath(at.Path)), at.StartLine, at.EndLine,
+			level, escapeProperty.Replace(PrintablePath(at.Path)), at.StartLine, at.EndLine,
 			escapeProperty.Replace("dedupe: "+a.rule.title), escapeMessage.Replace(message))
 	}
 	fmt.Fprintf(out, "::notice title=dedupe::%s\n", escapeMessage.Replace(strings.Join(remarks, "\n")))

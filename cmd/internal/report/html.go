@@ -183,7 +183,7 @@ func (r *Report) htmlReport(o Options) *htmlReport {
 		Findings: []htmlFinding{}, Mirrors: map[int]mirrorView{},
 		Left: orEmpty(r.omissions()),
 		Lists: []htmlList{
-			{"Warnings", each(r.Warnings, printablePath)},
+			{"Warnings", each(r.Warnings, PrintablePath)},
 			{"Stale baseline entries", each(r.Stale, describeStale)},
 			{"Skipped", each(r.Skipped, describeSkip)},
 		},
@@ -244,7 +244,7 @@ func (p *htmlReport) option(r *Report, f *Finding, o plan.Option) htmlOption {
 		po.Owner, po.Way = OwnerLabel(o.Owner), WayLabel(o.Way)
 	}
 	for _, t := range o.Takes {
-		taken := [4]int{int(p.intern(printablePath(t.Path))), t.Start, min(t.End, math.MaxInt32)}
+		taken := [4]int{int(p.intern(PrintablePath(t.Path))), t.Start, min(t.End, math.MaxInt32)}
 		if t.Relies {
 			taken[3] = 1
 		}
@@ -315,7 +315,7 @@ func classed(fragments []fragment) [][2]string {
 
 func (p *htmlReport) version(v version, quoted bool) htmlVersion {
 	pv := htmlVersion{Sites: each(v.sites, func(s siteLabel) htmlSite {
-		return htmlSite{p.intern(printablePath(s.Path)), s.StartLine, s.EndLine, s.stays}
+		return htmlSite{p.intern(PrintablePath(s.Path)), s.StartLine, s.EndLine, s.stays}
 	})}
 	if !quoted {
 		return pv

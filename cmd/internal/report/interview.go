@@ -62,7 +62,7 @@ func (g Group) Label(width int) string {
 	for _, f := range g.Findings {
 		paths = append(paths, f.paths()...)
 	}
-	first := printablePath(paths[0])
+	first := PrintablePath(paths[0])
 	slices.Sort(paths)
 	more := ""
 	if n := len(slices.Compact(paths)) - 1; n > 0 {
@@ -73,7 +73,7 @@ func (g Group) Label(width int) string {
 
 // Shorten cuts the middle out of a line that is over width columns.
 func Shorten(line string, width int) string {
-	if line = printablePath(line); uniseg.StringWidth(line) <= width {
+	if line = PrintablePath(line); uniseg.StringWidth(line) <= width {
 		return line
 	}
 	start := strings.TrimSuffix(keepStart(line, width/3), ellipsis)

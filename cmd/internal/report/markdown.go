@@ -52,10 +52,10 @@ func writeMarkdown(out *bufio.Writer, r *Report, o Options) {
 	if o.All {
 		m.list("Skipped", each(r.Skipped, describeSkip))
 	}
-	m.list("Warnings", each(r.Warnings, printablePath))
+	m.list("Warnings", each(r.Warnings, PrintablePath))
 	m.list("Stale baseline entries", each(r.Stale, describeStale))
 	if r.Next != "" {
-		m.block("Next: " + codeSpan(printablePath(r.Next)))
+		m.block("Next: " + codeSpan(PrintablePath(r.Next)))
 	}
 }
 

@@ -17,8 +17,8 @@ func mirrorsOf(source string, mirrors []twins.Mirror) mirrorSet {
 }
 
 func (set mirrorSet) name() string {
-	copies := each(set, func(m twins.Mirror) string { return printablePath(m.Copy) + "/" })
-	return printablePath(set[0].Source) + "/ and " + firstFew(copies, screenListed)
+	copies := each(set, func(m twins.Mirror) string { return PrintablePath(m.Copy) + "/" })
+	return PrintablePath(set[0].Source) + "/ and " + firstFew(copies, screenListed)
 }
 
 // A mirrorView is what every format says of a mirrorSet.
@@ -37,7 +37,7 @@ func (set mirrorSet) view() mirrorView {
 	files := 0
 	for _, m := range set {
 		files = max(files, m.Files)
-		v.Differ, v.Missing = append(v.Differ, each(m.Differ, printablePath)...), append(v.Missing, each(m.Missing, printablePath)...)
+		v.Differ, v.Missing = append(v.Differ, each(m.Differ, PrintablePath)...), append(v.Missing, each(m.Missing, PrintablePath)...)
 		if m.Entry != "" {
 			entries = append(entries, prose.Printable(m.Entry))
 		}

@@ -13,7 +13,7 @@ func oneLine(s string) string {
 
 var lineBreakers = strings.NewReplacer("\n", `\n`, "\t", `\t`)
 
-// printablePath is like oneLine, but keeps every space.
-func printablePath(path string) string {
+// PrintablePath is like oneLine, but keeps every space.
+func PrintablePath(path string) string {
 	return lineBreakers.Replace(prose.Printable(path))
 }

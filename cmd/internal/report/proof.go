@@ -97,7 +97,7 @@ func (t terminal) tokens(all []proof.Tokens) {
 	const most = 12
 	names, width := make([]string, min(len(all), most)), 0
 	for n := range names {
-		names[n] = printablePath(proof.Reader{Title: all[n].Title, Path: all[n].Folder}.Name())
+		names[n] = PrintablePath(proof.Reader{Title: all[n].Title, Path: all[n].Folder}.Name())
 		width = max(width, uniseg.StringWidth(names[n]))
 	}
 	for n, name := range names {
@@ -123,10 +123,10 @@ func (t terminal) changes(changes []proof.Change, o Options) {
 		}
 		who := ""
 		if c.Readers[0].Title != "" {
-			who = "  for " + firstFew(each(each(c.Readers, proof.Reader.Name), printablePath), screenListed)
+			who = "  for " + firstFew(each(each(c.Readers, proof.Reader.Name), PrintablePath), screenListed)
 		}
 		if c.Path+who != last {
-			t.line(fragment{printablePath(c.Path), bold}, fragment{who, faint})
+			t.line(fragment{PrintablePath(c.Path), bold}, fragment{who, faint})
 			lastRemark = ""
 		}
 		last = c.Path + who

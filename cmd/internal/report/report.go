@@ -80,7 +80,7 @@ type Report struct {
 
 const defaultProgram = "dedupe"
 
-func (r *Report) program() string { return printablePath(cmp.Or(r.Program, defaultProgram)) }
+func (r *Report) program() string { return PrintablePath(cmp.Or(r.Program, defaultProgram)) }
 
 // Options choose how much is shown, and how. JSON ignores them.
 type Options struct {

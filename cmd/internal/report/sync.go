@@ -2,6 +2,8 @@ package report
 
 import (
 	"bufio"
+	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"path"
@@ -16,23 +18,52 @@ import (
 	"dedupe/segment/prose"
 )
 
-// WriteEdit shows an edit once, and its copies under it.
+// WriteEdits fills about a screen with the edits that need attention, those with copies behind first, and counts the rest.
+func WriteEdits(w io.Writer, edits []*carry.Edit, o Options) error {
+	const screen = 40 // lines
+	urgency := func(e *carry.Edit) int {
+		return slices.Index([]bool{e.Has(carry.Conflict), e.Behind(), len(e.Similar) > 0, e.Has(carry.Skipped) || e.Upstream != "", true}, true)
+	}
+	var out bytes.Buffer
+	var unshown [5]int
+	for _, e := range slices.SortedStableFunc(slices.Values(edits), func(a, b *carry.Edit) int { return urgency(a) - urgency(b) }) {
+		var one bytes.Buffer
+		_ = WriteEdit(&one, e, o) // a buffer takes everything
+		one.WriteByte('\n')
+		lines := bytes.Count(out.Bytes(), []byte("\n")) + bytes.Count(one.Bytes(), []byte("\n"))
+		fits := o.All || out.Len() == 0 || lines <= screen && unshown == [5]int{}
+		if fits && urgency(e) < 4 {
+			out.Write(one.Bytes())
+		} else {
+			unshown[urgency(e)]++
+		}
+	}
+	var counts []string
+	for n, what := range []string{"with a conflict", "with copies behind", "with similar places", "with copies that are not written"} {
+		if unshown[n] > 0 {
+			counts = append(counts, count(unshown[n], "edit")+" "+what)
+		}
+	}
+	if counts != nil {
+		fmt.Fprintf(&out, "Not shown: %s. Add --all to list them.\n", strings.Join(counts, ", "))
+	}
+	_, err := w.Write(out.Bytes())
+	return err
+}
+
+// WriteEdit shows an edit once, and its copies and similar places under it.
 func WriteEdit(w io.Writer, e *carry.Edit, o Options) error {
 	out := bufio.NewWriter(w)
 	t := newTerminal(out, o)
 	switch {
 	case e.Declared:
-		t.line(fragment{printablePath(e.Path), bold}, fragment{"  as " + corpus.ConfigName + " declares", faint})
+		t.line(fragment{PrintablePath(e.Path), bold}, fragment{"  as " + corpus.ConfigName + " declares", faint})
 	case e.Upstream != "":
-		t.line(fragment{printablePath(e.Path), bold}, fragment{"  from the other repository's " + printablePath(e.Upstream), faint})
+		t.line(fragment{PrintablePath(e.Path), bold}, fragment{"  from the other repository's " + PrintablePath(e.Upstream), faint})
 	default:
 		t.line(fragment{place(e.Path, e.StartLine), bold})
 	}
-	t.changedWords(e.Old, e.New)
-	for _, texts := range e.More {
-		t.line(fragment{"  and", faint})
-		t.changedWords(texts[0], texts[1])
-	}
+	t.excerptOf(e, o)
 	type heading struct {
 		state  carry.State
 		reason string
@@ -65,10 +96,42 @@ func WriteEdit(w io.Writer, e *carry.Edit, o Options) error {
 		if h.state == carry.Done && e.Upstream == "" {
 			t.line(label)
 		} else {
-			t.places(label, each(byHeading[h], func(c carry.Copy) carry.Place { return c.Place }))
+			t.places(label, each(byHeading[h], func(c carry.Copy) carry.Place { return c.Place }), o)
 		}
 	}
+	if len(e.Similar) > 0 {
+		t.places(fragment{"  " + count(len(e.Similar), "similar place"), cyan}, each(e.Similar, func(s carry.Similar) carry.Place { return s.Place }), o)
+	}
 	return out.Flush()
+}
+
+// excerptOf quotes what an edit changed, or the start of that.
+func (t terminal) excerptOf(e *carry.Edit, o Options) {
+	most := 12 // lines
+	if !e.Behind() {
+		most = 4
+	}
+	var text strings.Builder
+	buffered := bufio.NewWriter(&text)
+	quoted := newTerminal(buffered, o)
+	quoted.changedWords(e.Old, e.New)
+	for _, texts := range e.More {
+		quoted.line(fragment{"  and", faint})
+		quoted.changedWords(texts[0], texts[1])
+	}
+	_ = buffered.Flush()
+	lines := slices.Collect(strings.Lines(text.String()))
+	if o.All || len(lines) <= most+1 {
+		most = len(lines)
+	}
+	if _, _ = t.out.WriteString(strings.Join(lines[:most], "")); most < len(lines) {
+		t.line(fragment{"    " + ellipsis + " " + count(len(lines)-most, "more line") + ", which --all shows", faint})
+	}
+}
+
+// SimilarLabel names a similar place on one line, with the start of its text.
+func SimilarLabel(s carry.Similar, o Options) string {
+	return keepStart(place(s.Path, s.StartLine)+"  "+oneLine(s.Text), cmp.Or(o.Width, 100)-8)
 }
 
 // changedWords quotes every word that differs, with a few of those around it.
@@ -134,8 +197,12 @@ func (t terminal) quoteWrapped(fragments []fragment) {
 }
 
 // places lists places under a label. Many go in columns, and name their common folder once.
-func (t terminal) places(label fragment, all []carry.Place) {
-	const few, most, indent = 8, 200, "    "
+func (t terminal) places(label fragment, all []carry.Place, o Options) {
+	const few, indent = 4, "    "
+	most := 12
+	if o.All {
+		most = len(all)
+	}
 	folder := "."
 	if len(all) > few {
 		folder = path.Dir(all[0].Path)
@@ -144,7 +211,7 @@ func (t terminal) places(label fragment, all []carry.Place) {
 		}
 	}
 	if strings.Contains(folder, "/") {
-		label.text += ", in " + printablePath(folder) + "/"
+		label.text += ", in " + PrintablePath(folder) + "/"
 	} else {
 		folder = "."
 	}
@@ -159,7 +226,7 @@ func (t terminal) places(label fragment, all []carry.Place) {
 		line = strings.TrimPrefix(line+"  "+name, "  ")
 	}
 	if t.line(fragment{indent + line, plain}); len(all) > most {
-		t.line(fragment{fmt.Sprintf("%sand %s more, which --format json lists", indent, number(len(all)-most)), faint})
+		t.line(fragment{fmt.Sprintf("%sand %s more, which --all lists", indent, number(len(all)-most)), faint})
 	}
 }
 
@@ -168,9 +235,9 @@ func SyncAlerts(edits []*carry.Edit, command string) (alerts []Alert) {
 	for _, e := range edits {
 		what := "the edit at " + place(e.Path, e.StartLine)
 		if e.Declared {
-			what = printablePath(e.Path)
+			what = PrintablePath(e.Path)
 		} else if e.Upstream != "" {
-			what = "the other repository's " + printablePath(e.Upstream)
+			what = "the other repository's " + PrintablePath(e.Upstream)
 		}
 		if lines, _ := snippets(prose.Compare(prose.Printable(e.Old)+"\n", prose.Printable(e.New)+"\n"), 200, 1); len(lines) > 0 {
 			what += " (" + unstyled(lines[0]) + ")"
@@ -190,12 +257,18 @@ func SyncAlerts(edits []*carry.Edit, command string) (alerts []Alert) {
 
 // WriteWhere shows a passage, its identical copies, and how each other version differs.
 func WriteWhere(w io.Writer, passage carry.Match, copies []carry.Match, o Options) error {
+	o.All = true
 	out := bufio.NewWriter(w)
 	t := newTerminal(out, o)
 	t.line(fragment{place(passage.Path, passage.StartLine), bold})
 	t.quote(fragment{keepStart(oneLine(passage.Text), t.quoteWidth()), plain})
 	versions, order := map[string][]carry.Place{}, []string{""}
+	var similar []carry.Place
 	for _, c := range copies {
+		if c.Similar {
+			similar = append(similar, c.Place)
+			continue
+		}
 		text := ""
 		if !c.Identical {
 			text = oneLine(c.Text)
@@ -206,13 +279,16 @@ func WriteWhere(w io.Writer, passage carry.Match, copies []carry.Match, o Option
 	}
 	for _, text := range order {
 		if all := versions[text]; text != "" {
-			t.places(fragment{"  " + count(len(all), "near copy"), yellow}, all)
+			t.places(fragment{"  " + count(len(all), "near copy"), yellow}, all, o)
 			t.changedWords(oneLine(passage.Text), text)
 		} else if len(all) > 0 {
-			t.places(fragment{"  " + count(len(all), "identical copy"), green}, all)
+			t.places(fragment{"  " + count(len(all), "identical copy"), green}, all, o)
 		}
 	}
-	if len(copies) == 0 {
+	if len(similar) > 0 {
+		t.places(fragment{"  " + count(len(similar), "similar place"), cyan}, similar, o)
+	}
+	if len(copies) == len(similar) {
 		t.line(fragment{"  No other copies.", plain})
 	}
 	return out.Flush()

@@ -233,10 +233,10 @@ func (t terminal) footer(r *Report, o Options, hidden []*Finding) {
 	t.remarks("warning", r.Warnings, o)
 	t.remarks("stale baseline entry", each(r.Stale, describeStale), o)
 	if r.Next != "" {
-		t.line(fragment{"Next: ", plain}, fragment{printablePath(r.Next), bold})
+		t.line(fragment{"Next: ", plain}, fragment{PrintablePath(r.Next), bold})
 	}
 	if r.HistoryCommand != "" {
-		t.line(fragment{"To find commits that missed a copy: ", plain}, fragment{printablePath(r.HistoryCommand), bold})
+		t.line(fragment{"To find commits that missed a copy: ", plain}, fragment{PrintablePath(r.HistoryCommand), bold})
 	}
 }
 
@@ -246,6 +246,6 @@ func (t terminal) remarks(kind string, remarks []string, o Options) {
 			t.line(fragment{"and " + count(len(remarks)-i, "more "+kind), faint})
 			return
 		}
-		t.line(fragment{kind + ": ", yellow}, fragment{printablePath(remark), plain})
+		t.line(fragment{kind + ": ", yellow}, fragment{PrintablePath(remark), plain})
 	}
 }

@@ -33,7 +33,7 @@ func (f *Finding) title() string {
 	}
 	var names []string
 	for _, p := range f.paths() {
-		if name := printablePath(path.Base(p)); !slices.Contains(names, name) {
+		if name := PrintablePath(path.Base(p)); !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}

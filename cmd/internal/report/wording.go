@@ -41,7 +41,7 @@ func number(n int) string { return humanize.Comma(int64(n)) }
 func count(n int, noun string) string { return number(n) + " " + english.PluralWord(n, noun, "") }
 
 func place(path string, line int) string {
-	return printablePath(path) + ":" + strconv.Itoa(line)
+	return PrintablePath(path) + ":" + strconv.Itoa(line)
 }
 
 func lineRange(s classify.Site) string {
@@ -158,7 +158,7 @@ func describeQuoted(mirrors []twins.Mirror) string {
 	files, stale := 0, 0
 	for _, m := range mirrors {
 		if m.Quoted {
-			folders = append(folders, printablePath(m.Copy)+"/")
+			folders = append(folders, PrintablePath(m.Copy)+"/")
 			files, stale = files+m.Files, stale+m.Stale
 		}
 	}
@@ -171,7 +171,7 @@ func describeQuoted(mirrors []twins.Mirror) string {
 }
 
 func describeSkip(s corpus.Skipped) string {
-	return printablePath(s.Path) + " (" + strings.TrimSuffix(oneLine(s.Reason+": "+s.Detail), ":") + ")"
+	return PrintablePath(s.Path) + " (" + strings.TrimSuffix(oneLine(s.Reason+": "+s.Detail), ":") + ")"
 }
 
 // describeHidden counts the findings that are not shown, those that need a model on a line of their own.
@@ -179,7 +179,7 @@ func (r *Report) describeHidden(hidden []*Finding, advice string) (lines []strin
 	counts := tallyOf(hidden)
 	if n := counts[unjudged]; n > 0 && r.JudgeCommand != "" {
 		counts[unjudged] = 0
-		lines = append(lines, fmt.Sprintf("Nobody has judged %s of like texts. To ask a model: %s", count(n, "pair"), printablePath(r.JudgeCommand)))
+		lines = append(lines, fmt.Sprintf("Nobody has judged %s of like texts. To ask a model: %s", count(n, "pair"), PrintablePath(r.JudgeCommand)))
 	}
 	if counts != (tally{}) {
 		lines = slices.Insert(lines, 0, "Not shown: "+counts.String()+"."+advice)

@@ -3,6 +3,7 @@ package twins
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -188,6 +189,11 @@ func (c comparison) judgeUnits(a, b []unit) (Difference, bool) {
 	}
 	bodyA, bodyB := slices.DeleteFunc(slices.Clone(a), isHeading), slices.DeleteFunc(slices.Clone(b), isHeading)
 	d, differs := c.judge(bodyA, bodyB)
+	if !differs && len(a) == len(b) {
+		if d, differs := c.judgeUnseen(a, b); differs {
+			return d, true
+		}
+	}
 	switch twoSided := len(bodyA) > 0 && len(bodyB) > 0; {
 	case !differs, twoSided && !areOwnSections(a, b):
 		return d, differs
@@ -203,6 +209,43 @@ func (c comparison) judgeUnits(a, b []unit) (Difference, bool) {
 		d.Why = "One twin lacks a passage."
 	}
 	return d, true
+}
+
+// judgeUnseen finds what hides in the words that twins are free to differ in: another
+// number in a heading, or two names in one twin that have become one in the other.
+func (c comparison) judgeUnseen(a, b []unit) (Difference, bool) {
+	for n := range a {
+		wordsA, wordsB := wordsOf(a[n].text), wordsOf(b[n].text)
+		if isHeading(a[n]) && isHeading(b[n]) {
+			if x, y := c.numbersIn(a[n].text), c.numbersIn(b[n].text); x != "" && y != "" && x != y {
+				return Difference{Why: "The twins differ in a number in a heading.", Gist: x + "\x00" + y}, true
+			}
+		} else if len(wordsA) == len(wordsB) {
+			if name := cmp.Or(mergedFile(a[n].text, b[n].text), mergedFile(b[n].text, a[n].text)); name != "" {
+				return Difference{Why: "One twin names " + name + " twice where the other names two files.", Gist: name}, true
+			}
+		}
+	}
+	return Difference{}, false
+}
+
+// ordinal is the number of a step or section, which is a heading's own.
+var ordinal = regexp.MustCompile(`^[#\s*]*(\pL+ )?\d[\w.]*`)
+
+func (c comparison) numbersIn(heading string) string {
+	words := slices.DeleteFunc(wordsOf(ordinal.ReplaceAllString(heading, "")), c.names.has)
+	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return !strings.ContainsFunc(word, unicode.IsDigit) }), " ")
+}
+
+// mergedFile returns a path that one text has in the places of two different ones of the other.
+func mergedFile(text, other string) string {
+	own, theirs := pathsIn(text), pathsIn(other)
+	for n, p := range own {
+		if first := slices.Index(own, p); len(own) == len(theirs) && theirs[first] != theirs[n] {
+			return p
+		}
+	}
+	return ""
 }
 
 func (c comparison) isName(token string) bool {

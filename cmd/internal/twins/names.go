@@ -78,6 +78,13 @@ func Substitutions(pathA, pathB string, a, b []byte) []Substitution {
 		}
 		seen[from] = to
 	}
+	// A name that is one word goes the same way in capitals, as in the name of a variable.
+	for from, to := range maps.Clone(seen) {
+		upper := strings.ToUpper(from)
+		if _, known := seen[upper]; !known && to != "" && len(wordsOf(from)) == 1 && !strings.Contains(textB, upper) {
+			seen[upper] = strings.ToUpper(strings.ReplaceAll(to, "-", "_"))
+		}
+	}
 	var all []Substitution
 	for _, from := range slices.SortedFunc(maps.Keys(seen), corpus.LongestFirst) {
 		if seen[from] != "" {

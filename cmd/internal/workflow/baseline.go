@@ -12,6 +12,7 @@ import (
 
 	"dedupe/classify"
 	"dedupe/cmd/internal/baseline"
+	"dedupe/cmd/internal/carry"
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/decision"
 	"dedupe/cmd/internal/gate"
@@ -176,16 +177,9 @@ func (r *Results) KeptIDs() []string {
 	return slices.DeleteFunc(slices.Clone(r.ids), func(id string) bool { return r.DecisionOn(id) != decision.Keep })
 }
 
-// An Edit is one that is meant for its own file alone.
-type Edit struct {
-	Path, Digest       string
-	StartLine, EndLine int    // in the work tree, inclusive; for a deletion, the line after it
-	Before             []byte // the whole file without the edits; nil if it is new
-}
-
-// AcceptEdits records edits in the baseline, which it creates if need be. The
+// AcceptEdits records edits that are meant for their own files in the baseline, which it creates if need be. The
 // gates then pass on the differences that the edits made, and on no older one.
-func (w Workspace) AcceptEdits(_ context.Context, edits []Edit, reason string) error {
+func (w Workspace) AcceptEdits(edits []carry.Making, reason string) error {
 	defer w.Lock()()
 	accepted, earlier := make([]baseline.Edit, len(edits)), merge.Folder{}
 	for i, e := range edits {

@@ -209,17 +209,6 @@ func skillFolders(paths []string) (folders []string) {
 	return folders
 }
 
-// Accept records that some edits are meant for their own files.
-func (w Workspace) Accept(ctx context.Context, edits []*carry.Edit, reason string) error {
-	var accepted []Edit
-	for _, e := range edits {
-		for _, m := range e.Makings() {
-			accepted = append(accepted, Edit{Path: m.Path, Digest: m.Digest, StartLine: m.StartLine, EndLine: m.EndLine, Before: m.Before})
-		}
-	}
-	return w.AcceptEdits(ctx, accepted, reason)
-}
-
 // Where returns the passage at a line of a file, and its other copies.
 func (w Workspace) Where(ctx context.Context, path string, line int) (carry.Match, []carry.Match, error) {
 	here := newSide(ctx, w)
