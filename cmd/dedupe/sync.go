@@ -234,7 +234,7 @@ func (r *syncRun) show() error {
 		if err := report.WriteEdits(w, r.Edits, options); err != nil {
 			return err
 		}
-		if hint := r.similarHint(); hint != "" {
+		for _, hint := range r.hints() {
 			fmt.Fprintln(w, hint)
 		}
 		if len(r.behind()) == 0 {

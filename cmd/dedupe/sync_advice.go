@@ -119,9 +119,14 @@ func hasWritableSimilar(e *carry.Edit) bool {
 	return !e.Contested() && slices.ContainsFunc(e.Similar, carry.Similar.Writable)
 }
 
-func (r *syncRun) similarHint() string {
-	if !slices.ContainsFunc(r.Edits, hasWritableSimilar) {
-		return ""
+// hints say how to change the places that fail no check.
+func (r *syncRun) hints() (lines []string) {
+	if slices.ContainsFunc(r.Edits, hasWritableSimilar) {
+		lines = append(lines, "Similar places fail no check. To see the edits made there too: "+r.command("--similar", "--dry-run"))
 	}
-	return "Similar places fail no check. To see the edits made there too: " + r.command("--similar", "--dry-run")
+	n := slices.IndexFunc(r.Edits, func(e *carry.Edit) bool { return slices.ContainsFunc(e.Copies, carry.Copy.HasOwnWords) })
+	if n >= 0 && !slices.ContainsFunc(r.Edits, (*carry.Edit).Contested) {
+		lines = append(lines, "To give them all one file's words: "+r.command("--from", r.from.FromShell(r.Edits[n].Path)))
+	}
+	return lines
 }

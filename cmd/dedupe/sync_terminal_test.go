@@ -32,8 +32,19 @@ func TestTerminalSync(t *testing.T) {
 	if got := r.run("git", "status", "--porcelain"); got != " M a.md\n" {
 		t.Fatalf("the default and Ctrl-C must change nothing, got\n%s", got)
 	}
-	r.converse("sync", 0, "[1 of 2]", "diff"+enter, "+++ b/c.md", "choose"+enter, "Which copies", " "+enter, "[2 of 2]", "own file"+enter)
+	r.converse("sync", 0, "[1 of 2]", "diff"+enter, "+++ b/c.md", "choose"+enter, "Which copies", " "+enter,
+		"the rest differ", "yes"+enter, "[2 of 2]", "own file"+enter)
 	if got := r.run("git", "status", "--porcelain"); got != " M a.md\n M b.md\n?? .dedupe-baseline.json\n" {
 		t.Errorf("want one copy updated and one edit accepted, got\n%s", got)
+	}
+	r.converse("sync --check", 0)
+
+	write("e.md", "Always run `make lint-all` first.\n")
+	write("f.md", "After lunch, try `make lint-all`.\n")
+	r.run("sh", "-c", "git add -A && git commit -qm names")
+	write("e.md", "Always run `make verify-all` first.\n")
+	r.converse("sync", 0, "Which similar places", " "+enter)
+	if got := r.run("cat", "f.md"); !strings.Contains(got, "verify-all") {
+		t.Errorf("the similar place that was ticked is %q", got)
 	}
 }

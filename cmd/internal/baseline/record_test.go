@@ -192,8 +192,8 @@ func TestParse(t *testing.T) {
 		`{"version": 3, "other": 1}`:                      "b.json: written in format 3",
 		`{"version": 1, "entries": [{}]}`:                 "b.json: entry 1 lacks",
 		"{\n<<<<<<< HEAD\n":                               "b.json:2: unresolved merge conflict",
-		strings.Replace(good, `"reason"`, `"why"`, 1):         `b.json: unknown field "why"`,
-		strings.Replace(good, `"parts": "`, `"parts": "x`, 1): "is not a fingerprint",
+		strings.Replace(good, `"reason"`, `"why"`, 1):       `b.json: unknown field "why"`,
+		strings.Replace(good, `"parts":"`, `"parts":"x`, 1): "is not a fingerprint",
 	} {
 		if _, err := Parse([]byte(text), "b.json"); (err == nil) != (want == "") || !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("Parse(%.40q) = %v, want %q", text, err, want)

@@ -16,7 +16,7 @@ func (p *Plan) alreadySynced() map[string]string {
 	sizes := map[*editedFile]int{}
 	for _, e := range p.Edits {
 		for _, c := range e.Copies {
-			if other := p.byPath[c.Path]; c.Behind() && other != nil && other.Before != "" && len(p.edited) > 1 {
+			if other := p.byPath[c.Path]; (c.Behind() || c.HasOwnWords()) && other != nil && other.Before != "" && len(p.edited) > 1 {
 				sizes[other], sizes[e.uniques[0].originals[0].file] = 0, 0
 			}
 		}
@@ -26,7 +26,7 @@ func (p *Plan) alreadySynced() map[string]string {
 			sizes[e] += c.old.len() + c.new.len()
 		}
 	}
-	leaders := slices.SortedFunc(maps.Keys(sizes), func(a, b *editedFile) int { return cmp.Or(sizes[b]-sizes[a], cmp.Compare(a.Path, b.Path)) })
+	leaders := slices.SortedFunc(maps.Keys(sizes), func(a, b *editedFile) int { return cmp.Or(sizes[b]-sizes[a], boolRank(a.synced())-boolRank(b.synced()), cmp.Compare(a.Path, b.Path)) })
 	syncedFrom := map[string]string{}
 	for _, leader := range leaders[:min(len(leaders), maxLeaders)] {
 		if syncedFrom[leader.Path] != "" {

@@ -133,6 +133,9 @@ type Copy struct {
 // Behind reports whether the copy lacks an edit that it should have.
 func (c Copy) Behind() bool { return c.State == Patch || c.State == Conflict }
 
+// HasOwnWords reports whether the copy is left because it was edited at the same place. Naming a winner would overrule that.
+func (c Copy) HasOwnWords() bool { return c.Reason == reasonOwnWords }
+
 // Contested reports whether the copy is in a conflict that naming a winner would settle.
 func (c Copy) Contested() bool { return c.contested }
 

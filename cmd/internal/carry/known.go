@@ -1,8 +1,6 @@
 package carry
 
 import (
-	"strings"
-
 	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/twins"
@@ -167,14 +165,10 @@ func (b knownCopy) inTermsOf(t *target) *editedFile {
 	if t.base.source == b.file.before.source {
 		return b.file
 	}
-	var pairs []string
-	for _, s := range twins.Substitutions(b.file.Path, t.path, []byte(b.file.Before), []byte(t.base.source)) {
-		pairs = append(pairs, s.From, s.To)
-	}
-	if len(pairs) == 0 {
+	terms := twins.Terms(b.file.Path, t.path, []byte(b.file.Before), []byte(t.base.source))
+	if terms == nil {
 		return b.file
 	}
-	terms := strings.NewReplacer(pairs...)
 	renamed := &File{Path: b.file.Path, Before: terms.Replace(b.file.Before), After: terms.Replace(b.file.After)}
 	if e := newEditedFile(renamed, newText); len(e.originals) == len(b.file.originals) {
 		return e

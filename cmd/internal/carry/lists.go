@@ -136,7 +136,8 @@ func (t *text) firstList(touching list, was map[int32]*oldList) (old *oldList, l
 	end, isNumbered := len(touching), func(i int) bool { return len(t.tokenText(i)) > 1 }
 	for n, i := range touching {
 		from, startsAfresh := was[t.tokens[i].start], n > 0 && t.gapAt(i) >= blankLine
-		if startsAfresh && (from == nil || old == nil) && isNumbered(i) != isNumbered(touching[n-1]) {
+		isLoose := n > 1 && t.gapAt(touching[n-1]) >= blankLine
+		if startsAfresh && !isLoose && (from == nil || old == nil) && isNumbered(i) != isNumbered(touching[n-1]) {
 			return old, touching[:n]
 		}
 		if startsAfresh {

@@ -138,7 +138,7 @@ func (r resolver) settle(here []changeHere, extent span) {
 			c.uniqueChange.madeIn(r.syncedFrom[r.path]), r.hasElsewhere(c):
 			r.add(c, edited, Done, "", nil)
 		case len(own) == 0 && r.gainedOwnVersion(c, edited):
-			r.add(c, edited, Skipped, reasonOwnWords, nil)
+			r.add(c, edited, Skipped, "it has gained a version of its own", nil)
 		case slices.ContainsFunc(own, func(o changeHere) bool { return o.at.touches(c.at) && o.own.leavesTheCopies() }):
 			// The file gave that text up, or has words of its own for it.
 		default:
@@ -269,7 +269,8 @@ func (r resolver) contest(own, pending []changeHere, extent, edited span) {
 	here := slices.Concat(own, pending)
 	byHand := func(c changeHere) bool {
 		o := c.madeBy()
-		return !o.file.synced() || o.uniqueChange != nil && o.uniqueChange.byHand()
+		leader := r.byPath[r.syncedFrom[o.file.Path]]
+		return !o.file.synced() || leader != nil && !leader.synced() || o.uniqueChange != nil && o.uniqueChange.byHand()
 	}
 	edits := slices.DeleteFunc(slices.Clone(here), func(c changeHere) bool { return !byHand(c) })
 	if !slices.ContainsFunc(here, wins) && allAgree(edits, edits) {

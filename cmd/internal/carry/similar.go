@@ -135,6 +135,9 @@ func (p *Plan) listSimilar(targets []*target) {
 			}
 		}
 	}
+	for _, e := range p.Edits {
+		slices.SortFunc(e.Similar, func(a, b Similar) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.StartLine-b.StartLine) })
+	}
 	sortEdits(p.Edits)
 }
 

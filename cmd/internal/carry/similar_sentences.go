@@ -24,10 +24,24 @@ type probe struct {
 type sentenceSearch struct {
 	exact, byPhrase map[uint64][]*probe
 	weights         map[*original]int // of all its probes
+	lost            map[*editedFile]map[uint64]int
 }
 
 func newSentenceSearch() sentenceSearch {
-	return sentenceSearch{map[uint64][]*probe{}, map[uint64][]*probe{}, map[*original]int{}}
+	return sentenceSearch{map[uint64][]*probe{}, map[uint64][]*probe{}, map[*original]int{}, map[*editedFile]map[uint64]int{}}
+}
+
+// lostBy returns how many times fewer a file has each sentence than it had.
+func (s sentenceSearch) lostBy(e *editedFile) map[uint64]int {
+	if s.lost[e] == nil {
+		s.lost[e] = map[uint64]int{}
+		for t, count := range map[*text]int{e.before: 1, e.after: -1} {
+			for sentence := range t.eachSentence(t.all()) {
+				s.lost[e][fingerprint(t.keysOf(sentence))] += count
+			}
+		}
+	}
+	return s.lost[e]
 }
 
 // addsSentences reports whether the change puts whole sentences between two others.
@@ -51,6 +65,9 @@ func (s sentenceSearch) add(o *original) (clues []clue) {
 	}
 	for sentence := range a.eachSentence(within) {
 		if a.weight(sentence) < least || !slices.ContainsFunc(o.changes, func(c change) bool { return c.old.touches(sentence) }) {
+			continue
+		}
+		if onlyMoved := a != o.file.after && s.lostBy(o.file)[fingerprint(a.keysOf(sentence))] <= 0; onlyMoved && !o.addsSentences() {
 			continue
 		}
 		p := &probe{o, sentence, a.words(sentence)}

@@ -81,11 +81,7 @@ func (t twinSkills) of(skill string) (found []twinSkill) {
 		if model != skill && !t.holdSameSkills(path.Dir(skill), path.Dir(folder)) {
 			continue
 		}
-		var pairs []string
-		for _, s := range twins.Substitutions(own, other, t.before(own), t.before(other)) {
-			pairs = append(pairs, s.From, s.To)
-		}
-		found = append(found, twinSkill{twin, strings.NewReplacer(pairs...)})
+		found = append(found, twinSkill{twin, cmp.Or(twins.Terms(own, other, t.before(own), t.before(other)), strings.NewReplacer())})
 	}
 	return found
 }

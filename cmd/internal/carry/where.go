@@ -9,7 +9,7 @@ import (
 type Match struct {
 	Place
 	Identical bool   `json:"identical"`
-	Similar   bool   `json:"-"` // it is no copy, so an edit would only name it
+	Similar   bool   `json:"-"` // it is neither the same nor a copy
 	Text      string `json:"-"`
 }
 
@@ -39,7 +39,8 @@ func Where(path, source string, line int, tree Tree, minWords int) (passage Matc
 		}
 		for _, l := range t.sightings {
 			if !l.overlaps(a.place(path, s)) && !slices.ContainsFunc(copies, func(m Match) bool { return m.overlaps(l.Place) }) {
-				copies = append(copies, Match{Place: l.Place, Similar: true})
+				identical := slices.Equal(t.now.keysOf(t.now.blockAround(t.now.tokenOnLine(l.StartLine))), a.keysOf(s))
+				copies = append(copies, Match{Place: l.Place, Identical: identical, Similar: !identical})
 			}
 		}
 	}

@@ -42,7 +42,7 @@ var badConfigs = map[string]string{
 }
 
 func TestConfig(t *testing.T) {
-	const want = "{[drafts/] [*.gen.md] [. packs/*] docs/shared  30 [DANGER:] {[Steps] [Overview]} [] []}"
+	const want = "{[] [drafts/] [*.gen.md] [. packs/*] docs/shared  30 [DANGER:] {[Steps] [Overview]} [] []}"
 	for _, text := range []string{fullConfig, "\ufeff" + strings.ReplaceAll(fullConfig, "\n", "\r\n")} {
 		if got := fmt.Sprint(tree{ConfigName: text}.load(t).Config); got != want {
 			t.Errorf("got %s, want %s", got, want)

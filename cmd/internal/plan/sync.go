@@ -166,11 +166,10 @@ func (p *Plan) rewrites(rank int, right *site, stale []*site, merged bool) (rewr
 
 // inNamesOf returns text from a file's twin with the names that the file has in their place.
 func inNamesOf(f, twin *file, text string) string {
-	var pairs []string
-	for _, s := range twins.Substitutions(twin.Path, f.Path, twin.Doc.Source, f.Doc.Source) {
-		pairs = append(pairs, s.From, s.To)
+	if terms := twins.Terms(twin.Path, f.Path, twin.Doc.Source, f.Doc.Source); terms != nil {
+		return terms.Replace(text)
 	}
-	return strings.NewReplacer(pairs...).Replace(text)
+	return text
 }
 
 // replaceWhole fits text, which has the lines of the right copy, to the list and the neighbours of a site.

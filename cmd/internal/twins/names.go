@@ -1,6 +1,7 @@
 package twins
 
 import (
+	"bytes"
 	"maps"
 	"path"
 	"slices"
@@ -78,13 +79,6 @@ func Substitutions(pathA, pathB string, a, b []byte) []Substitution {
 		}
 		seen[from] = to
 	}
-	// A name that is one word goes the same way in capitals, as in the name of a variable.
-	for from, to := range maps.Clone(seen) {
-		upper := strings.ToUpper(from)
-		if _, known := seen[upper]; !known && to != "" && len(wordsOf(from)) == 1 && !strings.Contains(textB, upper) {
-			seen[upper] = strings.ToUpper(strings.ReplaceAll(to, "-", "_"))
-		}
-	}
 	var all []Substitution
 	for _, from := range slices.SortedFunc(maps.Keys(seen), corpus.LongestFirst) {
 		if seen[from] != "" {
@@ -92,6 +86,22 @@ func Substitutions(pathA, pathB string, a, b []byte) []Substitution {
 		}
 	}
 	return all
+}
+
+// Terms returns what puts a's words in the terms of b, or nil if they have the same. A name that
+// is one word goes the same way in capitals, as in the name of a variable.
+func Terms(pathA, pathB string, a, b []byte) *strings.Replacer {
+	var pairs, capitals []string
+	for _, s := range Substitutions(pathA, pathB, a, b) {
+		pairs = append(pairs, s.From, s.To)
+		if upper := strings.ToUpper(s.From); !strings.ContainsAny(s.From, "./ ") && !bytes.Contains(b, []byte(upper)) {
+			capitals = append(capitals, strings.ReplaceAll(upper, "-", "_"), strings.ReplaceAll(strings.ToUpper(s.To), "-", "_"))
+		}
+	}
+	if pairs == nil {
+		return nil
+	}
+	return strings.NewReplacer(append(pairs, capitals...)...)
 }
 
 // IsSubstitution reports whether two stretches of twins differ only in the names that go with their paths.
