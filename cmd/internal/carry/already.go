@@ -26,7 +26,9 @@ func (p *Plan) alreadySynced() map[string]string {
 			sizes[e] += c.old.len() + c.new.len()
 		}
 	}
-	leaders := slices.SortedFunc(maps.Keys(sizes), func(a, b *editedFile) int { return cmp.Or(sizes[b]-sizes[a], boolRank(a.synced())-boolRank(b.synced()), cmp.Compare(a.Path, b.Path)) })
+	leaders := slices.SortedFunc(maps.Keys(sizes), func(a, b *editedFile) int {
+		return cmp.Or(sizes[b]-sizes[a], boolRank(a.synced())-boolRank(b.synced()), cmp.Compare(a.Path, b.Path))
+	})
 	syncedFrom := map[string]string{}
 	for _, leader := range leaders[:min(len(leaders), maxLeaders)] {
 		if syncedFrom[leader.Path] != "" {

@@ -114,6 +114,12 @@ func writeDeepFindings(p *page, heading string, defects []*defect) {
 		p.block("Impact: " + stated(d.Facts.Impact))
 		p.block("Suggested fix: " + stated(d.Fix))
 		p.block("Verification: " + deepVerification(d))
+		f := d.Facts
+		faults := slices.DeleteFunc(slices.Clone(d.members), func(e *entry) bool { return e.TestGap != d.TestGap })
+		printed := []string{title + ": " + actual, title + " " + actual, f.RootCause, f.Scenario, f.Expected, f.Impact, f.MissingTest, d.Fix, d.Evidence(), d.Verdict.Reason}
+		if remarks := unprinted(faults, append(printed, title+".")...); remarks != nil {
+			p.block("Also stated: " + inOneLine(remarks))
+		}
 	}
 }
 

@@ -39,6 +39,7 @@ type pipelineFinding struct {
 	Fix             string   `json:"fix"`
 	Verdict         string   `json:"verdict"`
 	UncertainReason *string  `json:"uncertain_reason"`
+	Also            []remark `json:"also,omitempty"`
 }
 
 func renderPipeline(r *run) ([]byte, error) {
@@ -59,6 +60,7 @@ func renderPipeline(r *run) ([]byte, error) {
 			f.Verdict, f.UncertainReason = "uncertain", &d.Verdict.UncertainReason
 			stats.Uncertain++
 		}
+		f.Also = unprinted(d.members, f.Claim, f.Evidence, f.Fix, d.Verdict.UncertainReason)
 		report.Deduped = append(report.Deduped, f)
 	}
 	stats.InputFindings, stats.Refuted, stats.AfterClustering = r.received(), len(r.inState(dropped)), len(r.defects)

@@ -65,6 +65,10 @@ func reviewerOf(e *entry) string { return e.Reviewer }
 
 func writeRiverDefect(p *page, d *defect) {
 	b := riverBlock{inline(d.statement()), evidence(d.placed), d.names(reviewerOf), d.Severity, "confirmed", d.Fix}
+	printed := each(d.members, func(e *entry) string { return e.Claim() + " " + e.Evidence() }) // the others' are among the dismissed
+	if remarks := unprinted(d.members, append(printed, d.Fix, d.Verdict.UncertainReason)...); remarks != nil {
+		b.claim = sentence(b.claim) + " " + inOneLine(remarks)
+	}
 	if i := slices.IndexFunc(d.members, func(e *entry) bool { return e.found != "" }); i >= 0 && d.placed.found == "" {
 		b.evidence += "; found: " + evidence(d.members[i])
 	}

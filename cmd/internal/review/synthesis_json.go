@@ -187,14 +187,16 @@ func (s synthesized) MarshalJSON() ([]byte, error) {
 		Confidence       *int     `json:"confidence"`
 		VerificationNote string   `json:"verification_note"`
 		OtherFields      []extra  `json:"other_fields,omitempty"`
+		Also             []remark `json:"also,omitempty"`
 	}{s.Path, lineOf(s.Location), 0, s.Severity.String(), category(s.defect), sourceReviews(s.defect),
-		s.statement(), s.Fix, s.Confidence, verificationNote(s.defect), s.displaced}
+		s.statement(), s.Fix, s.Confidence, verificationNote(s.defect), s.displaced, nil}
+	own.Also = slices.DeleteFunc(unprinted(s.members, own.Description, s.Fix), func(r remark) bool { return r.Field != "claim" && r.Field != "evidence" })
 	if s.EndLine > s.Line {
 		own.EndLine = s.EndLine
 	}
 	extras := maps.Clone(s.Extra)
 	for _, field := range []string{"file", "line", "end_line", "severity", "category", "source_reviews", "description",
-		"recommendation", "confidence", "verification_note", "other_fields"} {
+		"recommendation", "confidence", "verification_note", "other_fields", "also"} {
 		if value, clashes := extras[field]; clashes {
 			holder := slices.IndexFunc(s.members, func(e *entry) bool { return bytes.Equal(e.Extra[field], value) })
 			own.OtherFields = append(own.OtherFields, extra{s.members[holder].ID, field, value})

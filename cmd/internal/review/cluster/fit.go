@@ -54,7 +54,7 @@ func (c *clusterer) fit(a, b *item) float64 {
 	}
 	likeness := a.vector.cosine(b.vector)
 	switch {
-	case repeatedCheck(a, b):
+	case repeatedCheck(a, b), likeness < plain && listedApart(a, b):
 		return 0
 	case a.Path == "" || b.Path == "", a.Path == b.Path && (a.Line == 0 || b.Line == 0):
 		return likeness
@@ -88,6 +88,11 @@ func (c *clusterer) sayTheSame(a, b *item) bool {
 // unless they are the very same hit.
 func repeatedCheck(a, b *item) bool {
 	return a.Rule != "" && a.Rule == b.Rule && a.Reviewer == b.Reviewer && (a.Location != b.Location || a.Text != b.Text)
+}
+
+// listedApart reports whether one reviewer gave two findings different titles, and so took them for two.
+func listedApart(a, b *item) bool {
+	return a.Reviewer == b.Reviewer && a.Lens == b.Lens && a.Title != "" && b.Title != "" && a.Title != b.Title
 }
 
 // namesOtherCode reports whether both findings have identifiers, and none in common.

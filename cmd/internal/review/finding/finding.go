@@ -3,9 +3,13 @@
 package finding
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"strings"
+	"unicode"
+
+	"dedupe/segment/prose"
 )
 
 // A Finding is one reviewer's claim about one defect.
@@ -99,3 +103,17 @@ type Verdict struct {
 	Text, Fix  string
 	Facts      Facts
 }
+
+// Prose returns the strings of three words or more in a JSON value, one a line.
+func Prose(value json.RawMessage) string {
+	var lines []string
+	decoder := json.NewDecoder(bytes.NewReader(value))
+	for token, err := decoder.Token(); err == nil; token, err = decoder.Token() {
+		if text, _ := token.(string); len(strings.Fields(text)) >= 3 || strings.ContainsFunc(text, isUnspaced) {
+			lines = append(lines, strings.TrimSpace(text))
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func isUnspaced(r rune) bool { return unicode.IsLetter(r) && !prose.IsSpacedLetter(r) }

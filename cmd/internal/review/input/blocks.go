@@ -92,30 +92,35 @@ var (
 	namesFault = lazy.Regexp(`(?i)finding|issue|problem`)
 )
 
-// tableRows returns each row of a table as labelled lines, or false if the paragraph is no table.
-func tableRows(paragraph string) (rows []string, ok bool) {
+// tableRows returns the rows of a table that are findings, as labelled lines, or false if the paragraph is no table.
+func tableRows(paragraph string) (rows []passage, ok bool) {
 	lines := strings.Split(paragraph, "\n")
 	if len(lines) < 2 || !tableRule().MatchString(lines[1]) {
 		return nil, false
 	}
 	header := cells(lines[0])
 	for _, line := range lines[2:] {
-		var row strings.Builder
-		says, places := false, false
-		for i, cell := range cells(line) {
-			if i >= len(header) {
-				break
+		var row passage
+		says, places, others := false, false, ""
+		for i, cell := range cells(line)[:min(len(header), len(cells(line)))] {
+			name, _, labelled := cutLabel(header[i] + ": " + cell)
+			if header[i] == "#" || name == "id" {
+				row.number = strings.Trim(cell, "*#` ")
 			}
-			if name, _, labelled := cutLabel(header[i] + ": " + cell); labelled {
-				row.WriteString(header[i] + ": " + cell + "\n")
-				at, _ := findLocation(cell)
+			if labelled {
+				row.body += header[i] + ": " + cell + "\n"
 				says = says || name == "title" || name == "text"
-				places = places || name == "severity" || name == "line" || at.Line > 0 || namesFault().MatchString(header[i])
+				places = places || name == "severity" || name == "line" || namesALine(cell) || namesFault().MatchString(header[i])
+			} else if header[i] != "#" && !isBlank(cell) {
+				others += "\n" + header[i] + ": " + cell
 			}
+		}
+		if others != "" {
+			row.body += "Details:" + others
 		}
 		// A table of files and descriptions is a summary of the change.
 		if says && places {
-			rows = append(rows, row.String())
+			rows = append(rows, row)
 		}
 	}
 	return rows, true

@@ -33,7 +33,7 @@ var fieldOfLabel = sync.OnceValue(func() map[string]string {
 	return table
 })
 
-var labelLine = lazy.Regexp(`(?s)^[^\pL\pN` + "`" + `\[]*((?i:file:line)|[A-Za-z][A-Za-z ]{0,20}?)( #?\d+)?(?:\*\*|__|[*_])?[:：](?:\*\*|__|[*_](?:\s|$))?(.*)$`)
+var labelLine = lazy.Regexp(`(?s)^[^\pL\pN` + "`" + `\[]*((?i:file:line)|[A-Za-z][A-Za-z ]{0,20}?)( #?\d+)?(?:\*\*|__|[*_])?( \([\w ]{1,20}\))?(?:\*\*)?[:：](?:\*\*|__|[*_](?:\s|$))?(.*)$`)
 
 // cutLabel splits a line such as "- **File:** a.go" into a field's name and its value.
 func cutLabel(line string) (field, value string, ok bool) {
@@ -48,7 +48,7 @@ func cutLabel(line string) (field, value string, ok bool) {
 	if match[2] != "" && field != "title" && field != "text" {
 		return "", "", false // "Issue 3:" is a label, but "Line 3:" opens a sentence
 	}
-	return field, strings.TrimSpace(match[3]), ok
+	return field, strings.TrimSpace(match[3] + " " + strings.TrimSpace(match[4])), ok && (match[3] == "" || field == "fix")
 }
 
 func opensWithLabel(text string) bool {
@@ -113,7 +113,7 @@ func (r *Review) describe(p passage, in setting) (f *finding.Finding, stated boo
 	f.Reviewer, _, _ = strings.Cut(fields["reviewer"], ",")
 	if p.title == "" {
 		p.title = fields["title"]
-		if first, rest, _ := strings.Cut(fields["text"], "\n"); p.title == "" && boldTitle().MatchString(first) {
+		if first, rest, _ := strings.Cut(fields["text"], "\n"); p.title == "" && isBold(first) {
 			p.title, fields["text"] = first, strings.TrimSpace(rest)
 		}
 	} else if _, value, ok := cutLabel(p.title); ok {
@@ -121,23 +121,28 @@ func (r *Review) describe(p passage, in setting) (f *finding.Finding, stated boo
 	}
 	f.Location = passageLocation(fields, p.title, in.path)
 	circle := cmp.Or(circleSeverity(p.title), circleSeverity(fields["text"]))
-	f.Title = takeTags(f, takeSynthesisTitle(f, p.title))
+	f.Title = takeTags(f, p.title)
+	if category, title, found := strings.Cut(f.Title, ": "); found && f.Lens != "" && fields["confidence"] != "" && strings.HasPrefix(category, "**") {
+		f.Category, f.Title = category[2:], "**"+title // as the synthesis profile writes it
+	}
 	if f.Text = takeTags(f, fields["text"]); f.Title == "" {
 		// A line of nothing but tags can stand above the title.
-		if first, rest, _ := strings.Cut(f.Text, "\n"); boldTitle().MatchString(first) {
+		if first, rest, _ := strings.Cut(f.Text, "\n"); isBold(first) {
 			f.Title, f.Text = first, strings.TrimSpace(rest)
 		}
 	}
 	f.Title, f.Text = strings.TrimSpace(strings.TrimSuffix(withoutBold(f.Title), ":")), withoutBold(f.Text)
+	f.Title = f.Title[len(ornament().FindString(f.Title)):]
 	f.Severity = cmp.Or(r.rate("a severity label", fields["severity"]), f.Severity)
 	stated, f.Severity = f.Severity != 0 || circle != 0, cmp.Or(f.Severity, in.severity, circle)
-	if n, ok := parseNumber(strings.TrimSuffix(fields["confidence"], "/100")); ok && 1 <= n && n <= 100 {
+	if n, ok := parseNumber(strings.TrimSuffix(strings.Split(fields["confidence"], " ")[0], "/100")); ok && 1 <= n && n <= 100 {
 		f.Confidence = new(int(n))
 	}
 	f.Quotes = append(f.Quotes, labelledQuote(fields["evidence"])...)
-	for _, name := range []string{"impact", "root_cause", "failure_scenario", "expected", "actual", "resource", "invariant",
-		"trigger", "test_gap", "verification", "validatedStatus", "cwe"} {
-		if value, err := json.Marshal(fields[name]); err == nil && fields[name] != "" {
+	for name, text := range fields {
+		// Of a short field, only the first value has a place above.
+		isSpent := wordList("title text fix evidence").has(name) || shortFields.has(name) && len(strings.Fields(text)) < 3 && name != "cwe" && name != "validatedStatus"
+		if value, err := json.Marshal(text); err == nil && !isSpent {
 			keep(f, name, value)
 		}
 	}
@@ -149,6 +154,10 @@ func (r *Review) describe(p passage, in setting) (f *finding.Finding, stated boo
 		f.Text = strings.TrimSpace(p.body) // a sentence that only began like a label
 	}
 	return f, stated
+}
+
+func isBold(line string) bool {
+	return line != "" && boldOpening().FindString(line) == strings.TrimRight(line, ": ")
 }
 
 // codeSpan comes first in a pattern so that what is inside one is passed over.
@@ -170,6 +179,9 @@ func keep(f *finding.Finding, key string, value json.RawMessage) {
 
 func passageLocation(fields map[string]string, title, defaultPath string) finding.Location {
 	at, _ := findLocation(fields["location"])
+	if spelled := leadingPlace(fields["location"]); spelled.Line > 0 {
+		at = spelled
+	}
 	if field := fields["location"]; at.Path == "" && field != "" {
 		if at = guessLocation(field, ""); at.Path == "" && !strings.Contains(field, " ") {
 			at = parseLocation(field)
@@ -185,6 +197,14 @@ func passageLocation(fields map[string]string, title, defaultPath string) findin
 		at = finding.At(at.Path, first, last)
 	}
 	return at
+}
+
+// leadingPlace reads the code span that opens a text as a place, whatever its file is called.
+func leadingPlace(text string) finding.Location {
+	if spans := strings.SplitN(text, "`", 3); len(spans) == 3 && spans[0] == "" {
+		return parseLocation(spans[1])
+	}
+	return finding.Location{}
 }
 
 // labelledQuote returns the code in an Evidence field, which may open with a location.

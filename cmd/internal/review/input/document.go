@@ -3,6 +3,7 @@ package input
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
@@ -84,6 +85,13 @@ func entryFinding(o object) *finding.Finding {
 	}
 	if f.Title+f.Text == "" {
 		f.Text = cmp.Or(f.Facts.RootCause, f.Facts.Scenario, f.Facts.MissingTest)
+	} else if f.Text == "" && f.Facts == (finding.Facts{}) {
+		// Beside a title, the explanation may go by any name.
+		for _, name := range slices.Sorted(maps.Keys(o.fields)) {
+			if prose := finding.Prose(o.fields[name]); len(prose) > len(f.Text) && !wordList("evidence verification reason uncertain_reason").has(name) {
+				f.Text = prose
+			}
+		}
 	}
 	if f.Title+f.Text == "" {
 		o.fail("", "has no claim, description, message, body or title")

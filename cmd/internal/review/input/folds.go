@@ -35,7 +35,7 @@ func (f fold) inner(summary string) fold {
 	f.dropped = f.dropped || boilerplate().MatchString(summary)
 	if list := counted().FindStringSubmatch(summary); list != nil {
 		if name := strings.ToLower(list[1]); strings.HasSuffix(name, " comments") {
-			f.severity, _ = groupHeading(strings.Join(words().FindAllString(name, -1), " "))
+			f.severity = groupSeverity(name)
 		} else {
 			f.path = list[1]
 		}

@@ -6,46 +6,29 @@ import (
 	"strings"
 
 	"dedupe/cmd/internal/review/finding"
-	"dedupe/cmd/internal/review/lazy"
 )
 
-// A section is a heading, its own blocks and the sections below it.
-type section struct {
-	heading  block
-	blocks   []block
-	children []*section
-}
-
-// A role is what the text under a heading is for.
-type role int
-
-const (
-	preamble role = iota // under a title, or under no heading
-	findings
-	summary
-	praise
-	logs // a report's record of what it dropped
-)
-
-// A setting is what enclosing headings say about the findings below them.
+// A setting is what enclosing headings say about the text below them.
 type setting struct {
 	role     role
 	severity finding.Severity
 	path     string
 }
 
-var (
-	praiseHeading  = lazy.Regexp(`^(?:positive|strengths?$|praise|kudos|highlights$|good (?:things|practices|parts)|the good$|things done well|what(?: s| is| was| looks| went| works| i)? (?:good|well|done well|like)|well done)`)
-	logsHeading    = lazy.Regexp(`^(?:(?:rejection|merge|adjustment) log|synthesizer identified findings|(?:architecture )?scorecard|systemic patterns|supporting test gaps|review execution|coverage|limitations|report|agent agreement summary|merge recommendation|walkthrough|test plan|checklist|(?:files|changes) (?:reviewed|changed)|(?:reviewed|changed) (?:files|changes))$`)
-	summaryHeading = lazy.Regexp(`^(?:\w+ ){0,3}(?:summary|overview|verdict|conclusions?|assessment)$|^summary of (?:\w+ )?changes$|^(?:tl dr|overall|changes|context|scope|background|next steps|final thoughts|recommendation)$|^(?:verdict|overall) \w+(?: \w+)?$`)
-	titleHeading   = lazy.Regexp(`^(?:\w+ ){0,2}review(?: (?:of|for|by|pr|pull request|report|results|notes)\b.*)?$`)
-	groupWords     = wordList(`findings finding issues issue problems bugs comments concerns suggestions recommendations improvements observations
-		notes nits nitpicks blockers errors warnings questions and or other additional potential possible consolidated dismissed detailed
-		specific inline actionable key review code severity priority found must should fix consider non optional general required
-		security performance correctness quality style tests testing architecture maintainability documentation before merge`)
-	groupSeverities = map[string]finding.Severity{"blockers": finding.Critical, "errors": finding.High, "must": finding.High,
-		"nits": finding.Low, "nitpicks": finding.Low, "optional": finding.Low}
+// A rank says how sure it is that a passage is a finding. A review gives those of its best rank, and at least the listed ones.
+type rank int
+
+const (
+	sure      rank = iota // a heading announces it, or it has fields, a line or a severity
+	listed                // a heading, item or row, where no heading announces findings
+	loose                 // any other paragraph
+	mentioned             // a place that the commentary names
 )
+
+type candidate struct {
+	*finding.Finding
+	rank rank
+}
 
 func looksLikeMarkdown(text string) bool {
 	blocks, _ := splitBlocks(text)
@@ -53,20 +36,22 @@ func looksLikeMarkdown(text string) bool {
 }
 
 // readMarkdown returns the findings of a review in prose, and adds its praise to r.
-func (r *Review) readMarkdown(markdown string) []*finding.Finding {
+func (r *Review) readMarkdown(markdown string) (kept []*finding.Finding) {
 	markdown, remarks := unfold(markdown, true)
 	blocks, err := splitBlocks(r.clean(markdown))
 	if err != nil {
 		r.problem(err)
 		return nil
 	}
-	w := walker{review: r}
+	w := walker{review: r, numbered: map[string]*finding.Finding{}}
 	w.walk(outline(blocks), setting{})
-	// Loose prose counts for little beside headings and lists, but may be all there is.
-	best := slices.MinFunc(append(w.found, candidate{rank: inSummary}), func(a, b candidate) int { return cmp.Compare(a.rank, b.rank) })
-	var kept []*finding.Finding
+	worst := sure
+	if !w.announces {
+		best := slices.MinFunc(append(w.found, candidate{rank: mentioned}), func(a, b candidate) int { return cmp.Compare(a.rank, b.rank) })
+		worst = max(best.rank, listed)
+	}
 	for _, c := range w.found {
-		if c.rank <= max(best.rank, pointed) {
+		if c.rank <= worst {
 			kept = append(kept, c.Finding)
 		}
 	}
@@ -78,87 +63,97 @@ func (r *Review) readMarkdown(markdown string) []*finding.Finding {
 	return kept
 }
 
-func outline(blocks []block) *section {
-	open := []*section{{}}
-	for _, b := range blocks {
-		if b.kind != headingBlock {
-			last := open[len(open)-1]
-			last.blocks = append(last.blocks, b)
-			continue
-		}
-		for open[len(open)-1].heading.level >= b.level {
-			open = open[:len(open)-1]
-		}
-		s, parent := &section{heading: b}, open[len(open)-1]
-		parent.children, open = append(parent.children, s), append(open, s)
-	}
-	return open[0]
-}
-
-// A candidate is a passage that may be a finding.
-type candidate struct {
-	*finding.Finding
-	rank int
-}
-
-// The ranks of candidates, surest first.
-const (
-	structured = iota // a heading, list item, table row or labelled block
-	pointed           // a paragraph with a line, a severity or a heading that announces findings
-	loose             // any other paragraph
-	inSummary         // a located item of a summary
-)
-
 type walker struct {
-	review *Review
-	found  []candidate
+	review    *Review
+	found     []candidate
+	announces bool                        // some heading says where the findings are
+	numbered  map[string]*finding.Finding // the rows of tables, which later text may go on about
 }
 
 func (w *walker) walk(s *section, outer setting) {
 	inner, isFinding := s.classify(outer)
 	if isFinding {
-		w.add(passage{title: s.heading.text, body: s.body(), rank: structured}, inner)
+		w.add(passage{title: s.heading.text, body: s.body(), hasFields: s.hasFields()}, inner)
 	} else {
-		for _, p := range passages(s.blocks) {
-			w.add(p, inner)
-		}
+		w.addAll(s, inner)
 	}
 	for _, child := range s.children {
-		if !isFinding || !child.isField() {
+		if !isFinding || !s.owns(child) {
 			w.walk(child, inner)
 		}
 	}
 }
 
+// addAll adds the passages under a heading that is no finding itself.
+func (w *walker) addAll(s *section, in setting) {
+	all := passages(s.blocks)
+	hasEntries := len(s.children) > 0 && in.role == findings || s.heading.level == titleLevel || slices.ContainsFunc(all, func(p passage) bool { return !p.isProse })
+	for n, p := range all {
+		if in.role == findings && n == 0 && isAllClear(p.title+" "+p.body) {
+			in.role = commentary // the rest says why
+		}
+		p.frames = p.isProse && hasEntries
+		w.add(p, in)
+	}
+	isTopic := groupSeverity(s.heading.text) == 0 && !slices.ContainsFunc(wordsOf(s.heading.text), findingsWords.has)
+	w.announces = w.announces || roleOf(s.heading.text) == findings && !isTopic
+}
+
 func (w *walker) add(p passage, in setting) {
-	if len(w.found) > MaxFindings {
+	switch {
+	case len(w.found) > MaxFindings:
 		w.review.Excess = ErrTooMany
 		return
-	}
-	if in.role == logs && !p.declared() {
+	case p.declared():
+		in.role = findings
+	case in.role == closed:
 		return
-	}
-	if in.role == praise && !p.declared() {
+	case in.role == praise:
 		if text := strings.Join(strings.Fields(p.title+" "+p.body), " "); !saysNothing(text) {
 			w.review.Praise = append(w.review.Praise, text)
 		}
 		return
 	}
 	f, stated := w.review.describe(p, in)
-	if w.review.setAside(f, stated) {
+	if w.review.setAside(f, stated) || w.continuesRow(p, f) {
 		return
 	}
+	rank := listed
 	switch {
-	case in.role == summary && !p.declared():
-		if p.rank = inSummary; f.Line == 0 {
+	case p.hasFields:
+		rank = sure
+	case in.role == commentary:
+		if rank = mentioned; f.Line == 0 {
 			return
 		}
-	case p.rank == loose && (f.Line > 0 || stated || in.role == findings && !p.framing):
-		p.rank = pointed
-	case p.rank == loose && p.framing:
+	case stated, f.Line > 0 && (!p.frames || opensFinding(p.body) || p.isMarked()), in.role == findings && !p.frames:
+		rank = sure
+	case p.frames:
 		return
+	case p.isProse:
+		rank = loose
 	}
-	w.found = append(w.found, candidate{f, p.rank})
+	if w.found = append(w.found, candidate{f, rank}); p.number != "" && rank == sure {
+		w.numbered[p.number] = f
+	}
+}
+
+// continuesRow adds a passage to the row of a table whose number it opens with, such as "#3" or "[C1]".
+func (w *walker) continuesRow(p passage, f *finding.Finding) bool {
+	number := p.number
+	if opening := strings.Fields(p.title); len(opening) > 0 && strings.ContainsAny(opening[0], "#[") {
+		number = strings.Trim(opening[0], "*#[]:.")
+	}
+	row := w.numbered[number]
+	if row == nil || p.number != "" && row.Location != f.Location {
+		return false
+	}
+	row.Text, row.Fix = strings.TrimSpace(row.Text+"\n\n"+f.Claim()), strings.TrimSpace(row.Fix+"\n\n"+f.Fix)
+	row.Quotes, row.Facts = append(row.Quotes, f.Quotes...), row.Facts.Or(f.Facts)
+	for key, value := range f.Extra {
+		keep(row, key, value)
+	}
+	return true
 }
 
 // classify decides whether a section is one finding, and what it says of those inside it.
@@ -166,105 +161,30 @@ func (s *section) classify(outer setting) (inner setting, isFinding bool) {
 	if inner = outer; circleSeverity(s.heading.text) == finding.High { // a yellow heading is as often a warning as a nit
 		inner.severity = cmp.Or(outer.severity, finding.High)
 	}
-	name := strings.ToLower(strings.Join(words().FindAllString(s.heading.text, -1), " "))
-	name = strings.TrimLeft(name, "0123456789 ")
-	severity, isGroup := groupHeading(name)
+	said, name := roleOf(s.heading.text), wordsOf(s.heading.text)
 	file := strings.Trim(strings.TrimPrefix(strings.Trim(s.heading.text, "*"), "File:"), "*` ")
-	at, _ := findLocation(s.heading.text)
+	isBare := said != unsaid && len(name) <= 2 || isGroup(name)
+	isTitle := (s.heading.level <= 2 || len(name) <= 2) && slices.Contains(name[:min(len(name), 3)], "review") || s.heading.level == 1 && len(s.children) > 0
 	switch {
-	case s.heading.level == 0:
-	case praiseHeading().MatchString(name) && at.Line == 0:
-		inner.role = praise
-	case logsHeading().MatchString(name):
-		inner.role = logs
-	case summaryHeading().MatchString(name) && !s.hasFields():
-		inner.role = summary
-	case isGroup && (!numbered().MatchString(s.heading.text) || !s.hasFields()):
-		inner.role, inner.severity = findings, cmp.Or(severity, inner.severity)
-		if name == "consolidated review findings" || name == "code review" || name == "review" {
-			inner.role = preamble
-		}
-	case file != "" && findPath(file) == file:
-		inner.role, inner.path = findings, file
-	case titleHeading().MatchString(name), s.heading.level == 1 && strings.Contains(name, "review") && at.Line == 0 && !s.isPlain():
-		inner.role = preamble
-	case outer.role == praise || outer.role == logs:
-		return inner, outer.role == praise
-	case outer.role == summary && at.Line == 0 && !tagged(s.heading.text) && !s.hasFields() && !namesALine(s.body()):
-	case at.Line > 0 || s.hasFields() || tagged(s.heading.text):
-		inner.role = findings
+	case s.heading.text == "":
+	case !isBare && s.isMarked() && (!isTitle || !s.holdsFindings()) && (s.hasFields() || !s.listsFindings()):
 		return inner, true
-	case slices.ContainsFunc(s.children, func(c *section) bool { return !c.isField() }):
-		inner.role = preamble
+	case outer.role == praise && s.heading.level > 2, outer.role == closed && s.heading.level > 2:
+		return inner, outer.role == praise && said == unsaid
+	case isTitle && (said != findings || s.heading.level == 1) && (said != commentary || s.holdsFindings()):
+		inner.role = unsaid
+	case said == findings && outer.role == commentary && groupSeverity(s.heading.text) == 0 && !slices.ContainsFunc(name, findingsWords.has):
+	case said == findings && (s.heading.level < titleLevel || isBare):
+		inner.role, inner.severity = findings, cmp.Or(groupSeverity(s.heading.text), inner.severity)
+	case said != unsaid && (outer.role != findings || isBare || s.heading.level < 3):
+		inner.role = said
+	case file != "" && findPath(file) == file:
+		inner.path = file
+		if outer.role != commentary {
+			inner.role = findings
+		}
 	default:
-		return inner, !s.listsFindings(name)
+		return inner, !s.holdsFindings() && !s.listsFindings() && (outer.role == findings || len(s.children) == 0 || s.children[0].heading.level >= groupLevel)
 	}
 	return inner, false
-}
-
-var numbered = lazy.Regexp(`(?i)^\W*(?:finding|issue) #?\d`)
-
-// groupHeading recognises headings such as "Major issues (3)" and "Should fix".
-func groupHeading(name string) (severity finding.Severity, ok bool) {
-	for word := range strings.FieldsSeq(name) {
-		stated := cmp.Or(finding.ParseSeverity(word), groupSeverities[word])
-		if stated == 0 && !groupWords.has(word) && strings.Trim(word, "0123456789") != "" {
-			return 0, false
-		}
-		severity = cmp.Or(severity, stated)
-	}
-	if strings.Contains(name, "non blocking") {
-		severity = 0
-	}
-	return severity, name != ""
-}
-
-// isField reports whether the heading is a label, such as "Impact", of the finding above it.
-func (s *section) isField() bool {
-	name, rest, ok := cutLabel(strings.TrimSuffix(s.heading.text, ":") + ":")
-	return ok && rest == "" && name != "title"
-}
-
-// isPlain reports whether the section is one paragraph and no more.
-func (s *section) isPlain() bool {
-	return len(s.children) == 0 && len(s.blocks) == 1 && s.blocks[0].kind == paragraphBlock
-}
-
-// hasFields reports whether the section's own text is laid out as one finding.
-func (s *section) hasFields() bool {
-	found := passages(s.blocks)
-	labelled := slices.DeleteFunc(found, func(p passage) bool { return p.title == "" && !opensWithLabel(p.body) })
-	return len(labelled) == 1 && labelled[0].title == "" && !labelled[0].declared() && labelled[0].has("location", "severity", "fix", "evidence")
-}
-
-// listsFindings tells a topic with findings under it from a finding with its details in a list.
-func (s *section) listsFindings(name string) bool {
-	items, located := 0, 0
-	for _, p := range passages(s.blocks) {
-		if p.rank == structured {
-			items++
-			if at, _ := findLocation(p.title + " " + p.body); (at.Line > 0 || tagged(p.title+p.body)) && len(strings.Fields(p.title+" "+p.body)) > 3 {
-				located++
-			}
-		}
-	}
-	isTopic := strings.Count(name, " ") < 2 && len(s.blocks) > 0 && s.blocks[0].kind == itemBlock
-	return items > 0 && (isTopic || located > 1 && 2*located > items)
-}
-
-// body is the section's text, with the sections that are its fields as labels.
-func (s *section) body() string {
-	var parts []string
-	for _, b := range s.blocks {
-		if b.kind == itemBlock {
-			b.text = "- " + b.text
-		}
-		parts = append(parts, b.text)
-	}
-	for _, child := range s.children {
-		if child.isField() {
-			parts = append(parts, strings.TrimSuffix(child.heading.text, ":")+":\n"+child.body())
-		}
-	}
-	return strings.Join(parts, "\n\n")
 }

@@ -1,7 +1,6 @@
 package input
 
 import (
-	"slices"
 	"strings"
 
 	"dedupe/cmd/internal/review/lazy"
@@ -10,24 +9,68 @@ import (
 // A passage is the text of one possible finding.
 type passage struct {
 	title, body string
-	rank        int
-	framing     bool // a paragraph beside a list of findings, which introduces or closes it
+	number      string // of a table's row
+	isProse     bool   // a plain paragraph
+	frames      bool   // it is one beside a list of findings, which it introduces or closes
+	hasFields   bool
 	open        bool // a title or label has begun it, so paragraphs that follow belong to it
 }
 
 // declared reports whether the passage calls itself a finding, and so is one under any heading.
-func (p passage) declared() bool { return p.has("title") }
+func (p passage) declared() bool { return p.labels()["title"] }
 
-func (p passage) has(names ...string) bool {
+func (p passage) labels() map[string]bool {
+	labels := map[string]bool{}
 	for line := range strings.Lines(p.body) {
-		if name, _, ok := cutLabel(line); ok && slices.Contains(names, name) {
-			return true
+		if name, _, ok := cutLabel(line); ok {
+			labels[name] = true
 		}
 	}
-	return false
+	return labels
 }
 
-var boldTitle = lazy.Regexp(`^[^\pL\pN*]*(?:\[\w+\] *)*\*\*(?:[^*]|\*[^*])+\*\*:? *(?:\([^\n]*\))?$`)
+// isMarked reports whether the passage opens with a line or a severity, or has fields.
+func (p passage) isMarked() bool {
+	first, _, _ := strings.Cut(strings.TrimSpace(p.title+" "+p.body), "\n")
+	if p.isProse {
+		first, _, _ = strings.Cut(first, ". ")
+	}
+	return p.hasFields || namesALine(first) || tagged(first)
+}
+
+var (
+	boldOpening = lazy.Regexp(`^[^\pL\pN*]*(?:\[\w+\] *)*\*\*(?:` + codeSpan + `|[^*]|\*[^*])+?\*\*`)
+	// aside matches fields in brackets beside a title, such as (Confidence: 90 | Source: standard).
+	aside = lazy.Regexp(`(?i)\((?:confidence|severity): [^()]*\)`)
+)
+
+// cutTitle splits a line that opens with a title in bold. What places the finding stays with the title, and fields in brackets become lines.
+func cutTitle(line string) (title, rest string, ok bool) {
+	title = boldOpening().FindString(line)
+	rest = line[len(title):]
+	isLabel := strings.HasSuffix(title, ":**") || strings.HasPrefix(rest, ":")
+	switch {
+	case title == "", isGroup(wordsOf(title)) && !strings.Contains(title, "#"):
+		return "", "", false
+	case isLabel && len(wordsOf(title)) <= 3:
+		return "", "", false
+	case rest != "" && !separator().MatchString(rest) && !strings.HasPrefix(rest, " (") && !isLabel:
+		return "", "", false
+	}
+	var fields []string
+	if found := aside().FindString(rest); found != "" {
+		rest, fields = strings.Replace(rest, found, "", 1), strings.Split(found[1:len(found)-1], " | ")
+	}
+	rest = strings.TrimSpace(strings.TrimPrefix(rest, separator().FindString(rest)))
+	places, text, _ := strings.Cut(strings.NewReplacer(" -- ", "\x00", " — ", "\x00", " - ", "\x00").Replace(rest), "\x00")
+	isPlace := leadingPlace(places).Line > 0 || strings.HasPrefix(places, "`") && guessLocation(places, "").Path != ""
+	if isPlace && (text != "" || !strings.Contains(places, ". ")) {
+		_, text, _ = strings.Cut(rest[len(places):], " ")
+		_, text, _ = strings.Cut(text, " ")
+		rest, fields = text, append(fields, "Location: "+strings.TrimSpace(places))
+	}
+	return title, strings.TrimSpace(strings.Join(append(fields, rest), "\n")), true
+}
 
 // passages cuts the blocks under one heading into possible findings.
 func passages(blocks []block) []passage {
@@ -43,7 +86,7 @@ func passages(blocks []block) []passage {
 			}
 		case isTable:
 			for _, row := range rows {
-				c.start(passage{body: row, rank: structured})
+				c.start(row)
 			}
 		case b.kind == itemBlock:
 			c.item(b.text)
@@ -51,9 +94,9 @@ func passages(blocks []block) []passage {
 			c.paragraph(b.text)
 		}
 	}
-	hasStructure := slices.ContainsFunc(c.all, func(p passage) bool { return p.rank == structured })
-	for i := range c.all {
-		c.all[i].framing = hasStructure
+	for n, p := range c.all {
+		labels := p.labels()
+		c.all[n].hasFields = labels["fix"] && (labels["text"] || labels["location"]) || labels["text"] && labels["location"] && p.title != ""
 	}
 	return c.all
 }
@@ -65,12 +108,7 @@ type cutter struct {
 }
 
 func (c *cutter) start(p passage) {
-	c.all, c.labels, c.closed = append(c.all, p), map[string]bool{}, false
-	for line := range strings.Lines(p.body) {
-		if name, _, ok := cutLabel(line); ok {
-			c.labels[name] = true
-		}
-	}
+	c.all, c.labels, c.closed = append(c.all, p), p.labels(), false
 }
 
 func (c *cutter) last() *passage { return &c.all[len(c.all)-1] }
@@ -88,12 +126,12 @@ func (c *cutter) announces() bool {
 func (c *cutter) labelled(name, text string, isItem bool) {
 	switch {
 	case len(c.all) == 0, c.closed, c.labels[name],
-		!c.isOpen() && (name == "title" || name == "text" || isItem && name == "location"),
+		!c.isOpen() && c.last().title == "" && (name == "title" || name == "text" || isItem && name == "location"),
 		name == "title" && (c.labels["text"] || c.last().title != ""):
-		c.start(passage{body: text, rank: structured, open: true})
+		c.start(passage{body: text, open: true})
 	default:
 		c.extend(text)
-		c.labels[name], c.last().rank = true, structured
+		c.labels[name], c.last().isProse = true, false
 	}
 }
 
@@ -103,10 +141,10 @@ func (c *cutter) item(text string) {
 		c.labelled(name, text, true)
 	} else if c.announces() || c.isOpen() && strings.HasPrefix(c.last().body[strings.LastIndexByte(c.last().body, '\n')+1:], "- ") {
 		c.extend("- " + text) // a list that one of its labels introduced
-	} else if boldTitle().MatchString(first) {
-		c.start(passage{title: first, body: rest, rank: structured})
+	} else if title, beside, ok := cutTitle(first); ok {
+		c.start(passage{title: title, body: strings.TrimSpace(beside + "\n" + rest)})
 	} else {
-		c.start(passage{body: text, rank: structured})
+		c.start(passage{body: text})
 	}
 }
 
@@ -128,12 +166,10 @@ func (c *cutter) paragraph(text string) {
 		switch {
 		case isLabel:
 			c.labelled(name, run, false)
-		case start == 0 && boldTitle().MatchString(lines[0]):
-			c.start(passage{title: lines[0], body: run[len(lines[0]):], rank: structured, open: true})
-		case start == 0 && (c.awaitsText() || c.isOpen() && c.last().title != "" && !namesALine(run) && !tagged(run)):
+		case start == 0 && c.awaitsText():
 			c.extend(run)
 		default:
-			c.start(passage{body: run, rank: loose})
+			c.start(passage{body: run, isProse: true})
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"slices"
 	"strings"
 
 	"dedupe/cmd/internal/review/finding"
@@ -14,11 +15,37 @@ var (
 	opensAsSummary = lazy.Regexp(`(?i)^\W*(?:(?:summary|overall|in summary|tl;?dr|verdict|conclusion)\b|i(?:'ve| have)? (?:reviewed|looked)|here (?:is|are)\b|` +
 		`(?:this|the) (?:pr|pull request|patch|change|commit) (?:adds|introduces|implements|refactors|updates|renames|moves)\b|actionable comments posted|(?:i )?found \d+ (?:issue|problem))`)
 	turnsCritical = lazy.Regexp(`(?i)\b(?:but|however|except|although|though|yet|should|must|needs?|missing|without|never|unfortunately)\b`)
-	allClear      = lazy.Regexp(`(?i)^\W*(?:(?:i )?(?:found |have |see )?no (?:\w+ ){0,3}(?:issues|findings|problems|bugs|concerns|comments)(?: (?:were |was )?(?:found|identified|detected|to report|remain)\b.*)?|nothing (?:to report|found)|approved?|ship it)\W*$`)
 )
 
 func saysNothing(text string) bool {
-	return isBlank(text) || !hasWord().MatchString(text) || allClear().MatchString(text)
+	return isBlank(text) || !hasWord().MatchString(text) || isAllClear(text)
+}
+
+// isAllClear reports whether text opens by saying that there are no findings, and does not go on to one.
+func isAllClear(text string) bool {
+	const reach = 8 // words between "no" and what there is none of
+	sentence, _, _ := strings.Cut(strings.TrimSpace(text), ". ")
+	sentence, _, _ = strings.Cut(sentence, "\n")
+	all := wordsOf(sentence)
+	for len(all) > 1 && wordList("i we there is are were found have has see saw").has(all[0]) {
+		all = all[1:]
+	}
+	switch opening := strings.Join(all[:min(len(all), 2)], " "); {
+	case len(all) == 0, turnsCritical().MatchString(sentence) && !strings.Contains(strings.ToLower(sentence), "should"):
+		return false
+	case all[0] == "none", all[0] == "nothing":
+		return len(all) == 1 || wordList("found identified observed detected noted to in at above new significant blocking critical").has(all[1])
+	case all[0] != "no" && all[0] != "zero":
+		return len(all) <= 2 && slices.Contains([]string{"n a", "approve", "approved", "ship it", "all clear"}, opening)
+	}
+	for _, word := range all[1:min(len(all), reach)] {
+		if findingsWords.has(word) && !wordList("errors comments warnings").has(word) || word == "issue" || word == "items" {
+			return true
+		} else if wordList("for on of in to with when that is are").has(word) {
+			break
+		}
+	}
+	return len(all) > 1 && (isGroup(all[1:]) && groupSeverity(sentence) != 0 || len(all) == 2 && all[1] == "comments")
 }
 
 // setAside reports whether f is praise, a summary or empty. It keeps the praise.

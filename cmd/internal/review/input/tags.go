@@ -11,13 +11,12 @@ import (
 )
 
 var (
-	separator      = lazy.Regexp(`^\s*(?:[:|,]|[-–—]+\s)\s*`)
-	bracketTag     = lazy.Regexp(`^\s*\[([\w ./-]{1,30})\]\s*`)
-	ornament       = lazy.Regexp(`^(?:[\s\p{So}\x{FE0F}\x{200D}\x{2139}|]|\d+[.)]\s|#\d+:?\s)+`)
-	wordTag        = lazy.Regexp(`^(?:\(([\w -]+)\):?|(?:\*\*|__|[*_])\W*?([A-Za-z][\w -]*?):?(?:\*\*|__|[*_]):?|([A-Za-z][\w -]{0,20}?)(?: \(([\w -]+)\))?(?::| [-–—] ))\s*`)
-	trailingTag    = lazy.Regexp(`(?i)\s*(?:[(\[]\**(?:severity\W+)?(\w+)(?: severity| priority)?\**[)\]]\.?$|\(?\**\bseverity\**:\** *\**(\w+)\**[).]*)`)
-	synthesisTitle = lazy.Regexp(`^\*\*([^:*]+): (.+)\*\* \(Confidence: ([^|]*)\| Source: ([^,)]*).*\)$`)
-	tagWords       = wordList(`severity priority bug issue risk potential suggestion refactor logic`)
+	separator   = lazy.Regexp(`^\s*(?:[:|,]|[-–—]+\s)\s*`)
+	bracketTag  = lazy.Regexp(`^\s*\[([\w ./-]{1,30})\]\s*`)
+	ornament    = lazy.Regexp(`^(?:[\s\p{So}\x{FE0F}\x{200D}\x{2139}|]|\d+[.)]\s|#\d+:?\s)+`)
+	wordTag     = lazy.Regexp(`^(?:\(([\w -]+)\):?|(?:\*\*|__|[*_])\W*?([A-Za-z][\w -]*?):?(?:\*\*|__|[*_]):?|([A-Za-z][\w -]{0,20}?)(?: \(([\w -]+)\))?(?::| [-–—] ))\s*`)
+	trailingTag = lazy.Regexp(`(?i)\s*(?:[(\[]\**(?:severity\W+)?(\w+)(?: severity| priority)?\**[)\]]\.?$|\(?\**\bseverity\**:\** *\**(\w+)\**[).]*)`)
+	tagWords    = wordList(`severity priority bug issue risk potential suggestion refactor logic`)
 )
 
 // rate reads a field that holds a severity. One on no known scale is noted, and is Unrated.
@@ -75,18 +74,6 @@ func tagged(text string) bool {
 	return f.Severity != 0
 }
 
-func takeSynthesisTitle(f *finding.Finding, title string) string {
-	match := synthesisTitle().FindStringSubmatch(title)
-	if match == nil {
-		return title
-	}
-	if n, ok := parseNumber(match[3]); ok && 0 <= n && n <= 100 {
-		f.Confidence = new(int(n))
-	}
-	f.Category, f.Lens = match[1], strings.TrimSpace(match[4])
-	return match[2]
-}
-
 // takeTags moves the severity, the lens and a leading location out of text.
 func takeTags(f *finding.Finding, text string) string {
 	text = takeLeadingTags(f, text)
@@ -139,7 +126,7 @@ func takeLeadingTags(f *finding.Finding, text string) string {
 
 func takeWordTag(f *finding.Finding, text string) (rest string, ok bool) {
 	tag := wordTag().FindStringSubmatch(text)
-	if tag == nil {
+	if tag == nil || strings.Contains(tag[0], "`") {
 		return "", false
 	}
 	severity, isTag := tagSeverity(strings.Join(tag[1:], " "))

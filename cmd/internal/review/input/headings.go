@@ -1,0 +1,91 @@
+package input
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"dedupe/cmd/internal/review/finding"
+	"dedupe/cmd/internal/review/lazy"
+)
+
+// A role is what a heading says that the text under it is.
+type role int
+
+const (
+	unsaid     role = iota
+	findings        // "Major issues (3)", "Should fix"
+	commentary      // an account of the change or of the review
+	closed          // findings that are settled, or listed again as a plan
+	praise
+)
+
+const (
+	findingsWords wordList = `findings issues problems bugs defects comments concerns suggestions recommendations improvements observations
+		nits nitpicks blockers errors warnings questions gaps risks vulnerabilities violations regressions`
+	// A heading of these and severities alone is a group of findings too.
+	groupWords wordList = `and or not non must should fix consider nice to have optional required severity priority before merge pre existing
+		security performance correctness quality style tests testing architecture maintainability documentation code general other notes`
+	commentaryWords wordList = `summary overview analysis assessment verdict conclusion conclusions recommendation rationale context scope
+		background changes changed reviewed verification verified check checks coverage overall thoughts dr methodology`
+	closedWords wordList = `plan steps log scorecard checklist walkthrough statistics limitations execution agreement systemic synthesizer
+		supporting fixed resolved addressed applied rejected positives triage`
+)
+
+var (
+	praiseHeading = lazy.Regexp(`^(?:(?:key )?(?:positives?\b|strengths?$)|praise|kudos|highlights$|good (?:things|practices|parts)|the good$|(?:what|things)\b.* (?:good|well|like)$|well done)`)
+	// qualifier starts the part of a heading that only adds to its subject.
+	qualifier       = lazy.Regexp(`(?i)[(:]| (?:of|in|for|from|with|by|[-–—]+) `)
+	groupSeverities = map[string]finding.Severity{"blockers": finding.Critical, "errors": finding.High, "must": finding.High,
+		"nits": finding.Low, "nitpicks": finding.Low, "optional": finding.Low}
+)
+
+func wordsOf(text string) []string {
+	return slices.DeleteFunc(words().FindAllString(strings.ToLower(text), -1), func(word string) bool { return strings.Trim(word, "0123456789") == "" })
+}
+
+// roleOf reads the subject of a heading, which is short if it has a role: a longer one states a defect.
+func roleOf(heading string) role {
+	const longest = 5
+	subject, all := wordsOf(qualifier().Split(heading, 2)[0]), wordsOf(heading)
+	has := func(list wordList) bool { return slices.ContainsFunc(subject, list.has) }
+	switch {
+	case praiseHeading().MatchString(strings.Join(all, " ")):
+		return praise
+	case len(subject) == 0, len(subject) > longest:
+		return unsaid
+	case has(closedWords):
+		return closed
+	case findingsWords.has(subject[len(subject)-1]):
+		return findings
+	case has(commentaryWords):
+		return commentary
+	case isGroup(wordsOf(strings.Split(heading, "(")[0])):
+		return findings
+	}
+	return unsaid
+}
+
+func isGroup(heading []string) bool {
+	return !slices.ContainsFunc(heading, func(word string) bool {
+		return finding.ParseSeverity(word) == 0 && !groupWords.has(word) && !findingsWords.has(word)
+	})
+}
+
+// groupSeverity returns what a heading over findings rates them. A level such as "medium" outranks a word such as "blocking".
+func groupSeverity(heading string) finding.Severity {
+	var level, implied finding.Severity
+	all := wordsOf(heading)
+	for n, word := range all {
+		negated := n > 0 && (all[n-1] == "non" || all[n-1] == "not")
+		ratesOther := n+1 < len(all) && (all[n+1] == "confidence" || word == "error" || all[n+1] == "level")
+		switch stated := finding.ParseSeverity(word); {
+		case negated, ratesOther:
+		case word == "blocking", stated == 0:
+			implied = cmp.Or(implied, stated, groupSeverities[word])
+		default:
+			level = cmp.Or(level, stated)
+		}
+	}
+	return cmp.Or(level, implied)
+}
