@@ -287,7 +287,7 @@ func (r *syncRun) acceptEdits(edits []*carry.Edit, wholeSections bool) error {
 func (r *syncRun) carry(ctx context.Context) error {
 	answers := carryAnswers{carried: r.Edits}
 	canAsk := canPrompt() && r.format == "text"
-	asks := !r.yes && (countCopies(r.Edits, carry.Patch) > 0 || canAsk && slices.ContainsFunc(r.Edits, hasWritableSimilar))
+	asks := !r.yes && (countCopies(r.Edits, carry.Patch) > 0 || canAsk && slices.ContainsFunc(r.Edits, (*carry.Edit).CanTakeSimilar))
 	var err error
 	switch {
 	case asks && !canAsk:

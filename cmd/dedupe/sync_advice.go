@@ -62,7 +62,7 @@ func (r *syncRun) refuseIfBehind() error {
 	}
 	if r.Into == nil && r.Upstream == nil && slices.ContainsFunc(behind, func(e *carry.Edit) bool { return !e.Declared }) {
 		advise("if they are meant to differ", r.command("--accept"))
-		advise("if that section always is", r.command("--accept", "--section"))
+		advise("if the whole section is", r.command("--accept", "--section"))
 	}
 	if slices.ContainsFunc(behind, func(e *carry.Edit) bool { return e.Has(carry.Conflict) && !e.Contested() }) {
 		advise("mend the conflicts, then run", r.command())
@@ -115,13 +115,9 @@ func (r *syncRun) refuseIfUnread() error {
 		plural(len(r.Unread), "file"), english.PluralWord(len(r.Unread), "it", "them"), corpus.ConfigName)
 }
 
-func hasWritableSimilar(e *carry.Edit) bool {
-	return !e.Contested() && slices.ContainsFunc(e.Similar, carry.Similar.Writable)
-}
-
 // hints say how to change the places that fail no check.
 func (r *syncRun) hints() (lines []string) {
-	if slices.ContainsFunc(r.Edits, hasWritableSimilar) {
+	if slices.ContainsFunc(r.Edits, (*carry.Edit).CanTakeSimilar) {
 		lines = append(lines, "Similar places fail no check. To see the edits made there too: "+r.command("--similar", "--dry-run"))
 	}
 	n := slices.IndexFunc(r.Edits, func(e *carry.Edit) bool { return slices.ContainsFunc(e.Copies, carry.Copy.HasOwnWords) })

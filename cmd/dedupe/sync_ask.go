@@ -34,7 +34,7 @@ const (
 func (r *syncRun) ask() (answers carryAnswers, err error) {
 	var open []*carry.Edit
 	for _, e := range r.Edits {
-		if e.Has(carry.Patch) || hasWritableSimilar(e) {
+		if e.Has(carry.Patch) || e.CanTakeSimilar() {
 			open = append(open, e)
 		} else if e.Has(carry.Conflict) || e.Has(carry.Skipped) {
 			if err := showEdit(e); err != nil {
@@ -79,7 +79,7 @@ func (r *syncRun) askFurther(e *carry.Edit, answer string, answers *carryAnswers
 			return err
 		}
 	}
-	if !hasWritableSimilar(e) {
+	if !e.CanTakeSimilar() {
 		return nil
 	}
 	var places []carry.Place

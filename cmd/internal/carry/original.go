@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -12,6 +13,7 @@ import (
 
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/merge"
+	"dedupe/cmd/internal/treepath"
 )
 
 // An editedFile is a [File] with what changed in it.
@@ -36,6 +38,8 @@ type original struct {
 	uniqueChange *uniqueChange // nil if it is not carried
 	// own is set if it is meant for its file alone, so that the place is no copy any more.
 	own bool
+	// followsOwnFile is set if it names a file of its own skill that was renamed, which only a twin's is too.
+	followsOwnFile bool
 	// needs are the other parts of a move, a pair or a column. A copy takes all or none.
 	needs []*original
 }
@@ -125,7 +129,7 @@ func (p *Plan) readEdits(files []*File) {
 		e.synced = sync.OnceValue(func() bool { return p.Source == Here && p.syncedAlone(e.Path, regular(e.Before), regular(e.After)) })
 		midMerge := merge.HasConflictMarkers(e.After)
 		for _, o := range e.originals {
-			o.own = midMerge || p.isOwn(o)
+			o.own, o.followsOwnFile = midMerge || p.isOwn(o), p.followsOwnFile(o)
 		}
 		return e
 	})
@@ -183,6 +187,23 @@ func (p *Plan) isOwn(o *original) bool {
 		return true
 	}
 	return p.Accepted != nil && p.Accepted(e.Path, o.digest()) || p.isOwnSection(e.Path, e.before, o.old.from)
+}
+
+func (p *Plan) followsOwnFile(o *original) bool {
+	e := o.file
+	return slices.ContainsFunc(p.changes, func(c Change) bool {
+		if c.From == "" || path.Base(c.From) == path.Base(c.Path) {
+			return false
+		}
+		names := func(t *text, s span, file string) bool {
+			return strings.Contains(t.excerpt(t.widen(s, 4)), path.Base(file))
+		}
+		if !names(e.before, o.old, c.From) || !names(e.after, o.new, c.Path) {
+			return false
+		}
+		skill := skillOf(p.Paths, e.Path)
+		return skill != "" && treepath.Within(c.Path, skill)
+	})
 }
 
 // digest names the change for the baseline, so what it hashes is a stored format.

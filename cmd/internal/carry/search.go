@@ -97,7 +97,8 @@ func (p *Plan) newSearch() *search {
 		for _, o := range d.originals {
 			a := o.file.before
 			context := fingerprint(a.keysOf(a.widen(o.old, 3*p.MinWords)))
-			if contexts[context] || len(contexts) == maxContexts || o.old.from < a.body || o.file.cutDown && p.Source != past {
+			staysHere := o.old.from < a.body || o.followsOwnFile || o.file.cutDown && p.Source != past
+			if contexts[context] || len(contexts) == maxContexts || staysHere {
 				continue
 			}
 			contexts[context] = true

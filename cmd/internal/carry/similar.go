@@ -23,6 +23,8 @@ type sighting struct {
 	Similar
 	of      *original
 	mention *mention // nil for a sentence
+	// slight is set if it rests on a few words, with nothing alike beside them.
+	slight bool
 }
 
 // A similarSearch looks for the similar places in each file that the search for copies reads.
@@ -42,7 +44,9 @@ func (p *Plan) newSimilarSearch() *similarSearch {
 	}
 	s.addFileNames()
 	for _, d := range p.uniques {
-		s.clues = append(s.clues, s.sentences.add(d.originals[0])...)
+		if o := d.originals[0]; !o.followsOwnFile {
+			s.clues = append(s.clues, s.sentences.add(o)...)
+		}
 	}
 	for _, e := range p.edited {
 		if e.Carried && e.Before != "" && p.syncedFrom[e.Path] == "" {
@@ -105,8 +109,9 @@ func (p Place) overlaps(other Place) bool {
 	return p.Path == other.Path && p.StartLine <= other.EndLine && other.StartLine <= p.EndLine
 }
 
-// listSimilar files each sighting under its edit, unless the place is listed there already.
+// listSimilar files each sighting under its edit, unless the place is listed already.
 func (p *Plan) listSimilar(targets []*target) {
+	dropStock(targets)
 	editOf, copies := p.editsByChange(targets), map[string][]Copy{}
 	for _, e := range p.Edits {
 		for _, c := range e.Copies {
@@ -114,6 +119,8 @@ func (p *Plan) listSimilar(targets []*target) {
 		}
 	}
 	for _, t := range targets {
+		p.finishRenames(t, editOf)
+		t.holdBackRivals()
 		var listed []Place
 		for _, l := range t.sightings {
 			var e *Edit
@@ -122,8 +129,9 @@ func (p *Plan) listSimilar(targets []*target) {
 			} else {
 				e = l.mention.edit
 			}
+			inConflict := slices.ContainsFunc(copies[t.path], func(c Copy) bool { return c.State == Conflict && c.overlaps(l.Place) })
 			switch isRun := l.mention != nil && l.mention.isRun; {
-			case e == nil, !isRun && slices.ContainsFunc(e.Copies, func(c Copy) bool { return c.overlaps(l.Place) }):
+			case e == nil, inConflict, !isRun && slices.ContainsFunc(e.Copies, func(c Copy) bool { return c.overlaps(l.Place) }):
 			case isRun && (slices.ContainsFunc(listed, l.overlaps) || p.arrives(t, l, copies[t.path])):
 			default:
 				if len(e.Copies)+len(e.Similar) == 0 {
@@ -139,6 +147,52 @@ func (p *Plan) listSimilar(targets []*target) {
 		slices.SortFunc(e.Similar, func(a, b Similar) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.StartLine-b.StartLine) })
 	}
 	sortEdits(p.Edits)
+}
+
+// dropStock leaves out a few words that stand all over the tree, such as a setting or an import, which each file chose for itself.
+func dropStock(targets []*target) {
+	const mostFiles = 10
+	files := map[*original]map[string]bool{}
+	for _, t := range targets {
+		for _, l := range t.sightings {
+			if l.slight && files[l.of] == nil {
+				files[l.of] = map[string]bool{}
+			}
+			if l.slight {
+				files[l.of][t.path] = true
+			}
+		}
+	}
+	for _, t := range targets {
+		t.sightings = slices.DeleteFunc(t.sightings, func(l sighting) bool { return l.slight && len(files[l.of]) > mostFiles })
+	}
+}
+
+// holdBackRivals leaves to a person each similar place that two edits would change in different ways.
+func (t *target) holdBackRivals() {
+	type patch struct {
+		splice.Edit
+		sighting int
+	}
+	var patches []patch
+	for n, l := range t.sightings {
+		for _, e := range l.patches {
+			if l.mention == nil {
+				patches = append(patches, patch{e, n})
+			}
+		}
+	}
+	slices.SortStableFunc(patches, func(a, b patch) int { return a.Start - b.Start })
+	for n, a := range patches {
+		for _, b := range patches[n+1:] {
+			if b.Start > a.End {
+				break
+			}
+			if a.sighting != b.sighting && a.Edit != b.Edit {
+				t.sightings[a.sighting].patches, t.sightings[b.sighting].patches = nil, nil
+			}
+		}
+	}
 }
 
 // editsByChange has an edit for each change that has copies or sightings. Changes to one sentence share theirs.
@@ -193,10 +247,16 @@ func (p *Plan) arrives(t *target, l sighting, copies []Copy) bool {
 	return patches != nil && (inOwnTerms || !l.Writable() || strings.Contains(withLineEnds(p.patched(t, patches), "\n"), l.mention.new))
 }
 
+// CanTakeSimilar reports whether some similar place is writable, and no other edit to the same words is its rival.
+func (e *Edit) CanTakeSimilar() bool {
+	return !e.Contested() && !slices.ContainsFunc(e.Copies, Copy.HasOwnWords) && slices.ContainsFunc(e.Similar, Similar.Writable)
+}
+
 // TakeSimilar makes copies of the similar places of an edit that are wanted, and that it can change without breaking them.
 func (p *Plan) TakeSimilar(e *Edit, wanted func(Similar) bool) {
+	canTake := e.CanTakeSimilar()
 	e.Similar = slices.DeleteFunc(e.Similar, func(s Similar) bool {
-		if !s.Writable() || e.Contested() || !wanted(s) {
+		if !s.Writable() || !canTake || !wanted(s) {
 			return false
 		}
 		c, t := Copy{Place: s.Place, State: Patch, patches: s.patches}, p.targets[s.Path]
@@ -205,6 +265,8 @@ func (p *Plan) TakeSimilar(e *Edit, wanted func(Similar) bool) {
 		}
 		if c.Reason = cmp.Or(p.unwritable(s.Path, true), c.Reason); c.Reason != "" {
 			c.State = Skipped
+		} else {
+			c.Reason = "only similar"
 		}
 		// It goes first, so that a whole run of lines takes the place of the patches within it.
 		e.Copies, p.tookSimilar = slices.Insert(e.Copies, 0, c), true

@@ -20,6 +20,8 @@ type mention struct {
 	old, new string // with LF; new is empty if nothing took its place
 	isRun    bool
 	hasLinks bool
+	once     bool   // the edited file had it in one place, which may be a choice and no rename
+	within   string // the skill, if it means something else outside
 	// It is listed under the original's edit, or else under one of its own.
 	of   *original
 	edit *Edit
@@ -67,6 +69,9 @@ func (s *similarSearch) addFileNames() {
 		if strings.Contains(old, "/") || !s.hasName(old) {
 			add(old, new)
 		}
+		if skill := skillOf(s.Paths, old); skill != "" && treepath.Within(new, skill) {
+			s.names = append(s.names, &mention{old: treepath.Below(old, skill), new: treepath.Below(new, skill), within: skill, edit: e})
+		}
 		if name := calledBy(old); new != "" && name != calledBy(new) && !s.hasName(name) {
 			for _, form := range []string{"/_", "`_`", "$_", "_" + path.Ext(old)} {
 				add(strings.Replace(form, "_", name, 1), strings.Replace(form, "_", calledBy(new), 1))
@@ -104,7 +109,7 @@ func (s *similarSearch) addNames(e *editedFile) {
 	const shortest = 4 // bytes
 	for _, o := range e.originals {
 		for _, c := range o.changes {
-			if o.uniqueChange == nil {
+			if o.uniqueChange == nil || o.followsOwnFile {
 				break
 			}
 			old, new := e.before.nameAround(c.old), e.after.nameAround(c.new)
@@ -115,7 +120,7 @@ func (s *similarSearch) addNames(e *editedFile) {
 			isCode := e.before.inCode(c.old.from) && (strings.ContainsAny(old, "-_./") || old[1:] != strings.ToLower(old[1:]))
 			renamed := len(had) > 1 && len(slices.Collect(placesOfName(e.After, new))) == len(had)
 			if len(has) == 0 && (isCode || renamed) {
-				s.names = append(s.names, &mention{old: old, new: new, of: o})
+				s.names = append(s.names, &mention{old: old, new: new, of: o, once: len(had) == 1 && !strings.Contains(e.Before, "\nname: "+old)})
 			}
 		}
 	}
@@ -146,6 +151,9 @@ func (t *text) inCode(i int) bool {
 
 func (s *similarSearch) namesIn(t *target) (sightings []sighting) {
 	for _, m := range slices.SortedStableFunc(slices.Values(s.names), func(a, b *mention) int { return corpus.LongestFirst(a.old, b.old) }) {
+		if m.within != "" && !treepath.Within(t.path, m.within) {
+			continue
+		}
 		for at := range placesOfName(t.now.source, m.old) {
 			if !slices.ContainsFunc(sightings, func(l sighting) bool {
 				return l.Writable() && l.patches[0].Start < at.End && at.Start < l.patches[0].End
@@ -157,30 +165,61 @@ func (s *similarSearch) namesIn(t *target) (sightings []sighting) {
 	return sightings
 }
 
+// finishRenames makes copies of the other mentions of a name in a file whose copies get its new one. Half a rename would break it.
+func (p *Plan) finishRenames(t *target, editOf map[*uniqueChange]*Edit) {
+	var patches []splice.Edit
+	renames := map[*mention]Copy{}
+	isPatched := func(l sighting, patches []splice.Edit) bool {
+		return slices.ContainsFunc(patches, func(e splice.Edit) bool { return e.Start <= l.patches[0].End && l.patches[0].Start <= e.End })
+	}
+	isName := func(l sighting) bool { return l.mention != nil && !l.mention.isRun && l.of != nil && l.Writable() }
+	for _, c := range t.copies {
+		if e := editOf[c.original.uniqueChange]; c.State != Patch || e == nil || e.Contested() {
+			continue
+		}
+		patches = append(patches, c.patches...)
+		for _, l := range t.sightings {
+			if isName(l) && isPatched(l, c.patches) && strings.Contains(c.original.file.after.excerpt(c.original.file.after.sentences(c.original.new)), l.mention.new) {
+				renames[l.mention] = c
+			}
+		}
+	}
+	t.sightings = slices.DeleteFunc(t.sightings, func(l sighting) bool {
+		c, isRenamed := renames[l.mention]
+		if isRenamed && !isPatched(l, patches) {
+			e := editOf[c.original.uniqueChange]
+			e.Copies = append(e.Copies, Copy{Place: l.Place, State: Patch, patches: l.patches, original: c.original})
+		}
+		return isRenamed
+	})
+}
+
 func (t *target) sightingAt(m *mention, at splice.Span, new string) sighting {
 	line := func(offset int) int {
 		n, _ := slices.BinarySearch(t.now.lineStarts(), offset+1)
 		return n
 	}
-	l := sighting{Similar{Place: Place{t.path, line(at.Start), line(at.End - 1)}}, m.of, m}
+	l := sighting{Similar{Place: Place{t.path, line(at.Start), line(at.End - 1)}}, m.of, m, m.once}
 	if new != "" {
 		l.patches = []splice.Edit{{Span: at, Text: new}}
 	}
 	return l
 }
 
+// shortRun is how many words some lines must have to be looked for.
+const shortRun = 6
+
 // addRuns looks for each run of lines that was changed in any way. An identical copy then ends identical or is named,
 // even where the change is to layout alone, or its words are carried only in part.
 func (s *similarSearch) addRuns(e *editedFile) {
-	const shortest = 6 * wordWeight
 	for _, r := range changedRuns(withLineEnds(e.before.source, "\n"), withLineEnds(e.after.source, "\n")) {
 		addsBeside := strings.HasPrefix(r.new, r.old+"\n\n") || strings.HasSuffix(r.new, "\n\n"+r.old)
 		m, old := &mention{old: r.old, new: r.new, isRun: true}, newText(r.old)
-		if r.new == "" || addsBeside || old.weight(old.all()) < shortest {
+		if r.new == "" || addsBeside || old.weight(old.all()) < shortRun*wordWeight {
 			continue
 		}
 		within := slices.DeleteFunc(slices.Clone(e.originals), func(o *original) bool { return !e.before.place("", o.old).overlaps(r.before) })
-		if slices.ContainsFunc(within, func(o *original) bool { return o.uniqueChange == nil || o.removes() }) {
+		if slices.ContainsFunc(within, func(o *original) bool { return o.uniqueChange == nil || o.removes() || o.followsOwnFile }) {
 			continue
 		}
 		if m.edit = (&Edit{Place: Place{e.Path, r.after.StartLine, r.after.EndLine}, Old: r.old, New: r.new}); len(within) > 0 {
@@ -206,14 +245,20 @@ type changedRun struct {
 
 func changedRuns(before, after string) (runs []changedRun) {
 	old, new := strings.Split(before, "\n"), strings.Split(after, "\n")
+	isBlank := func(line int) bool { return strings.TrimSpace(old[line]) == "" }
 	var changes []change // of lines
 	for _, d := range prose.Differences(old, new) {
 		c := change{span{d.Start, d.End}, span{d.ReplStart, d.ReplEnd}}
-		for c.old.from > 0 && strings.TrimSpace(old[c.old.from-1]) != "" {
-			c.old.from, c.new.from = c.old.from-1, c.new.from-1
+		// A change to blank lines alone is known by the runs on both sides, and a short run by the one above too.
+		onlyBlanks := strings.TrimSpace(strings.Join(slices.Concat(old[d.Start:d.End], new[d.ReplStart:d.ReplEnd]), "")) == ""
+		for more := onlyBlanks; c.old.to < len(old) && (more || !isBlank(c.old.to)); c.old.to, c.new.to = c.old.to+1, c.new.to+1 {
+			more = more && isBlank(c.old.to)
 		}
-		for c.old.to < len(old) && strings.TrimSpace(old[c.old.to]) != "" {
-			c.old.to, c.new.to = c.old.to+1, c.new.to+1
+		for more := onlyBlanks; c.old.from > 0; c.old.from, c.new.from = c.old.from-1, c.new.from-1 {
+			isShort := len(strings.Fields(strings.Join(old[c.old.from:min(c.old.to, c.old.from+shortRun)], " "))) < shortRun
+			if more = more && isBlank(c.old.from-1); isBlank(c.old.from-1) && !more && (!isShort || c.old.to-c.old.from > shortRun) {
+				break
+			}
 		}
 		if last := len(changes) - 1; last >= 0 && c.old.from <= changes[last].old.to {
 			changes[last].old.to, changes[last].new.to = c.old.to, c.new.to

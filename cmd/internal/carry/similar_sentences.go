@@ -158,7 +158,8 @@ func (st stretch) sighting(p *Plan, t *target) (sighting, bool) {
 	for _, d := range prose.KeyDifferences(a.keysOf(st.probed), t.now.keysOf(st.at)) {
 		differences = append(differences, change{span{d.Start, d.End}, span{d.ReplStart, d.ReplEnd}})
 	}
-	l, hasOld := sighting{Similar: Similar{Place: t.now.place(t.path, st.at)}, of: st.original}, false
+	l, hasOld := sighting{Similar: Similar{Place: t.now.place(t.path, st.at)}, of: st.original}, st.removes() && st.old.holds(st.probed)
+	l.slight = a.weight(st.probed) < longWeight && !st.sharesNeighbour(t.now)
 	for _, c := range st.changes {
 		within := span{max(c.old.from, st.probed.from), min(c.old.to, st.probed.to)}
 		at, intact := differences.follow(within.shift(-st.probed.from))
@@ -173,4 +174,17 @@ func (st stretch) sighting(p *Plan, t *target) (sighting, bool) {
 		l.patches = nil
 	}
 	return l, hasOld
+}
+
+// sharesNeighbour reports whether some words beside the stretch are the same too.
+func (st stretch) sharesNeighbour(t *text) bool {
+	a := st.file.before
+	above, below := a.sentences(span{max(st.probed.from-1, 0), st.probed.from}), a.sentences(a.widen(span{st.probed.to, st.probed.to}, 1))
+	return slices.ContainsFunc([]span{above, {st.probed.to, below.to}}, func(s span) bool {
+		there := s.shift(st.at.to - st.probed.to)
+		if s == above {
+			there = s.shift(st.at.from - st.probed.from)
+		}
+		return a.weight(s) >= shortWeight && t.all().holds(there) && slices.Equal(a.keysOf(s), t.keysOf(there))
+	})
 }
