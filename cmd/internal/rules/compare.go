@@ -178,11 +178,13 @@ func (p *pair) ownLiterals() (a, b []string) {
 }
 
 // rivalTools returns a tool of each rule that rules out one of the other's.
-func (p *pair) rivalTools() (a, b string) {
+func (p *pair) rivalTools() (a, b string) { return rivalsAmong(p.a.tools, p.b.tools) }
+
+func rivalsAmong(termsA, termsB []term) (a, b string) {
 	l := words()
-	for _, x := range lacking(p.a.tools, p.b.tools) {
-		for _, y := range lacking(p.b.tools, p.a.tools) {
-			if l.family[x] == l.family[y] {
+	for _, x := range lacking(termsA, termsB) {
+		for _, y := range lacking(termsB, termsA) {
+			if family, isRival := l.family[x]; isRival && family == l.family[y] {
 				return l.spelling[x], l.spelling[y]
 			}
 		}

@@ -3,6 +3,8 @@ package rules
 import (
 	"slices"
 	"testing"
+
+	"dedupe/segment"
 )
 
 func TestInvented(t *testing.T) {
@@ -26,6 +28,19 @@ func TestInvented(t *testing.T) {
 func TestACopyInventsNothing(t *testing.T) {
 	const text = "Pin 3rd party actions.\n\n```markdown\n- When it fails\n1. Retry\n```\n"
 	if got := Invented(text, []string{"Other words.", text}); got != nil {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAnotherToolIsAnotherFact(t *testing.T) {
+	rule := func(text string) *Statement {
+		doc, err := segment.Parse("a.md", []byte(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return Statements(doc)[0]
+	}
+	if got := rule("Install the packages with pnpm.").Facts(rule("Install the packages with yarn.")); !slices.Equal(got, []string{"pnpm became yarn"}) {
 		t.Errorf("got %q", got)
 	}
 }

@@ -207,7 +207,7 @@ func (s *Statement) modals() map[prose.Strength][]string {
 
 var crossedOut = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[❌🚫⛔✗]`) })
 
-// Facts lists the numbers, paths, commands, negations and obligations in which a later wording differs.
+// Facts lists the numbers, paths, commands, rival tools, negations and obligations in which a later wording differs.
 // If that has taken in other rules too, only what it lacks counts.
 func (s *Statement) Facts(later *Statement) (facts []string) {
 	merged := 2*len(later.Terms()) > 3*len(s.Terms()) && !s.command
@@ -227,6 +227,9 @@ func (s *Statement) Facts(later *Statement) (facts []string) {
 	}
 	if len(gone)+len(added) == 0 && s.Key != later.Key && withoutDigits(s.Key) == withoutDigits(later.Key) && s.Text != later.Text {
 		facts = append(facts, "its numbers changed places")
+	}
+	if was, is := rivalsAmong(s.Terms(), later.Terms()); was != "" && len(gone)+len(added) == 0 {
+		facts = append(facts, was+" became "+is)
 	}
 	if len(gone) == 1 && len(added) == 1 {
 		return append(facts, gone[0]+" became "+added[0])
