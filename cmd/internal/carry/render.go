@@ -32,8 +32,20 @@ func (on resolver) render(fc *foundCopy, c change, t *text, at span) splice.Edit
 		}
 		return r.withOwnBase(destination)
 	}
-	r.learnLayout(r.a, c.old.from, c.old.from, at.from)
+	r.takeInMovedSign()
+	r.learnLayout(r.a, r.old.from, r.old.from, r.at.from)
 	return r.edit()
+}
+
+// takeInMovedSign widens the change by a sign that now opens the new words, as when "config." becomes "config .env."
+func (r *renderer) takeInMovedSign() {
+	i, j, k := r.old.from-1, r.new.from-1, r.at.from-1
+	if !sameKey(r.a, i, r.b, j) || !sameKey(r.a, i, r.t, k) || r.a.tokens[i].weight > 0 {
+		return
+	}
+	if r.a.gapAt(i) == glued && r.b.gapAt(j) != glued && r.b.gapAt(r.new.from) == glued {
+		r.old.from, r.new.from, r.at.from = i, j, k
+	}
 }
 
 func (r *renderer) edit() splice.Edit {
@@ -135,9 +147,12 @@ func (r *renderer) sameGap(i, j int) bool {
 	return r.a.indent(i) == r.b.indent(j)
 }
 
+// withoutReturns keeps a space for a stray carriage return, which parts two words.
+var withoutReturns = strings.NewReplacer("\r\n", "\n", "\r", " ")
+
 // newGap returns the gap before a token of the new text, with the copy's line ends and indentation.
 func (r *renderer) newGap(i int) string {
-	lines := strings.Split(strings.ReplaceAll(r.b.gapText(i), "\r", ""), "\n")
+	lines := strings.Split(withoutReturns.Replace(r.b.gapText(i)), "\n")
 	gap := r.b.gapAt(i)
 	hasMoreThere := i == 0 && r.at.from > 0 || i > 0 && r.at.to < len(r.t.tokens)
 	spacesItemsOtherwise := r.itemGaps[0] != r.itemGaps[1] && min(r.itemGaps[0], r.itemGaps[1]) >= newLine
