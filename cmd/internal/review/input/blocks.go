@@ -33,7 +33,7 @@ const (
 var (
 	// The parser takes quadratic time over nested markers.
 	deepNesting = lazy.Regexp(`(?m)^[ \t]*(?:(?:>|[-*+][ \t]|\d+[.)][ \t])[ \t]*){64}`)
-	listMarker  = lazy.Regexp(`^[ \t]*(?:[-*+]|\d+[.)])(?:[ \t]+|$)(?:\[[ xX]\] )?`)
+	listMarker  = lazy.Regexp(`^[ \t]*(?:[-*+]|\d+[.)])(?:[ \t]+|$)(?:\[ \] )?`)
 	quoteMarker = lazy.Regexp(`(?m)^[ \t]*> ?`)
 	typedBullet = lazy.Regexp(`(?m)^([ \t]*)[•◦▪–][ \t]+`)
 )

@@ -21,7 +21,7 @@ var fieldOfLabel = sync.OnceValue(func() map[string]string {
 		"severity": "severity,priority", "confidence": "confidence", "category": "category",
 		"reviewer": "reviewer,reviewers", "lens": "source,lens", "id": "id",
 		"impact": "impact,why it matters", "root_cause": "root cause",
-		"failure_scenario": "failure scenario,exploit scenario", "test_gap": "test gap",
+		"failure_scenario": "failure scenario,exploit scenario,steps to reproduce,reproduction", "test_gap": "test gap",
 		"expected": "expected,expected behavior,expected behaviour", "actual": "actual,actual behavior,actual behaviour",
 		"resource": "resource", "invariant": "invariant", "trigger": "trigger",
 		"verification": "verification", "validatedStatus": "validatedstatus", "cwe": "cwe",
@@ -134,6 +134,9 @@ func (r *Review) describe(p passage, in setting) (f *finding.Finding, stated boo
 	f.Title, f.Text = strings.TrimSpace(strings.TrimSuffix(withoutBold(f.Title), ":")), withoutBold(f.Text)
 	f.Title = f.Title[len(ornament().FindString(f.Title)):]
 	f.Severity = cmp.Or(r.rate("a severity label", fields["severity"]), f.Severity)
+	if f.Severity == 0 && in.severity == 0 {
+		f.Severity = severityInProse(f.Claim())
+	}
 	stated, f.Severity = f.Severity != 0 || circle != 0, cmp.Or(f.Severity, in.severity, circle)
 	if n, ok := parseNumber(strings.TrimSuffix(strings.Split(fields["confidence"], " ")[0], "/100")); ok && 1 <= n && n <= 100 {
 		f.Confidence = new(int(n))

@@ -16,7 +16,8 @@ const (
 	unsaid     role = iota
 	findings        // "Major issues (3)", "Should fix"
 	commentary      // an account of the change or of the review
-	closed          // findings that are settled, or listed again as a plan
+	plan            // commentary that may list the findings again, under any headings
+	closed          // findings that are settled
 	praise
 )
 
@@ -28,8 +29,9 @@ const (
 		security performance correctness quality style tests testing architecture maintainability documentation code general other notes`
 	commentaryWords wordList = `summary overview analysis assessment verdict conclusion conclusions recommendation rationale context scope
 		background changes changed reviewed verification verified check checks coverage overall thoughts dr methodology`
-	closedWords wordList = `plan steps log scorecard checklist walkthrough statistics limitations execution agreement systemic synthesizer
-		supporting fixed resolved addressed applied rejected positives triage`
+	closedWords wordList = `log scorecard statistics execution agreement systemic synthesizer supporting
+		fixed resolved addressed applied rejected positives`
+	planWords wordList = `plan steps checklist walkthrough limitations triage`
 )
 
 var (
@@ -56,6 +58,8 @@ func roleOf(heading string) role {
 		return unsaid
 	case has(closedWords):
 		return closed
+	case has(planWords):
+		return plan
 	case findingsWords.has(subject[len(subject)-1]):
 		return findings
 	case has(commentaryWords):
@@ -75,7 +79,11 @@ func isGroup(heading []string) bool {
 // groupSeverity returns what a heading over findings rates them. A level such as "medium" outranks a word such as "blocking".
 func groupSeverity(heading string) finding.Severity {
 	var level, implied finding.Severity
-	all := wordsOf(heading)
+	subject, aside, _ := strings.Cut(heading, "(")
+	all := wordsOf(subject)
+	if aside, _, _ = strings.Cut(aside, ","); isGroup(wordsOf(aside)) { // unlike "(critical paths)"
+		all = append(all, wordsOf(aside)...)
+	}
 	for n, word := range all {
 		negated := n > 0 && (all[n-1] == "non" || all[n-1] == "not")
 		ratesOther := n+1 < len(all) && (all[n+1] == "confidence" || word == "error" || all[n+1] == "level")

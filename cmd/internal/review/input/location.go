@@ -23,7 +23,7 @@ const (
 var (
 	wholeLocation = lazy.Regexp(`^(?P<path>.+?)(?::\s*|#|,? \(?lines? )` + linesPattern + `(?:[,;)\s].*|:)?$`)
 	onlyLines     = lazy.Regexp(`^` + linesPattern + `(?:\.0)?(?:[,;] ?\d+)*$`)
-	mentionedLine = lazy.Regexp(`(?i)\blines? ` + linesPattern + `\b`)
+	mentionedLine = lazy.Regexp(`(?:(?i:\blines?) |^L)` + linesPattern + `\b`)
 
 	proseLocations = []func() *regexp.Regexp{
 		lazy.Regexp(`(?P<url>(?:https?://[^\s()]+/blob/[^/\s]+/|\]\()(?P<path>[^\s#()?]+))(?:\?[^\s#]*)?#` + linesPattern),
@@ -126,7 +126,7 @@ func guessLocation(text, defaultPath string) finding.Location {
 		return at
 	}
 	at := finding.Location{Path: cmp.Or(defaultPath, findPath(text))}
-	if match := mentionedLine().FindStringSubmatch(text); match != nil && at.Path != "" {
+	if match := mentionedLine().FindStringSubmatch(strings.TrimSpace(text)); match != nil && at.Path != "" {
 		lines := located(mentionedLine(), match)
 		at.Line, at.EndLine = lines.Line, lines.EndLine
 	}

@@ -2,6 +2,7 @@ package input
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -22,12 +23,13 @@ const (
 	sure      rank = iota // a heading announces it, or it has fields, a line or a severity
 	listed                // a heading, item or row, where no heading announces findings
 	loose                 // any other paragraph
-	mentioned             // a place that the commentary names
+	mentioned             // a place or a severity that the commentary names
 )
 
 type candidate struct {
 	*finding.Finding
-	rank rank
+	rank  rank
+	rated bool // by its own words
 }
 
 func looksLikeMarkdown(text string) bool {
@@ -50,8 +52,18 @@ func (r *Review) readMarkdown(markdown string) (kept []*finding.Finding) {
 		best := slices.MinFunc(append(w.found, candidate{rank: mentioned}), func(a, b candidate) int { return cmp.Compare(a.rank, b.rank) })
 		worst = max(best.rank, listed)
 	}
+	w.found = slices.DeleteFunc(w.found, func(c candidate) bool { return c.rank == mentioned && c.Line == 0 && c.Severity < finding.High })
+	gravest, places := finding.Severity(0), map[finding.Location]bool{}
 	for _, c := range w.found {
 		if c.rank <= worst {
+			kept, gravest = append(kept, c.Finding), max(gravest, cmp.Or(c.Severity, finding.Medium))
+			places[finding.At(path.Base(c.Path), c.Line, 0)] = true
+		}
+	}
+	// Commentary mostly repeats the findings. It does not if it rates something worse than them all, or another line.
+	for _, c := range w.found {
+		isNew := c.Severity > max(gravest, finding.Medium) || c.Line > 0 && !places[finding.At(path.Base(c.Path), c.Line, 0)]
+		if c.rank > worst && c.rated && isNew {
 			kept = append(kept, c.Finding)
 		}
 	}
@@ -88,8 +100,13 @@ func (w *walker) walk(s *section, outer setting) {
 func (w *walker) addAll(s *section, in setting) {
 	all := passages(s.blocks)
 	hasEntries := len(s.children) > 0 && in.role == findings || s.heading.level == titleLevel || slices.ContainsFunc(all, func(p passage) bool { return !p.isProse })
+	if in.role == findings {
+		all = withExplanations(all)
+	}
 	for n, p := range all {
-		if in.role == findings && n == 0 && isAllClear(p.title+" "+p.body) {
+		// One word in any language is no finding.
+		isOneWord := len(all) == 1 && p.isProse && len(wordsOf(p.body)) == 1 && len(p.body) < 16
+		if in.role == findings && n == 0 && (isAllClear(p.title+" "+p.body) || isOneWord) {
 			in.role = commentary // the rest says why
 		}
 		p.frames = p.isProse && hasEntries
@@ -97,6 +114,19 @@ func (w *walker) addAll(s *section, in setting) {
 	}
 	isTopic := groupSeverity(s.heading.text) == 0 && !slices.ContainsFunc(wordsOf(s.heading.text), findingsWords.has)
 	w.announces = w.announces || roleOf(s.heading.text) == findings && !isTopic
+}
+
+// withExplanations joins to a paragraph that names its line the plain ones after it.
+func withExplanations(all []passage) (joined []passage) {
+	for _, p := range all {
+		last := len(joined) - 1
+		if last >= 0 && p.isProse && joined[last].isProse && joined[last].isMarked() && !p.isMarked() && !namesALine(p.body) {
+			joined[last].body += "\n\n" + p.body
+		} else {
+			joined = append(joined, p)
+		}
+	}
+	return joined
 }
 
 func (w *walker) add(p passage, in setting) {
@@ -108,10 +138,15 @@ func (w *walker) add(p passage, in setting) {
 		in.role = findings
 	case in.role == closed:
 		return
+	case in.role == praise && objects().MatchString(p.body) && namesALine(p.body):
+		in.role = commentary
 	case in.role == praise:
 		if text := strings.Join(strings.Fields(p.title+" "+p.body), " "); !saysNothing(text) {
 			w.review.Praise = append(w.review.Praise, text)
 		}
+		return
+	}
+	if isTicked(strings.TrimSpace(p.body)) && p.title == "" && !turnsCritical().MatchString(p.body) {
 		return
 	}
 	f, stated := w.review.describe(p, in)
@@ -120,10 +155,10 @@ func (w *walker) add(p passage, in setting) {
 	}
 	rank := listed
 	switch {
-	case p.hasFields:
+	case p.hasFields && in.role != plan:
 		rank = sure
-	case in.role == commentary:
-		if rank = mentioned; f.Line == 0 {
+	case in.role == commentary, in.role == plan:
+		if rank = mentioned; !stated && (f.Line == 0 || in.role == plan) {
 			return
 		}
 	case stated, f.Line > 0 && (!p.frames || opensFinding(p.body) || p.isMarked()), in.role == findings && !p.frames:
@@ -133,7 +168,7 @@ func (w *walker) add(p passage, in setting) {
 	case p.isProse:
 		rank = loose
 	}
-	if w.found = append(w.found, candidate{f, rank}); p.number != "" && rank == sure {
+	if w.found = append(w.found, candidate{f, rank, stated}); p.number != "" && rank == sure {
 		w.numbered[p.number] = f
 	}
 }
@@ -169,7 +204,7 @@ func (s *section) classify(outer setting) (inner setting, isFinding bool) {
 	case s.heading.text == "":
 	case !isBare && s.isMarked() && (!isTitle || !s.holdsFindings()) && (s.hasFields() || !s.listsFindings()):
 		return inner, true
-	case outer.role == praise && s.heading.level > 2, outer.role == closed && s.heading.level > 2:
+	case slices.Contains([]role{praise, closed, plan}, outer.role) && s.heading.level > 2:
 		return inner, outer.role == praise && said == unsaid
 	case isTitle && (said != findings || s.heading.level == 1) && (said != commentary || s.holdsFindings()):
 		inner.role = unsaid

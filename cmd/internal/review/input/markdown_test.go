@@ -87,14 +87,20 @@ func TestMarkdown(t *testing.T) {
 			"a.go:2|medium|Leap day: Untested - twice.", "b.go|medium|Surname: Never reached."},
 		"a level outranks blocking": {"## Issues in your changes (BLOCKING)\n- One\n## Blocking issues (MEDIUM)\n- Two\n## Old issues (Not Blocking)\n- Three\n## Findings (high confidence)\n- Four\n",
 			"|high|One", "|medium|Two", "|medium|Three", "|medium|Four"},
-		"commentary and plans": {"## Issues\n- a.go:3: Nil map\n## Security\n- The token is logged\n## Detailed analysis\n### Locks\n- b.go:4 takes them in order\n## Action plan\n### Must fix\n1. Mend a.go:3 (HIGH)\n## Fixed issues\n- c.go:1: Typo\n**Score**: 8/10\n",
+		"commentary and plans": {"## Issues\n- a.go:3: Nil map\n## Security\n- The token is logged\n## Detailed analysis\n### Locks\n- b.go:4 takes them in order\n## Action plan\n### Must fix\n1. Mend a.go:3 (MEDIUM)\n## Fixed issues\n- c.go:1: Typo\n**Score**: 8/10\n",
 			"a.go:3|medium|Nil map", "|medium|The token is logged"},
 		"rows with details": {"### P1 -- High\n| # | File | Issue | Route |\n|---|---|---|---|\n| 1 | 'a.go:3' | Nil map | manual |\n\n- **#1** — It panics at once.\n",
 			"a.go:3|high|Nil map Route: manual #1: It panics at once."},
 		"bold groups": {"**Critical:**\n- Nil map\n\n**Nits**\n1. **a.go:3** - Typo\n\n   In the log line.\n\n**Strengths**\n- Clear names\n",
 			"|critical|Nil map", "a.go:3|low|Typo In the log line."},
 		"parts of a finding": {"## Findings\n### Nil map\nAt a.go:3.\n\n**Why**\n\nIt is never made.\n#### Example\nCall it twice.\n", "a.go:3|medium|Nil map: At a.go:3. Why: It is never made. Example: Call it twice."},
-		"nothing to say":     {"# Review\n\nLGTM!\n\nNo issues found.\n"},
+		"worse than the findings": {"## Issues\n- a.go:1: Typo\n## Security analysis\n- **Critical:** t.go:3 SQL injection\n- **Low:** a.go:1 as above\n",
+			"a.go:1|medium|Typo", "t.go:3|critical|t.go:3 SQL injection"},
+		"rated in prose":       {"There is a critical bug in a.go:3.\n\nThis is not a critical issue, but b.go:4 leaks.\n", "a.go:3|critical|There is a critical bug in a.go:3.", "b.go:4|medium|This is not a critical issue, but b.go:4 leaks."},
+		"clean in other words": {"## Critical\nI did not find anything.\n## High\nNo injection or bypass was found.\n## Blockers\n- [x] No leak\n## Major\nKeine.\n"},
+		"explained after":      {"## Critical\n'a.go:3' builds SQL.\n\nAll tables leak.\n", "a.go:3|critical|'a.go:3' builds SQL. All tables leak."},
+		"a field beside":       {"### Nil map\n**File:** 'a.go:3'\n### Fix\nMake it.\n", "a.go:3|medium|Nil map|fix Make it."},
+		"nothing to say":       {"# Review\n\nLGTM!\n\nNo issues found.\n"},
 	} {
 		t.Run(name, func(t *testing.T) { checkFindings(t, read(t, c[0]), c[1:]...) })
 	}

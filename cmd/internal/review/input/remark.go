@@ -14,6 +14,8 @@ var (
 		`(?:(?:this|it|everything|the (?:code|change|rest|pr))s? )?(?:looks?|is|are) (?:very |really )?(?:good|great|fine|clean|solid|well))`)
 	opensAsSummary = lazy.Regexp(`(?i)^\W*(?:(?:summary|overall|in summary|tl;?dr|verdict|conclusion)\b|i(?:'ve| have)? (?:reviewed|looked)|here (?:is|are)\b|` +
 		`(?:this|the) (?:pr|pull request|patch|change|commit) (?:adds|introduces|implements|refactors|updates|renames|moves)\b|actionable comments posted|(?:i )?found \d+ (?:issue|problem))`)
+	foundNone     = lazy.Regexp(`(?i)^\W*(?:no\b.*\b(?:found|identified|detected|seen|observed)\W*$|(?:i|we) (?:did not|didn't|do not|don't|could not) (?:find|see|spot) anything\b)`)
+	objects       = lazy.Regexp(`(?i)\b(?:but|however|except)\b`)
 	turnsCritical = lazy.Regexp(`(?i)\b(?:but|however|except|although|though|yet|should|must|needs?|missing|without|never|unfortunately)\b`)
 )
 
@@ -33,6 +35,8 @@ func isAllClear(text string) bool {
 	switch opening := strings.Join(all[:min(len(all), 2)], " "); {
 	case len(all) == 0, turnsCritical().MatchString(sentence) && !strings.Contains(strings.ToLower(sentence), "should"):
 		return false
+	case foundNone().MatchString(sentence) && !namesALine(sentence):
+		return true
 	case all[0] == "none", all[0] == "nothing":
 		return len(all) == 1 || wordList("found identified observed detected noted to in at above new significant blocking critical").has(all[1])
 	case all[0] != "no" && all[0] != "zero":
@@ -46,6 +50,13 @@ func isAllClear(text string) bool {
 		}
 	}
 	return len(all) > 1 && (isGroup(all[1:]) && groupSeverity(sentence) != 0 || len(all) == 2 && all[1] == "comments")
+}
+
+// isTicked reports whether text is a check that passed.
+func isTicked(text string) bool {
+	return slices.ContainsFunc([]string{"[x] ", "[X] ", "✅", "✓", "✔"}, func(tick string) bool {
+		return strings.HasPrefix(text, tick) || strings.HasSuffix(text, tick)
+	})
 }
 
 // setAside reports whether f is praise, a summary or empty. It keeps the praise.

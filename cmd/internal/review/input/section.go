@@ -18,6 +18,8 @@ const (
 	titleLevel = 8
 )
 
+const mostFields = 16
+
 func outline(blocks []block) *section {
 	open := []*section{{}}
 	for _, b := range withBoldHeadings(blocks) {
@@ -30,10 +32,14 @@ func outline(blocks []block) *section {
 			last.blocks = append(last.blocks, b)
 			continue
 		}
-		for open[len(open)-1].heading.level >= b.level {
+		s := &section{heading: b}
+		for len(open) > 1 && open[len(open)-1].heading.level >= b.level {
+			if last := open[len(open)-1]; last.heading.level == b.level && s.isField() && len(last.children) < mostFields && last.isMarked() {
+				break // such as "Fix", which belongs to the finding before it
+			}
 			open = open[:len(open)-1]
 		}
-		s, parent := &section{heading: b}, open[len(open)-1]
+		parent := open[len(open)-1]
 		parent.children, open = append(parent.children, s), append(open, s)
 	}
 	return open[0]

@@ -136,3 +136,15 @@ func takeWordTag(f *finding.Finding, text string) (rest string, ok bool) {
 	f.Severity, rest = cmp.Or(f.Severity, severity), text[len(tag[0]):]
 	return rest[len(separator().FindString(rest)):], true
 }
+
+var ratedInProse = lazy.Regexp(`(?i)\b(?:no|not|non|zero|0)\b[^.:]*|[(\[](critical|blocker|high|major|minor|nit|P[0-3])[)\]]|` +
+	`\b(critical|major)(?: \w+){0,2} (?:bug|issue|problem|flaw|defect|vulnerability|injection)\b|\b(?:a|more|another) (blocker)\b`)
+
+// severityInProse reads words such as "(critical)" or "a critical bug" in the first line of a text, unless they are denied.
+func severityInProse(text string) (severity finding.Severity) {
+	first, _, _ := strings.Cut(text, "\n")
+	for _, match := range ratedInProse().FindAllStringSubmatch(first, -1) {
+		severity = max(severity, finding.ParseSeverity(strings.Join(match[1:], "")))
+	}
+	return severity
+}
