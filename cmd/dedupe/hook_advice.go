@@ -70,8 +70,8 @@ func describeSimilar(edits []*carry.Edit) string {
 		return ""
 	}
 	slices.Sort(places)
-	return strings.Join(append([]string{"dedupe: these places are no copies, and still have words that the edit changed. Read them, and change those that should follow:"},
-		firstFew(slices.Compact(places))...), "\n")
+	return "dedupe: these places are no copies, and still have words that the edit changed. Read them, and change those that should follow:\n" +
+		strings.Join(firstFew(slices.Compact(places)), "\n")
 }
 
 func firstFew(places []string) []string {
@@ -124,7 +124,8 @@ func describeBehind(edits []*carry.Edit, written []string, command string) strin
 		files = "-- " + files
 	}
 	if carriable {
-		lines = append(lines, fmt.Sprintf("When you are done editing, read the diff from `%[1]s --dry-run %[2]s`. Only if it is right for each copy, run `%[1]s --yes %[2]s`; --except GLOB leaves files out.", command, files))
+		lines = append(lines, fmt.Sprintf("When you are done editing, read the diff from `%[1]s --dry-run %[2]s`. "+
+			"Only if it is right for each copy, run `%[1]s --yes %[2]s`; --except GLOB leaves files out.", command, files))
 	}
 	if conflicting {
 		lines = append(lines, fmt.Sprintf("`%s --check %s` explains each conflict; ask the user which text is right.", command, files))

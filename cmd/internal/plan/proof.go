@@ -148,7 +148,8 @@ func (d *draft) causing(changes []proof.Change, caveats []string) *draft {
 		action.Notes = append(action.Notes, fmt.Sprintf("%s is also given %s of %s, starting with line %d: %s.",
 			capitalised(c.Readers[0].Name()), english.Plural(len(same), "more rule", ""), c.Path, c.StartLine, excerpt(c.Text)))
 	}
-	action.Changes, action.Notes = changes, append(action.Notes, slices.DeleteFunc(slices.Clone(caveats), func(c string) bool { return slices.Contains(action.Notes, c) })...)
+	caveats = slices.DeleteFunc(slices.Clone(caveats), func(c string) bool { return slices.Contains(action.Notes, c) })
+	action.Changes, action.Notes = changes, append(action.Notes, caveats...)
 	return d
 }
 

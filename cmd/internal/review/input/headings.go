@@ -97,3 +97,68 @@ func groupSeverity(heading string) finding.Severity {
 	}
 	return cmp.Or(level, implied)
 }
+
+// isTopic tells a heading such as "Security" from one that says that findings follow.
+func isTopic(heading string) bool {
+	return groupSeverity(heading) == 0 && !slices.ContainsFunc(wordsOf(heading), findingsWords.has)
+}
+
+// classify decides whether a section is one finding, and what it says of those inside it.
+func (s *section) classify(outer setting) (inner setting, isFinding bool) {
+	if inner = outer; circleSeverity(s.heading.text) == finding.High { // a yellow heading is as often a warning as a nit
+		inner.severity = cmp.Or(outer.severity, finding.High)
+	}
+	said, name := roleOf(s.heading.text), wordsOf(s.heading.text)
+	file := strings.Trim(strings.TrimPrefix(strings.Trim(s.heading.text, "*"), "File:"), "*` ")
+	isBare := said != unsaid && len(name) <= 2 || isGroup(name) // it names a role, and no defect
+	switch {
+	case s.heading.text == "":
+	case !isBare && s.standsAlone():
+		return inner, true
+	case slices.Contains([]role{praise, closed, plan}, outer.role) && s.heading.level > 2:
+		return inner, outer.role == praise && said == unsaid
+	case s.opensReport(said):
+		inner.role = unsaid
+	case said == findings && outer.role == commentary && isTopic(s.heading.text):
+	case said == findings && (s.heading.level < titleLevel || isBare):
+		inner.role, inner.severity = findings, cmp.Or(groupSeverity(s.heading.text), inner.severity)
+	case said != unsaid && (outer.role != findings || isBare || s.heading.level < 3):
+		inner.role = said
+	case file != "" && findPath(file) == file:
+		if inner.path = file; outer.role != commentary {
+			inner.role = findings
+		}
+	default:
+		isLeaf := len(s.children) == 0 || s.children[0].heading.level >= groupLevel
+		return inner, (isLeaf || outer.role == findings) && !s.holdsFindings() && !s.listsFindings()
+	}
+	return inner, false
+}
+
+// standsAlone reports whether a section is a finding under any heading.
+func (s *section) standsAlone() bool {
+	if !s.isMarked() || s.namesReview() && s.holdsFindings() {
+		return false
+	}
+	return s.hasFields() || !s.listsFindings()
+}
+
+// namesReview reports whether a heading is the title of the whole.
+func (s *section) namesReview() bool {
+	name := wordsOf(s.heading.text)
+	if s.heading.level == 1 && len(s.children) > 0 {
+		return true
+	}
+	return (s.heading.level <= 2 || len(name) <= 2) && slices.Contains(name[:min(len(name), 3)], "review")
+}
+
+// opensReport is false for the titles that say more: "Review findings", or a "Review summary" that is no more than that.
+func (s *section) opensReport(said role) bool {
+	switch {
+	case !s.namesReview():
+		return false
+	case said == findings:
+		return s.heading.level == 1
+	}
+	return said != commentary || s.holdsFindings()
+}

@@ -47,26 +47,7 @@ func (r *Review) readMarkdown(markdown string) (kept []*finding.Finding) {
 	}
 	w := walker{review: r, numbered: map[string]*finding.Finding{}}
 	w.walk(outline(blocks), setting{})
-	worst := sure
-	if !w.announces {
-		best := slices.MinFunc(append(w.found, candidate{rank: mentioned}), func(a, b candidate) int { return cmp.Compare(a.rank, b.rank) })
-		worst = max(best.rank, listed)
-	}
-	w.found = slices.DeleteFunc(w.found, func(c candidate) bool { return c.rank == mentioned && c.Line == 0 && c.Severity < finding.High })
-	gravest, places := finding.Severity(0), map[finding.Location]bool{}
-	for _, c := range w.found {
-		if c.rank <= worst {
-			kept, gravest = append(kept, c.Finding), max(gravest, cmp.Or(c.Severity, finding.Medium))
-			places[finding.At(path.Base(c.Path), c.Line, 0)] = true
-		}
-	}
-	// Commentary mostly repeats the findings. It does not if it rates something worse than them all, or another line.
-	for _, c := range w.found {
-		isNew := c.Severity > max(gravest, finding.Medium) || c.Line > 0 && !places[finding.At(path.Base(c.Path), c.Line, 0)]
-		if c.rank > worst && c.rated && isNew {
-			kept = append(kept, c.Finding)
-		}
-	}
+	kept = w.kept()
 	for _, m := range remarks {
 		if f := r.readRemark(m); f != nil {
 			kept = append(kept, f)
@@ -80,6 +61,30 @@ type walker struct {
 	found     []candidate
 	announces bool                        // some heading says where the findings are
 	numbered  map[string]*finding.Finding // the rows of tables, which later text may go on about
+}
+
+// kept returns the candidates that are findings.
+func (w *walker) kept() (kept []*finding.Finding) {
+	worst := sure
+	if !w.announces {
+		best := slices.MinFunc(append(w.found, candidate{rank: mentioned}), func(a, b candidate) int { return cmp.Compare(a.rank, b.rank) })
+		worst = max(best.rank, listed)
+	}
+	lineOf := func(c candidate) finding.Location { return finding.At(path.Base(c.Path), c.Line, 0) }
+	gravest, lines := finding.Medium, map[finding.Location]bool{}
+	for _, c := range w.found {
+		if c.rank <= worst {
+			kept, gravest, lines[lineOf(c)] = append(kept, c.Finding), max(gravest, c.Severity), true
+		}
+	}
+	// Commentary mostly repeats the findings. It does not if it rates something worse than them all, or another line.
+	for _, c := range w.found {
+		isNew := c.Severity > gravest || c.Line > 0 && !lines[lineOf(c)]
+		if c.rank > worst && c.rated && isNew {
+			kept = append(kept, c.Finding)
+		}
+	}
+	return kept
 }
 
 func (w *walker) walk(s *section, outer setting) {
@@ -99,28 +104,37 @@ func (w *walker) walk(s *section, outer setting) {
 // addAll adds the passages under a heading that is no finding itself.
 func (w *walker) addAll(s *section, in setting) {
 	all := passages(s.blocks)
-	hasEntries := len(s.children) > 0 && in.role == findings || s.heading.level == titleLevel || slices.ContainsFunc(all, func(p passage) bool { return !p.isProse })
+	hasEntries := s.heading.level == titleLevel || slices.ContainsFunc(all, func(p passage) bool { return !p.isProse })
 	if in.role == findings {
-		all = withExplanations(all)
-	}
-	for n, p := range all {
-		// One word in any language is no finding.
-		isOneWord := len(all) == 1 && p.isProse && len(wordsOf(p.body)) == 1 && len(p.body) < 16
-		if in.role == findings && n == 0 && (isAllClear(p.title+" "+p.body) || isOneWord) {
+		hasEntries, all = hasEntries || len(s.children) > 0, withExplanations(all)
+		if saysEmpty(all) {
 			in.role = commentary // the rest says why
 		}
+	}
+	for _, p := range all {
 		p.frames = p.isProse && hasEntries
 		w.add(p, in)
 	}
-	isTopic := groupSeverity(s.heading.text) == 0 && !slices.ContainsFunc(wordsOf(s.heading.text), findingsWords.has)
-	w.announces = w.announces || roleOf(s.heading.text) == findings && !isTopic
+	w.announces = w.announces || roleOf(s.heading.text) == findings && !isTopic(s.heading.text)
+}
+
+// saysEmpty reports whether a group opens by saying that it has no findings. One short word does, in any language.
+func saysEmpty(all []passage) bool {
+	const shortWord = 16 // bytes
+	if len(all) == 0 {
+		return false
+	}
+	first := all[0]
+	isOneWord := len(wordsOf(first.body)) == 1 && len(first.body) < shortWord
+	return isAllClear(first.title+" "+first.body) || first.isProse && isOneWord
 }
 
 // withExplanations joins to a paragraph that names its line the plain ones after it.
 func withExplanations(all []passage) (joined []passage) {
 	for _, p := range all {
 		last := len(joined) - 1
-		if last >= 0 && p.isProse && joined[last].isProse && joined[last].isMarked() && !p.isMarked() && !namesALine(p.body) {
+		isPlain := p.isProse && !p.isMarked() && !namesALine(p.body)
+		if isPlain && last >= 0 && joined[last].isProse && joined[last].isMarked() {
 			joined[last].body += "\n\n" + p.body
 		} else {
 			joined = append(joined, p)
@@ -153,24 +167,35 @@ func (w *walker) add(p passage, in setting) {
 	if w.review.setAside(f, stated) || w.continuesRow(p, f) {
 		return
 	}
-	rank := listed
-	switch {
-	case p.hasFields && in.role != plan:
-		rank = sure
-	case in.role == commentary, in.role == plan:
-		if rank = mentioned; !stated && (f.Line == 0 || in.role == plan) {
-			return
-		}
-	case stated, f.Line > 0 && (!p.frames || opensFinding(p.body) || p.isMarked()), in.role == findings && !p.frames:
-		rank = sure
-	case p.frames:
+	rank, counts := p.rankIn(in.role, f, stated)
+	if !counts {
 		return
-	case p.isProse:
-		rank = loose
 	}
 	if w.found = append(w.found, candidate{f, rank, stated}); p.number != "" && rank == sure {
 		w.numbered[p.number] = f
 	}
+}
+
+// rankIn ranks the finding that a passage would be under a heading of some role. It fails for what is none in any review.
+func (p passage) rankIn(under role, f *finding.Finding, stated bool) (_ rank, counts bool) {
+	isPlaced := f.Line > 0
+	switch {
+	case p.hasFields && under != plan:
+		return sure, true
+	case under == plan && !stated:
+		return mentioned, false
+	case under == commentary, under == plan:
+		return mentioned, isPlaced || stated && f.Severity >= finding.High
+	case stated, isPlaced && (opensFinding(p.body) || p.isMarked()):
+		return sure, true
+	case p.frames:
+		return loose, false
+	case isPlaced, under == findings:
+		return sure, true
+	case p.isProse:
+		return loose, true
+	}
+	return listed, true
 }
 
 // continuesRow adds a passage to the row of a table whose number it opens with, such as "#3" or "[C1]".
@@ -189,37 +214,4 @@ func (w *walker) continuesRow(p passage, f *finding.Finding) bool {
 		keep(row, key, value)
 	}
 	return true
-}
-
-// classify decides whether a section is one finding, and what it says of those inside it.
-func (s *section) classify(outer setting) (inner setting, isFinding bool) {
-	if inner = outer; circleSeverity(s.heading.text) == finding.High { // a yellow heading is as often a warning as a nit
-		inner.severity = cmp.Or(outer.severity, finding.High)
-	}
-	said, name := roleOf(s.heading.text), wordsOf(s.heading.text)
-	file := strings.Trim(strings.TrimPrefix(strings.Trim(s.heading.text, "*"), "File:"), "*` ")
-	isBare := said != unsaid && len(name) <= 2 || isGroup(name)
-	isTitle := (s.heading.level <= 2 || len(name) <= 2) && slices.Contains(name[:min(len(name), 3)], "review") || s.heading.level == 1 && len(s.children) > 0
-	switch {
-	case s.heading.text == "":
-	case !isBare && s.isMarked() && (!isTitle || !s.holdsFindings()) && (s.hasFields() || !s.listsFindings()):
-		return inner, true
-	case slices.Contains([]role{praise, closed, plan}, outer.role) && s.heading.level > 2:
-		return inner, outer.role == praise && said == unsaid
-	case isTitle && (said != findings || s.heading.level == 1) && (said != commentary || s.holdsFindings()):
-		inner.role = unsaid
-	case said == findings && outer.role == commentary && groupSeverity(s.heading.text) == 0 && !slices.ContainsFunc(name, findingsWords.has):
-	case said == findings && (s.heading.level < titleLevel || isBare):
-		inner.role, inner.severity = findings, cmp.Or(groupSeverity(s.heading.text), inner.severity)
-	case said != unsaid && (outer.role != findings || isBare || s.heading.level < 3):
-		inner.role = said
-	case file != "" && findPath(file) == file:
-		inner.path = file
-		if outer.role != commentary {
-			inner.role = findings
-		}
-	default:
-		return inner, !s.holdsFindings() && !s.listsFindings() && (outer.role == findings || len(s.children) == 0 || s.children[0].heading.level >= groupLevel)
-	}
-	return inner, false
 }

@@ -97,10 +97,12 @@ func TestMarkdown(t *testing.T) {
 		"worse than the findings": {"## Issues\n- a.go:1: Typo\n## Security analysis\n- **Critical:** t.go:3 SQL injection\n- **Low:** a.go:1 as above\n",
 			"a.go:1|medium|Typo", "t.go:3|critical|t.go:3 SQL injection"},
 		"rated in prose":       {"There is a critical bug in a.go:3.\n\nThis is not a critical issue, but b.go:4 leaks.\n", "a.go:3|critical|There is a critical bug in a.go:3.", "b.go:4|medium|This is not a critical issue, but b.go:4 leaks."},
-		"clean in other words": {"## Critical\nI did not find anything.\n## High\nNo injection or bypass was found.\n## Blockers\n- [x] No leak\n## Major\nKeine.\n"},
-		"explained after":      {"## Critical\n'a.go:3' builds SQL.\n\nAll tables leak.\n", "a.go:3|critical|'a.go:3' builds SQL. All tables leak."},
-		"a field beside":       {"### Nil map\n**File:** 'a.go:3'\n### Fix\nMake it.\n", "a.go:3|medium|Nil map|fix Make it."},
-		"nothing to say":       {"# Review\n\nLGTM!\n\nNo issues found.\n"},
+		"clean in other words": {"## Critical\nI did not find anything.\n## High\nNo injection, leak or bypass was found.\n## Blockers\n- [x] No leak\n## Major\nKeine.\n"},
+		"not clean after all": {"## High\nNo major issues. However, a.go:3 leaks.\n## Medium\nNo limit was found.\n",
+			"a.go:3|high|No major issues. However, a.go:3 leaks.", "|medium|No limit was found."},
+		"explained after": {"## Critical\n'a.go:3' builds SQL.\n\nAll tables leak.\n", "a.go:3|critical|'a.go:3' builds SQL. All tables leak."},
+		"a field beside":  {"### Nil map\n**File:** 'a.go:3'\n### Fix\nMake it.\n", "a.go:3|medium|Nil map|fix Make it."},
+		"nothing to say":  {"# Review\n\nLGTM!\n\nNo issues found.\n"},
 	} {
 		t.Run(name, func(t *testing.T) { checkFindings(t, read(t, c[0]), c[1:]...) })
 	}

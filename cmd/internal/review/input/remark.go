@@ -14,7 +14,8 @@ var (
 		`(?:(?:this|it|everything|the (?:code|change|rest|pr))s? )?(?:looks?|is|are) (?:very |really )?(?:good|great|fine|clean|solid|well))`)
 	opensAsSummary = lazy.Regexp(`(?i)^\W*(?:(?:summary|overall|in summary|tl;?dr|verdict|conclusion)\b|i(?:'ve| have)? (?:reviewed|looked)|here (?:is|are)\b|` +
 		`(?:this|the) (?:pr|pull request|patch|change|commit) (?:adds|introduces|implements|refactors|updates|renames|moves)\b|actionable comments posted|(?:i )?found \d+ (?:issue|problem))`)
-	foundNone     = lazy.Regexp(`(?i)^\W*(?:no\b.*\b(?:found|identified|detected|seen|observed)\W*$|(?:i|we) (?:did not|didn't|do not|don't|could not) (?:find|see|spot) anything\b)`)
+	// foundNone wants a list of what was looked for, since "No limit was found" is a finding.
+	foundNone     = lazy.Regexp(`(?i)^\W*(?:no .*, .* or .* found\W*$|(?:i|we) (?:did not|didn't|could not) (?:find|see) anything\b)`)
 	objects       = lazy.Regexp(`(?i)\b(?:but|however|except)\b`)
 	turnsCritical = lazy.Regexp(`(?i)\b(?:but|however|except|although|though|yet|should|must|needs?|missing|without|never|unfortunately)\b`)
 )
@@ -33,7 +34,9 @@ func isAllClear(text string) bool {
 		all = all[1:]
 	}
 	switch opening := strings.Join(all[:min(len(all), 2)], " "); {
-	case len(all) == 0, turnsCritical().MatchString(sentence) && !strings.Contains(strings.ToLower(sentence), "should"):
+	case len(all) == 0, objects().MatchString(text) && namesALine(text):
+		return false
+	case turnsCritical().MatchString(sentence) && !strings.Contains(strings.ToLower(sentence), "should"):
 		return false
 	case foundNone().MatchString(sentence) && !namesALine(sentence):
 		return true

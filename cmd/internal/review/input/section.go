@@ -60,7 +60,8 @@ func withBoldHeadings(blocks []block) (all []block) {
 		first, more, _ := strings.Cut(b.text, "\n")
 		title, rest, isTitle := cutTitle(first)
 		name := strings.Trim(first, "*_: ")
-		switch isGroup := first != name && !strings.Contains(name, "*") && !opensWithLabel(first) && roleOf(name) != unsaid && !namesALine(name); {
+		isEmphasised := first != name && !strings.Contains(name, "*") && !opensWithLabel(first)
+		switch isGroup := b.kind == paragraphBlock && isEmphasised && roleOf(name) != unsaid && !namesALine(name); {
 		case b.kind != paragraphBlock, !isGroup && !isTitle:
 			all = append(all, b)
 			continue
@@ -143,8 +144,11 @@ func (s *section) listsFindings() bool {
 			}
 		}
 	}
-	isTopic := len(wordsOf(s.heading.text)) < 3 && len(s.blocks) > 0 && (s.blocks[0].kind == itemBlock || strings.HasPrefix(s.blocks[0].text, "|"))
-	return items > 0 && (isTopic || marked > 1 && 2*marked > items)
+	if items == 0 {
+		return false
+	}
+	opensWithList := s.blocks[0].kind == itemBlock || strings.HasPrefix(s.blocks[0].text, "|")
+	return len(wordsOf(s.heading.text)) < 3 && opensWithList || marked > 1 && 2*marked > items
 }
 
 // body is the section's text, with the sections below it that are no findings of their own.
@@ -166,6 +170,15 @@ func (s *section) body() string {
 
 // owns reports whether a section below a finding is part of it.
 func (s *section) owns(child *section) bool {
-	isApart := child.isMarked() && (child.heading.level < groupLevel || child.labels()["location"]+child.labels()["text"] > 0 || namesALine(child.heading.text))
-	return child.heading.text != "" && (child.isField() || !isApart && !child.holdsFindings() && (child.heading.level >= groupLevel || roleOf(child.heading.text) != praise))
+	switch labels := child.labels(); {
+	case child.heading.text == "":
+		return false
+	case child.isField():
+		return true
+	case child.holdsFindings():
+		return false
+	case child.heading.level >= groupLevel: // bold text, such as "Option 2" with a fix of its own
+		return labels["location"]+labels["text"] == 0 && !namesALine(child.heading.text)
+	}
+	return !child.isMarked() && roleOf(child.heading.text) != praise
 }
