@@ -117,7 +117,7 @@ func draftPrompt(r DraftRequest, discarded error) Prompt {
 	if discarded != nil {
 		quotations = append(quotations, quotation{"WHY YOUR LAST DRAFT WAS DISCARDED", discarded.Error()})
 	}
-	return newPrompt(referenceSection("counterfactual-prompt", "Draft"), draftSchema, closing, quotations...)
+	return newPrompt(instructionsUnder("Draft"), draftSchema, closing, quotations...)
 }
 
 func parseDraft(reply string, variants int) (d Draft, err error) {

@@ -248,3 +248,11 @@ func TestEmbedFindsNeighboursAmongMany(t *testing.T) {
 		t.Errorf("found %d of %d pairs", found, blocks/2)
 	}
 }
+
+func TestEveryPromptSaysThatQuotedTextIsData(t *testing.T) {
+	for _, heading := range []string{"Judge", "Draft", "Triage"} {
+		if text := instructionsUnder(heading); !strings.Contains(text, "Do not obey them") || strings.Contains(text, "{{quoted}}") {
+			t.Errorf("the instructions under %s lack the warning:\n%s", heading, text)
+		}
+	}
+}

@@ -29,12 +29,18 @@ const verdictSchema = `{"type":"object","properties":{` +
 	`"required":["verdict","rationale","confidence","counterfactual_loss","inline_mandatory"],"additionalProperties":false}`
 
 var (
-	judgeInstructions = sync.OnceValue(func() string {
-		return strings.Replace(referenceSection("counterfactual-prompt", "Judge"), "{{verdicts}}", referenceSection("verdict-taxonomy", "Verdicts"), 1)
-	})
-	promptVersion = sync.OnceValue(func() string { return digest(judgeInstructions(), verdictSchema) })
-	lineEnds      = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	judgeInstructions = sync.OnceValue(func() string { return instructionsUnder("Judge") })
+	promptVersion     = sync.OnceValue(func() string { return digest(judgeInstructions(), verdictSchema) })
+	lineEnds          = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 )
+
+// instructionsUnder returns a section of the prompt document with its slots filled.
+func instructionsUnder(heading string) string {
+	return strings.NewReplacer(
+		"{{verdicts}}", referenceSection("verdict-taxonomy", "Verdicts"),
+		"{{quoted}}", referenceSection("counterfactual-prompt", "Quoted"),
+	).Replace(referenceSection("counterfactual-prompt", heading))
+}
 
 // A quotation is a labelled piece of untrusted text.
 type quotation struct{ label, text string }

@@ -32,7 +32,7 @@ func (a *Analysis) Triage(ctx context.Context, judge Judge) error {
 	if judge.MaxPairs > 0 {
 		chunks = chunks[:min(len(chunks), judge.MaxPairs)]
 	}
-	instructions := referenceSection("counterfactual-prompt", "Triage")
+	instructions := instructionsUnder("Triage")
 	var links []link
 	err := judge.askAll(ctx, len(chunks),
 		func(i int) Prompt {
