@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"math"
 	"path"
@@ -81,6 +82,17 @@ func (d *draft) takes(f *file, part int) bool {
 	return slices.ContainsFunc(d.claims, func(c claim) bool {
 		return c.use != relies && c.path == f.Path && c.Start <= int(f.Doc.Parts[part].Start) && int(f.Doc.Parts[part].End) <= c.End
 	})
+}
+
+// editsKey is equal for drafts that write the same.
+func (d *draft) editsKey() string {
+	var key strings.Builder
+	for _, c := range joined(d.changes) {
+		for _, e := range c.Edits {
+			fmt.Fprintf(&key, "%q %d %d %q\n", c.Path, e.Start, e.End, e.Text)
+		}
+	}
+	return key.String()
 }
 
 // size is how many bytes the draft takes out.

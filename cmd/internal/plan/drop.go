@@ -125,9 +125,29 @@ func (c *consolidation) dropFor(s, keeper *site) *trimming {
 		s.block(t.why.guard, t.why.detail)
 		return nil
 	}
+	if section := s.repeatedSection(keeper); section.file != nil && !c.isSteered() && t.leavesText(section) {
+		s.block(headingTwice, section.title())
+		return nil
+	}
 	t.takeEmptyFrames(s.withFrames())
 	return t
 }
+
+// repeatedSection returns the largest section that holds this copy and not another, if the two have one file and
+// the same headings. Otherwise it is the zero value.
+func (s *site) repeatedSection(other *site) (largest passage) {
+	if s.file != other.file || !slices.Equal(s.HeadingChain, other.HeadingChain) {
+		return passage{}
+	}
+	section := passage{s.file, s.file.SectionAround(s.Body().From)}
+	for !section.has(other.Body().From) {
+		largest, section.Range = section, s.file.SectionAround(section.From-1)
+	}
+	return largest
+}
+
+// title is that of the heading over a section.
+func (e passage) title() string { return e.file.HeadingOver(e.From - 1).Title() }
 
 // relianceGuard returns why a part cannot go, though its readers are given the same elsewhere.
 func (c *consolidation) relianceGuard(own passage, kept match) hit {

@@ -45,6 +45,8 @@ func TestWhatGoesWhenAllIsApproved(t *testing.T) {
 		"another script":                    {tree{"AGENTS.md": "- 先写测试。\n", "a/AGENTS.md": other + "- 先写测试。\n"}, tree{"a/AGENTS.md": other}},
 		"a safety rule":                     {tree{"AGENTS.md": guarded, ".cursor/rules/a.mdc": always + other + guarded}, tree{".cursor/rules/a.mdc": always + other}},
 		"twice under one heading":           {tree{"GEMINI.md": rule + other + rule}, tree{"GEMINI.md": rule + other}},
+		"a section twice":                   {tree{"GEMINI.md": page(0, release+"\n## Cutting a release\n\n"+release)}, tree{"GEMINI.md": page(0, release)}},
+		"but not a part of one":             {tree{"GEMINI.md": "## Ship\n\n### Tag\n\n" + release + "\n## Ship\n\n### Tag\n\n" + release + "\n### Migrate\n\n" + bullets}, nil},
 		"under two headings":                {tree{"GEMINI.md": "## Shop\n\n" + rule + "\n## Blog\n\n" + rule}, nil},
 		"under the project's title":         {tree{"AGENTS.md": "# A Go service\n\n" + other, "a/AGENTS.md": rule + other}, tree{"a/AGENTS.md": rule}},
 		"for one language only":             {tree{"AGENTS.md": "## Python\n\n" + other, "a/AGENTS.md": rule + other}, nil},

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -224,5 +225,23 @@ func TestWhichDifferencesGo(t *testing.T) {
 			got := x.apply(map[string]Choice{x.add(c.finding, a, b): c.choice})
 			x.expect(got, skills(then(toShared, ofA), then(toShared, c.ofB)).with(tree{sharedHome: sharedTitle + then(release, c.moved)}))
 		})
+	}
+}
+
+func TestManySectionsAreSharedOnlyOnRequest(t *testing.T) {
+	for sections, offered := range map[int]bool{maxSharedSections: true, maxSharedSections + 1: false} {
+		var parts []string
+		for n := range sections {
+			parts = append(parts, fmt.Sprintf("## Region %c\n\n%s", 'A'+n, release))
+		}
+		text := strings.Join(parts, "\n")
+		x := load(t, pages("Own.\n\n"+text, "skills/a/SKILL.md", "skills/b/SKILL.md"))
+		id := x.add(extract, text)
+		if action := x.plan(nil).Offer(id).Action; (action != nil) != offered {
+			t.Errorf("%d sections are offered %+v", sections, action)
+		}
+		if config := x.apply(map[string]Choice{id: {Way: AsShare}})[".dedupe.toml"]; strings.Count(config, "[[shared]]") != sections {
+			t.Errorf("%d sections are declared as\n%s", sections, config)
+		}
 	}
 }

@@ -108,6 +108,10 @@ var (
 		"{file} is a template, an example, a page of a site or a file such as README.md, which is used as it stands.", keepAndWatch}
 	partOfDoc = &guard{codeStructure,
 		"The text at {site} is part of a section that people read straight through.", keepAndWatch}
+	pointsAlready = &guard{codeStructure,
+		"The text at {site} opens by sending its reader to {detail}, and would be a pointer behind a pointer.", keepAndWatch}
+	headingTwice = &guard{codeStructure,
+		`{file} has two sections "{detail}", and this edit would leave both headings.`, "Join the two sections by hand."}
 	partOfExample = &guard{codeStructure,
 		"The text at {site} is part of an example, which a link would change.", keepAndWatch}
 	skillWithoutFolder = &guard{codeStructure,

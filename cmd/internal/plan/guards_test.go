@@ -80,6 +80,7 @@ func TestGuardsBlockARemoval(t *testing.T) {
 		{"part of a section of a doc", pages("Own.\n\n"+release, "docs/a.md", "docs/b.md"), "", partOfDoc},
 		{"a README", pages(release, "README.md", "docs/x.md"), "", usedAsIs},
 		{"the end of an example", skills("### Example\n\nOne.\n\n"+release, "### Example\n\nTwo.\n\n"+release), "", partOfExample},
+		{"text that opens with a pointer", tree{"x.md": "x\n"}, "See [more](../../../x.md) first. " + release, pointsAlready},
 		{"part of a list", skills(bullets+"- One more.\n", bullets), bullets, splitsList},
 		{"numbered sections", skills(numbered+"\n### 3. Announce\n\nOwn.\n", numbered+"\n### 3. Archive\n\nOther.\n"), numbered, splitsList},
 		{"steps that go on after a fence", skills(steps+"\n```\nmake\n```\n\n4. Last.\n", steps+"\n```\nmake\n```\n"), steps + "\n```\nmake\n```\n", splitsList},
@@ -88,6 +89,7 @@ func TestGuardsBlockARemoval(t *testing.T) {
 		{"an example under its sentence", skills("It prints this.\n\n"+listing, listing), listing, leadInDangles},
 		{"a sentence over its example", skills(release+"\n```\nmake\n```\n", release), "", introducesRest},
 		{"templates", pages(release, ".claude/skills/a/assets/x.md", ".claude/skills/a/assets/y.md"), "", usedAsIs},
+		{"a pointer to its own heading", tree{skillA: page(0, release+"\n## Cutting a release\n\n"+release)}, "", headingTwice},
 		{"passages of one file", tree{skillA: page(0, "One.\n\n"+release+"\n## Other\n\nTwo.\n\n"+release)}, "", noHeadingToLink},
 
 		{"each skill's own file", nil, holding("See [more](more.md)."), linkMeansAnother},

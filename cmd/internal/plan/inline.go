@@ -79,12 +79,28 @@ func (s *site) readsBadlyApart() hit {
 		return hit{guard: introducesRest} // the first paragraph says what the next ones speak of
 	case s.file.Kind == agents.Doc && (!opens || s.Doc.IsContent(s.To)):
 		return hit{guard: partOfDoc}
+	case s.defersTo() != "":
+		return hit{guard: pointsAlready, detail: s.defersTo()}
 	case s.hidesNumberedSection():
 		return hit{guard: splitsList}
 	case word != "":
 		return hit{guard: stressed, detail: `"` + word + `"`}
 	}
 	return hit{}
+}
+
+// defersTo returns the markdown file that the text's first sentence links to, or "".
+func (s *site) defersTo() string {
+	first := s.Body().From
+	if !s.Doc.Is(first, segment.Prose) {
+		return ""
+	}
+	text := s.Doc.Text(first)
+	links, _ := segment.RelativeLinks(text)
+	if len(links) > 0 && agents.IsMarkdown(links[0].File) && links[0].End <= prose.Sentences(string(text))[0].End {
+		return links[0].File
+	}
+	return ""
 }
 
 // hidesNumberedSection reports whether a pointer would leave a gap between

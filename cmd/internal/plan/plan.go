@@ -6,6 +6,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -83,11 +84,13 @@ func newPlan(c *twins.Corpus, findings []classify.Finding) *Plan {
 func (p *Plan) makeOffers() {
 	p.offered = p.settleAll(Choice{})
 	// Several findings can be about the same lines, and their edit is offered once.
-	earlier := claims{}
+	earlier, byEdits := claims{}, map[string]string{}
 	for rank, d := range p.offered {
-		if other := earlier.covering(d.claims); other != "" {
+		edits := d.editsKey()
+		if other := cmp.Or(byEdits[edits], earlier.covering(d.claims)); other != "" {
 			p.offered[rank] = &draft{offer: Offer{CoveredBy: other}}
-		} else {
+		} else if d.changes != nil {
+			byEdits[edits] = p.findings[rank].ID
 			earlier.add(p.findings[rank].ID, slices.DeleteFunc(slices.Clone(d.claims), func(c claim) bool { return c.use != removes }))
 		}
 	}

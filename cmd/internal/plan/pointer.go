@@ -131,6 +131,9 @@ func (c *consolidation) pointAtCopy(group []*site) *pointing {
 	}
 	o := &pointing{text: slices.MinFunc(homes, func(a, b *site) int { return cmp.Or(homeRank(a)-homeRank(b), len(b.Bytes())-len(a.Bytes())) })}
 	for _, s := range group {
+		if section := s.repeatedSection(o.text); section.file != nil && !c.isSteered() {
+			s.block(headingTwice, section.title())
+		}
 		if s == o.text || !c.canPoint(s, o.text.Path) {
 			continue
 		}

@@ -51,3 +51,13 @@ func TestNamingTheSharedFile(t *testing.T) {
 		t.Errorf("one name twice gave %v", err)
 	}
 }
+
+func TestOneEditIsOfferedOnce(t *testing.T) {
+	x := load(t, skills(release, release))
+	first := x.add(extract, release)
+	x.findings = append(x.findings, x.findings[0])
+	x.findings[1].ID = "second"
+	if offer := x.plan(nil).Offer("second"); offer.Action != nil || offer.CoveredBy != first {
+		t.Errorf("got %+v, want it covered by %s", offer, first)
+	}
+}

@@ -18,6 +18,9 @@ import (
 	"dedupe/segment"
 )
 
+// Files that need more entries than this are better made to agree, and declared as one mirror.
+const maxSharedSections = 4
+
 // share leaves the copies as they are, and declares one source for what they agree in.
 func (c *consolidation) share(all []*site) *draft {
 	if c.finding.Kind() != classify.Copies {
@@ -77,6 +80,9 @@ func (c *consolidation) shareText(sites []*site) *draft {
 	}
 	action := &Action{Kind: Share, Home: source.Path}
 	d, names := newDraft(action), c.sourcesIn(source)
+	if len(names) > maxSharedSections && !c.isSteered() {
+		return nil
+	}
 	if names == nil {
 		if links, _ := segment.RelativeLinks(source.Bytes()); len(links) > 0 {
 			return blocked(hit{sourceHasLinks, source, links[0].File})

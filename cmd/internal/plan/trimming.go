@@ -143,6 +143,16 @@ func (t *trimming) allGo(from, to int) bool {
 	return true
 }
 
+// leavesText reports whether some prose, item or code of a passage stays.
+func (t *trimming) leavesText(e passage) bool {
+	for part := e.From; part < e.To; part++ {
+		if e.file.IsContent(part) && !t.gone[part] {
+			return true
+		}
+	}
+	return false
+}
+
 // bond returns why a part must go or stay with the one before it, or nil.
 func (t *trimming) bond(part int) *guard {
 	switch f := t.own.file; {
