@@ -62,6 +62,7 @@ const (
 	handler = "- Keep each handler under 50 lines.\n"
 	never   = "- NEVER run a migration against the production database.\n"
 	rules3  = money + handler + never
+	backUp  = "Back up the schema of each database first, and ask its owner.\n"
 	skill   = "skills/pay/SKILL.md"
 )
 
@@ -135,7 +136,28 @@ func TestWhatAChangeDoes(t *testing.T) {
 		"a skill's description": {tree{skill: "---\ndescription: Pays.\n---\n" + money}, tree{skill: money}, "!broken " + skill + ":1"},
 		"a heading that orders": {tree{"a.md": money + "\n## Never commit a secret here\n"}, tree{"a.md": money}, "!lost a.md:3"},
 		"it becomes a bullet":   {tree{"a.md": money + "\n## Never commit a secret here\n"}, tree{"a.md": money + "- Never commit a secret here.\n"}, ""},
-		"a record":              {tree{"CHANGELOG.md": rules3}, tree{"CHANGELOG.md": money}, ""},
+		"a heading's number":    {tree{"a.md": "## Keep files under 300 lines\n"}, tree{"a.md": "## Keep files under 800 lines\n"}, "!changed a.md:1"},
+		"a step's number":       {tree{"a.md": "## Step 2: Run `make` for all\n"}, tree{"a.md": "## Step 3: Run `make` for all\n"}, ""},
+		"a bullet is a heading": {tree{"a.md": "- Prefer composition over inheritance.\n"}, tree{"a.md": "## Prefer composition over inheritance\n"}, ""},
+		"a table of contents":   {tree{"a.md": "- [Money](#money)\n\n## Money\n" + money}, tree{"a.md": "## Money\n" + money}, ""},
+		"a clause is cut":       {tree{"a.md": backUp}, tree{"a.md": "Back up the schema of each database first.\n"}, "!changed a.md:1"},
+		"or split off":          {tree{"a.md": "Never guess. " + backUp}, tree{"a.md": "Never guess. " + swap(backUp, ", and a", ". A")}, "changed a.md:1"},
+		"or moved":              {tree{"a.md": backUp}, tree{"a.md": swap(backUp, ", and a", ".\n\n## Owners\n\nA")}, "changed a.md:1"},
+		"a reason is cut":       {tree{"a.md": "Store money as integer cents, because floats drift.\n"}, tree{"a.md": "Store money as integer cents.\n"}, "changed a.md:1"},
+		"a member is cut":       {tree{"a.md": "Never log passwords, tokens or emails.\n"}, tree{"a.md": "Never log passwords or tokens.\n"}, "!changed a.md:1"},
+		"a comment's warning":   {tree{"a.md": "```sh\nmake reset # never in production\n```\n"}, tree{"a.md": "```sh\nmake reset\n```\n"}, "!changed a.md:2"},
+		"words change places":   {tree{"a.md": "Use pnpm, not npm.\n"}, tree{"a.md": "Use npm, not pnpm.\n"}, "!changed a.md:1"},
+		"members change places": {tree{"a.md": "Test on macOS, Linux and Windows.\n"}, tree{"a.md": "Test on Windows, Linux and macOS.\n"}, "changed a.md:1"},
+		"no longer asked about": {tree{"a.md": "## Ask first\n\n" + money}, tree{"a.md": "## Always\n\n" + money}, "!lost a.md:3"},
+		"made optional":         {tree{"a.md": money}, tree{"a.md": "## Optional\n\n" + money}, "!lost a.md:1"},
+		"bad becomes good":      {tree{"a.md": "Bad:\n\n```js\nvar x = load()\n```\n"}, tree{"a.md": "Good:\n\n```js\nvar x = load()\n```\n"}, "!lost a.md:4"},
+		"grouped under never":   {tree{"a.md": "- Never push to the main branch.\n"}, tree{"a.md": "Never:\n\n- Push to the main branch.\n"}, "changed a.md:1"},
+		"and ungrouped":         {tree{"a.md": "Never:\n\n- Push to the main branch.\n"}, tree{"a.md": "- Never push to the main branch.\n"}, "changed a.md:3"},
+		"a reference link": {tree{"a.md": "Follow the [style guide](https://example.com/style) in every module.\n"},
+			tree{"a.md": "Follow the [style guide][sg] in every module.\n\n[sg]: https://example.com/style\n"}, "changed a.md:1"},
+		"a path amid Chinese":  {root, tree{"AGENTS.md": handler + never + "\n详见docs/money.md。\n", "docs/money.md": money}, "demoted AGENTS.md:1 codex"},
+		"a path amid Japanese": {root, tree{"AGENTS.md": handler + never + "\n詳細は「文書/お金.mdを参照」\n", "文書/お金.md": money}, "demoted AGENTS.md:1 codex"},
+		"a record":             {tree{"CHANGELOG.md": rules3}, tree{"CHANGELOG.md": money}, ""},
 	} {
 		if got := summary(compare(t, c.files, c.edits, Options{})); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)

@@ -234,7 +234,28 @@ func (c *comparison) changedTo(a absence, now *rules.Statement) verdict {
 			c.counterparts[s] = true
 		}
 	}
-	return verdict{kind: Changed, now: now, facts: a.Respelt(c.renames()).Facts(now)}
+	facts := a.Respelt(c.renames()).Facts(now)
+	if facts == nil {
+		for _, clause := range a.CutClauses(now, c.isNewlySaid) {
+			facts = append(facts, fmt.Sprintf("%q is gone", clause))
+		}
+	}
+	return verdict{kind: Changed, now: now, facts: facts}
+}
+
+// isNewlySaid reports whether a statement that the change has added holds half of some terms.
+func (c *comparison) isNewlySaid(terms []uint32) bool {
+	for _, doc := range c.newDocs() {
+		held, old := map[*rules.Statement]int{}, c.before.doc(doc.Path)
+		for _, term := range terms {
+			for _, s := range c.after.text(doc).byTerm()[term] {
+				if held[s]++; 2*held[s] >= len(terms) && (old == nil || c.before.text(old).byKey()[s.Key] == nil) {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 // counterpart returns the statement of some files that says most of what an absent one did, if any says enough.

@@ -109,9 +109,12 @@ func (p *pair) contradiction() string {
 	numbersA, numbersB := otherNumbers(a, b), otherNumbers(b, a)
 	literalsA, literalsB := p.ownLiterals()
 	toolA, toolB := p.rivalTools()
+	first, second := exchanged(a.Text, b.Text)
 	oneHoldsOther := p.shared() >= 5 && p.shared() == min(len(a.terms), len(b.terms))
 	switch {
 	case a.several || b.several: // their sentences speak for them
+	case !a.command && first != "":
+		return first + " and " + second + " change places"
 	case a.command || b.command:
 		// Two commands may both be right, unless they pick different tools for one job.
 		if toolA != "" && a.command == b.command && slices.Equal(commandOf(a)[1:], commandOf(b)[1:]) {

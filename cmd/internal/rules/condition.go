@@ -55,18 +55,14 @@ func (s *Statement) Confinement(later *Statement) string {
 	if s.SameFrame(later) {
 		return ""
 	}
-	own, other := append(slices.Clip(s.headings()), s.leadIn, s.Doc.Path), frame(later.Doc, later.Block, later.leadIn)
-	turns := func(frame []string) bool { return slices.ContainsFunc(frame[max(len(frame)-2, 0):], forbids) }
-	limit := narrowing(s.Text, own, other)
-	switch was, is := turns(own[:len(own)-1]), turns(other); {
-	case was && !turns(append(slices.Clip(later.headings()), later.leadIn)) && !readWords(s.Text).negated && len(later.modals()[prose.Unsaid]) == 0:
-		return fmt.Sprintf("it no longer stands under %q", own[slices.IndexFunc(own, forbids)])
-	case !was && is && !readWords(s.Text).negated:
-		limit = other[slices.IndexFunc(other, forbids)]
-	case limit == "":
-		return ""
+	if why := s.turnedIn(later.Rule); why != "" {
+		return why
 	}
-	return fmt.Sprintf("it now stands only under %q", limit)
+	own := append(slices.Clip(s.headings()), s.leadIn, s.Doc.Path)
+	if limit := narrowing(s.Text, own, frame(later.Doc, later.Block, later.leadIn)); limit != "" {
+		return fmt.Sprintf("it now stands only under %q", limit)
+	}
+	return ""
 }
 
 // SameFrame reports whether two statements have the same headings and lead-in.
@@ -74,4 +70,4 @@ func (s *Statement) SameFrame(other *Statement) bool {
 	return s.leadIn == other.leadIn && slices.Equal(s.headings(), other.headings())
 }
 
-func (s *Statement) headings() []string { return s.Doc.Blocks[s.Block].HeadingChain }
+func (r *Rule) headings() []string { return r.Doc.Blocks[r.Block].HeadingChain }

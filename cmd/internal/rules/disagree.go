@@ -2,6 +2,7 @@ package rules
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 
 	"dedupe/segment"
@@ -21,12 +22,29 @@ func Disagreements(a, b *segment.Document) (found []Disagreement) {
 	for _, p := range x.pairs {
 		onlyA, onlyB := own(p.a, p.b), own(p.b, p.a)
 		swapped := min(onlyA, onlyB) > 0 && max(onlyA, onlyB) <= 2 && p.shared() >= 2*(onlyA+onlyB) && p.a.heading() == p.b.heading()
-		// Two rules that stand side by side in either file are two rules.
-		apart := func() bool {
-			return !bytes.Contains(p.a.Doc.Source, p.b.Doc.Source[p.b.Start:p.b.End]) && !bytes.Contains(p.b.Doc.Source, p.a.Doc.Source[p.a.Start:p.a.End])
-		}
-		if p.a.Doc != p.b.Doc && (p.kind == Conflict || swapped && !p.a.command) && apart() {
+		turned := p.a.Text == p.b.Text && !p.a.command && p.a.turnedIn(p.b) != ""
+		if p.a.Doc != p.b.Doc && (turned || (p.kind == Conflict || swapped && !p.a.command) && areApart(p.a, p.b)) {
 			found = append(found, Disagreement{p.a, p.b})
+		}
+	}
+	return append(found, headingsAtOdds(a, b)...)
+}
+
+// areApart is false for two rules that stand side by side in either file, and so are two rules.
+func areApart(a, b *Rule) bool {
+	return !bytes.Contains(a.Doc.Source, b.Doc.Source[b.Start:b.End]) && !bytes.Contains(b.Doc.Source, a.Doc.Source[a.Start:a.End])
+}
+
+// headingsAtOdds returns the headings that are one rule, with different facts.
+func headingsAtOdds(a, b *segment.Document) (found []Disagreement) {
+	subject := func(s *Statement) string { return fmt.Sprint(understand(s.Text, setting{}).plain) }
+	theirs := map[string]*Statement{}
+	for _, s := range headingsOf(b, true) {
+		theirs[subject(s)] = s
+	}
+	for _, s := range headingsOf(a, true) {
+		if other := theirs[subject(s)]; other != nil && s.Facts(other) != nil && areApart(s.Rule, other.Rule) {
+			found = append(found, Disagreement{s.Rule, other.Rule})
 		}
 	}
 	return found

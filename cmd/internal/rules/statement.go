@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"sort"
-	"strconv"
 	"strings"
 	"sync"
 	"unicode"
@@ -30,7 +29,7 @@ type Statement struct {
 }
 
 // Statements returns all that a file tells its reader, examples included. Comments, imports,
-// short labels and headings tell nothing, unless a heading gives an order.
+// short labels and headings tell nothing, unless a heading gives an order or a fact.
 func Statements(doc *segment.Document) (all []*Statement) {
 	md := mdedit.New(doc)
 	for block := range doc.Blocks {
@@ -44,8 +43,10 @@ func StatementsIn(doc *segment.Document, md *mdedit.Document, block int) (all []
 	parts := doc.Blocks[block].Parts
 	first := sort.Search(len(doc.Parts), func(n int) bool { return doc.Parts[n].Start >= parts[0].Start })
 	for part := first; part < first+len(parts); part++ {
-		isRule := md.Is(part, segment.Heading) && order().Match(md.Text(part))
-		if !isRule && !md.IsContent(part) || bytes.HasPrefix(md.Text(part), []byte("<!--")) {
+		if md.Is(part, segment.Heading) && IsRuleHeading(string(md.Text(part))) {
+			all = append(all, headingStatement(doc, block, part))
+		}
+		if !md.IsContent(part) || bytes.HasPrefix(md.Text(part), []byte("<!--")) {
 			continue
 		}
 		intro := leadIn(md, part)
@@ -65,10 +66,6 @@ func StatementsIn(doc *segment.Document, md *mdedit.Document, block int) (all []
 	}
 	return all
 }
-
-var order = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^[\W\d]*(?:never|always|do not|don['’]t)(?: +\S+){3}`)
-})
 
 var linkFolders = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\]\([^):\s]*/`) })
 
@@ -130,7 +127,7 @@ func Key(d *mdedit.Document, part int) string {
 	if d.Is(part, segment.Code) || d.Is(part, segment.Markup) {
 		return string(d.Part(part).Canonical())
 	}
-	return wordsOf(string(d.Text(part)[d.Marker(part).Width:]))
+	return wordsOf(oneLine(d.Text(part)[d.Marker(part).Width:]))
 }
 
 // treeLines are the layout of a listing of files.
@@ -152,7 +149,7 @@ func (s *Statement) tells() bool {
 	words := strings.Count(s.Key, " ") + 1
 	isLabel := !s.command && words < shortestLeadIn && (strings.HasSuffix(bare, ":") || strings.HasSuffix(bare, "："))
 	isImport := strings.HasPrefix(s.Text, "@") && !strings.Contains(s.Text, " ")
-	return strings.ContainsFunc(s.Key, prose.IsLetter) && !isLabel && !isImport
+	return strings.ContainsFunc(s.Key, prose.IsLetter) && !isLabel && !isImport && !IsContents(s.Text)
 }
 
 // Terms returns what the statement is about, sorted.
@@ -161,97 +158,11 @@ func (s *Statement) Terms() []uint32 { return s.terms() }
 // IsCode reports whether it is a line of a code block.
 func (s *Statement) IsCode() bool { return s.command }
 
-var factWord = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("`[^`]+`|" + `https?://[^\s)>]*[\w/]|\$[A-Z_]{2,}|--[a-z][\w-]*|[\w.~-]*(?:/[\w.*-]+)*[\w*]\.[a-z]{2,5}\b|` +
-		`(?:[<>≤≥]=? ?|\b)\d+(?:[.,]\d+)*(?: ?(?:ms|(?:second|minute|hour|day|week|month|year)s?|[KMG]i?B)\b)?`)
-})
+var ownLink = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[[^\]]*\]\(#[^)]*\)`) })
 
-// literals returns the numbers, paths and commands of a statement, as they are written.
-func (s *Statement) literals() []string {
-	if s.command {
-		return []string{"`" + s.withoutComment() + "`"}
-	}
-	return distinct(factWord().FindAllString(linkFolders().ReplaceAllString(unescape(s.Text), "]("), -1))
-}
-
-// lacks returns the literals of another statement that s does not have, in any markup.
-func (s *Statement) lacks(other *Statement) []string {
-	squeeze := strings.NewReplacer("`", "", " ", "").Replace
-	var own []string
-	for _, literal := range s.literals() {
-		own = append(own, squeeze(literal))
-	}
-	plain := " " + strings.ReplaceAll(s.Text, "`", "")
-	return slices.DeleteFunc(other.literals(), func(literal string) bool {
-		_, after, named := strings.Cut(plain, " "+strings.Trim(literal, "`"))
-		endsThere := !strings.ContainsFunc(after[:min(len(after), 1)], prose.IsLetter)
-		return slices.Contains(own, squeeze(literal)) || named && endsThere && strings.ContainsFunc(literal, unicode.IsLetter)
-	})
-}
-
-// modals returns the words that negate a statement, under Unsaid, and those that soften it. A plain order is a must.
-func (s *Statement) modals() map[prose.Strength][]string {
-	found := map[prose.Strength][]string{}
-	text := strings.ToLower(prose.OutsideCodeSpans(s.Text))
-	for token := range prose.Tokens(text) {
-		word := token.In(text)
-		if strength := prose.Obligation(word); prose.IsNegation(word) || strength > prose.Must {
-			found[strength] = append(found[strength], word)
-		}
-	}
-	if mark := crossedOut().FindString(text); mark != "" && found[prose.Unsaid] == nil {
-		found[prose.Unsaid] = []string{mark}
-	}
-	return found
-}
-
-var crossedOut = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[❌🚫⛔✗]`) })
-
-// Facts lists the numbers, paths, commands, rival tools, negations and obligations in which a later wording differs.
-// If that has taken in other rules too, only what it lacks counts.
-func (s *Statement) Facts(later *Statement) (facts []string) {
-	merged := 2*len(later.Terms()) > 3*len(s.Terms()) && !s.command
-	gone, added := later.lacks(s), s.lacks(later)
-	before, after := s.modals(), later.modals()
-	for kind := range prose.Only + 1 {
-		switch was, is := before[kind], after[kind]; {
-		case s.command:
-		case len(is) < len(was) && (len(is) == 0 || kind == prose.Unsaid):
-			gone = append(gone, strconv.Quote(append(lacking(was, is), was...)[0]))
-		case len(is) > len(was) && (!merged || len(was) == 0 && kind == prose.Unsaid && later.forbidsMostOf(s)):
-			facts = append(facts, strconv.Quote(append(lacking(is, was), is...)[0])+" is new")
-		}
-	}
-	if !s.command && strings.Count(later.Text, "~~") > strings.Count(s.Text, "~~") {
-		facts = append(facts, "it is struck out")
-	}
-	if len(gone)+len(added) == 0 && s.Key != later.Key && withoutDigits(s.Key) == withoutDigits(later.Key) && s.Text != later.Text {
-		facts = append(facts, "its numbers changed places")
-	}
-	if was, is := rivalsAmong(s.Terms(), later.Terms()); was != "" && len(gone)+len(added) == 0 {
-		facts = append(facts, was+" became "+is)
-	}
-	if len(gone) == 1 && len(added) == 1 {
-		return append(facts, gone[0]+" became "+added[0])
-	}
-	for _, fact := range gone {
-		facts = append(facts, fact+" is gone")
-	}
-	for _, fact := range added {
-		if !merged {
-			facts = append(facts, fact+" is new")
-		}
-	}
-	return facts
-}
-
-func withoutDigits(text string) string {
-	return strings.Join(strings.FieldsFunc(text, unicode.IsDigit), "")
-}
-
-func (s *Statement) forbidsMostOf(other *Statement) bool {
-	asked := readWords(other.Text).terms
-	return 2*len(lacking(asked, s.forbidden())) < len(asked)
+// IsContents reports whether a text has nothing but links to its file's own headings.
+func IsContents(text string) bool {
+	return strings.Contains(text, "](#") && !strings.ContainsFunc(ownLink().ReplaceAllString(text, ""), unicode.IsLetter)
 }
 
 // LeadIn returns the sentence or label that introduces its list or code, or "".
