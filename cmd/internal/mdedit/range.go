@@ -2,7 +2,9 @@ package mdedit
 
 import (
 	"bytes"
+	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -146,6 +148,15 @@ func (d *Document) isLabel(part int) bool {
 // LeadsOn reports whether a part makes no sense without the one after it.
 func (d *Document) LeadsOn(part int) bool {
 	return d.introduces(part) || d.isLabel(part) || d.Is(part, segment.Prose) && d.Is(part+1, segment.Code)
+}
+
+var backReference = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^[\W\d]*(?:(?:otherwise|it|they)\b|instead,|[^.]*\sinstead\W*(?:$|\.\s))`)
+})
+
+// LeansBack reports whether a part's first sentence needs the part before it, as one with "it" or "instead" does.
+func (d *Document) LeansBack(part int) bool {
+	return (d.Is(part, segment.Prose) || d.Is(part, segment.Item)) && backReference().Match(d.Text(part))
 }
 
 // Bullets can be taken out of a list, but a pointer cannot stand in for them.

@@ -79,6 +79,18 @@ func TestWhatGoesWhenAllIsApproved(t *testing.T) {
 		"a word swapped": {
 			tree{"AGENTS.md": long + "\n## Lint\n\nOn forks the lint job of the nightly pipeline is optional.\n", "CLAUDE.md": long + "\n## Lint\n\nOn forks the lint job of the nightly pipeline is blocking.\n"}, nil,
 		},
+		"two words change places":    {tree{"AGENTS.md": long + "- Use pnpm, not npm.\n", "CLAUDE.md": long + "- Use npm, not pnpm.\n"}, nil},
+		"one rule, always and never": {tree{"AGENTS.md": long + "\n## Always\n\n" + other, "CLAUDE.md": long + "\n## Never\n\n" + other}, nil},
+		"a number in a heading":      {tree{"AGENTS.md": long + "\n## Keep files under 800 lines\n\n" + other, "CLAUDE.md": long + "\n## Keep files under 300 lines\n\n" + other}, nil},
+		"a quotation, rewrapped": {
+			tree{"AGENTS.md": long + "\n> Sign every tag. Push it.\n", "CLAUDE.md": long + "\n> Sign every tag.\n> Push it.\n"}, tree{"CLAUDE.md": "@AGENTS.md\n"},
+		},
+		"a rule that the next leans on": {
+			tree{"AGENTS.md": "- Never use emoji.\n" + rule, "a/AGENTS.md": "- Never use emoji.\n- Use images instead.\n" + rule},
+			tree{"a/AGENTS.md": "- Never use emoji.\n- Use images instead.\n"},
+		},
+		"a rule about its own folder": {tree{"AGENTS.md": "- Run make in this folder.\n", "a/AGENTS.md": other + "- Run make in this folder.\n"}, nil},
+		"and its hoisting":            {pages(release+"Do that in this directory.\n", "a/AGENTS.md", "b/AGENTS.md").with(tree{"AGENTS.md": rule}), nil},
 		"one hop too many": {
 			tree{"AGENTS.md": "@1.md\n\n" + long, "CLAUDE.md": "@1.md\n\n" + long, "1.md": "@2.md", "2.md": "@3.md", "3.md": "@4.md", "4.md": rule}, nil,
 		},

@@ -9,6 +9,7 @@ import (
 
 	"dedupe/classify"
 	"dedupe/cmd/internal/mdedit"
+	"dedupe/cmd/internal/treepath"
 )
 
 const (
@@ -243,5 +244,25 @@ func TestManySectionsAreSharedOnlyOnRequest(t *testing.T) {
 		if config := x.apply(map[string]Choice{id: {Way: AsShare}})[".dedupe.toml"]; strings.Count(config, "[[shared]]") != sections {
 			t.Errorf("%d sections are declared as\n%s", sections, config)
 		}
+	}
+}
+
+func TestSkillsAreLinkedToEachOtherOnlyWhereThatIsTheCustom(t *testing.T) {
+	const source, other = "skills/b/notes.md", "kit/skills/a/notes.md"
+	files := tree{"skills/b/SKILL.md": own[0], "kit/skills/a/SKILL.md": own[1], source: release, other: release, "AGENTS.md": own[2]}
+	for link, want := range map[string]Kind{"CLAUDE.md": Share, "skills/b/more.md": Link} {
+		x := load(t, files.with(tree{link: "-> " + treepath.Relative(path.Dir(link), "AGENTS.md")}))
+		id := x.add(extract, release)
+		if action := x.plan(nil).Offer(id).Action; action == nil || action.Kind != want || action.Home != source {
+			t.Errorf("with a link at %s, got %+v, want %s", link, action, want)
+		}
+	}
+}
+
+func TestTheShallowerCopyIsTheSource(t *testing.T) {
+	x := load(t, pages(release, "plugins/kit/skills/a/SKILL.md", "skills/b/SKILL.md"))
+	id := x.add(extract, release)
+	if action := x.plan(nil).Offer(id).Action; action == nil || action.Home != "skills/b/SKILL.md" {
+		t.Errorf("got %+v", action)
 	}
 }

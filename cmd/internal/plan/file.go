@@ -91,18 +91,22 @@ func (s *site) locate() bool {
 func (e passage) unwritableFile() hit {
 	switch f := e.file; {
 	case f.isRecord:
-		return hit{guard: record}
+		return hit{guard: record, detail: f.Path}
 	case f.Transcoded:
-		return hit{guard: notUTF8}
+		return hit{guard: notUTF8, detail: f.Path}
 	case f.ignored:
-		return hit{guard: gitIgnored}
+		return hit{guard: gitIgnored, detail: f.Path}
 	}
 	for _, warning := range e.file.Doc.Warnings {
 		if !strings.Contains(warning, "code fence") {
-			return hit{guard: malformed, detail: warning}
+			return e.file.malformedAt(warning)
 		}
 	}
 	return hit{}
+}
+
+func (f *file) malformedAt(warning string) hit {
+	return hit{guard: malformed, detail: f.Path + " is malformed at line " + warning}
 }
 
 // unreliable returns why other copies may not go for this passage.
@@ -122,7 +126,7 @@ func (e passage) unreliable() hit {
 			last = max(last, int(f.Doc.Parts[part+1+next].EndLine))
 		}
 		if e.overlapsLines(first, last) {
-			return hit{guard: malformed, detail: warning}
+			return e.file.malformedAt(warning)
 		}
 	}
 	if f.isManaged(e.Range) && e != f.whole() {

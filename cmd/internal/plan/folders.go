@@ -19,12 +19,17 @@ type folders struct {
 	corpus *twins.Corpus
 	equal  map[[2]string]bool
 	// offered has, for each copy that an offer links or mirrors, the rank of its finding.
-	offered    map[string]int
-	hasSymlink func() bool
+	offered map[string]int
+
+	hasSymlink, hasSymlinkInSkill func() bool
 }
 
 func newFolders(c *twins.Corpus) folders {
-	return folders{c, map[[2]string]bool{}, map[string]int{}, sync.OnceValue(func() bool { return slices.ContainsFunc(c.Listed, c.IsLink) })}
+	hasAny := func(test func(name string) bool) func() bool {
+		return sync.OnceValue(func() bool { return slices.ContainsFunc(c.Listed, test) })
+	}
+	isLinkInSkill := func(name string) bool { return c.IsLink(name) && c.SkillOf(name) != "" }
+	return folders{c, map[[2]string]bool{}, map[string]int{}, hasAny(c.IsLink), hasAny(isLinkInSkill)}
 }
 
 // A twinPair is a file or folder that holds a copy, and the one that holds its owner at the same place.
@@ -84,9 +89,7 @@ func (c *consolidation) twinPairs(sites []*site, alike likeness, widest bool) (p
 // twinFiles returns a site in each file that may be a copy of the owner's, that first.
 func (c *consolidation) twinFiles(sites []*site) (files []*site) {
 	sites = slices.Clone(sites)
-	slices.SortStableFunc(sites, func(a, b *site) int {
-		return cmp.Or(twins.SourceRank(a.Path)-twins.SourceRank(b.Path), strings.Count(a.Path, "/")-strings.Count(b.Path, "/"), cmp.Compare(a.Path, b.Path))
-	})
+	slices.SortStableFunc(sites, likelierSource)
 	sites = slices.CompactFunc(sites, func(a, b *site) bool { return a.file == b.file })
 	if at := slices.IndexFunc(sites, func(s *site) bool { return s.Path == c.Owner }); at >= 0 {
 		isTwin := func(s *site) bool {
@@ -102,6 +105,12 @@ func (c *consolidation) twinFiles(sites []*site) (files []*site) {
 		}
 	}
 	return files
+}
+
+// likelierSource puts first the file that is more likely to be written by hand, and then the shallower.
+func likelierSource(a, b *site) int {
+	depth := func(s *site) int { return strings.Count(s.Path, "/") }
+	return cmp.Or(twins.SourceRank(a.Path)-twins.SourceRank(b.Path), depth(a)-depth(b), cmp.Compare(a.Path, b.Path))
 }
 
 func (p twinPair) parents() twinPair {

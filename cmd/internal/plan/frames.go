@@ -58,7 +58,7 @@ func (t *trimming) takeEmptyHeadings(within passage) {
 		case t.gone[i]:
 			emptied = true
 		case f.IsRule(i):
-		case !f.Is(i, segment.Heading):
+		case !f.Is(i, segment.Heading), t.held[place{f, i}].guard == wouldLose:
 			next, emptied = f.LevelAt(i), false
 		case next <= f.LevelAt(i) && (emptied || t.match[i].file != nil) && !f.isManaged(f.Part(i)) && !t.isLinked(i) && !t.leavesGap(i):
 			t.gone[i], emptied = true, true

@@ -90,9 +90,9 @@ var (
 	outOfDate = &guard{codeStructure,
 		"{file} no longer matches the finding.", "Run dedupe setup and dedupe analyze again."}
 	malformed = &guard{codeStructure,
-		"{file} is malformed at line {detail}.", "Repair the file, then analyze again."}
+		"{detail}.", "Repair the file, then analyze again."}
 	notUTF8 = &guard{codeStructure,
-		"{file} is not UTF-8, so it cannot be rewritten byte for byte.", "Save it as UTF-8, then analyze again."}
+		"{detail} is not UTF-8, so it cannot be rewritten byte for byte.", "Save it as UTF-8, then analyze again."}
 	splitsTag = &guard{codeStructure,
 		"The text at {site} opens or closes a tag, template block, admonition or region without the other end.", editByHand}
 	splitsList = &guard{codeStructure,
@@ -121,7 +121,7 @@ var (
 	noName = &guard{codeStructure,
 		"No good name is free for a file with the text at {site}.", "Name one with --name."}
 	record = &guard{codeStructure,
-		"{file} is a record, such as a fixture, changelog or dated plan, and is never edited.", "Leave it as it is."}
+		"{detail} is a record, such as a fixture, changelog or dated plan, and is never edited.", "Leave it as it is."}
 
 	linkMeansAnother = &guard{codeLink,
 		"{detail} in the text at {site} means a different file at each copy.", keepAndWatch}
@@ -150,7 +150,7 @@ var (
 	managedRegion = &guard{codeGenerated,
 		"The text at {site} is in a region that a tool rewrites.", "Change it in that tool's source instead."}
 	gitIgnored = &guard{codeGenerated,
-		"{file} is git-ignored, so other checkouts do not have it.", "Commit the file, or keep the copies."}
+		"{detail} is git-ignored, so other checkouts do not have it.", "Commit the file, or keep the copies."}
 
 	markedToStay = &guard{codeGenerated,
 		"The text at {site} follows a dedupe:ignore comment.", "Remove that comment, or keep the copies."}

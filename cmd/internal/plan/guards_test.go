@@ -198,3 +198,16 @@ func TestProtectedSiteStaysInline(t *testing.T) {
 		t.Errorf("got %q", after)
 	}
 }
+
+func TestARefusalNamesTheFileAtFault(t *testing.T) {
+	text := page(0, release)
+	x, _ := consolidate(t, tree{"AGENTS.md": "\xff\xfe" + strings.Join(strings.Split(text, ""), "\x00") + "\x00", "CLAUDE.md": text})
+	if _, err := x.plan(nil).Changes(approve(x.findings[0].ID)); err == nil || !strings.Contains(err.Error(), "AGENTS.md is not UTF-8") {
+		t.Errorf("got %v", err)
+	}
+	x, _ = consolidate(t, tree{"AGENTS.md": text, "CLAUDE.md": text})
+	_, err := x.plan(nil).Changes(map[string]Choice{x.findings[0].ID: {Owner: "CLAUDE.md"}})
+	if err == nil || !strings.Contains(err.Error(), "no edit in which CLAUDE.md keeps the text") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -96,7 +96,7 @@ func (c *consolidation) hoistCuts(kin []*site, ancestor *file) (cuts []cut) {
 // cannotGrow returns why nothing can be added to the end of a file.
 func (f *file) cannotGrow() hit {
 	if len(f.Doc.Warnings) > 0 {
-		return hit{guard: malformed, detail: f.Doc.Warnings[0]}
+		return f.malformedAt(f.Doc.Warnings[0])
 	}
 	// A region that is never closed runs on over whatever is added.
 	last := f.Len() - 1

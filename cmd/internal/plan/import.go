@@ -145,7 +145,7 @@ func (c *consolidation) reasonToWait(t *trimming, owner *file) hit {
 func (t *trimming) conflict(owner *file) string {
 	f := t.own.file
 	for _, d := range t.disagreements(f.Doc, owner.Doc) {
-		if !t.match[d.A.Part].exact && !t.gone[d.A.Part] {
+		if !t.gone[d.A.Part] && (!t.match[d.A.Part].exact || d.A.Text == d.B.Text) {
 			return fmt.Sprintf("%s:%d and %s:%d", f.Path, d.A.StartLine, owner.Path, d.B.StartLine)
 		}
 	}

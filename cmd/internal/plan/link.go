@@ -27,7 +27,7 @@ func (c *consolidation) link(sites []*site) *draft {
 		if h.guard != nil {
 			hits = append(hits, h)
 		}
-		return h.guard != nil
+		return h.guard != nil || !c.isSteered() && pair.tiesTwoSkills() && !c.folders.hasSymlinkInSkill()
 	})
 	if len(pairs) == 0 {
 		if !c.isSteered() {
@@ -55,12 +55,18 @@ func (c *consolidation) linkGuard(pair twinPair) hit {
 		return hit{skillWithoutFolder, pair.site, path.Dir(pair.source)}
 	}
 	if pair.copy != pair.site.Path && c.corpus.Ignored(pair.copy) {
-		return hit{gitIgnored, pair.site, ""}
+		return hit{gitIgnored, pair.site, pair.site.Path}
 	}
 	if stray := c.strayIn(pair.copy); stray != "" {
 		return hit{strayFile, pair.site, stray}
 	}
 	return hit{}
+}
+
+// tiesTwoSkills reports whether a link would make one skill depend on a file of another.
+func (p twinPair) tiesTwoSkills() bool {
+	own, theirs := p.site.file.skill, p.owner.file.skill
+	return own != "" && theirs != "" && own != theirs && !treepath.Within(own, p.copy)
 }
 
 // strayIn returns something in a folder that git does not list, and that a link in its place would lose.

@@ -10,6 +10,7 @@ import (
 
 	"dedupe/classify"
 	"dedupe/cmd/internal/mdedit"
+	"dedupe/cmd/internal/rules"
 	"dedupe/cmd/internal/treepath"
 	"dedupe/segment"
 	"dedupe/segment/prose"
@@ -118,6 +119,9 @@ func sharedHeading(sites []*site, depth int) string {
 				best = title
 			}
 		}
+	}
+	if rules.IsRuleHeading(best) && uses[best] < len(sites) {
+		return "" // the others would be given a rule that is not theirs
 	}
 	if uses[best] > 1 {
 		return tidyTitle(best)

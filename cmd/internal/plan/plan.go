@@ -186,6 +186,8 @@ func (e noEdit) Error() string {
 		message += " has no edit of its own: that of finding " + e.offer.CoveredBy + " covers these copies."
 	case e.offer.Declared:
 		message += " has no edit: its copies are declared already, and dedupe sync keeps them in step."
+	case len(e.offer.Blocked) == 0 && e.choice.Owner != "":
+		message += " has no edit in which " + e.choice.Owner + " keeps the text."
 	case len(e.offer.Blocked) == 0:
 		message += fmt.Sprintf(" has no edit of its own: its verdict is %s.", e.finding.Verdict)
 		if e.finding.Source == classify.SourceTemplate {

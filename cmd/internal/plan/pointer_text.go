@@ -221,9 +221,12 @@ func (p *Plan) sentence(s *site, to destination) string {
 		place = "`" + way + "`"
 	}
 	read, follow := "Before you go on, read "+place, " and follow it."
-	if s.file.Loading == corpus.Always {
+	switch {
+	case s.file.Loading == corpus.Always:
 		read = "Before work of this kind, read " + place
-	} else if s.file.Kind <= agents.Reference {
+	case s.file.Kind == agents.Reference: // which may hold facts as well as steps
+		follow = "."
+	case s.file.Kind == agents.Doc:
 		read, follow = "When you need this, read "+place, "."
 	}
 	full := read + follow

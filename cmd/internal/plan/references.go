@@ -6,8 +6,10 @@ import (
 	"maps"
 	"net/url"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
@@ -69,6 +71,9 @@ func (p *Plan) referenceGuard(own, kept passage) hit {
 			return hit{guard: linkMeansAnother, detail: "A reference link"}
 		}
 	}
+	if words := own.ownFolder(); words != "" && own.file.dir != kept.file.dir {
+		return hit{guard: linkMeansAnother, detail: words}
+	}
 	if !readReferences(own.Range).readable {
 		return hit{guard: tooManyLinks}
 	}
@@ -94,6 +99,9 @@ func (p *Plan) movedGuard(e match, dir string) hit {
 	if text, _ := e.Prose(); strings.Contains(prose.OutsideCodeSpans(text), "[[#") {
 		return hit{guard: pathBreaks, detail: "A wiki link"}
 	}
+	if words := e.ownFolder(); words != "" && dir != e.file.dir {
+		return hit{guard: linkMeansAnother, detail: words}
+	}
 	for _, l := range refs.links {
 		// A command's links are often written from the root, where its reader stands.
 		if l.File != "" && !p.exists(l.Target(e.file.Path)) && p.exists(path.Clean(l.File)) {
@@ -106,6 +114,21 @@ func (p *Plan) movedGuard(e match, dir string) hit {
 		}
 	}
 	return hit{}
+}
+
+var thisFolder = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\bthis\s+(?:directory|folder|package|crate|module)\b`)
+})
+
+// ownFolder returns, quoted, the words by which an AGENTS.md or the like speaks of the folder that it is for.
+func (e passage) ownFolder() string {
+	if !e.file.isChained() {
+		return ""
+	}
+	if words := thisFolder().Find(e.Bytes()); words != nil {
+		return quoted(string(words))
+	}
+	return ""
 }
 
 // attachment returns a file that some text pulls in with an @.

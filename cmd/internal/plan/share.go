@@ -2,6 +2,7 @@ package plan
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"path"
@@ -176,7 +177,7 @@ func (c *consolidation) agreeing(sites []*site) (source *site, copies []*site) {
 	if len(copies) == 0 {
 		return nil, nil
 	}
-	source = slices.MinFunc(copies, func(a, b *site) int { return rank(a) - rank(b) })
+	source = slices.MinFunc(copies, func(a, b *site) int { return cmp.Or(rank(a)-rank(b), likelierSource(a, b)) })
 	return source, filter(copies, func(s *site) bool {
 		return bytes.Equal(s.Bytes(), source.Bytes()) || carry.Holds(string(s.Bytes()), string(source.Bytes()))
 	})

@@ -68,7 +68,8 @@ func (t *trimming) against(kept passage, guard partGuard) *trimming {
 
 // isRule reports whether the proof would miss a part.
 func (f *file) isRule(part int) bool {
-	return f.IsContent(part) && !bytes.Contains(f.Text(part), []byte("<!--")) && bytes.ContainsFunc(f.Text(part), prose.IsLetter)
+	text := string(f.Text(part))
+	return f.IsContent(part) && !strings.Contains(text, "<!--") && strings.ContainsFunc(text, prose.IsLetter) && !rules.IsContents(text)
 }
 
 // offerSame looks for a part in kept, and reports whether that has it word for word.
@@ -162,6 +163,8 @@ func (t *trimming) bond(part int) *guard {
 		return splitsList
 	case f.IsIntroduced(part, t.behindLink) && (t.behindLink || !f.ContinuesBullets(part+1)):
 		return leadInDangles
+	case t.gone[part] != t.gone[part-1] && f.LeansBack(part):
+		return introducesRest
 	}
 	return nil
 }
