@@ -266,3 +266,13 @@ func TestTheShallowerCopyIsTheSource(t *testing.T) {
 		t.Errorf("got %+v", action)
 	}
 }
+
+func TestAPieceOfTwinsIsNotDeclared(t *testing.T) {
+	for second, offered := range map[string]bool{"kit/skills/a/SKILL.md": false, "kit/skills/b/SKILL.md": true} {
+		x := load(t, pages(release+"\n## Migrations\n\n"+bullets, "skills/a/SKILL.md", second))
+		id := x.add(extract, release)
+		if action := x.plan(nil).Offer(id).Action; (action != nil) != offered {
+			t.Errorf("beside %s, got %+v", second, action)
+		}
+	}
+}

@@ -81,7 +81,7 @@ func (c *consolidation) shareText(sites []*site) *draft {
 	}
 	action := &Action{Kind: Share, Home: source.Path}
 	d, names := newDraft(action), c.sourcesIn(source)
-	if len(names) > maxSharedSections && !c.isSteered() {
+	if !c.isSteered() && (len(names) > maxSharedSections || isPieceOfTwins(source, copies)) {
 		return nil
 	}
 	if names == nil {
@@ -126,6 +126,12 @@ func (c *consolidation) shareText(sites []*site) *draft {
 	action.Summary = fmt.Sprintf("Declare %s the source of this text in %s, which dedupe sync keeps in step.",
 		declared[0], english.Plural(len(slices.Compact(files)), "file", ""))
 	return d
+}
+
+// isPieceOfTwins reports whether a text is less than half of files of one name, which sync keeps in step undeclared.
+func isPieceOfTwins(source *site, copies []*site) bool {
+	hasOtherName := func(s *site) bool { return twins.Key(s.Path) != twins.Key(source.Path) }
+	return !slices.ContainsFunc(copies, hasOtherName) && 2*source.words() < source.file.whole().words()
 }
 
 // sourcesIn returns what entries call the text of a site, if half of that is a declared text, a whole file or whole sections.
