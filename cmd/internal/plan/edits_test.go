@@ -250,7 +250,7 @@ func TestManySectionsAreSharedOnlyOnRequest(t *testing.T) {
 func TestSkillsAreLinkedToEachOtherOnlyWhereThatIsTheCustom(t *testing.T) {
 	const source, other = "skills/b/notes.md", "kit/skills/a/notes.md"
 	files := tree{"skills/b/SKILL.md": own[0], "kit/skills/a/SKILL.md": own[1], source: release, other: release, "AGENTS.md": own[2]}
-	for link, want := range map[string]Kind{"CLAUDE.md": Share, "skills/b/more.md": Link} {
+	for link, want := range map[string]Kind{"CLAUDE.md": Share, "kit/skills/a/more.md": Link} {
 		x := load(t, files.with(tree{link: "-> " + treepath.Relative(path.Dir(link), "AGENTS.md")}))
 		id := x.add(extract, release)
 		if action := x.plan(nil).Offer(id).Action; action == nil || action.Kind != want || action.Home != source {
@@ -273,6 +273,28 @@ func TestAPieceOfTwinsIsNotDeclared(t *testing.T) {
 		id := x.add(extract, release)
 		if action := x.plan(nil).Offer(id).Action; (action != nil) != offered {
 			t.Errorf("beside %s, got %+v", second, action)
+		}
+	}
+}
+
+func TestWholeFilesFollowTheirSurroundings(t *testing.T) {
+	for name, c := range map[string]struct {
+		files tree
+		want  string
+	}{
+		"a link goes the way of those beside it": {
+			tree{".claude/skills/a/SKILL.md": release, ".agents/skills/a/SKILL.md": release, ".agents/skills/b/SKILL.md": bullets, ".claude/skills/b": "-> ../../.agents/skills/b"},
+			"Replace .claude/skills/a/ with a symlink to .agents/skills/a/.",
+		},
+		"two skills share a file, and not its folder": {
+			tree{"skills/a/SKILL.md": own[0], "skills/b/SKILL.md": own[1], "skills/a/references/x.md": release, "skills/b/references/x.md": release},
+			"Declare skills/b/references/x.md a mirror of skills/a/references/x.md",
+		},
+	} {
+		x := load(t, c.files)
+		id := x.add(extract, release)
+		if action := x.plan(nil).Offer(id).Action; action == nil || !strings.HasPrefix(action.Summary, c.want) {
+			t.Errorf("%s: got %+v", name, action)
 		}
 	}
 }

@@ -20,16 +20,29 @@ type folders struct {
 	equal  map[[2]string]bool
 	// offered has, for each copy that an offer links or mirrors, the rank of its finding.
 	offered map[string]int
-
-	hasSymlink, hasSymlinkInSkill func() bool
+	// withSymlinks has the folders that hold one.
+	withSymlinks func() map[string]bool
 }
 
 func newFolders(c *twins.Corpus) folders {
-	hasAny := func(test func(name string) bool) func() bool {
-		return sync.OnceValue(func() bool { return slices.ContainsFunc(c.Listed, test) })
+	return folders{c, map[[2]string]bool{}, map[string]int{}, sync.OnceValue(func() map[string]bool {
+		found := map[string]bool{}
+		for _, name := range c.Listed {
+			if c.IsLink(name) {
+				found[path.Dir(name)] = true
+			}
+		}
+		return found
+	})}
+}
+
+func (fs *folders) hasSymlinkInSkill() bool {
+	for dir := range fs.withSymlinks() {
+		if fs.corpus.SkillOf(path.Join(dir, probeName)) != "" {
+			return true
+		}
 	}
-	isLinkInSkill := func(name string) bool { return c.IsLink(name) && c.SkillOf(name) != "" }
-	return folders{c, map[[2]string]bool{}, map[string]int{}, hasAny(c.IsLink), hasAny(isLinkInSkill)}
+	return false
 }
 
 // A twinPair is a file or folder that holds a copy, and the one that holds its owner at the same place.
@@ -74,7 +87,12 @@ func (c *consolidation) twinPairs(sites []*site, alike likeness, widest bool) (p
 		if s.file.Kind == agents.Skill && c.folders.hold(pair.parents(), alike) {
 			pair = pair.parents()
 		}
-		for up := pair.parents(); widest && path.Base(up.source) == path.Base(up.copy) && c.folders.hold(up, c.folders.areEqual); up = up.parents() {
+		// Skills of different names may have equal folders today, and each gain files of its own.
+		isOneSkill := path.Base(pair.owner.file.skill) == path.Base(s.file.skill)
+		widens := func(up twinPair) bool {
+			return path.Base(up.source) == path.Base(up.copy) && c.folders.hold(up, c.folders.areEqual)
+		}
+		for up := pair.parents(); widest && isOneSkill && widens(up); up = up.parents() {
 			pair = up
 		}
 		if h := cmp.Or(s.unwritableFile(), files[0].unreliable(), c.declaredTwin(pair)); h.guard != nil {
@@ -89,7 +107,7 @@ func (c *consolidation) twinPairs(sites []*site, alike likeness, widest bool) (p
 // twinFiles returns a site in each file that may be a copy of the owner's, that first.
 func (c *consolidation) twinFiles(sites []*site) (files []*site) {
 	sites = slices.Clone(sites)
-	slices.SortStableFunc(sites, likelierSource)
+	slices.SortStableFunc(sites, c.folders.likelierSource)
 	sites = slices.CompactFunc(sites, func(a, b *site) bool { return a.file == b.file })
 	if at := slices.IndexFunc(sites, func(s *site) bool { return s.Path == c.Owner }); at >= 0 {
 		isTwin := func(s *site) bool {
@@ -107,10 +125,18 @@ func (c *consolidation) twinFiles(sites []*site) (files []*site) {
 	return files
 }
 
-// likelierSource puts first the file that is more likely to be written by hand, and then the shallower.
-func likelierSource(a, b *site) int {
-	depth := func(s *site) int { return strings.Count(s.Path, "/") }
-	return cmp.Or(twins.SourceRank(a.Path)-twins.SourceRank(b.Path), depth(a)-depth(b), cmp.Compare(a.Path, b.Path))
+// likelierSource puts last a file that stands among symlinks, and first the one more likely to be written by hand, or the shallower.
+func (fs *folders) likelierSource(a, b *site) int {
+	rank := func(s *site) []int {
+		linking := 0
+		for dir := s.file.dir; dir != "."; dir = path.Dir(dir) {
+			if fs.withSymlinks()[dir] {
+				linking++
+			}
+		}
+		return []int{linking, twins.SourceRank(s.Path), strings.Count(s.Path, "/")}
+	}
+	return cmp.Or(slices.Compare(rank(a), rank(b)), cmp.Compare(a.Path, b.Path))
 }
 
 func (p twinPair) parents() twinPair {

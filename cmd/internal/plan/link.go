@@ -18,7 +18,7 @@ func (c *consolidation) link(sites []*site) *draft {
 	if !c.isSteered() {
 		candidates = filter(c.uncovered(sites), func(s *site) bool { return s.file.Kind > agents.Doc })
 	}
-	if len(c.twinFiles(candidates)) < 2 || !c.isSteered() && !c.folders.hasSymlink() {
+	if len(c.twinFiles(candidates)) < 2 || !c.isSteered() && len(c.folders.withSymlinks()) == 0 {
 		return nil
 	}
 	pairs, hits := c.twinPairs(candidates, c.replacesFor, true)

@@ -183,7 +183,7 @@ func (c *consolidation) agreeing(sites []*site) (source *site, copies []*site) {
 	if len(copies) == 0 {
 		return nil, nil
 	}
-	source = slices.MinFunc(copies, func(a, b *site) int { return cmp.Or(rank(a)-rank(b), likelierSource(a, b)) })
+	source = slices.MinFunc(copies, func(a, b *site) int { return cmp.Or(rank(a)-rank(b), c.folders.likelierSource(a, b)) })
 	return source, filter(copies, func(s *site) bool {
 		return bytes.Equal(s.Bytes(), source.Bytes()) || carry.Holds(string(s.Bytes()), string(source.Bytes()))
 	})
