@@ -8,7 +8,6 @@ import (
 	"unicode/utf8"
 
 	"dedupe/segment"
-	"dedupe/segment/prose"
 )
 
 // NamedPaths returns the words that look like relative paths, in code or not.
@@ -27,16 +26,19 @@ func NamedPaths(text []byte, links []segment.Link) (paths []NamedPath) {
 
 // PathsIn is like [NamedPaths], with every repeat and the paths in links.
 func PathsIn(text []byte) (paths []NamedPath) {
-	for start := 0; start < len(text); {
-		end := start + pathLength(text[start:])
+	for start := 0; start < len(text); start++ {
+		end := start
+		for end < len(text) && isPathByte(text[end]) {
+			end++
+		}
 		word, afterVariable := bytes.TrimRight(text[start:end], "."), start > 0 && text[start-1] == '}'
 		if rest, slashed := bytes.CutPrefix(word, []byte("/")); afterVariable && slashed {
 			word, start = rest, start+1
 		}
-		if looksLikePath(word) {
+		if word = withoutTrailingWords(word); looksLikePath(word) {
 			paths = append(paths, NamedPath{string(word), start, afterVariable})
 		}
-		start = max(end, start+1)
+		start = end
 	}
 	return paths
 }
@@ -49,26 +51,18 @@ type NamedPath struct {
 	Based bool
 }
 
-// pathLength measures the word that a text opens with. Where a script has no spaces, a
-// word ends at the Latin letter that starts a path, and a path with its extension.
-func pathLength(text []byte) (n int) {
-	for afterUnspaced := false; n < len(text); {
-		if b := text[n]; b < utf8.RuneSelf {
-			isLetter := 'a' <= b|0x20 && b|0x20 <= 'z'
-			inPath := isLetter || '-' <= b && b <= '9' || b == '_'
-			if !inPath || isLetter && afterUnspaced && bytes.IndexByte(text[:n], '/') < 0 {
-				break
-			}
-			n, afterUnspaced = n+1, false
-			continue
-		}
-		r, size := utf8.DecodeRune(text[n:])
-		if !prose.IsLetter(r) || prose.IsUnspaced(r) && !afterUnspaced && len(path.Ext(string(text[:n]))) > 1 {
-			break
-		}
-		n, afterUnspaced = n+size, prose.IsUnspaced(r)
+// withoutTrailingWords ends a name with its extension, which a script without spaces may run on from.
+func withoutTrailingWords(word []byte) []byte {
+	dot := bytes.LastIndexByte(word, '.')
+	rest := bytes.TrimLeftFunc(word[dot+1:], func(r rune) bool { return 'a' <= r && r <= 'z' })
+	if dot > 0 && len(rest) > 0 && dot+1+len(rest) < len(word) && rest[0] >= utf8.RuneSelf && bytes.IndexByte(rest, '/') < 0 {
+		return word[:len(word)-len(rest)]
 	}
-	return n
+	return word
+}
+
+func isPathByte(b byte) bool {
+	return 'a' <= b|0x20 && b|0x20 <= 'z' || '-' <= b && b <= '9' || b == '_' || b >= utf8.RuneSelf
 }
 
 func insideLink(links []segment.Link, offset int) bool {

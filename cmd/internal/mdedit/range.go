@@ -151,7 +151,7 @@ func (d *Document) LeadsOn(part int) bool {
 }
 
 var backReference = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^[\W\d]*(?:(?:otherwise|it|they)\b|instead,|[^.]*\sinstead\W*(?:$|\.\s))`)
+	return regexp.MustCompile(`^[-*+_>.)\s\d]*(?:(?:Otherwise|It|They)\b|Instead,|[^.,;]*\sinstead\W*(?:$|\.\s))`)
 })
 
 // LeansBack reports whether a part's first sentence needs the part before it, as one with "it" or "instead" does.

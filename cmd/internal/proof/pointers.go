@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/mdedit"
@@ -45,7 +46,7 @@ func (v *version) pointersOf(doc *segment.Document) []pointer {
 		all = append(all, p)
 	}
 	for _, named := range agents.NamedPaths(doc.Source, links) {
-		p := pointer{written: named.Name, offset: named.Offset, target: agents.Meaning(named.Name, dir, skill, v.exists)}
+		p := pointer{written: named.Name, offset: named.Offset, target: v.meaning(named.Name, dir, skill)}
 		if inPlugin := path.Join(v.Plugin(doc.Path), named.Name); named.Based && v.exists(inPlugin) {
 			p.target, p.located = inPlugin, true
 		}
@@ -57,6 +58,20 @@ func (v *version) pointersOf(doc *segment.Document) []pointer {
 	}
 	v.pointers[doc.Path] = append(all, v.configuredPointers(doc)...)
 	return v.pointers[doc.Path]
+}
+
+// meaning is [agents.Meaning] for a name that words may run into, in a script that has no spaces.
+func (v *version) meaning(name, dir, skill string) string {
+	const longestLead = 200 // bytes
+	for at, r := range name {
+		if target := agents.Meaning(name[at:], dir, skill, v.exists); v.exists(target) {
+			return target
+		}
+		if r < utf8.RuneSelf || at > longestLead {
+			break
+		}
+	}
+	return agents.Meaning(name, dir, skill, v.exists)
 }
 
 // configuredPointers returns those in the form that the config gives, which the operator vouches for.

@@ -138,7 +138,6 @@ func TestWhatAChangeDoes(t *testing.T) {
 		"it becomes a bullet":   {tree{"a.md": money + "\n## Never commit a secret here\n"}, tree{"a.md": money + "- Never commit a secret here.\n"}, ""},
 		"a heading's number":    {tree{"a.md": "## Keep files under 300 lines\n"}, tree{"a.md": "## Keep files under 800 lines\n"}, "!changed a.md:1"},
 		"a step's number":       {tree{"a.md": "## Step 2: Run `make` for all\n"}, tree{"a.md": "## Step 3: Run `make` for all\n"}, ""},
-		"a bullet is a heading": {tree{"a.md": "- Prefer composition over inheritance.\n"}, tree{"a.md": "## Prefer composition over inheritance\n"}, ""},
 		"a table of contents":   {tree{"a.md": "- [Money](#money)\n\n## Money\n" + money}, tree{"a.md": "## Money\n" + money}, ""},
 		"a clause is cut":       {tree{"a.md": backUp}, tree{"a.md": "Back up the schema of each database first.\n"}, "!changed a.md:1"},
 		"or split off":          {tree{"a.md": "Never guess. " + backUp}, tree{"a.md": "Never guess. " + swap(backUp, ", and a", ". A")}, "changed a.md:1"},
@@ -155,9 +154,17 @@ func TestWhatAChangeDoes(t *testing.T) {
 		"and ungrouped":         {tree{"a.md": "Never:\n\n- Push to the main branch.\n"}, tree{"a.md": "- Never push to the main branch.\n"}, "changed a.md:3"},
 		"a reference link": {tree{"a.md": "Follow the [style guide](https://example.com/style) in every module.\n"},
 			tree{"a.md": "Follow the [style guide][sg] in every module.\n\n[sg]: https://example.com/style\n"}, "changed a.md:1"},
-		"a path amid Chinese":  {root, tree{"AGENTS.md": handler + never + "\n详见docs/money.md。\n", "docs/money.md": money}, "demoted AGENTS.md:1 codex"},
-		"a path amid Japanese": {root, tree{"AGENTS.md": handler + never + "\n詳細は「文書/お金.mdを参照」\n", "文書/お金.md": money}, "demoted AGENTS.md:1 codex"},
-		"a record":             {tree{"CHANGELOG.md": rules3}, tree{"CHANGELOG.md": money}, ""},
+		"a path amid Chinese":    {root, tree{"AGENTS.md": handler + never + "\n详见docs/money.md。\n", "docs/money.md": money}, "demoted AGENTS.md:1 codex"},
+		"a path amid Japanese":   {root, tree{"AGENTS.md": handler + never + "\n詳細は「文書/お金.mdを参照」\n", "文書/お金.md": money}, "demoted AGENTS.md:1 codex"},
+		"a title with code":      {tree{"a.md": "## Working with the `api` package\n" + money}, tree{"a.md": "## The API\n" + money}, ""},
+		"a heading's underline":  {tree{"a.md": "Keep files under 300 lines\n---\n"}, tree{"a.md": "Keep files\nunder 300 lines\n---\n"}, ""},
+		"a rule that is a link":  {tree{"a.md": "- [Never push to main](#git)\n\n## Git\n" + money}, tree{"a.md": "## Git\n" + money}, "!lost a.md:1"},
+		"turned under a topic":   {tree{"a.md": "## Avoid mocks\n- Use the real database.\n"}, tree{"a.md": "## Tests\n- Do not use the real database.\n"}, "!changed a.md:2"},
+		"a label's synonym":      {tree{"a.md": "## Ask first\n" + money}, tree{"a.md": "## Check with the user first\n" + money}, ""},
+		"two bans change places": {tree{"a.md": "Write tests with no mocks, no stubs.\n"}, tree{"a.md": "Write tests with no stubs, no mocks.\n"}, "changed a.md:1"},
+		"a repeated clause goes": {tree{"a.md": backUp + "\nAsk its owner.\n"}, tree{"a.md": swap(backUp, ", and ask its owner", "") + "\nAsk its owner.\n"}, "changed a.md:1"},
+		"a name in two scripts":  {root, tree{"AGENTS.md": handler + never + "\nSee `项目API规范（后端）.md`.\n", "项目API规范（后端）.md": money}, "demoted AGENTS.md:1 codex"},
+		"a record":               {tree{"CHANGELOG.md": rules3}, tree{"CHANGELOG.md": money}, ""},
 	} {
 		if got := summary(compare(t, c.files, c.edits, Options{})); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)

@@ -236,20 +236,22 @@ func (c *comparison) changedTo(a absence, now *rules.Statement) verdict {
 	}
 	facts := a.Respelt(c.renames()).Facts(now)
 	if facts == nil {
-		for _, clause := range a.CutClauses(now, c.isNewlySaid) {
+		for _, clause := range a.CutClauses(now, c.isStillSaid) {
 			facts = append(facts, fmt.Sprintf("%q is gone", clause))
 		}
 	}
 	return verdict{kind: Changed, now: now, facts: facts}
 }
 
-// isNewlySaid reports whether a statement that the change has added holds half of some terms.
-func (c *comparison) isNewlySaid(terms []uint32) bool {
+// isStillSaid reports whether a changed file has a statement with all of several terms, or a new one with half of them.
+func (c *comparison) isStillSaid(terms []uint32) bool {
 	for _, doc := range c.newDocs() {
 		held, old := map[*rules.Statement]int{}, c.before.doc(doc.Path)
 		for _, term := range terms {
 			for _, s := range c.after.text(doc).byTerm()[term] {
-				if held[s]++; 2*held[s] >= len(terms) && (old == nil || c.before.text(old).byKey()[s.Key] == nil) {
+				held[s]++
+				isNew := old == nil || c.before.text(old).byKey()[s.Key] == nil
+				if held[s] == max(len(terms), 2) || isNew && 2*held[s] >= len(terms) {
 					return true
 				}
 			}

@@ -50,7 +50,7 @@ func (v *version) exists(path string) bool {
 type text struct {
 	inBlock func(n int) []*rules.Statement
 	all     func() []*rules.Statement
-	byKey   func() map[string][]*rules.Statement // with the bullets and paragraphs that they are part of, and the headings
+	byKey   func() map[string][]*rules.Statement // with the bullets and paragraphs that they are part of
 	byTerm  func() map[uint32][]*rules.Statement
 	levels  func() []int // by part, for those that are headings
 
@@ -93,7 +93,7 @@ func newText(doc *segment.Document) *text {
 	})
 	t.byKey = sync.OnceValue(func() map[string][]*rules.Statement {
 		byKey := make(map[string][]*rules.Statement, len(units()))
-		for _, s := range slices.Concat(units(), rules.PlainHeadings(doc)) {
+		for _, s := range units() {
 			byKey[s.Key] = append(byKey[s.Key], s)
 		}
 		return byKey

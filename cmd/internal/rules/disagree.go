@@ -39,10 +39,10 @@ func areApart(a, b *Rule) bool {
 func headingsAtOdds(a, b *segment.Document) (found []Disagreement) {
 	subject := func(s *Statement) string { return fmt.Sprint(understand(s.Text, setting{}).plain) }
 	theirs := map[string]*Statement{}
-	for _, s := range headingsOf(b, true) {
+	for _, s := range ruleHeadings(b) {
 		theirs[subject(s)] = s
 	}
-	for _, s := range headingsOf(a, true) {
+	for _, s := range ruleHeadings(a) {
 		if other := theirs[subject(s)]; other != nil && s.Facts(other) != nil && areApart(s.Rule, other.Rule) {
 			found = append(found, Disagreement{s.Rule, other.Rule})
 		}

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"bytes"
 	"regexp"
 	"slices"
 	"strconv"
@@ -36,7 +35,7 @@ func (s *Statement) lacks(other *Statement) []string {
 	return slices.DeleteFunc(other.literals(), func(literal string) bool {
 		_, after, named := strings.Cut(plain, " "+strings.Trim(literal, "`"))
 		endsThere := !strings.ContainsFunc(after[:min(len(after), 1)], prose.IsLetter)
-		isDefined := strings.Contains(s.Text, "][") && bytes.Contains(s.Doc.Source, []byte("]: "+literal)) // as a reference link
+		isDefined := strings.Contains(s.Text, "][") && slices.Contains(strings.Fields(string(s.Doc.Source)), literal) // as a reference link
 		return slices.Contains(own, squeeze(literal)) || isDefined || named && endsThere && strings.ContainsFunc(literal, unicode.IsLetter)
 	})
 }
@@ -45,9 +44,6 @@ func (s *Statement) lacks(other *Statement) []string {
 func (s *Statement) modals() map[prose.Strength][]string {
 	found := map[prose.Strength][]string{}
 	text := strings.ToLower(prose.OutsideCodeSpans(s.Text))
-	if s.command {
-		_, text, _ = strings.Cut(text, " #")
-	}
 	for token := range prose.Tokens(text) {
 		word := token.In(text)
 		if strength := prose.Obligation(word); prose.IsNegation(word) || strength > prose.Must {
@@ -73,7 +69,7 @@ func (s *Statement) Facts(later *Statement) (facts []string) {
 	}
 	for kind := range prose.Only + 1 {
 		switch was, is := before[kind], after[kind]; {
-		case s.command && kind != prose.Unsaid:
+		case s.command:
 		case kind == prose.Unsaid && s.negationMoved(later):
 		case len(is) > len(was) && later.sentences() != nil && len(is) <= len(s.Whole.modals()[kind]):
 		case len(is) < len(was) && (len(is) == 0 || kind == prose.Unsaid):
@@ -81,6 +77,9 @@ func (s *Statement) Facts(later *Statement) (facts []string) {
 		case len(is) > len(was) && (!merged || len(was) == 0 && kind == prose.Unsaid && later.forbidsMostOf(s)):
 			facts = append(facts, strconv.Quote(append(lacking(is, was), is...)[0])+" is new")
 		}
+	}
+	if s.command && hasWarning(s.Text) && !hasWarning(later.Text) {
+		facts = append(facts, "its warning is gone")
 	}
 	if !s.command && strings.Count(later.Text, "~~") > strings.Count(s.Text, "~~") {
 		facts = append(facts, "it is struck out")
@@ -108,14 +107,19 @@ func (s *Statement) Facts(later *Statement) (facts []string) {
 	return facts
 }
 
-// negationMoved reports whether a statement's one negation has become the heading or lead-in over it, or the reverse.
+var hasWarning = matches(` #.*\b(?:never|do not|don['’]t)\b`)
+
+// negationMoved reports whether a statement's one negation has become all that its heading or lead-in says, or the reverse.
 func (s *Statement) negationMoved(later *Statement) bool {
-	was, is := s.under(prohibition) != "", later.under(prohibition) != ""
+	isBare := func(label string) bool { return label != "" && len(readWords(label).terms) == 0 }
+	was, is := isBare(s.under(forbids)), isBare(later.under(forbids))
 	gained := len(later.modals()[prose.Unsaid]) - len(s.modals()[prose.Unsaid])
 	return was && !is && gained == 1 || is && !was && gained == -1
 }
 
-// exchanged returns two words that have changed places, if nothing else differs and they are no members of one list.
+var ranksTwo = matches(`\b(?:instead|than|over|before|after|then)\b`)
+
+// exchanged returns two words that have changed places, if nothing else differs and the text sets one above or against the other.
 func exchanged(was, is string) (a, b string) {
 	old, now := strings.Fields(was), strings.Fields(is)
 	if len(old) != len(now) {
@@ -133,10 +137,8 @@ func exchanged(was, is string) (a, b string) {
 	if len(at) != 2 || bare(old[at[0]]) != bare(now[at[1]]) || bare(old[at[1]]) != bare(now[at[0]]) {
 		return "", ""
 	}
-	between := old[at[0]+1 : at[1]]
-	isNegated := slices.ContainsFunc(between, func(word string) bool { return prose.IsNegation(bare(word)) })
-	isList := strings.Contains(strings.Join(old[at[0]:at[1]], ""), ",") || len(lacking(between, []string{"and", "or", "/", "&", "|"})) == 0
-	if isList && !isNegated {
+	lead, between := strings.Join(old[:at[0]], " "), strings.Join(old[at[0]+1:at[1]], " ")
+	if !ranksTwo(between) && (!readWords(between).negated || readWords(lead).negated) {
 		return "", ""
 	}
 	return bare(old[at[0]]), bare(old[at[1]])
@@ -157,7 +159,7 @@ func (s *Statement) CutClauses(later *Statement, isSaid func(terms []uint32) boo
 	kept, added := later.Whole.Terms(), len(lacking(later.Terms(), s.Whole.Terms()))
 	for _, clause := range clauses {
 		terms := topicOf(strings.ToLower(wordsOf(clause)))
-		if len(terms) > 2*added && len(lacking(terms, kept)) == len(terms) && !isSaid(terms) {
+		if len(terms) > 2*added && len(lacking(terms, kept)) == len(terms) && readWords(clause).terms != nil && !isSaid(terms) {
 			cut = append(cut, strings.Trim(clause, " .,"))
 		}
 	}

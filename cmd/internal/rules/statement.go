@@ -158,11 +158,18 @@ func (s *Statement) Terms() []uint32 { return s.terms() }
 // IsCode reports whether it is a line of a code block.
 func (s *Statement) IsCode() bool { return s.command }
 
-var ownLink = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[[^\]]*\]\(#[^)]*\)`) })
+var ownLink = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[([^\]]*)\]\(#([^)]*)\)`) })
 
-// IsContents reports whether a text has nothing but links to its file's own headings.
+// IsContents reports whether a text has nothing but links that are labelled with the headings of its file that they lead to.
 func IsContents(text string) bool {
-	return strings.Contains(text, "](#") && !strings.ContainsFunc(ownLink().ReplaceAllString(text, ""), unicode.IsLetter)
+	if !strings.Contains(text, "](#") || strings.HasPrefix(text, "|") {
+		return false
+	}
+	letters := func(text string) string {
+		return strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) }), "")
+	}
+	saysMore := func(link []string) bool { return letters(link[1]) != letters(link[2]) }
+	return letters(ownLink().ReplaceAllString(text, "")) == "" && !slices.ContainsFunc(ownLink().FindAllStringSubmatch(text, -1), saysMore)
 }
 
 // LeadIn returns the sentence or label that introduces its list or code, or "".
