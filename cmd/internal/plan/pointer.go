@@ -73,7 +73,12 @@ func (c *consolidation) pointer(sites []*site) *draft {
 		c.explainLoners(sites)
 		return blockedOrNil(hitsOf(sites))
 	}
-	return c.offering(c.draftPointers(best), all, append(sitesOf(best.cuts), best.text))
+	taken := append(sitesOf(best.cuts), best.text)
+	// With no verdict, a pointer in some copies and the text in their siblings is worse than either.
+	if unjudged && slices.ContainsFunc(sites, func(s *site) bool { return s.file.unit == best.text.file.unit && !slices.Contains(taken, s) }) {
+		return nil
+	}
+	return c.offering(c.draftPointers(best), all, taken)
 }
 
 // haveCore is a quick test of whether a copy may share half of its text with one in another file. Most like texts do not.

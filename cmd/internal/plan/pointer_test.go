@@ -4,6 +4,8 @@ import (
 	"errors"
 	"strings"
 	"testing"
+
+	"dedupe/classify"
 )
 
 func TestAPointerResolvesWhereItsReaderStands(t *testing.T) {
@@ -59,5 +61,16 @@ func TestOneEditIsOfferedOnce(t *testing.T) {
 	x.findings[1].ID = "second"
 	if offer := x.plan(nil).Offer("second"); offer.Action != nil || offer.CoveredBy != first {
 		t.Errorf("got %+v, want it covered by %s", offer, first)
+	}
+}
+
+func TestUnjudgedCopiesAllGetAPointerOrNoneDoes(t *testing.T) {
+	near, reworded := release+"\nTell the team.\n", strings.ReplaceAll(release, " the ", " that ")
+	for third, offered := range map[string]bool{release + "\nClose the ticket.\n": true, reworded: false} {
+		x := load(t, skills(release+"\nGo home.\n", near, third))
+		id := x.add(classify.Finding{Verdict: classify.KeepContextual, Source: classify.SourceUnjudged}, release+"\nGo home.\n", near, third)
+		if action := x.plan(nil).Offer(id).Action; (action != nil) != offered {
+			t.Errorf("beside %q, got %+v", third, action)
+		}
 	}
 }
