@@ -26,7 +26,7 @@ func (a *Analysis) rule(q *question) ruling {
 	switch {
 	case q.floor == SourceSafety:
 		r = ruling{outcome{verdict: KeepContextual, source: SourceSafety, inlineMandatory: true}, "high",
-			"The text carries a safety marker or stands beside one, so it stays inline.", "a safety rule that the agent sees in place"}
+			"The text carries a safety marker or stands beside one, so it never goes behind a pointer.", "a safety rule that the agent sees in place"}
 	case q.floor == SourceTemplate:
 		r = ruling{outcome{verdict: KeepPlacement, source: SourceTemplate}, "high",
 			"Each copy fills the same slot of a template.", "a section that readers expect in each file"}
