@@ -2,11 +2,10 @@ package agents
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 
+	"dedupe/cmd/internal/memo"
 	"dedupe/cmd/internal/textfile"
 	"dedupe/segment"
 	"dedupe/segment/prose"
@@ -76,7 +75,7 @@ func copilotImports(doc *segment.Document) (found []Import) {
 	return found
 }
 
-var geminiImport = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|[ \t\r\n])@([A-Za-z./][^ \t\r\n]*)`) })
+var geminiImport = memo.Regexp(`(?:^|[ \t\r\n])@([A-Za-z./][^ \t\r\n]*)`)
 
 // geminiImports knows no markdown. Backticks pair over the whole file, and a byte order mark is no space.
 func geminiImports(doc *segment.Document) (found []Import) {

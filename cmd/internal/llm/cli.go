@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"dedupe/cmd/internal/memo"
 )
 
 // A cli is an installed coding agent, used as a bare model. It retries by
@@ -87,11 +89,11 @@ func (c cli) run(ctx context.Context, in scratch, stdin string, args []string) (
 }
 
 var (
-	badFlagWords   = pattern(`(?i)unknown option|unexpected argument|unrecognized (option|subcommand)`)
-	badConfigWords = pattern(`(?i)config is no longer supported|error loading config`)
-	signedOutWords = pattern(`(?i)not (logged|signed) in|/login|(log|sign) in again|invalid api key|unauthorized|authenticat`)
-	planLimitWords = pattern(`(?i)hit your[^.]*limit|(weekly|session|hour) limit|quota exceeded|out of (extra usage|credits)`)
-	badModelWords  = pattern(`(?i)issue with the selected model|model[^\n]{0,100}not supported`)
+	badFlagWords   = memo.Regexp(`(?i)unknown option|unexpected argument|unrecognized (option|subcommand)`)
+	badConfigWords = memo.Regexp(`(?i)config is no longer supported|error loading config`)
+	signedOutWords = memo.Regexp(`(?i)not (logged|signed) in|/login|(log|sign) in again|invalid api key|unauthorized|authenticat`)
+	planLimitWords = memo.Regexp(`(?i)hit your[^.]*limit|(weekly|session|hour) limit|quota exceeded|out of (extra usage|credits)`)
+	badModelWords  = memo.Regexp(`(?i)issue with the selected model|model[^\n]{0,100}not supported`)
 )
 
 // failure sorts what the program said. status is that of its own API call, or zero.

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"dedupe/cmd/internal/memo"
 )
 
 // DefaultTimeout is generous because a local server may queue every call but one.
@@ -69,8 +71,8 @@ const specForms = "openai:MODEL, anthropic:MODEL, ollama:MODEL, claude[:MODEL], 
 
 var (
 	// A model name becomes a program's argument, so it may not look like a flag.
-	modelName = pattern(`^[^-\s\pC][^\pC]*$`)
-	firstWord = pattern(`^[^\s:=]{0,30}`)
+	modelName = memo.Regexp(`^[^-\s\pC][^\pC]*$`)
+	firstWord = memo.Regexp(`^[^\s:=]{0,30}`)
 )
 
 func parseSpec(text string) (spec, error) {

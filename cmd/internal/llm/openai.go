@@ -13,12 +13,14 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"dedupe/cmd/internal/memo"
+
 	"github.com/sashabaranov/go-openai"
 )
 
 // openAIModel matches OpenAI's own models, which want the same fields behind a gateway
 // as at home. A gateway puts its own prefix before the name.
-var openAIModel = pattern(`(^|[/.])(o\d|gpt-\d)`)
+var openAIModel = memo.Regexp(`(^|[/.])(o\d|gpt-\d)`)
 
 // openAI speaks Chat Completions and Embeddings, to OpenAI or a compatible server.
 type openAI struct {

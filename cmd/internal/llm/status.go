@@ -7,31 +7,26 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"regexp"
 	"strconv"
-	"sync"
 	"time"
+
+	"dedupe/cmd/internal/memo"
 )
 
 // errFiltered is a refusal that a server reports as an HTTP error.
 var errFiltered = errors.New("a content filter refused the text")
 
-// pattern compiles on first use, so that a command which asks no model pays nothing.
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
-
 // Vendors do not agree on codes for these conditions, and some document none,
 // so they are known by their wording.
 var (
-	overflowWords = pattern(`(?i)context[ _](length|size|window|limit)|(prompt|input|request)[^.]{0,40}too[ _](long|large)|too many tokens|maximum (number of tokens|model length)|tokens per request|less than \d+ tokens|token count[^.]*exceeds`)
+	overflowWords = memo.Regexp(`(?i)context[ _](length|size|window|limit)|(prompt|input|request)[^.]{0,40}too[ _](long|large)|too many tokens|maximum (number of tokens|model length)|tokens per request|less than \d+ tokens|token count[^.]*exceeds`)
 	// The few wordings that mean overflow even under a status that is otherwise retried.
-	certainOverflowWords = pattern(`(?i)request too large|too large to process|exceeds? (the )?(available |maximum )?context`)
-	quotaWords           = pattern(`(?i)insufficient_quota|credit[ _]balance|(spend|usage)[ _]limit|billing_error`)
-	filterWords          = pattern(`(?i)content_filter|content_policy_violation|invalid_prompt|flagged|(usage|content filtering) polic|can.t help with this`)
+	certainOverflowWords = memo.Regexp(`(?i)request too large|too large to process|exceeds? (the )?(available |maximum )?context`)
+	quotaWords           = memo.Regexp(`(?i)insufficient_quota|credit[ _]balance|(spend|usage)[ _]limit|billing_error`)
+	filterWords          = memo.Regexp(`(?i)content_filter|content_policy_violation|invalid_prompt|flagged|(usage|content filtering) polic|can.t help with this`)
 	// A throttle that passes, although its message names the limit that it is not.
-	throttleWords     = pattern(`(?i)not your usage limit|temporarily limiting`)
-	unknownModelWords = pattern(`(?i)model_not_found|model[^\n]{0,100}(not found|does not exist)|(unknown|invalid|not a valid) model`)
+	throttleWords     = memo.Regexp(`(?i)not your usage limit|temporarily limiting`)
+	unknownModelWords = memo.Regexp(`(?i)model_not_found|model[^\n]{0,100}(not found|does not exist)|(unknown|invalid|not a valid) model`)
 )
 
 // A complaint is an error as a server states it.

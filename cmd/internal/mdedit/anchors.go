@@ -6,18 +6,16 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"dedupe/cmd/internal/memo"
 	"dedupe/segment"
 	"dedupe/segment/prose"
 )
 
 var (
-	explicitAnchor = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)<\w+\s[^<>]*?\b(?:id|name)\s*=\s*["']([^"']+)["']|\{#([^}\s]+)\}|(?m: \^([\w-]+)\s*$)`)
-	})
-	definitionLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^ {0,3}\[([^\[\]\n]+)\]:[ \t]*\S`) })
-	bracketed      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[([^\[\]\n]+)\]`) })
+	explicitAnchor = memo.Regexp(`(?i)<\w+\s[^<>]*?\b(?:id|name)\s*=\s*["']([^"']+)["']|\{#([^}\s]+)\}|(?m: \^([\w-]+)\s*$)`)
+	definitionLine = memo.Regexp(`(?m)^ {0,3}\[([^\[\]\n]+)\]:[ \t]*\S`)
+	bracketed      = memo.Regexp(`\[([^\[\]\n]+)\]`)
 )
 
 // FragmentName drops the counter that tells repeated headings apart, since

@@ -2,13 +2,12 @@ package mdedit
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"sort"
 	"strings"
-	"sync"
 	"unicode"
 
+	"dedupe/cmd/internal/memo"
 	"dedupe/segment"
 	"dedupe/segment/prose"
 )
@@ -25,9 +24,9 @@ type Heading struct {
 }
 
 var (
-	headingID    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{(?:/\*|:)?\s*(?:\.[\w-]+\s+)*#([^\s}*]+)[^}]*\}`) })
-	headingLink  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`!?\[([^\]]*)\](?:\([^)]*\)|\[[^\]]*\])`) })
-	headingExtra = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<[^<>]*>|\s#+$`) })
+	headingID    = memo.Regexp(`\{(?:/\*|:)?\s*(?:\.[\w-]+\s+)*#([^\s}*]+)[^}]*\}`)
+	headingLink  = memo.Regexp(`!?\[([^\]]*)\](?:\([^)]*\)|\[[^\]]*\])`)
+	headingExtra = memo.Regexp(`<[^<>]*>|\s#+$`)
 )
 
 // Headings returns the file's outline.

@@ -2,12 +2,11 @@ package mdedit
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
+	"dedupe/cmd/internal/memo"
 	"dedupe/segment"
 	"dedupe/segment/splice"
 )
@@ -150,9 +149,7 @@ func (d *Document) LeadsOn(part int) bool {
 	return d.introduces(part) || d.isLabel(part) || d.Is(part, segment.Prose) && d.Is(part+1, segment.Code)
 }
 
-var backReference = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[-*+_>.)\s\d]*(?:(?:Otherwise|It|They)\b|Instead,|[^.,;]*\sinstead\W*(?:$|\.\s))`)
-})
+var backReference = memo.Regexp(`^[-*+_>.)\s\d]*(?:(?:Otherwise|It|They)\b|Instead,|[^.,;]*\sinstead\W*(?:$|\.\s))`)
 
 // LeansBack reports whether a part's first sentence needs the part before it, as one with "it" or "instead" does.
 func (d *Document) LeansBack(part int) bool {

@@ -2,14 +2,13 @@ package plan
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"dedupe/classify"
 	"dedupe/cmd/internal/mdedit"
+	"dedupe/cmd/internal/memo"
 	"dedupe/cmd/internal/rules"
 	"dedupe/cmd/internal/treepath"
 	"dedupe/segment"
@@ -22,11 +21,9 @@ const (
 )
 
 var (
-	numbering = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^[^\pL\pN.]*(?:(?:step|phase|stage|part|rule)\s+\d[\w.]*|\d+(?:\.\d+)+|\d+[a-z]?[.):]|[a-z][.)]\s)?(?:[^\pL\pN.]|\.\s)*`)
-	})
-	aside    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\s*(?:\(.*|\s[-–—]\s.*)$`) })
-	boldLead = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\*\*([^*\n]{4,60})\*\*`) })
+	numbering = memo.Regexp(`(?i)^[^\pL\pN.]*(?:(?:step|phase|stage|part|rule)\s+\d[\w.]*|\d+(?:\.\d+)+|\d+[a-z]?[.):]|[a-z][.)]\s)?(?:[^\pL\pN.]|\.\s)*`)
+	aside     = memo.Regexp(`\s*(?:\(.*|\s[-–—]\s.*)$`)
+	boldLead  = memo.Regexp(`^\*\*([^*\n]{4,60})\*\*`)
 )
 
 // A naming is a title for some text, and file names for it, the best first.

@@ -6,14 +6,13 @@ import (
 	"maps"
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"dedupe/cmd/internal/agents"
 	"dedupe/cmd/internal/corpus"
 	"dedupe/cmd/internal/mdedit"
+	"dedupe/cmd/internal/memo"
 	"dedupe/segment"
 	"dedupe/segment/prose"
 )
@@ -116,9 +115,7 @@ func (p *Plan) movedGuard(e match, dir string) hit {
 	return hit{}
 }
 
-var thisFolder = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\bthis\s+(?:directory|folder|package|crate|module)\b`)
-})
+var thisFolder = memo.Regexp(`(?i)\bthis\s+(?:directory|folder|package|crate|module)\b`)
 
 // ownFolder returns, quoted, the words by which an AGENTS.md or the like speaks of the folder that it is for.
 func (e passage) ownFolder() string {

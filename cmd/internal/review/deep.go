@@ -9,9 +9,9 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"dedupe/cmd/internal/memo"
 	"dedupe/cmd/internal/review/finding"
 	"dedupe/cmd/internal/review/input"
-	"dedupe/cmd/internal/review/lazy"
 )
 
 func renderDeep(r *run) ([]byte, error) {
@@ -178,7 +178,7 @@ func limitations(r *run, facts input.Run) []string {
 	})...)
 }
 
-var notInID = lazy.Regexp(`[^a-z0-9._-]+|\.\.+`)
+var notInID = memo.Regexp(`[^a-z0-9._-]+|\.\.+`)
 
 // deepPath names the report after the review's id or, lacking one, its findings.
 func deepPath(r *run) string {

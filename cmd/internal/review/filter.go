@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"dedupe/cmd/internal/memo"
 	"dedupe/cmd/internal/review/finding"
-	"dedupe/cmd/internal/review/lazy"
 )
 
 // synthesizer is the source of a finding that no review had.
@@ -36,7 +36,7 @@ func (r *run) filter(ctx context.Context) error {
 	return nil
 }
 
-var opinion = lazy.Regexp(`(?i)\b(?:style|stylistic|formatting|naming|cosmetic|refactor(?:ing)?|speculative|speculation|product.policy)\b`)
+var opinion = memo.Regexp(`(?i)\b(?:style|stylistic|formatting|naming|cosmetic|refactor(?:ing)?|speculative|speculation|product.policy)\b`)
 
 // gate applies the thresholds and the change scope. The note ends the reason for a drop.
 func (r *run) gate(e *entry, note string) {

@@ -4,17 +4,17 @@ import (
 	"slices"
 	"strings"
 
+	"dedupe/cmd/internal/memo"
 	"dedupe/cmd/internal/review/finding"
-	"dedupe/cmd/internal/review/lazy"
 )
 
 // shortestMention is the length from which inline code in prose is specific enough to confirm.
 const shortestMention = 6
 
 var (
-	inlineCode  = lazy.Regexp(codeSpan)
-	fencedQuote = lazy.Regexp("(?s)```+[\\w+-]*\n(.*?)\n\\s*```")
-	quotedAt    = lazy.Regexp(`^[\w./-]+\.\w+:\d+(?:-\d+)?(?::| [-–—]|\s)\s*`)
+	inlineCode  = memo.Regexp(codeSpan)
+	fencedQuote = memo.Regexp("(?s)```+[\\w+-]*\n(.*?)\n\\s*```")
+	quotedAt    = memo.Regexp(`^[\w./-]+\.\w+:\d+(?:-\d+)?(?::| [-–—]|\s)\s*`)
 )
 
 // guard looks for the finding's evidence in the code. If the finding has no

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"dedupe/cmd/internal/memo"
 	"dedupe/cmd/internal/review/cluster"
 	"dedupe/cmd/internal/review/finding"
-	"dedupe/cmd/internal/review/lazy"
 )
 
 // A defect is what is reported: one finding, or several merged.
@@ -89,7 +89,7 @@ func (r *run) merge(members []*entry) *defect {
 	return d
 }
 
-var hedge = lazy.Regexp(`(?i)\b(?:may|maybe|might|could|perhaps|possibl[ey]|potential(?:ly)?|probably|likely|seems?|appears?|consider|unsure|not sure|i think)\b`)
+var hedge = memo.Regexp(`(?i)\b(?:may|maybe|might|could|perhaps|possibl[ey]|potential(?:ly)?|probably|likely|seems?|appears?|consider|unsure|not sure|i think)\b`)
 
 // rank orders findings by whose wording should stand for them all.
 func (r *run) rank(members []*entry) []*entry {
@@ -191,7 +191,7 @@ func joinFixes(members []*entry) string {
 	return strings.Join(fixes, " ")
 }
 
-var blankLine = lazy.Regexp(`\n\s*\n`)
+var blankLine = memo.Regexp(`\n\s*\n`)
 
 // names collects a field of the members, without repeats.
 func (d *defect) names(field func(*entry) string) []string { return distinct(d.members, field) }

@@ -3,9 +3,9 @@ package review
 import (
 	"cmp"
 
+	"dedupe/cmd/internal/memo"
 	"dedupe/cmd/internal/review/cluster"
 	"dedupe/cmd/internal/review/finding"
-	"dedupe/cmd/internal/review/lazy"
 )
 
 // A profile is the rules that one kind of report applies, and its renderer.
@@ -105,8 +105,8 @@ func number(n *int) int {
 }
 
 var (
-	securityLabel  = lazy.Regexp(`(?i)secur|inject|^auth|xss`)
-	integrityLabel = lazy.Regexp(`(?i)integrity|data.?loss|corrupt`)
+	securityLabel  = memo.Regexp(`(?i)secur|inject|^auth|xss`)
+	integrityLabel = memo.Regexp(`(?i)integrity|data.?loss|corrupt`)
 )
 
 // urgency orders critical defects: security, then data integrity, then the rest.

@@ -10,7 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"dedupe/cmd/internal/review/lazy"
+	"dedupe/cmd/internal/memo"
 	"dedupe/segment/prose"
 )
 
@@ -57,12 +57,12 @@ func oneLine(text string) string { return prose.Printable(strings.Join(strings.F
 const codeSpan = "```(.+?)```|``(.+?)``|`([^`\n]+)`"
 
 var (
-	backticks = lazy.Regexp("`+")
+	backticks = memo.Regexp("`+")
 	// markup is what, outside code, could open a tag, an entity, a link, emphasis or a formula, or pass for a heading.
 	// It also matches code spans, addresses, and the words in which an underscore is harmless.
-	markup      = lazy.Regexp(codeSpan + `|https?://[^\s` + "`" + `]+|[\pL\pN]+(?:_+[\pL\pN]+)+|[\\*_~$` + "`" + `]|<[ =]?|&#?[A-Za-z0-9]+;|\][(:]|##+| #(?: |$)`)
-	opensBlock  = lazy.Regexp(`^(?:[#>]|[-+=](?:[-= ]|$)|\[[ xX]\])`)
-	opensNumber = lazy.Regexp(`^(\d+)([.)](?: |$))`)
+	markup      = memo.Regexp(codeSpan + `|https?://[^\s` + "`" + `]+|[\pL\pN]+(?:_+[\pL\pN]+)+|[\\*_~$` + "`" + `]|<[ =]?|&#?[A-Za-z0-9]+;|\][(:]|##+| #(?: |$)`)
+	opensBlock  = memo.Regexp(`^(?:[#>]|[-+=](?:[-= ]|$)|\[[ xX]\])`)
+	opensNumber = memo.Regexp(`^(\d+)([.)](?: |$))`)
 )
 
 // inline makes text render as it was written, inside a line of markdown. Its code spans stay code.
@@ -129,7 +129,7 @@ func place(where string) string {
 	return code(where)
 }
 
-var sentenceEnd = lazy.Regexp(`[\pL\pN)` + "`" + `]{2}[.!?] \p{Lu}`)
+var sentenceEnd = memo.Regexp(`[\pL\pN)` + "`" + `]{2}[.!?] \p{Lu}`)
 
 // headline is the title or else the first sentence, cut at a word if it is long.
 func headline(title, text string) string {
@@ -205,4 +205,4 @@ func marshal(v any) ([]byte, error) {
 	}), nil
 }
 
-var unsafeInJSON = lazy.Regexp("```+|##+|" + `[\x{7f}-\x{9f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
+var unsafeInJSON = memo.Regexp("```+|##+|" + `[\x{7f}-\x{9f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)

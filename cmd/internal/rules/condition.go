@@ -2,19 +2,16 @@ package rules
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"dedupe/cmd/internal/mdedit"
+	"dedupe/cmd/internal/memo"
 	"dedupe/segment"
 	"dedupe/segment/prose"
 )
 
-var conditionWords = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(?:^\W*(?:only )?for|\b(?:when|whenever|if|unless|while))\s+([^,.:;]+)|\b(?:in|under|for) ` + "`([^`]*/[^`]*)`")
-})
+var conditionWords = memo.Regexp(`(?i)(?:^\W*(?:only )?for|\b(?:when|whenever|if|unless|while))\s+([^,.:;]+)|\b(?:in|under|for) ` + "`([^`]*/[^`]*)`")
 
 // frame returns the headings and the lead-in above a part. A file's title says what the file is, and confines nothing.
 func frame(doc *segment.Document, block int, leadIn string) []string {

@@ -1,20 +1,17 @@
 package rules
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 
+	"dedupe/cmd/internal/memo"
 	"dedupe/segment/prose"
 )
 
-var factWord = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("`[^`]+`|" + `https?://[^\s)>]*[\w/]|\$[A-Z_]{2,}|--[a-z][\w-]*|[\w.~-]*(?:/[\w.*-]+)*[\w*]\.[a-z]{2,5}\b|` +
-		`(?:[<>≤≥]=? ?|\b)\d+(?:[.,]\d+)*(?: ?(?:ms|(?:second|minute|hour|day|week|month|year)s?|[KMG]i?B)\b)?`)
-})
+var factWord = memo.Regexp("`[^`]+`|" + `https?://[^\s)>]*[\w/]|\$[A-Z_]{2,}|--[a-z][\w-]*|[\w.~-]*(?:/[\w.*-]+)*[\w*]\.[a-z]{2,5}\b|` +
+	`(?:[<>≤≥]=? ?|\b)\d+(?:[.,]\d+)*(?: ?(?:ms|(?:second|minute|hour|day|week|month|year)s?|[KMG]i?B)\b)?`)
 
 // literals returns the numbers, paths and commands of a statement, as they are written.
 func (s *Statement) literals() []string {
@@ -56,7 +53,7 @@ func (s *Statement) modals() map[prose.Strength][]string {
 	return found
 }
 
-var crossedOut = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[❌🚫⛔✗]`) })
+var crossedOut = memo.Regexp(`[❌🚫⛔✗]`)
 
 // Facts lists the numbers, paths, commands, rival tools, negations and obligations in which a later wording differs.
 // If that has taken in other rules too, only what it lacks counts.
@@ -144,7 +141,7 @@ func exchanged(was, is string) (a, b string) {
 	return bare(old[at[0]]), bare(old[at[1]])
 }
 
-var conjunction = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`,? (?:and|or|but|then) |; `) })
+var conjunction = memo.Regexp(`,? (?:and|or|but|then) |; `)
 
 // CutClauses returns each clause or list member beside an "and", "or", "but", "then" or semicolon that a later
 // wording has no term of, and too few new terms to have reworded. isSaid reports whether those terms stand elsewhere.

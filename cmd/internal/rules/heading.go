@@ -1,20 +1,17 @@
 package rules
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
+	"dedupe/cmd/internal/memo"
 	"dedupe/segment"
 )
 
 var (
 	// headingLabel is what comes before a heading's words: its signs, and a number such as "2." or "Step 2:".
-	headingLabel = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[# ]*(?:(?:\S+ )??\d[\w.]* ?[:.)–—-] +)?`) })
-	order        = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^[\W\d]*(?:never|always|do not|don['’]t) `) })
-	statedFact   = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("(?i)\\b(?:under|over|within|most|least|than|max|min|up to) \\d|^(?:run|use) .*`.+`")
-	})
+	headingLabel = memo.Regexp(`^[# ]*(?:(?:\S+ )??\d[\w.]* ?[:.)–—-] +)?`)
+	order        = memo.Regexp(`(?i)^[\W\d]*(?:never|always|do not|don['’]t) `)
+	statedFact   = memo.Regexp("(?i)\\b(?:under|over|within|most|least|than|max|min|up to) \\d|^(?:run|use) .*`.+`")
 )
 
 // IsRuleHeading reports whether a heading is a rule in itself: it has four words, and an order, a limit or a command to run.

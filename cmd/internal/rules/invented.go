@@ -1,11 +1,11 @@
 package rules
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"dedupe/cmd/internal/mdedit"
+	"dedupe/cmd/internal/memo"
 	"dedupe/segment"
 	"dedupe/segment/prose"
 )
@@ -35,7 +35,7 @@ func statedIn(text string) (facts []string) {
 			facts = append(append(facts, factWord().FindAllString(content, -1)...), command)
 		default:
 			content = content[mdedit.ReadMarker([]byte(content)).Width:]
-			facts = slices.Concat(facts, factWord().FindAllString(content, -1), hidden.FindAllString(content, -1))
+			facts = slices.Concat(facts, factWord().FindAllString(content, -1), hidden().FindAllString(content, -1))
 		}
 	}
 	for i, fact := range facts {
@@ -45,7 +45,7 @@ func statedIn(text string) (facts []string) {
 }
 
 // hidden matches what a reader of the rendered text would not see, or that an agent would fill in or follow.
-var hidden = regexp.MustCompile(`<[!/A-Za-z][^>]*>?|\]\([^)]*\)|\w+://\S+|[@~][\w./-]{2,}|\B/[\w.-]+/[\w./-]+|[\p{Cf}]`)
+var hidden = memo.Regexp(`<[!/A-Za-z][^>]*>?|\]\([^)]*\)|\w+://\S+|[@~][\w./-]{2,}|\B/[\w.-]+/[\w./-]+|[\p{Cf}]`)
 
 func withoutMarkers(texts []string) (lines []string) {
 	for _, text := range texts {

@@ -2,9 +2,9 @@ package rules
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
-	"sync"
+
+	"dedupe/cmd/internal/memo"
 )
 
 // A stance is what a heading or lead-in makes of the plain orders under it.
@@ -15,7 +15,7 @@ type stance struct {
 }
 
 func matches(pattern string) func(string) bool {
-	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)` + pattern) })
+	compiled := memo.Regexp(`(?i)` + pattern)
 	return func(text string) bool { return compiled().MatchString(text) }
 }
 

@@ -3,7 +3,6 @@ package rules
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"slices"
 	"sort"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"dedupe/cmd/internal/mdedit"
+	"dedupe/cmd/internal/memo"
 	"dedupe/segment"
 	"dedupe/segment/prose"
 )
@@ -67,7 +67,7 @@ func StatementsIn(doc *segment.Document, md *mdedit.Document, block int) (all []
 	return all
 }
 
-var linkFolders = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\]\([^):\s]*/`) })
+var linkFolders = memo.Regexp(`\]\([^):\s]*/`)
 
 // lowerButOptions keeps the case of a code span that has a command's options, where it counts.
 func lowerButOptions(text string) string {
@@ -158,7 +158,7 @@ func (s *Statement) Terms() []uint32 { return s.terms() }
 // IsCode reports whether it is a line of a code block.
 func (s *Statement) IsCode() bool { return s.command }
 
-var ownLink = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[([^\]]*)\]\(#([^)]*)\)`) })
+var ownLink = memo.Regexp(`\[([^\]]*)\]\(#([^)]*)\)`)
 
 // IsContents reports whether a text has nothing but links that are labelled with the headings of its file that they lead to.
 func IsContents(text string) bool {

@@ -3,7 +3,6 @@ package twins
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -11,6 +10,7 @@ import (
 	"github.com/aymanbagabas/go-udiff/lcs"
 
 	"dedupe/cmd/internal/agents"
+	"dedupe/cmd/internal/memo"
 	"dedupe/cmd/internal/treepath"
 	"dedupe/segment"
 	"dedupe/segment/prose"
@@ -230,10 +230,10 @@ func (c comparison) judgeUnseen(a, b []unit) (Difference, bool) {
 }
 
 // ordinal is the number of a step or section, which is a heading's own.
-var ordinal = regexp.MustCompile(`^[#\s*]*(\pL+ )?\d[\w.]*`)
+var ordinal = memo.Regexp(`^[#\s*]*(\pL+ )?\d[\w.]*`)
 
 func (c comparison) numbersIn(heading string) string {
-	words := slices.DeleteFunc(wordsOf(ordinal.ReplaceAllString(heading, "")), c.names.has)
+	words := slices.DeleteFunc(wordsOf(ordinal().ReplaceAllString(heading, "")), c.names.has)
 	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return !strings.ContainsFunc(word, unicode.IsDigit) }), " ")
 }
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/kljensen/snowball/english"
 
-	"dedupe/cmd/internal/review/lazy"
+	"dedupe/cmd/internal/memo"
 	"dedupe/segment/prose"
 )
 
@@ -27,8 +27,8 @@ type wording struct {
 }
 
 var (
-	token = lazy.Regexp("`|\\.?[\\pL\\pN\\pM_]+")
-	hump  = lazy.Regexp(`(\p{Ll}\d*)(\p{Lu})`)
+	token = memo.Regexp("`|\\.?[\\pL\\pN\\pM_]+")
+	hump  = memo.Regexp(`(\p{Ll}\d*)(\p{Lu})`)
 )
 
 func read(text string) (w wording) {

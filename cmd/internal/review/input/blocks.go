@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"dedupe/cmd/internal/memo"
+
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
-
-	"dedupe/cmd/internal/review/lazy"
 )
 
 // A block is a top-level piece of markdown. Each item of a list is one.
@@ -32,10 +32,10 @@ const (
 
 var (
 	// The parser takes quadratic time over nested markers.
-	deepNesting = lazy.Regexp(`(?m)^[ \t]*(?:(?:>|[-*+][ \t]|\d+[.)][ \t])[ \t]*){64}`)
-	listMarker  = lazy.Regexp(`^[ \t]*(?:[-*+]|\d+[.)])(?:[ \t]+|$)(?:\[ \] )?`)
-	quoteMarker = lazy.Regexp(`(?m)^[ \t]*> ?`)
-	typedBullet = lazy.Regexp(`(?m)^([ \t]*)[•◦▪–][ \t]+`)
+	deepNesting = memo.Regexp(`(?m)^[ \t]*(?:(?:>|[-*+][ \t]|\d+[.)][ \t])[ \t]*){64}`)
+	listMarker  = memo.Regexp(`^[ \t]*(?:[-*+]|\d+[.)])(?:[ \t]+|$)(?:\[ \] )?`)
+	quoteMarker = memo.Regexp(`(?m)^[ \t]*> ?`)
+	typedBullet = memo.Regexp(`(?m)^([ \t]*)[•◦▪–][ \t]+`)
 )
 
 func splitBlocks(markdown string) ([]block, error) {
@@ -88,8 +88,8 @@ func newBlock(node ast.Node, source []byte, raw string) block {
 }
 
 var (
-	tableRule  = lazy.Regexp(`^[ |:]*-[- |:]*\|[- |:]*$`)
-	namesFault = lazy.Regexp(`(?i)finding|issue|problem`)
+	tableRule  = memo.Regexp(`^[ |:]*-[- |:]*\|[- |:]*$`)
+	namesFault = memo.Regexp(`(?i)finding|issue|problem`)
 )
 
 // tableRows returns the rows of a table that are findings, as labelled lines, or false if the paragraph is no table.

@@ -4,8 +4,8 @@ import (
 	"regexp"
 	"strings"
 
+	"dedupe/cmd/internal/memo"
 	"dedupe/cmd/internal/review/finding"
-	"dedupe/cmd/internal/review/lazy"
 )
 
 // A stretch is a run of prose, or one fenced code block.
@@ -16,7 +16,7 @@ type stretch struct {
 	text   string // its content
 }
 
-var fenceLine = lazy.Regexp("^([ \t]*)(```+|~~~+)[ \t]*([^`\\s]*)[^`]*$")
+var fenceLine = memo.Regexp("^([ \t]*)(```+|~~~+)[ \t]*([^`\\s]*)[^`]*$")
 
 // splitFences cuts markdown at its fences, at any indent, since reviews nest them in lists.
 func splitFences(markdown string) (stretches []stretch) {
@@ -52,19 +52,19 @@ func splitFences(markdown string) (stretches []stretch) {
 }
 
 var (
-	frontMatter = lazy.Regexp(`^---\n(?:[\w-]+:.*\n)(?:.+\n)*?---\n`)
+	frontMatter = memo.Regexp(`^---\n(?:[\w-]+:.*\n)(?:.+\n)*?---\n`)
 	// header matches a line of emphasised labels, such as _Security_ | _Major_ | _Quick win_.
-	header   = lazy.Regexp(`(?m)^(?:_[^_\n]+_|\*\*[^*\n]+\*\*)(?: [|·] (?:_[^_\n]+_|\*\*[^*\n]+\*\*))+ *(?:\n+|$)`)
-	checkbox = lazy.Regexp(`(?m)^- \[ \] <!-- \{"checkboxId".*`)
-	comments = lazy.Regexp("(?s)" + codeSpan + "|<!--.*?-->|<(?:sub|sup|picture)>.*?</(?:sub|sup|picture)>")
-	badges   = lazy.Regexp("(?i)" + codeSpan + `|\[!\[([^\]\n]*)\]\([^)\n]*\)\]\([^)\n]*\)|!\[([^\]\n]*)\]\([^)\n]*\)|<img\b[^>]*?\balt=["']([^"']*)["'][^>]*>`)
-	htmlTags = lazy.Regexp("(?i)" + codeSpan + "|</?(?:details|summary|su[bp]|img|a|br|p|div|span|blockquote|d[ld]|h6|b|i|strong|em)(?:\\s+[\\w-]+(?:=[^>]*)?)?\\s*/?>")
-	footers  = lazy.Regexp(`(?im)^[^\pL\pN\n/@]*(?:/[a-z][\w-]*(?: [\w -]{0,40})?|@[\w-]+(?:\[bot\])? (?:full )?(?:review|help|summary|ignore|resolve|pause|resume)|` +
+	header   = memo.Regexp(`(?m)^(?:_[^_\n]+_|\*\*[^*\n]+\*\*)(?: [|·] (?:_[^_\n]+_|\*\*[^*\n]+\*\*))+ *(?:\n+|$)`)
+	checkbox = memo.Regexp(`(?m)^- \[ \] <!-- \{"checkboxId".*`)
+	comments = memo.Regexp("(?s)" + codeSpan + "|<!--.*?-->|<(?:sub|sup|picture)>.*?</(?:sub|sup|picture)>")
+	badges   = memo.Regexp("(?i)" + codeSpan + `|\[!\[([^\]\n]*)\]\([^)\n]*\)\]\([^)\n]*\)|!\[([^\]\n]*)\]\([^)\n]*\)|<img\b[^>]*?\balt=["']([^"']*)["'][^>]*>`)
+	htmlTags = memo.Regexp("(?i)" + codeSpan + "|</?(?:details|summary|su[bp]|img|a|br|p|div|span|blockquote|d[ld]|h6|b|i|strong|em)(?:\\s+[\\w-]+(?:=[^>]*)?)?\\s*/?>")
+	footers  = memo.Regexp(`(?im)^[^\pL\pN\n/@]*(?:/[a-z][\w-]*(?: [\w -]{0,40})?|@[\w-]+(?:\[bot\])? (?:full )?(?:review|help|summary|ignore|resolve|pause|resume)|` +
 		`(?:(?:this )?(?:review|comment) (?:was |is )?)?(?:auto-?|ai-)?(?:generated|powered|reviewed|posted) (?:automatically )?(?:by|with)\b.{0,160}|` +
 		`(?:was this|is this review|did we get this|useful\?|helpful\?|react with|reply with|reply to this|comment ` + "[`\"]?[@/]" + `|fix in (?:cursor|web)).{0,200}|` +
 		`\S+ uses AI\. .*)[^\pL\pN\n]*$`)
-	hasWord = lazy.Regexp(`[\pL\pN]`)
-	words   = lazy.Regexp(`[\pL\pN]+`)
+	hasWord = memo.Regexp(`[\pL\pN]`)
+	words   = memo.Regexp(`[\pL\pN]+`)
 )
 
 // clean removes what bots wrap around a review, and leaves code alone. A badge
@@ -103,7 +103,7 @@ func (r *Review) headerTag(line string) string {
 	return "[" + severity.String() + "] "
 }
 
-var badgeTags = lazy.Regexp(`\[(?:critical|high|medium|low)\] `)
+var badgeTags = memo.Regexp(`\[(?:critical|high|medium|low)\] `)
 
 func badgeTag(badge string) string {
 	alt := strings.Join(badges().FindStringSubmatch(badge)[1:], "")

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"sync"
 
+	"dedupe/cmd/internal/memo"
 	"dedupe/cmd/internal/review/finding"
-	"dedupe/cmd/internal/review/lazy"
 )
 
 // fieldOfLabel maps the labels that reviews use to the fields that they fill.
@@ -33,7 +33,7 @@ var fieldOfLabel = sync.OnceValue(func() map[string]string {
 	return table
 })
 
-var labelLine = lazy.Regexp(`(?s)^[^\pL\pN` + "`" + `\[]*((?i:file:line)|[A-Za-z][A-Za-z ]{0,20}?)( #?\d+)?(?:\*\*|__|[*_])?( \([\w ]{1,20}\))?(?:\*\*)?[:：](?:\*\*|__|[*_](?:\s|$))?(.*)$`)
+var labelLine = memo.Regexp(`(?s)^[^\pL\pN` + "`" + `\[]*((?i:file:line)|[A-Za-z][A-Za-z ]{0,20}?)( #?\d+)?(?:\*\*|__|[*_])?( \([\w ]{1,20}\))?(?:\*\*)?[:：](?:\*\*|__|[*_](?:\s|$))?(.*)$`)
 
 // cutLabel splits a line such as "- **File:** a.go" into a field's name and its value.
 func cutLabel(line string) (field, value string, ok bool) {
@@ -59,10 +59,10 @@ func opensWithLabel(text string) bool {
 // shortFields end with their line. The others run on to the next label.
 const shortFields wordList = `title location line severity confidence category reviewer lens id validatedStatus cwe`
 
-var proposesFix = lazy.Regexp(`(?i)\b(?:fix|instead|use|should (?:be|read)|suggest\w*|try|replace\w*|change (?:it |this )?to|consider|add|for example|e\.g\.|like (?:so|this)|after|recommend\w*)\b`)
+var proposesFix = memo.Regexp(`(?i)\b(?:fix|instead|use|should (?:be|read)|suggest\w*|try|replace\w*|change (?:it |this )?to|consider|add|for example|e\.g\.|like (?:so|this)|after|recommend\w*)\b`)
 
 // labelInLine finds a label that follows a sentence on the same line.
-var labelInLine = lazy.Regexp(codeSpan + `|[.;!] \**(?:Fix|Suggested fix|Suggestion|Recommendation|Evidence|Impact)\**:`)
+var labelInLine = memo.Regexp(codeSpan + `|[.;!] \**(?:Fix|Suggested fix|Suggestion|Recommendation|Evidence|Impact)\**:`)
 
 // splitFields sorts the lines of a passage by their labels. Fences go to the
 // fix or to the quotes.
@@ -102,7 +102,7 @@ func splitFields(body string) (fields map[string]string, quotes []string) {
 	return fields, quotes
 }
 
-var blankLines = lazy.Regexp(`\n{3,}`)
+var blankLines = memo.Regexp(`\n{3,}`)
 
 func lastSentence(line string) string { return line[strings.LastIndex(line, ". ")+1:] }
 
@@ -166,7 +166,7 @@ func isBold(line string) bool {
 // codeSpan comes first in a pattern so that what is inside one is passed over.
 const codeSpan = "`[^`\n]+`"
 
-var bold = lazy.Regexp(codeSpan + `|\B\*\*(?:` + codeSpan + `|[^\s*])(?:(?:` + codeSpan + `|[^*\n]|\*[^*\n])*?(?:` + codeSpan + `|[^\s*]))??\*\*\B`)
+var bold = memo.Regexp(codeSpan + `|\B\*\*(?:` + codeSpan + `|[^\s*])(?:(?:` + codeSpan + `|[^*\n]|\*[^*\n])*?(?:` + codeSpan + `|[^\s*]))??\*\*\B`)
 
 // withoutBold drops the marks of bold text, since reports print every character. Those of **kwargs stay.
 func withoutBold(text string) string {

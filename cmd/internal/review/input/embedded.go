@@ -5,16 +5,16 @@ import (
 	"slices"
 	"strings"
 
+	"dedupe/cmd/internal/memo"
 	"dedupe/cmd/internal/review/finding"
-	"dedupe/cmd/internal/review/lazy"
 )
 
 var (
-	reviewKey = lazy.Regexp(`"(?:review_type|findings|verdicts|candidate_id|overall_correctness)"\s*:`)
+	reviewKey = memo.Regexp(`"(?:review_type|findings|verdicts|candidate_id|overall_correctness)"\s*:`)
 	// otherKey marks the formats whose keys are too usual to outweigh a markdown review around them.
-	otherKey  = lazy.Regexp(`"(?:issues|entries|runs|diagnostics|location|user)"\s*:`)
-	recordKey = lazy.Regexp(`(?m)^\s*candidate_id:`)
-	bareJSON  = lazy.Regexp(`(?m)^(?:\{\s*"|\[\s*\{)`)
+	otherKey  = memo.Regexp(`"(?:issues|entries|runs|diagnostics|location|user)"\s*:`)
+	recordKey = memo.Regexp(`(?m)^\s*candidate_id:`)
+	bareJSON  = memo.Regexp(`(?m)^(?:\{\s*"|\[\s*\{)`)
 )
 
 // readEmbedded reads the review data inside markdown, and reports whether there

@@ -4,17 +4,17 @@ import (
 	"cmp"
 	"strings"
 
-	"dedupe/cmd/internal/review/lazy"
+	"dedupe/cmd/internal/memo"
 )
 
 var (
-	stackTrace = lazy.Regexp(`^\s*(?:Traceback \(most recent call last\)|panic: .*\n(?:.*\n){0,2}goroutine )`)
+	stackTrace = memo.Regexp(`^\s*(?:Traceback \(most recent call last\)|panic: .*\n(?:.*\n){0,2}goroutine )`)
 	// crashed matches what a reviewer's program prints in place of a review.
-	crashed = lazy.Regexp(`(?i)^\s*(?:<!doctype html|<html|null\s*$|api error:|` +
+	crashed = memo.Regexp(`(?i)^\s*(?:<!doctype html|<html|null\s*$|api error:|` +
 		`(?:(?:error|fatal):[^\n]{0,80}(?:timed out|rate.?limit|quota|overloaded|api key|\b(?:40[13]|429|5\d\d)\b)|(?:\S+: )+command not found|` +
 		`invalid api key|credit balance is too low|execution error)[^\n]*\s*$)`)
 	// gaveUp matches the notice that a review bot posts in place of a review.
-	gaveUp = lazy.Regexp(`(?i)^\W*\w+ (?:encountered an error|(?:was|is) unable to review|wasn't able to review)|` +
+	gaveUp = memo.Regexp(`(?i)^\W*\w+ (?:encountered an error|(?:was|is) unable to review|wasn't able to review)|` +
 		`^\W*you have reached your [\w ]*usage limit|(?m:^> #+ (?:review failed|rate limit exceeded|review limit reached)\s*$)`)
 )
 

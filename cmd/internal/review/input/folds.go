@@ -4,21 +4,21 @@ import (
 	"bytes"
 	"strings"
 
+	"dedupe/cmd/internal/memo"
 	"dedupe/cmd/internal/review/finding"
-	"dedupe/cmd/internal/review/lazy"
 )
 
 var (
-	quotation = lazy.Regexp(`(?m)(?:^>.*\n?)+`)
-	foldTag   = lazy.Regexp(`(?is)` + codeSpan + `|</details>|<details[^>]*>\s*(?:<summary>(.*?)</summary>)?`)
-	anyTag    = lazy.Regexp(`<[^<>]*>`)
+	quotation = memo.Regexp(`(?m)(?:^>.*\n?)+`)
+	foldTag   = memo.Regexp(`(?is)` + codeSpan + `|</details>|<details[^>]*>\s*(?:<summary>(.*?)</summary>)?`)
+	anyTag    = memo.Regexp(`<[^<>]*>`)
 	// boilerplate matches the summaries of sections that make no claim of their own.
-	boilerplate = lazy.Regexp(`(?i)^\W*(?:prompt (?:for|to)|(?:extended reasoning|why this was flagged|analysis chain|tips|share|tools|commits|` +
+	boilerplate = memo.Regexp(`(?i)^\W*(?:prompt (?:for|to)|(?:extended reasoning|why this was flagged|analysis chain|tips|share|tools|commits|` +
 		`review (?:details|info)|run configuration|additional locations|committable suggestion)[^\pL]*$|about |learnings|files (?:selected|ignored|skipped|with no))`)
-	counted  = lazy.Regexp(`^(.+) \(\d+\)$`)
-	proposal = lazy.Regexp(`(?i)^\W*(?:proposed|suggested) (?:fix|change|patch|diff|refactor)\b.*`)
+	counted  = memo.Regexp(`^(.+) \(\d+\)$`)
+	proposal = memo.Regexp(`(?i)^\W*(?:proposed|suggested) (?:fix|change|patch|diff|refactor)\b.*`)
 	// remarkStart opens a finding in a folded section, which may name the file.
-	remarkStart = lazy.Regexp("(?m)^(?:Line range hint )?`((?:[^`\n]+:)?\\d+(?:-\\d+)?)`(?:: *|$)")
+	remarkStart = memo.Regexp("(?m)^(?:Line range hint )?`((?:[^`\n]+:)?\\d+(?:-\\d+)?)`(?:: *|$)")
 )
 
 // A fold is an open <details> section.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"dedupe/cmd/internal/memo"
 	"dedupe/cmd/internal/review/finding"
-	"dedupe/cmd/internal/review/lazy"
 )
 
 // A role is what a heading says that the text under it is.
@@ -35,9 +35,9 @@ const (
 )
 
 var (
-	praiseHeading = lazy.Regexp(`^(?:(?:key )?(?:positives?\b|strengths?$)|praise|kudos|highlights$|good (?:things|practices|parts)|the good$|(?:what|things)\b.* (?:good|well|like)$|well done)`)
+	praiseHeading = memo.Regexp(`^(?:(?:key )?(?:positives?\b|strengths?$)|praise|kudos|highlights$|good (?:things|practices|parts)|the good$|(?:what|things)\b.* (?:good|well|like)$|well done)`)
 	// qualifier starts the part of a heading that only adds to its subject.
-	qualifier       = lazy.Regexp(`(?i)[(:]| (?:of|in|for|from|with|by|[-–—]+) `)
+	qualifier       = memo.Regexp(`(?i)[(:]| (?:of|in|for|from|with|by|[-–—]+) `)
 	groupSeverities = map[string]finding.Severity{"blockers": finding.Critical, "errors": finding.High, "must": finding.High,
 		"nits": finding.Low, "nitpicks": finding.Low, "optional": finding.Low}
 )

@@ -15,8 +15,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"dedupe/cmd/internal/memo"
 	"dedupe/cmd/internal/review/finding"
-	"dedupe/cmd/internal/review/lazy"
 )
 
 // A Review is all that one input holds.
@@ -60,11 +60,11 @@ type Skip struct {
 }
 
 var (
-	opensAsJSON = lazy.Regexp(`^\s*(?:\{|\[\s*(?:[{\["]|\]\s*(?:\[|$)|$))`)
-	opensAsYAML = lazy.Regexp(`^(?:\s*(?:#.*|---|%.*)\n)*\s*(?:- +)?["']?(?:verifications?|verdicts)["']?:`)
-	hasYAMLKey  = lazy.Regexp(`(?m)^(?:verifications?|verdicts|findings):`)
+	opensAsJSON = memo.Regexp(`^\s*(?:\{|\[\s*(?:[{\["]|\]\s*(?:\[|$)|$))`)
+	opensAsYAML = memo.Regexp(`^(?:\s*(?:#.*|---|%.*)\n)*\s*(?:- +)?["']?(?:verifications?|verdicts)["']?:`)
+	hasYAMLKey  = memo.Regexp(`(?m)^(?:verifications?|verdicts|findings):`)
 	// lintTotals is the count that golangci-lint prints after its JSON on standard output.
-	lintTotals  = lazy.Regexp(`^\d+ issues[.:](?:\n\* .*)*\s*$`)
+	lintTotals  = memo.Regexp(`^\d+ issues[.:](?:\n\* .*)*\s*$`)
 	dataEndings = []string{".json", ".jsonl", ".sarif", ".rdjson", ".rdjsonl", ".yaml", ".yml"}
 )
 
@@ -104,7 +104,7 @@ func Read(name, text string) *Review {
 	return r
 }
 
-var testLens = lazy.Regexp(`(?i)^(?:missing[-_ ])?test(?:s|ing)?(?:[-_ ]|$)`)
+var testLens = memo.Regexp(`(?i)^(?:missing[-_ ])?test(?:s|ing)?(?:[-_ ]|$)`)
 
 func (r *Review) problem(err error) { r.Problems = append(r.Problems, err) }
 

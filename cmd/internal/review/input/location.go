@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"dedupe/cmd/internal/memo"
 	"dedupe/cmd/internal/review/finding"
-	"dedupe/cmd/internal/review/lazy"
 )
 
 // Parts of the patterns below. Each location pattern names its groups.
@@ -21,20 +21,20 @@ const (
 )
 
 var (
-	wholeLocation = lazy.Regexp(`^(?P<path>.+?)(?::\s*|#|,? \(?lines? )` + linesPattern + `(?:[,;)\s].*|:)?$`)
-	onlyLines     = lazy.Regexp(`^` + linesPattern + `(?:\.0)?(?:[,;] ?\d+)*$`)
-	mentionedLine = lazy.Regexp(`(?:(?i:\blines?) |^L)` + linesPattern + `\b`)
+	wholeLocation = memo.Regexp(`^(?P<path>.+?)(?::\s*|#|,? \(?lines? )` + linesPattern + `(?:[,;)\s].*|:)?$`)
+	onlyLines     = memo.Regexp(`^` + linesPattern + `(?:\.0)?(?:[,;] ?\d+)*$`)
+	mentionedLine = memo.Regexp(`(?:(?i:\blines?) |^L)` + linesPattern + `\b`)
 
 	proseLocations = []func() *regexp.Regexp{
-		lazy.Regexp(`(?P<url>(?:https?://[^\s()]+/blob/[^/\s]+/|\]\()(?P<path>[^\s#()?]+))(?:\?[^\s#]*)?#` + linesPattern),
-		lazy.Regexp("`" + `(?P<path>[\pL\pN_./-]+/[\pL\pN_./ -]+\.\w+):` + linesPattern + "`"),
-		lazy.Regexp(pathPattern + marks + `(?::|#L)` + linesPattern + `\b`),
-		lazy.Regexp(`(?i:\blines?) ` + linesPattern + ` (?:of|in) (?:the file |file )?` + marks + pathPattern),
-		lazy.Regexp(pathPattern + marks + `[,:]? \(?(?:at |on |around )?(?i:lines?) ` + linesPattern),
+		memo.Regexp(`(?P<url>(?:https?://[^\s()]+/blob/[^/\s]+/|\]\()(?P<path>[^\s#()?]+))(?:\?[^\s#]*)?#` + linesPattern),
+		memo.Regexp("`" + `(?P<path>[\pL\pN_./-]+/[\pL\pN_./ -]+\.\w+):` + linesPattern + "`"),
+		memo.Regexp(pathPattern + marks + `(?::|#L)` + linesPattern + `\b`),
+		memo.Regexp(`(?i:\blines?) ` + linesPattern + ` (?:of|in) (?:the file |file )?` + marks + pathPattern),
+		memo.Regexp(pathPattern + marks + `[,:]? \(?(?:at |on |around )?(?i:lines?) ` + linesPattern),
 	}
-	blobPrefix = lazy.Regexp(`^https?://\S+?/blob/[^/]+/`)
-	anyPath    = lazy.Regexp(pathPattern + `\b`)
-	webAddress = lazy.Regexp(`https?://\S+`)
+	blobPrefix = memo.Regexp(`^https?://\S+?/blob/[^/]+/`)
+	anyPath    = memo.Regexp(pathPattern + `\b`)
+	webAddress = memo.Regexp(`https?://\S+`)
 )
 
 // sourceEndings tell a file name from a dotted identifier when no line follows it.

@@ -3,7 +3,7 @@ package input
 import (
 	"strings"
 
-	"dedupe/cmd/internal/review/lazy"
+	"dedupe/cmd/internal/memo"
 )
 
 // A passage is the text of one possible finding.
@@ -39,9 +39,9 @@ func (p passage) isMarked() bool {
 }
 
 var (
-	boldOpening = lazy.Regexp(`^[^\pL\pN*]*(?:\[\w+\] *)*\*\*(?:` + codeSpan + `|[^*]|\*[^*])+?\*\*`)
+	boldOpening = memo.Regexp(`^[^\pL\pN*]*(?:\[\w+\] *)*\*\*(?:` + codeSpan + `|[^*]|\*[^*])+?\*\*`)
 	// aside matches fields in brackets beside a title, such as (Confidence: 90 | Source: standard).
-	aside = lazy.Regexp(`(?i)\((?:confidence|severity): [^()]*\)`)
+	aside = memo.Regexp(`(?i)\((?:confidence|severity): [^()]*\)`)
 )
 
 // cutTitle splits a line that opens with a title in bold. What places the finding stays with the title, and fields in brackets become lines.
@@ -149,7 +149,7 @@ func (c *cutter) item(text string) {
 }
 
 // permalink matches a paragraph of nothing but links to code, which place the finding above it.
-var permalink = lazy.Regexp(`^(?:(?:<|\[[^\]]*\]\()?https?://\S+/blob/\S+#L\d\S*\s*)+$`)
+var permalink = memo.Regexp(`^(?:(?:<|\[[^\]]*\]\()?https?://\S+/blob/\S+#L\d\S*\s*)+$`)
 
 func (c *cutter) paragraph(text string) {
 	if len(c.all) > 0 && !c.closed && permalink().MatchString(text) {

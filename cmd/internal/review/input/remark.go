@@ -4,20 +4,20 @@ import (
 	"slices"
 	"strings"
 
+	"dedupe/cmd/internal/memo"
 	"dedupe/cmd/internal/review/finding"
-	"dedupe/cmd/internal/review/lazy"
 )
 
 var (
-	opensAsPraise = lazy.Regexp(`(?i)^\W*(?:overall\W+)?(?:lgtm|praise\b|kudos|well done|thanks|thank you|i (?:really )?(?:like|love)|love (?:this|the|it)|` +
+	opensAsPraise = memo.Regexp(`(?i)^\W*(?:overall\W+)?(?:lgtm|praise\b|kudos|well done|thanks|thank you|i (?:really )?(?:like|love)|love (?:this|the|it)|` +
 		`(?:very |really )?(?:nice|great|good|excellent|clean|neat|solid)(?:ly)?(?:\W*$|[,.!]| (?:work|job|catch|use|call|idea|done|tests?|coverage|refactor\w*|clean\w*|change|addition|implementation|to see|separation|improvement)\b)|` +
 		`(?:(?:this|it|everything|the (?:code|change|rest|pr))s? )?(?:looks?|is|are) (?:very |really )?(?:good|great|fine|clean|solid|well))`)
-	opensAsSummary = lazy.Regexp(`(?i)^\W*(?:(?:summary|overall|in summary|tl;?dr|verdict|conclusion)\b|i(?:'ve| have)? (?:reviewed|looked)|here (?:is|are)\b|` +
+	opensAsSummary = memo.Regexp(`(?i)^\W*(?:(?:summary|overall|in summary|tl;?dr|verdict|conclusion)\b|i(?:'ve| have)? (?:reviewed|looked)|here (?:is|are)\b|` +
 		`(?:this|the) (?:pr|pull request|patch|change|commit) (?:adds|introduces|implements|refactors|updates|renames|moves)\b|actionable comments posted|(?:i )?found \d+ (?:issue|problem))`)
 	// foundNone wants a list of what was looked for, since "No limit was found" is a finding.
-	foundNone     = lazy.Regexp(`(?i)^\W*(?:no .*, .* or .* found\W*$|(?:i|we) (?:did not|didn't|could not) (?:find|see) anything\b)`)
-	objects       = lazy.Regexp(`(?i)\b(?:but|however|except)\b`)
-	turnsCritical = lazy.Regexp(`(?i)\b(?:but|however|except|although|though|yet|should|must|needs?|missing|without|never|unfortunately)\b`)
+	foundNone     = memo.Regexp(`(?i)^\W*(?:no .*, .* or .* found\W*$|(?:i|we) (?:did not|didn't|could not) (?:find|see) anything\b)`)
+	objects       = memo.Regexp(`(?i)\b(?:but|however|except)\b`)
+	turnsCritical = memo.Regexp(`(?i)\b(?:but|however|except|although|though|yet|should|must|needs?|missing|without|never|unfortunately)\b`)
 )
 
 func saysNothing(text string) bool {
@@ -94,6 +94,6 @@ func (r *Review) readRemark(m remark) *finding.Finding {
 }
 
 var (
-	ruleLine       = lazy.Regexp(`\n\s*\n(?:---+|\*\*\*+)\s*$`)
-	leadingHeading = lazy.Regexp(`^#+ +(.*)\n?`)
+	ruleLine       = memo.Regexp(`\n\s*\n(?:---+|\*\*\*+)\s*$`)
+	leadingHeading = memo.Regexp(`^#+ +(.*)\n?`)
 )

@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"dedupe/cmd/internal/memo"
 	"dedupe/cmd/internal/review/finding"
-	"dedupe/cmd/internal/review/lazy"
 )
 
 // A sarifRun is what the results of one run refer to.
@@ -151,7 +151,7 @@ func (s sarifRun) rule(result object) sarifRule {
 }
 
 // relatedLink matches a link to one of a result's related locations. A call such as handlers[i](0) is none.
-var relatedLink = lazy.Regexp(`\B\[((?:\\.|[^\[\]\\])*)\]\(\d+\)`)
+var relatedLink = memo.Regexp(`\B\[((?:\\.|[^\[\]\\])*)\]\(\d+\)`)
 
 func (rule sarifRule) message(message object) string {
 	var template struct{ Text string }

@@ -6,16 +6,16 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"dedupe/cmd/internal/memo"
 	"dedupe/cmd/internal/review/finding"
-	"dedupe/cmd/internal/review/lazy"
 )
 
 var (
-	separator   = lazy.Regexp(`^\s*(?:[:|,]|[-–—]+\s)\s*`)
-	bracketTag  = lazy.Regexp(`^\s*\[([\w ./-]{1,30})\]\s*`)
-	ornament    = lazy.Regexp(`^(?:[\s\p{So}\x{FE0F}\x{200D}\x{2139}|]|\d+[.)]\s|#\d+:?\s)+`)
-	wordTag     = lazy.Regexp(`^(?:\(([\w -]+)\):?|(?:\*\*|__|[*_])\W*?([A-Za-z][\w -]*?):?(?:\*\*|__|[*_]):?|([A-Za-z][\w -]{0,20}?)(?: \(([\w -]+)\))?(?::| [-–—] ))\s*`)
-	trailingTag = lazy.Regexp(`(?i)\s*(?:[(\[]\**(?:severity\W+)?(\w+)(?: severity| priority)?\**[)\]]\.?$|\(?\**\bseverity\**:\** *\**(\w+)\**[).]*)`)
+	separator   = memo.Regexp(`^\s*(?:[:|,]|[-–—]+\s)\s*`)
+	bracketTag  = memo.Regexp(`^\s*\[([\w ./-]{1,30})\]\s*`)
+	ornament    = memo.Regexp(`^(?:[\s\p{So}\x{FE0F}\x{200D}\x{2139}|]|\d+[.)]\s|#\d+:?\s)+`)
+	wordTag     = memo.Regexp(`^(?:\(([\w -]+)\):?|(?:\*\*|__|[*_])\W*?([A-Za-z][\w -]*?):?(?:\*\*|__|[*_]):?|([A-Za-z][\w -]{0,20}?)(?: \(([\w -]+)\))?(?::| [-–—] ))\s*`)
+	trailingTag = memo.Regexp(`(?i)\s*(?:[(\[]\**(?:severity\W+)?(\w+)(?: severity| priority)?\**[)\]]\.?$|\(?\**\bseverity\**:\** *\**(\w+)\**[).]*)`)
 	tagWords    = wordList(`severity priority bug issue risk potential suggestion refactor logic`)
 )
 
@@ -137,7 +137,7 @@ func takeWordTag(f *finding.Finding, text string) (rest string, ok bool) {
 	return rest[len(separator().FindString(rest)):], true
 }
 
-var ratedInProse = lazy.Regexp(`(?i)\b(?:no|not|non|zero|0)\b[^.:]*|[(\[](critical|blocker|high|major|minor|nit|P[0-3])[)\]]|` +
+var ratedInProse = memo.Regexp(`(?i)\b(?:no|not|non|zero|0)\b[^.:]*|[(\[](critical|blocker|high|major|minor|nit|P[0-3])[)\]]|` +
 	`\b(critical|major)(?: \w+){0,2} (?:bug|issue|problem|flaw|defect|vulnerability|injection)\b|\b(?:a|more|another) (blocker)\b`)
 
 // severityInProse reads words such as "(critical)" or "a critical bug" in the first line of a text, unless they are denied.

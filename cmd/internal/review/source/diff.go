@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"dedupe/cmd/internal/memo"
 	"dedupe/cmd/internal/review/finding"
-	"dedupe/cmd/internal/review/lazy"
 )
 
 // maxDiffLines bounds the memory that a diff of short lines takes.
@@ -32,7 +32,7 @@ type hunk struct {
 	lines []string
 }
 
-var hunkHeader = lazy.Regexp(`^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@`)
+var hunkHeader = memo.Regexp(`^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@`)
 
 // IsDiff reports whether text opens as a diff does.
 func IsDiff(text string) bool {
@@ -74,7 +74,7 @@ func opensFile(lines []string) bool {
 	return len(lines) > 1 && strings.HasPrefix(lines[0], "--- ") && strings.HasPrefix(lines[1], "+++ ")
 }
 
-var diffPrefix = lazy.Regexp(`^[abciwo]/`)
+var diffPrefix = memo.Regexp(`^[abciwo]/`)
 
 func headerPath(field string) string {
 	field, _, _ = strings.Cut(field, "\t")

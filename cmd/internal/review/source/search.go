@@ -5,13 +5,13 @@ import (
 	"strings"
 	"unicode"
 
-	"dedupe/cmd/internal/review/lazy"
+	"dedupe/cmd/internal/memo"
 )
 
 var (
-	elision     = lazy.Regexp(`(?m)^\s*(?://|#)?\s*(?:\.\.\.|…)\s*$|\s(?:\.\.\.|…)\s`)
-	diffMarkers = lazy.Regexp(`(?m)^[ \t]*[+-]|^@@.*@@.*$`)
-	lineNumbers = lazy.Regexp(`(?m)^\s*L?\d+\s*[:|]`)
+	elision     = memo.Regexp(`(?m)^\s*(?://|#)?\s*(?:\.\.\.|…)\s*$|\s(?:\.\.\.|…)\s`)
+	diffMarkers = memo.Regexp(`(?m)^[ \t]*[+-]|^@@.*@@.*$`)
+	lineNumbers = memo.Regexp(`(?m)^\s*L?\d+\s*[:|]`)
 )
 
 // Quoted reports whether the quote is in the named file or anywhere in the

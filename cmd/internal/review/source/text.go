@@ -3,11 +3,11 @@ package source
 import (
 	"strings"
 
-	"dedupe/cmd/internal/review/lazy"
+	"dedupe/cmd/internal/memo"
 	"dedupe/cmd/internal/textfile"
 )
 
-var colours = lazy.Regexp("\x1b\\[[0-9;]*m")
+var colours = memo.Regexp("\x1b\\[[0-9;]*m")
 
 // Decode is [textfile.Decode] with LF line ends, and without the colours that
 // a linter or git leaves in redirected output.

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"sync"
 
+	"dedupe/cmd/internal/memo"
 	"dedupe/cmd/internal/review/finding"
-	"dedupe/cmd/internal/review/lazy"
 	"dedupe/cmd/internal/textfile"
 )
 
@@ -106,7 +106,7 @@ func (t *Tree) read(name string) file {
 // Unreadable says why a file of the work tree cannot be read. It is nil for a file that is not there.
 func (t *Tree) Unreadable(name string) error { return t.read(name).err }
 
-var drive = lazy.Regexp(`^/?[A-Za-z]:/`)
+var drive = memo.Regexp(`^/?[A-Za-z]:/`)
 
 // Relative returns the path from the root of the tree that a reviewer meant.
 // Reviewers write paths from another machine's checkout, from the folder
@@ -149,9 +149,9 @@ func (t *Tree) fromAbsolute(name string) string {
 	return name
 }
 
-var declaration = lazy.Regexp(`^\s*(?:(?:export|default|async|pub(?:\(\w+\))?|static|public|private|protected|override|final) )*` +
+var declaration = memo.Regexp(`^\s*(?:(?:export|default|async|pub(?:\(\w+\))?|static|public|private|protected|override|final) )*` +
 	`(?:(?:func|def|fn|function|fun|sub)\b|[\w<>\[\],*&: ]*\w\([^;]*\)[\w:<>\[\], ]*\{\s*$|(?:const|let) \w+ = .*=>\s*\{\s*$)`)
-var control = lazy.Regexp(`^\s*(?:if|for|while|switch|catch|else|with|using|foreach|go|defer|return)\b`)
+var control = memo.Regexp(`^\s*(?:if|for|while|switch|catch|else|with|using|foreach|go|defer|return)\b`)
 
 // Function returns the line that declares the function around a location, as
 // far as indentation and common keywords tell, or 0.
