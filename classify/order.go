@@ -86,8 +86,9 @@ func (a *Analysis) findOddCommand(q *question, others int) string {
 		return ""
 	}
 	usual, odd := string(a.files.source(q.a[0])), string(a.files.source(q.other.sites[0]))
+	oddCommands := commandsOnlyIn(odd, usual)
 	for _, command := range commandsOnlyIn(usual, odd) {
-		for _, other := range commandsOnlyIn(odd, usual) {
+		for _, other := range oddCommands {
 			x, y := prose.Terms(command), prose.Terms(other)
 			shared := len(slices.DeleteFunc(slices.Clone(x), func(t prose.Term) bool { return !slices.Contains(y, t) }))
 			if shared > 1 && 2*shared > min(len(x), len(y)) {

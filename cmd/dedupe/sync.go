@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 
@@ -19,6 +18,7 @@ import (
 	"dedupe/cmd/internal/baseline"
 	"dedupe/cmd/internal/carry"
 	"dedupe/cmd/internal/gate"
+	"dedupe/cmd/internal/memo"
 	"dedupe/cmd/internal/plan"
 	"dedupe/cmd/internal/report"
 	"dedupe/cmd/internal/workflow"
@@ -99,11 +99,13 @@ type syncRun struct {
 	from, to workflow.Workspace
 }
 
+var atArgument = memo.Regexp(`(?s)^(.+):(\d+)(?:-(\d+))?$`)
+
 // keepEditsAt applies --at.
 func (r *syncRun) keepEditsAt() error {
 	reaching := map[*carry.Edit]bool{}
 	for _, given := range r.at {
-		match := regexp.MustCompile(`(?s)^(.+):(\d+)(?:-(\d+))?$`).FindStringSubmatch(given)
+		match := atArgument().FindStringSubmatch(given)
 		if match == nil {
 			return fmt.Errorf("--at %q: want PATH:LINE or PATH:FIRST-LAST", given)
 		}

@@ -3,7 +3,6 @@ package carry
 import (
 	"maps"
 	"slices"
-	"sort"
 	"strings"
 
 	"github.com/sourcegraph/conc/iter"
@@ -76,10 +75,8 @@ func sharedKeys(s corpus.Shared, source string) []rune {
 
 // tokensIn returns the tokens of the body that start within some bytes.
 func (t *text) tokensIn(bytes splice.Span) span {
-	at := func(offset int) int {
-		return max(t.body, sort.Search(len(t.tokens), func(n int) bool { return int(t.tokens[n].start) >= offset }))
-	}
-	return span{at(bytes.Start), at(bytes.End)}
+	s := t.between(bytes.Start, bytes.End)
+	return span{max(t.body, s.from), max(t.body, s.to)}
 }
 
 // Holds reports whether a passage has another's text, as a [[shared]] entry asks of its copies.

@@ -155,12 +155,13 @@ func dropStock(targets []*target) {
 	files := map[*original]map[string]bool{}
 	for _, t := range targets {
 		for _, l := range t.sightings {
-			if l.slight && files[l.of] == nil {
+			if !l.slight {
+				continue
+			}
+			if files[l.of] == nil {
 				files[l.of] = map[string]bool{}
 			}
-			if l.slight {
-				files[l.of][t.path] = true
-			}
+			files[l.of][t.path] = true
 		}
 	}
 	for _, t := range targets {

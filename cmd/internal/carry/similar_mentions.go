@@ -195,11 +195,7 @@ func (p *Plan) finishRenames(t *target, editOf map[*uniqueChange]*Edit) {
 }
 
 func (t *target) sightingAt(m *mention, at splice.Span, new string) sighting {
-	line := func(offset int) int {
-		n, _ := slices.BinarySearch(t.now.lineStarts(), offset+1)
-		return n
-	}
-	l := sighting{Similar{Place: Place{t.path, line(at.Start), line(at.End - 1)}}, m.of, m, m.once}
+	l := sighting{Similar{Place: Place{t.path, t.now.lineAt(at.Start), t.now.lineAt(at.End - 1)}}, m.of, m, m.once}
 	if new != "" {
 		l.patches = []splice.Edit{{Span: at, Text: new}}
 	}

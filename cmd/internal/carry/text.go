@@ -230,8 +230,13 @@ func (t *text) lineRange(s span) (first, last int) {
 		if len(t.tokens) == 0 {
 			return 1
 		}
-		n, _ := slices.BinarySearch(t.lineStarts(), int(t.tokens[max(i, 0)].start)+1)
-		return n
+		return t.lineAt(int(t.tokens[max(i, 0)].start))
 	}
 	return line(min(s.from, s.to-1)), line(s.to - 1)
+}
+
+// lineAt returns the number of the line that holds a byte.
+func (t *text) lineAt(offset int) int {
+	n, _ := slices.BinarySearch(t.lineStarts(), offset+1)
+	return n
 }

@@ -37,9 +37,13 @@ func (s Shared) Name() string { return strings.TrimSuffix(s.Source+"#"+s.Heading
 
 // In returns where the shared text stands in a version of its source. It is empty if the heading is gone.
 func (s Shared) In(source string) splice.Span {
+	whole := splice.Span{End: len(source)}
+	if s.Heading == "" {
+		return whole
+	}
 	doc, err := segment.Parse(s.Source, []byte(source))
-	if s.Heading == "" || err != nil {
-		return splice.Span{End: len(source)}
+	if err != nil {
+		return whole
 	}
 	if section := mdedit.New(doc).Under(s.Heading); section.From < section.To {
 		start, end := section.Offsets()

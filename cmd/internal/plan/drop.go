@@ -90,7 +90,7 @@ func (c *consolidation) bestDrop(sites []*site) (owner *site, cuts []cut, relate
 		}
 	}
 	for _, s := range sites {
-		if o := options[s]; o != nil && (owner == nil || cmp.Or(len(cuts)-len(o), emptied(cuts)-emptied(o), c.betterKeeper(s.file, owner.file)) < 0) {
+		if o := options[s]; o != nil && (owner == nil || cmp.Or(len(cuts)-len(o), emptied(o)-emptied(cuts), c.betterKeeper(s.file, owner.file)) < 0) {
 			owner, cuts = s, o
 		}
 	}
@@ -104,7 +104,7 @@ func (c *consolidation) bestDrop(sites []*site) (owner *site, cuts []cut, relate
 func emptied(cuts []cut) (n int) {
 	for _, c := range cuts {
 		if c.takesAll() {
-			n--
+			n++
 		}
 	}
 	return n
@@ -194,9 +194,7 @@ func (c *consolidation) draftDrops(action *Action, cuts []cut) *draft {
 	d, heirs := newDraft(action), map[string]string{}
 	saved := map[*file]int{} // one session works in one folder, so it is spared one file's copies
 	for _, cut := range cuts {
-		for _, run := range cut.runs() {
-			saved[cut.file] += agents.Tokens(run.Bytes())
-		}
+		saved[cut.file] += cut.tokens()
 		action.TokensSaved = max(action.TokensSaved, saved[cut.file])
 		if !cut.takesAll() {
 			cut.remove(d)

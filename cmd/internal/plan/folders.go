@@ -215,14 +215,17 @@ func (p *Plan) reserve(rank int, d *draft) {
 
 // mirrorGuard keeps by default a copy whose file has a twin for another agent, which would then differ.
 func (c *consolidation) mirrorGuard(s *site) hit {
-	if twin := c.corpus.TwinInMirror(s.Path); twin != "" && !c.isSteered() {
+	if c.isSteered() {
+		return hit{}
+	}
+	if twin := c.corpus.TwinInMirror(s.Path); twin != "" {
 		return hit{guard: mirrored, detail: twin}
 	}
 	before, tree, after := agents.SplitAtFolder(s.Path)
+	if tree == "" {
+		return hit{}
+	}
 	for _, other := range c.finding.Sites {
-		if tree == "" || c.isSteered() {
-			break
-		}
 		// One rule is x.md for one agent and x.mdc for another.
 		b, t, a := agents.SplitAtFolder(other.Path)
 		if t != "" && t != tree && b == before && strings.TrimSuffix(a, path.Ext(a)) == strings.TrimSuffix(after, path.Ext(after)) {

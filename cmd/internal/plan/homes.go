@@ -176,9 +176,7 @@ func (p *Plan) chosenFolder(dir string) (string, error) {
 func folderOver(sites []*site) string {
 	dir := sites[0].file.dir
 	for _, s := range sites {
-		for !treepath.Within(s.Path, dir) {
-			dir = path.Dir(dir)
-		}
+		dir = commonDir(dir, s.Path)
 	}
 	return dir
 }

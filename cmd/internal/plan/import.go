@@ -130,9 +130,11 @@ func (c *consolidation) reasonToWait(t *trimming, owner *file) hit {
 		return cmp.Or(t.why, hit{guard: nothingInCommon})
 	case c.Choice != (Choice{}) || t.takesAll():
 		return hit{}
-	case t.conflict(owner) != "":
-		return hit{guard: rulesDisagree, detail: t.conflict(owner)}
-	case 2*gone < len(t.own.Bytes()):
+	}
+	if places := t.conflict(owner); places != "" {
+		return hit{guard: rulesDisagree, detail: places}
+	}
+	if 2*gone < len(t.own.Bytes()) {
 		return hit{guard: sharesLittle, detail: owner.Path}
 	}
 	if heading := sectionApart(f, owner); heading != "" {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"dedupe/cmd/internal/agents"
+	"dedupe/cmd/internal/textfile"
 	"dedupe/cmd/internal/treepath"
 	"dedupe/journal"
 )
@@ -18,7 +19,7 @@ func (c *consolidation) link(sites []*site) *draft {
 	if !c.isSteered() {
 		candidates = filter(c.uncovered(sites), func(s *site) bool { return s.file.Kind > agents.Doc })
 	}
-	if len(c.twinFiles(candidates)) < 2 || !c.isSteered() && len(c.folders.withSymlinks()) == 0 {
+	if len(candidates) < 2 || !c.isSteered() && len(c.folders.withSymlinks()) == 0 {
 		return nil
 	}
 	pairs, hits := c.twinPairs(candidates, c.replacesFor, true)
@@ -98,7 +99,7 @@ func (c *consolidation) addLink(d *draft, pair twinPair) {
 		d.claimPath(heirs[name], relies)
 		d.owners = append(d.owners, heirs[name])
 		if own, heir := c.corpus.File(name), c.corpus.File(heirs[name]); own != nil && heir != nil {
-			for _, line := range linesOnlyIn(bytes.TrimPrefix(agents.Head(own.Doc), []byte("\ufeff")), agents.Head(heir.Doc)) {
+			for _, line := range linesOnlyIn(bytes.TrimPrefix(agents.Head(own.Doc), []byte(textfile.Mark)), agents.Head(heir.Doc)) {
 				d.offer.Action.Notes = append(d.offer.Action.Notes, fmt.Sprintf("The front matter of %s loses %s.", name, quoted(line)))
 			}
 		}

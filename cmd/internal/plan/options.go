@@ -60,10 +60,8 @@ func (p *Plan) Options(id string) (options []Option) {
 func choicesFor(f *classify.Finding) []Choice {
 	const mostOwners = 4
 	owners, syncs := []string{""}, []Choice(nil)
-	for n, s := range f.Sites {
-		if n > 0 && f.Sites[n-1].Variant == s.Variant {
-			continue
-		}
+	for _, variant := range f.Variants() {
+		s := variant[0]
 		if (f.Drift || f.Differs) && f.Kind() == classify.Copies && len(syncs) < 2*mostOwners {
 			syncs = append(syncs, Choice{SyncPath: s.Path, SyncLine: s.StartLine})
 		}

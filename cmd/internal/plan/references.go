@@ -48,12 +48,16 @@ func (p *Plan) exists(name string) bool {
 
 // targets returns the files that a passage's links and paths mean, by how each is written.
 func (p *Plan) targets(e passage) map[string]string {
-	refs, targets := readReferences(e.Range), map[string]string{}
+	return p.resolve(readReferences(e.Range), e.file)
+}
+
+func (p *Plan) resolve(refs *references, in *file) map[string]string {
+	targets := map[string]string{}
 	for _, l := range refs.links {
-		targets[l.File+l.Suffix] = l.Target(e.file.Path) + l.Suffix
+		targets[l.File+l.Suffix] = l.Target(in.Path) + l.Suffix
 	}
 	for _, name := range refs.paths {
-		targets[name] = agents.Meaning(name, e.file.dir, e.file.skill, p.exists)
+		targets[name] = agents.Meaning(name, in.dir, in.skill, p.exists)
 	}
 	return targets
 }
@@ -73,10 +77,11 @@ func (p *Plan) referenceGuard(own, kept passage) hit {
 	if words := own.ownFolder(); words != "" && own.file.dir != kept.file.dir {
 		return hit{guard: linkMeansAnother, detail: words}
 	}
-	if !readReferences(own.Range).readable {
+	refs := readReferences(own.Range)
+	if !refs.readable {
 		return hit{guard: tooManyLinks}
 	}
-	ours := p.targets(own)
+	ours := p.resolve(refs, own.file)
 	if len(ours) == 0 {
 		return hit{}
 	}

@@ -158,9 +158,7 @@ func (p *Plan) sourcesIn(s *site) (names []string) {
 // agreeing returns the most copies that have one text, narrowed to that, and the one that is to be the source.
 func (c *consolidation) agreeing(sites []*site) (source *site, copies []*site) {
 	for _, s := range sites {
-		if h := s.unwritable(); h.guard != nil {
-			s.block(h.guard, h.detail)
-		}
+		s.blockAll([]hit{s.unwritable()})
 	}
 	sites = filter(sites, func(s *site) bool { return s.free() && !c.declarations.isMirrorCopy(s.Path) })
 	for _, same := range groupBy(sites, func(s *site) int { return s.Variant }) {

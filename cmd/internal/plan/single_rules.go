@@ -123,10 +123,11 @@ func RewordedRules(c *twins.Corpus, findings []classify.Finding) []rules.Repetit
 	p := New(c, nil)
 	var views []*agents.View
 	for _, a := range agents.Modelled() {
+		if !p.loading().Uses(a) {
+			continue
+		}
 		for _, folder := range p.loading().Folders {
-			if p.loading().Uses(a) {
-				views = append(views, p.loading().View(a, folder))
-			}
+			views = append(views, p.loading().View(a, folder))
 		}
 	}
 	return rules.New(c.Corpus, views, true, nil).Reworded(findings, func(r rules.Repetition) bool {

@@ -84,7 +84,7 @@ func (p *Plan) misfits(approvals []approval) map[string]error {
 		}
 		last := len(taken) - 1
 		for n, a := range taken {
-			if n > 0 && slices.ContainsFunc(a.changes, func(c journal.Change) bool { return c.Path == file }) {
+			if n > 0 && slices.ContainsFunc(a.changes, isChangeTo(file)) {
 				last = n
 			}
 		}

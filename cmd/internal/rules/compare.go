@@ -49,11 +49,19 @@ func (p *pair) judge() {
 		p.kind, p.why = Repeat, WordForWord
 	case a.isBeside(b):
 		// Neighbours are alike because they fill in one pattern.
-	case p.contradiction() != "":
+	default:
+		p.weigh()
+	}
+}
+
+// weigh sets the kind of two rules that are neither the same nor neighbours.
+func (p *pair) weigh() {
+	switch why := p.contradiction(); {
+	case why != "":
 		if !p.oneSubject() {
 			p.kind = unsure
 		} else if p.mayConflict() {
-			p.kind, p.why = Conflict, p.contradiction()
+			p.kind, p.why = Conflict, why
 		}
 	case p.otherValues() || p.otherSubjects():
 		p.kind = parallel

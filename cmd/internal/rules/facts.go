@@ -29,10 +29,14 @@ func (s *Statement) lacks(other *Statement) []string {
 		own = append(own, squeeze(literal))
 	}
 	plain := " " + strings.ReplaceAll(s.Text, "`", "")
+	var definable []string // what a reference link may stand for
+	if strings.Contains(s.Text, "][") {
+		definable = strings.Fields(string(s.Doc.Source))
+	}
 	return slices.DeleteFunc(other.literals(), func(literal string) bool {
 		_, after, named := strings.Cut(plain, " "+strings.Trim(literal, "`"))
 		endsThere := !strings.ContainsFunc(after[:min(len(after), 1)], prose.IsLetter)
-		isDefined := strings.Contains(s.Text, "][") && slices.Contains(strings.Fields(string(s.Doc.Source)), literal) // as a reference link
+		isDefined := slices.Contains(definable, literal)
 		return slices.Contains(own, squeeze(literal)) || isDefined || named && endsThere && strings.ContainsFunc(literal, unicode.IsLetter)
 	})
 }
@@ -59,16 +63,18 @@ var crossedOut = memo.Regexp(`[❌🚫⛔✗]`)
 // If that has taken in other rules too, only what it lacks counts.
 func (s *Statement) Facts(later *Statement) (facts []string) {
 	merged := 2*len(later.Terms()) > 3*len(s.Terms()) && !s.command
-	gone, added := later.lacks(s), s.lacks(later)
-	before, after := s.modals(), later.modals()
-	if later.sentences() != nil { // it may have the sentences that stood beside this one
-		added = s.Whole.lacks(later)
+	// If it is several sentences, it may have those that stood beside this one.
+	several, known := later.sentences() != nil, s
+	if several {
+		known = s.Whole
 	}
+	gone, added := later.lacks(s), known.lacks(later)
+	before, after := s.modals(), later.modals()
 	for kind := range prose.Only + 1 {
 		switch was, is := before[kind], after[kind]; {
 		case s.command:
-		case kind == prose.Unsaid && s.negationMoved(later):
-		case len(is) > len(was) && later.sentences() != nil && len(is) <= len(s.Whole.modals()[kind]):
+		case kind == prose.Unsaid && s.negationMoved(later, len(is)-len(was)):
+		case len(is) > len(was) && several && len(is) <= len(known.modals()[kind]):
 		case len(is) < len(was) && (len(is) == 0 || kind == prose.Unsaid):
 			gone = append(gone, strconv.Quote(append(lacking(was, is), was...)[0]))
 		case len(is) > len(was) && (!merged || len(was) == 0 && kind == prose.Unsaid && later.forbidsMostOf(s)):
@@ -107,10 +113,10 @@ func (s *Statement) Facts(later *Statement) (facts []string) {
 var hasWarning = matches(` #.*\b(?:never|do not|don['’]t)\b`)
 
 // negationMoved reports whether a statement's one negation has become all that its heading or lead-in says, or the reverse.
-func (s *Statement) negationMoved(later *Statement) bool {
+// gained is how many more negations the later wording has.
+func (s *Statement) negationMoved(later *Statement, gained int) bool {
 	isBare := func(label string) bool { return label != "" && len(readWords(label).terms) == 0 }
 	was, is := isBare(s.under(forbids)), isBare(later.under(forbids))
-	gained := len(later.modals()[prose.Unsaid]) - len(s.modals()[prose.Unsaid])
 	return was && !is && gained == 1 || is && !was && gained == -1
 }
 

@@ -102,7 +102,8 @@ func tableRows(paragraph string) (rows []passage, ok bool) {
 	for _, line := range lines[2:] {
 		var row passage
 		says, places, others := false, false, ""
-		for i, cell := range cells(line)[:min(len(header), len(cells(line)))] {
+		values := cells(line)
+		for i, cell := range values[:min(len(header), len(values))] {
 			name, _, labelled := cutLabel(header[i] + ": " + cell)
 			if header[i] == "#" || name == "id" {
 				row.number = strings.Trim(cell, "*#` ")
